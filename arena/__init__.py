@@ -1,0 +1,1 @@
+"""Naipes Arena: Argentine Truco and Tute, for people and for bots."""
