@@ -1,0 +1,1 @@
+"""Pairings, schedules and standings: values in, values out."""

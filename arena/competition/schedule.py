@@ -1,0 +1,40 @@
+"""A league's fixtures, with names and times."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from arena.competition.pairings import round_robin
+from arena.competition.terms import Terms
+from arena.competition.timetable import round_opens
+from arena.games import get_variant
+
+__all__ = ["PlannedFixture", "plan", "round_opens"]
+
+
+class PlannedFixture(Struct, frozen=True):
+    """A fixture as its organiser sees it."""
+
+    round: int
+    leg: int
+    entrants: tuple[str, ...]
+    """Names, in side order for the first match."""
+    matches: int
+    opens: datetime | None
+
+
+def plan(terms: Terms) -> list[PlannedFixture]:
+    """Every fixture of the league, in the order of `round_robin`."""
+    sides = get_variant(terms.variant).sides
+    fixtures = round_robin(len(terms.entrants), sides=sides, legs=terms.legs)
+    opens = {number: round_opens(terms.schedule, number) for number in {f.round for f in fixtures}}
+    return [
+        PlannedFixture(
+            round=fixture.round,
+            leg=fixture.leg,
+            entrants=tuple(terms.entrants[index].name for index in fixture.entrants),
+            matches=terms.matches_per_fixture,
+            opens=opens[fixture.round],
+        )
+        for fixture in fixtures
+    ]
