@@ -27,9 +27,10 @@ def read_text(path: Path) -> str:
         return decode_text(path.read_bytes())
     except FileNotFoundError:
         raise ArenaError(f"{path}: no such file") from None
+    except IsADirectoryError:
+        raise ArenaError(f"{path}: is a folder, not a file") from None
     except OSError as error:
-        cause = "is a folder, not a file" if path.is_dir() else f"cannot be read ({error.strerror})"
-        raise ArenaError(f"{path}: {cause}") from None
+        raise ArenaError(f"{path}: cannot be read ({error.strerror})") from None
 
 
 def decode_text(data: bytes) -> str:
@@ -65,7 +66,7 @@ def _wide_encoding(head: bytes) -> str | None:
     sample = head[:_SAMPLE_BYTES]
     even, odd = sample[0::2].count(0), sample[1::2].count(0)
     encoding = "utf-16-le" if odd > even else "utf-16-be"
-    narrow_line_ends = b"\n" in sample and "\n".encode(encoding) not in sample + b"\0"
+    narrow_line_ends = b"\n" in sample[:-1] and "\n".encode(encoding) not in sample
     return encoding if abs(odd - even) > len(sample) // 20 and not narrow_line_ends else None
 
 

@@ -35,8 +35,9 @@ def name_key(name: str) -> str:
 
 
 def league_slug(name: str) -> str:
-    """The name for use in an address. A digest stands in for what cannot be spelled or won't fit."""
-    slug = slugify(name)
+    """The name for an address. A digest stands in for what cannot be spelled or will not fit."""
+    # The backend is named so that installing another package changes no league's address.
+    slug = slugify(name, backend="text-unidecode")
     if 0 < len(slug) <= MAX_SLUG_LENGTH:
         return slug
     stem = slug[: MAX_SLUG_LENGTH - _DIGEST_LENGTH - 1].rstrip("-") or "league"

@@ -17,6 +17,7 @@ _HEADER = re.compile(r"""\s*(\[\[?)\s*["']?([\w-]+)["']?\s*\]""")
 _KEY = re.compile(r"""\s*["']?([\w -]+?)["']?\s*[=.]""")
 _POSITION = re.compile(r"(.*) \(at (?:line (\d+), column \d+|end of document)\)", re.DOTALL)
 _BARE_VALUE = re.compile(r"""[^=]+=\s*[^\s"'\[{]""")
+_UNSEEN = re.compile(r"[^\S \t]|[\u200b\u2060\ufeff]")
 _MAX_QUOTED = 60
 
 
@@ -103,6 +104,8 @@ class Section(Struct, frozen=True):
 
 def parse_toml(text: str, source: str) -> Section:
     """The top level of a file; `source` names it in errors."""
+    if not text.strip():
+        raise ArenaError(f"{source}: the file is empty")
     lines = text.split("\n")
     try:
         values = tomllib.loads(text)
@@ -141,8 +144,12 @@ def _syntax_error(message: str, lines: list[str], source: str) -> ArenaError:
     found = _POSITION.fullmatch(message)
     cause = found[1] if found else message
     number = int(found[2]) if found and found[2] else len(lines)
-    line = lines[number - 1].strip()
-    if re.search("=\\s*[“”‘’„«]", line):
+    line = lines[number - 1].strip(" \t\r")
+    if unseen := _UNSEEN.search(line):
+        cause = f"retype the special space or invisible character U+{ord(unseen[0]):04X}"
+    elif line.startswith("```"):
+        cause = "remove the Markdown fence lines around the text"
+    elif re.search("=\\s*[“”‘’„«]", line):
         cause = 'use straight quotes ("), not curly ones'
     elif "\\" in line:
         cause += "; put a path with backslashes in 'single quotes'"
