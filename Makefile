@@ -1,0 +1,34 @@
+# Needs only Python 3.11 and make: uv is installed into .tools/ if it is not on the PATH.
+PYTHON ?= $(shell command -v python3.11 || command -v python3)
+UV := $(or $(shell command -v uv),.tools/bin/uv)
+RUN := $(UV) run --locked
+PROTOC := $(RUN) python -m grpc_tools.protoc -I protos protos/arena/protocol/v1/*.proto
+stubs_into = $(PROTOC) --python_out=$(1) --mypy_out=quiet:$(1) --grpc_python_out=$(1) --mypy_grpc_out=quiet:$(1)
+
+.PHONY: demo test lint stubs check-stubs
+
+demo: $(UV)
+	$(UV) sync --locked --no-dev --inexact
+	exec .venv/bin/arena demo $(ARGS)
+
+test: $(UV)
+	$(RUN) pytest -n 2 $(ARGS)
+
+lint: $(UV) check-stubs
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy
+	$(RUN) lint-imports
+	$(RUN) buf lint
+
+stubs: $(UV)
+	$(call stubs_into,.)
+
+check-stubs: $(UV)
+	@fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && $(call stubs_into,$$fresh) && \
+	diff -r -x __pycache__ -x __init__.py "$$fresh/arena/protocol/v1" arena/protocol/v1 || \
+	{ echo "The stubs are out of date: run 'make stubs'."; exit 1; }
+
+.tools/bin/uv:
+	$(PYTHON) -m venv .tools
+	.tools/bin/python -m pip install --quiet uv

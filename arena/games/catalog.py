@@ -1,0 +1,31 @@
+"""Every variant of every game, by name."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+from arena.errors import ArenaError, quoted
+from arena.games import truco, tute
+from arena.games.contract import State, Variant
+
+VARIANTS: dict[str, Variant] = {
+    variant.name: variant for variant in (*truco.VARIANTS, *tute.VARIANTS)
+}
+GAMES = tuple(dict.fromkeys(variant.game for variant in VARIANTS.values()))
+
+
+class UnknownVariant(ArenaError):
+    pass
+
+
+def get_variant(name: str) -> Variant:
+    variant = VARIANTS.get(name) or VARIANTS.get(name.strip().lower())
+    if variant is None:
+        near = get_close_matches(name[:40].lower(), VARIANTS, n=1, cutoff=0.5)
+        hint = f"did you mean {near[0]}? " if near else ""
+        raise UnknownVariant(f"unknown variant {quoted(name)}: {hint}`arena variants` lists them")
+    return variant
+
+
+def new_match(variant: str, start: Sequence[int] | None = None) -> State:
+    """A match that waits for its first deal. `start` is the score before it, by side."""
+    return get_variant(variant).new_state(start)

@@ -1,0 +1,43 @@
+"""What cards are worth, which takes a trick, and which may follow a lead."""
+
+from collections.abc import Sequence
+
+from arena.games.cards import DECK, rank_of
+
+_WEAKEST_FIRST = (2, 4, 5, 6, 7, 10, 11, 12, 3, 1)
+_RANK_POINTS = {1: 11, 3: 10, 12: 4, 11: 3, 10: 2}
+
+STRENGTH = {card: _WEAKEST_FIRST.index(rank_of(card)) for card in DECK}
+"""Within a suit: from 0 for the two to 9 for the ace."""
+POINTS = {card: _RANK_POINTS.get(rank_of(card), 0) for card in DECK}
+LAST_TRICK_POINTS = 10
+
+
+def beats(card: str, winning: str, trump: str) -> bool:
+    """Whether `card` takes over a trick that `winning` holds so far."""
+    if card[-1] == winning[-1]:
+        return STRENGTH[card] > STRENGTH[winning]
+    return card[-1] == trump
+
+
+def winning_position(trick: Sequence[str], trump: str) -> int:
+    """The index of the card that is winning a trick, finished or not."""
+    best = 0
+    for position in range(1, len(trick)):
+        if beats(trick[position], trick[best], trump):
+            best = position
+    return best
+
+
+def playable(
+    hand: Sequence[str], trick: Sequence[str], trump: str, *, relaxed: bool = False
+) -> Sequence[str]:
+    """The cards of `hand` that arrastre allows on a trick that has been led."""
+    led = trick[0][-1]
+    following = [card for card in hand if card[-1] == led]
+    best = winning_position(trick, trump)
+    if relaxed and best == len(trick) - 2:
+        return following or hand
+    winning = trick[best]
+    candidates = following or hand
+    return [card for card in candidates if beats(card, winning, trump)] or candidates

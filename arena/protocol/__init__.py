@@ -1,0 +1,1 @@
+"""The bot protocol: its messages as Python values, the generated stubs, and conversion."""

@@ -1,0 +1,1 @@
+"""The match loop, dealing and records. Storage, bots and time are handed in."""

@@ -1,0 +1,26 @@
+"""Deals from a secret seed, by a construction that any language can repeat (docs/formats.md)."""
+
+import secrets
+from hashlib import sha256
+
+from arena.games import Deal, Variant
+
+SEED_BYTES = 32
+
+
+def new_seed() -> bytes:
+    return secrets.token_bytes(SEED_BYTES)
+
+
+def seed_hash(seed: bytes) -> str:
+    """The commitment that is published before a match: it fixes the deals and shows none."""
+    return sha256(seed).hexdigest()
+
+
+def deal_for(seed: bytes, variant: Variant, hand: int) -> Deal:
+    text = seed.hex()
+    lot = int.from_bytes(sha256(f"{text}:first".encode()).digest())
+    shuffled = sorted(
+        variant.deck, key=lambda card: sha256(f"{text}:{hand}:{card}".encode()).digest()
+    )
+    return variant.deal_from(shuffled, (lot + hand) % variant.players)

@@ -1,0 +1,141 @@
+"""The one match loop, for every kind of seat."""
+
+from collections.abc import Sequence
+
+from arena.games import State, normal_action
+from arena.protocol.messages import MAX_NOTE_CHARS, Fault, HandEnd, MatchEnd, printable
+from arena.referee.match import Entry, EntryKind, Match, Outcome, turn_for
+from arena.referee.ports import Bot, BotSeat, Clock, Log, PersonSeat, Seat
+from arena.referee.timekeeping import deadline_ms, next_departure
+
+# An untimed table may wait for days, and needs no runner meanwhile.
+PARK_AFTER_SECONDS = 60.0
+
+
+async def run_match(
+    match: Match, seats: Sequence[Seat], log: Log, clock: Clock, resumed_ms: int | None = None
+) -> Outcome | None:
+    """Play on from wherever the match stands.
+
+    Returns its outcome, or None if it is parked: waiting, with no clock running, for a person.
+    """
+    return await _Runner(match, seats, log, clock, resumed_ms).run()
+
+
+class _Runner:
+    def __init__(
+        self, match: Match, seats: Sequence[Seat], log: Log, clock: Clock, resumed_ms: int | None
+    ) -> None:
+        self._match = match
+        self._seats = seats
+        self._log = log
+        self._clock = clock
+        self._resumed_ms = clock.now_ms() if resumed_ms is None else resumed_ms
+        self._has_people = any(isinstance(seat, PersonSeat) for seat in seats)
+
+    async def run(self) -> Outcome | None:
+        match = self._match
+        while match.outcome is None:
+            departure = next_departure(match, self._resumed_ms) if match.defaults else None
+            if departure is not None and departure[0] <= self._clock.now_ms():
+                await self._see_off(departure[1])
+                continue
+            to_act = match.state.to_act
+            assert to_act is not None
+            seat = self._seats[to_act]
+            if isinstance(seat, BotSeat):
+                await self._ask(to_act, seat)
+            elif seat.stand_in is not None and to_act in match.taken_over:
+                await self._ask(to_act, seat.stand_in)
+            elif not await self._wait_for(to_act, seat, departure):
+                return None
+        self._announce(match.outcome)
+        return match.outcome
+
+    async def _ask(self, number: int, seat: BotSeat) -> None:
+        match, state = self._match, self._match.state
+        turn = turn_for(state, match.id, match.players, round(seat.turn_seconds * 1000))
+        answer = await seat.bot.decide(turn, urgent=self._has_people)
+        action, fault, note = answer.action, answer.fault, answer.note
+        if fault is None and action not in turn.view.legal_actions:
+            action = normal_action(action)
+            if refusal := state.refusal(action):
+                fault, note = "illegal", refusal
+        if fault is not None:
+            action = state.default_action() or ""
+        note = printable(note, MAX_NOTE_CHARS)
+        now = self._clock.now_ms()
+        entry = Entry(
+            match.next_number, "action", number, now, action, answer.took_ms, fault, note or None
+        )
+        if await self._enter(entry) and fault is not None and seat.bot.listens:
+            seat.bot.notify(Fault(match.id, number, turn.turn_id, fault, note, action))
+
+    async def _wait_for(
+        self, number: int, seat: PersonSeat, departure: tuple[int, int] | None
+    ) -> bool:
+        """Wait for a person's move, or call time. False if the match should be parked."""
+        match, now = self._match, self._clock.now_ms()
+        if seat.turn_seconds is None:
+            return await self._catch_up(PARK_AFTER_SECONDS)
+        deadline = deadline_ms(match, seat.turn_seconds, self._resumed_ms)
+        if now < deadline:
+            wake = deadline if departure is None else min(deadline, departure[0])
+            await self._catch_up((wake - now) / 1000)
+        else:
+            default = match.state.default_action()
+            await self._enter(
+                Entry(match.next_number, "action", number, now, default, fault="late")
+            )
+        return True
+
+    async def _see_off(self, number: int) -> None:
+        seat = self._seats[number]
+        replaced = isinstance(seat, PersonSeat) and seat.stand_in is not None
+        kind: EntryKind = "takeover" if replaced else "absent"
+        await self._enter(Entry(self._match.next_number, kind, number, self._clock.now_ms()))
+
+    async def _enter(self, entry: Entry) -> bool:
+        """Store an entry before anybody sees it. If another came first, take that instead."""
+        if await self._log.append(entry):
+            self._apply(entry)
+            return True
+        await self._catch_up(0)
+        return False
+
+    async def _catch_up(self, wait_seconds: float) -> bool:
+        entries = await self._log.entries_after(len(self._match.entries), wait_seconds)
+        for entry in entries:
+            self._apply(entry)
+        return bool(entries)
+
+    def _apply(self, entry: Entry) -> None:
+        if (ended_hand := self._match.apply(entry)) is not None:
+            self._announce_hand(ended_hand)
+
+    def _listeners(self) -> list[tuple[int, Bot]]:
+        return [
+            (number, seat.bot)
+            for number, seat in enumerate(self._seats)
+            if isinstance(seat, BotSeat) and seat.bot.listens
+        ]
+
+    def _announce_hand(self, state: State) -> None:
+        for number, bot in self._listeners():
+            bot.notify(HandEnd(self._match.id, number, state.view(number)))
+
+    def _announce(self, outcome: Outcome) -> None:
+        if outcome.ended == "played":
+            self._announce_hand(self._match.state)
+        for number, bot in self._listeners():
+            bot.notify(
+                MatchEnd(
+                    self._match.id,
+                    number,
+                    outcome.ended,
+                    outcome.score,
+                    outcome.winner,
+                    outcome.places,
+                    outcome.left,
+                )
+            )

@@ -1,0 +1,171 @@
+"""A match is its log: everything about it is rebuilt from its seed and its entries."""
+
+import secrets
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from arena.games import RULES, Deal, State, Variant
+from arena.protocol.messages import Ending, FaultReason, Turn
+from arena.referee.dealing import deal_for
+
+DEFAULTS_TO_LEAVE = 3
+
+_LUCK_BITS = 53
+_LUCK_STRIDE = 0x13C6EF372FE94F
+
+LeftBy = Literal["resigned", "absent"]
+EntryKind = Literal["action", "resigned", "absent", "takeover", "return", "cancelled"]
+
+
+def new_id() -> str:
+    """A public id: too long to guess, and owing nothing to any seed."""
+    return secrets.token_hex(8)
+
+
+def new_luck() -> int:
+    return secrets.randbits(_LUCK_BITS)
+
+
+class Player(Struct, frozen=True, kw_only=True):
+    """Who sits in a seat."""
+
+    id: str
+    name: str
+    kind: Literal["bot", "person"] = "bot"
+    version: str | None = None
+    luck: int = 0
+    """What the seat's `Turn.luck` is drawn from. It is secret until the match is over."""
+
+
+class Entry(Struct, frozen=True):
+    """One line of the log. Numbers run from 1 with no gaps."""
+
+    number: int
+    kind: EntryKind
+    seat: int
+    at_ms: int
+    action: str | None = None
+    took_ms: int | None = None
+    fault: FaultReason | None = None
+    note: str | None = None
+    """The bot's note, or the cause of its fault. For its owner alone."""
+
+
+class Outcome(Struct, frozen=True):
+    ended: Ending
+    score: tuple[int, ...]
+    winner: int | None
+    places: tuple[int, ...]
+    """Each side's place from 1. Empty for a cancelled match."""
+    left: int | None = None
+    left_by: LeftBy | None = None
+
+
+def outcome_of(
+    state: State, ended: Ending, left: int | None = None, left_by: LeftBy | None = None
+) -> Outcome:
+    score = state.score
+    if ended == "cancelled":
+        return Outcome(ended, score, None, ())
+    if left is None:
+        places = tuple(1 + sum(other > own for other in score) for own in score)
+    else:
+        loser = state.variant.side_of(left)
+        places = tuple(len(score) if side == loser else 1 for side in range(len(score)))
+    winner = places.index(1) if places.count(1) == 1 else None
+    return Outcome(ended, score, winner, places, left, left_by)
+
+
+def turn_for(state: State, match_id: str, players: Sequence[Player], time_left_ms: int) -> Turn:
+    """The request to the seat that is to act. The same state always gives the same request."""
+    assert state.to_act is not None
+    hand, action = state.hand, len(state.actions)
+    return Turn(
+        turn_id=f"{match_id}:{hand}:{action}",
+        match_id=match_id,
+        view=state.view(state.to_act),
+        players=tuple(player.id for player in players),
+        time_left_ms=time_left_ms,
+        luck=(players[state.to_act].luck + (hand * 64 + action) * _LUCK_STRIDE) % 2**_LUCK_BITS,
+        rules=RULES,
+    )
+
+
+class Match:
+    """It holds the seed and every card, so only its views may leave until it has an outcome."""
+
+    def __init__(
+        self,
+        id: str,
+        variant: Variant,
+        seed: bytes,
+        players: Sequence[Player],
+        entries: Iterable[Entry] = (),
+    ) -> None:
+        self.id = id
+        self.variant = variant
+        self.seed = seed
+        self.players = tuple(players)
+        self.state = variant.new_state()
+        self.entries: list[Entry] = []
+        self.deals: list[tuple[Deal, int]] = []
+        """Each deal, with how many entries came before it."""
+        self.outcome: Outcome | None = None
+        self.taken_over: set[int] = set()
+        self.defaults: dict[int, list[Entry]] = {}
+        """By seat, the default actions played for it since it last moved."""
+        self.last_action_ms = 0
+        self._deal()
+        for entry in entries:
+            self.apply(entry)
+
+    @property
+    def next_number(self) -> int:
+        return len(self.entries) + 1
+
+    def apply(self, entry: Entry) -> State | None:
+        """Take the next entry. If it ends a hand and another is dealt, returns the one it ended."""
+        if entry.number != len(self.entries) + 1 or self.outcome is not None:
+            raise ValueError(f"entry {entry.number} does not continue the log of match {self.id}")
+        ended_hand = None
+        if entry.kind == "action":
+            ended_hand = self._act(entry)
+        elif entry.kind == "takeover":
+            self.taken_over.add(entry.seat)
+            self.defaults.pop(entry.seat, None)
+        elif entry.kind == "return":
+            self.taken_over.discard(entry.seat)
+            self.defaults.pop(entry.seat, None)
+        elif entry.kind == "cancelled":
+            self.outcome = outcome_of(self.state, "cancelled")
+        else:
+            self.outcome = outcome_of(self.state, "left", entry.seat, entry.kind)
+        self.entries.append(entry)
+        if ended_hand is not None:
+            self._deal()
+        return ended_hand
+
+    def _act(self, entry: Entry) -> State | None:
+        state = self.state
+        if entry.seat != state.to_act or entry.action is None:
+            raise ValueError(f"entry {entry.number} of match {self.id} is out of turn")
+        state.apply(entry.action)
+        self.last_action_ms = entry.at_ms
+        if entry.fault is None:
+            self.defaults.pop(entry.seat, None)
+        else:
+            self.defaults.setdefault(entry.seat, []).append(entry)
+        if state.winner is not None:
+            self.outcome = outcome_of(state, "played")
+        elif state.to_act is None:
+            return state.copy()
+        return None
+
+    def _deal(self) -> None:
+        deal = deal_for(self.seed, self.variant, len(self.deals))
+        self.deals.append((deal, len(self.entries)))
+        self.state.deal(deal)
+        if self.state.winner is not None:
+            self.outcome = outcome_of(self.state, "played")

@@ -1,0 +1,118 @@
+"""The record of a finished match: the replay, the export and the bug report."""
+
+from collections.abc import Container
+from datetime import datetime
+from typing import Literal
+
+import msgspec
+from msgspec import UNSET, Struct, UnsetType
+
+from arena.protocol.messages import Ending, FaultReason
+from arena.referee.dealing import seed_hash
+from arena.referee.match import LeftBy, Match
+from arena.referee.positions import Hand, Position
+
+
+class RecordedPlayer(Struct):
+    id: str
+    version: str | None = None
+    kind: Literal["bot", "person"] | None = None
+    luck: int = 0
+
+
+class RecordedFault(Struct):
+    hand: int
+    action: int
+    seat: int
+    reason: FaultReason
+
+
+class RecordedNote(Struct):
+    """A bot's note on an action, or the cause of its fault there."""
+
+    hand: int
+    action: int
+    seat: int
+    text: str
+
+
+class RecordedTakeover(Struct):
+    """From this action on, the computer plays the seat; with `returned`, its person does again."""
+
+    hand: int
+    action: int
+    seat: int
+    returned: bool
+
+
+class Record(Position, kw_only=True):
+    id: str
+    seats: list[str]
+    players: list[RecordedPlayer]
+    score: list[int]
+    winner: int | None
+    places: list[int]
+    ended: Ending
+    left: int | None = None
+    left_by: LeftBy | None = None
+    seed: str
+    seed_hash: str
+    faults: list[RecordedFault]
+    takeovers: list[RecordedTakeover] | UnsetType = UNSET
+    notes: list[RecordedNote] | UnsetType = UNSET
+    turn_seconds: float | None = None
+    """The time that bots had for a turn."""
+    started_at: datetime | UnsetType = UNSET
+    finished_at: datetime | UnsetType = UNSET
+
+
+def record_of(
+    match: Match, turn_seconds: float | None = None, notes_of: Container[int] = ()
+) -> Record:
+    """It shows every card and the seed, so a match in play has none.
+
+    Notes are private: only those of the seats in `notes_of` are included.
+    """
+    outcome = match.outcome
+    if outcome is None:
+        raise ValueError(f"match {match.id} is still being played, so it has no record")
+    hands, faults, notes, takeovers = [], [], [], []
+    ends = [start for _, start in match.deals[1:]] + [len(match.entries)]
+    for number, ((deal, start), end) in enumerate(zip(match.deals, ends, strict=True)):
+        hand = Hand.of(deal)
+        hands.append(hand)
+        for entry in match.entries[start:end]:
+            place = number, len(hand.actions), entry.seat
+            if entry.fault is not None:
+                faults.append(RecordedFault(*place, entry.fault))
+            if entry.note is not None and entry.seat in notes_of:
+                notes.append(RecordedNote(*place, entry.note))
+            if entry.kind in ("takeover", "return"):
+                takeovers.append(RecordedTakeover(*place, entry.kind == "return"))
+            if entry.action is not None:
+                hand.actions.append(entry.action)
+    return Record(
+        id=match.id,
+        variant=match.variant.name,
+        start=[0] * match.variant.sides,
+        hands=hands,
+        seats=[player.name for player in match.players],
+        players=[RecordedPlayer(p.id, p.version, p.kind, p.luck) for p in match.players],
+        score=list(outcome.score),
+        winner=outcome.winner,
+        places=list(outcome.places),
+        ended=outcome.ended,
+        left=outcome.left,
+        left_by=outcome.left_by,
+        seed=match.seed.hex(),
+        seed_hash=seed_hash(match.seed),
+        faults=faults,
+        takeovers=takeovers or UNSET,
+        notes=notes or UNSET,
+        turn_seconds=turn_seconds,
+    )
+
+
+def record_line(record: Record) -> bytes:
+    """The record as a line of a JSON Lines file."""
+    return msgspec.json.encode(record) + b"\n"

@@ -1,0 +1,87 @@
+"""Checking a record with nothing but itself: its deals, its play, its faults and its result."""
+
+import re
+from collections import Counter
+
+from arena.errors import ArenaError
+from arena.games import Deal, State, Variant, get_variant, normal_action
+from arena.referee.dealing import deal_for, seed_hash
+from arena.referee.match import DEFAULTS_TO_LEAVE, outcome_of
+from arena.referee.positions import final_state, steps
+from arena.referee.records import Record
+
+
+def verify(record: Record) -> None:
+    """Raises `ArenaError` naming the first thing that is wrong."""
+    variant = get_variant(record.variant)
+    if not len(record.seats) == len(record.players) == variant.players:
+        raise ArenaError(f"seats and players must each list {variant.players} seats")
+    if any(record.start or ()):
+        raise ArenaError("a record is a whole match, so its start must be zeros")
+    if not record.hands:
+        raise ArenaError("a record holds at least one hand")
+    state = final_state(record)
+    _check_deals(record, variant)
+    _check_result(record, state)
+    _check_faults(record)
+
+
+def _check_deals(record: Record, variant: Variant) -> None:
+    if not re.fullmatch(r"[0-9a-fA-F]{64}", record.seed):
+        raise ArenaError("seed must be 64 hexadecimal digits")
+    seed = bytes.fromhex(record.seed)
+    if seed_hash(seed) != record.seed_hash.lower():
+        raise ArenaError("seed_hash is not the hash of the seed")
+    for number, hand in enumerate(record.hands):
+        if _as_dealt(hand.deal()) != _as_dealt(deal_for(seed, variant, number)):
+            raise ArenaError(f"hand {number}: this is not the deal that the seed gives")
+
+
+def _as_dealt(deal: Deal) -> object:
+    """A deal without the order of each seat's cards, which means nothing."""
+    return deal.first, [set(cards) for cards in deal.cards], deal.shown, list(deal.stock)
+
+
+def _check_result(record: Record, state: State) -> None:
+    if record.ended == "played" and state.winner is None:
+        raise ArenaError("ended is 'played', but no side has reached the target")
+    if record.ended != "played" and state.winner is not None:
+        raise ArenaError(f"ended is {record.ended!r}, but the match was played to the target")
+    if (record.ended == "left") != (record.left is not None):
+        raise ArenaError("left must name a seat when ended is 'left', and only then")
+    if record.left is not None and not 0 <= record.left < state.variant.players:
+        raise ArenaError(f"left is {record.left}, which is not a seat")
+    due = outcome_of(state, record.ended, record.left)
+    for field, claimed, played in (
+        ("score", record.score, list(due.score)),
+        ("winner", record.winner, due.winner),
+        ("places", record.places, list(due.places)),
+    ):
+        if claimed != played:
+            raise ArenaError(f"{field} is {claimed}, but the play gives {played}")
+
+
+def _check_faults(record: Record) -> None:
+    faults = {(fault.hand, fault.action): fault for fault in record.faults}
+    if len(faults) != len(record.faults):
+        raise ArenaError("faults lists one action twice")
+    in_a_row: Counter[int] = Counter()
+    for state in steps(record):
+        hand, index, seat = state.hand, len(state.actions), state.to_act
+        actions = record.hands[hand].actions
+        if seat is None or index == len(actions):
+            continue
+        for other, count in in_a_row.items():
+            if count >= DEFAULTS_TO_LEAVE and record.players[other].kind == "bot":
+                raise ArenaError(f"hand {hand}, action {index}: seat {other} had already left")
+        fault = faults.pop((hand, index), None)
+        in_a_row[seat] = in_a_row[seat] + 1 if fault else 0
+        if fault and (fault.seat, normal_action(actions[index])) != (seat, state.default_action()):
+            raise ArenaError(
+                f"hand {hand}, action {index}: a fault here means that "
+                f"{state.default_action()} was played for seat {seat}"
+            )
+    for hand, index in faults:
+        raise ArenaError(f"a fault names hand {hand}, action {index}, which was never played")
+    if record.left_by == "absent" and in_a_row[record.left or 0] < DEFAULTS_TO_LEAVE:
+        raise ArenaError(f"seat {record.left} is said to be absent without three faults in a row")
