@@ -2,7 +2,7 @@
 
 from arena.games.truco.envido import SON_BUENAS, envido_cards, envido_count, flor_count
 from arena.games.truco.state import VARIANTS, TrucoState, TrucoVariant
-from arena.games.truco.tricks import PARDA, STRENGTH
+from arena.games.truco.tricks import PARDA, STRENGTH, hand_winner, trick_winner
 from arena.games.truco.view import TrucoView
 
 __all__ = [
@@ -16,4 +16,6 @@ __all__ = [
     "envido_cards",
     "envido_count",
     "flor_count",
+    "hand_winner",
+    "trick_winner",
 ]

@@ -1,0 +1,15 @@
+"""`easy`: a beginner's first opponent. It plays by rules of thumb, and never bluffs."""
+
+from arena.sdk import Bot, TrucoView, Turn, TuteView
+from arena_bots.easy import truco, tute
+
+
+def decide(turn: Turn) -> str:
+    view = turn.view
+    if isinstance(view, TrucoView):
+        return truco.choose(view)
+    assert isinstance(view, TuteView)
+    return tute.choose(view)
+
+
+bot = Bot(decide, name="easy", version="1", variants=("truco", "tute"), max_batch=64, instant=True)
