@@ -1,0 +1,1 @@
+"""The web site: pages and the JSON API."""

@@ -1,0 +1,44 @@
+"""The game in sentences, for the replay and for screen readers.
+
+Sentences use only what is public in a view, so they are the same from every seat.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from arena.games import DECK, View, get_variant
+from arena.site.i18n import _
+from arena.site.narration import truco, tute
+from arena.site.seating import Names
+from arena.site.wording import card_name
+
+_DEAL: dict[str, Callable[[Any, Names], list[str]]] = {"truco": truco.deal, "tute": tute.deal}
+_ACTION: dict[str, Callable[[Any, Any, Names], list[str]]] = {
+    "truco": truco.action,
+    "tute": tute.action,
+}
+
+
+def narrate_deal(view: View, names: Names) -> list[str]:
+    """What happened at the deal, from the view before the hand's first action."""
+    return _DEAL[get_variant(view.variant).game](view, names) + _match_won(view, names)
+
+
+def narrate_action(before: View, after: View, names: Names) -> list[str]:
+    """One action and all that it led to. Both views are of the same hand."""
+    name, action = names.seats[after.actors[-1]], after.actions[-1]
+    sentences = []
+    if action in DECK:
+        if before.trick:
+            sentences.append(_("%(name)s plays the %(card)s.", name=name, card=card_name(action)))
+        else:
+            sentences.append(_("%(name)s leads the %(card)s.", name=name, card=card_name(action)))
+    sentences += _ACTION[get_variant(after.variant).game](before, after, names)
+    return sentences + _match_won(after, names)
+
+
+def _match_won(view: View, names: Names) -> list[str]:
+    if view.winner is None:
+        return []
+    score = "–".join(map(str, sorted(view.score, reverse=True)))
+    return [_("The match goes to %(side)s, %(score)s.", side=names.sides[view.winner], score=score)]

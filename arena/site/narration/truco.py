@@ -1,0 +1,143 @@
+"""Truco in sentences."""
+
+from arena.games import DECK, TrucoView
+from arena.games.truco import PARDA, SON_BUENAS
+from arena.site.i18n import _, listed, ngettext
+from arena.site.seating import Names
+from arena.site.wording import call_name, card_name
+
+
+def deal(view: TrucoView, names: Names) -> list[str]:
+    dealer, mano = names.seats[view.first - 1], names.seats[view.first]
+    sentences = [_("%(dealer)s deals, and %(mano)s is mano.", dealer=dealer, mano=mano)]
+    if view.flor_winner is not None:
+        sentences += [_("%(name)s has flor.", name=names.seats[seat]) for seat in view.flor_seats]
+        sentences += _declarations(view, names)
+        sentences.append(
+            _(
+                "At 3 for each flor, that is %(points)s points to %(side)s.",
+                points=view.flor_points,
+                side=names.sides[view.flor_winner],
+            )
+        )
+    return sentences + _proofs(view, names)
+
+
+def action(before: TrucoView, after: TrucoView, names: Names) -> list[str]:
+    name, word = names.seats[after.actors[-1]], after.actions[-1]
+    if word in DECK:
+        sentences = _trick(before, after, names)
+    elif word == "mazo":
+        sentences = [_("%(name)s folds (mazo).", name=name)]
+    elif word in ("quiero", "no-quiero"):
+        sentences = _answer(before, after, names)
+    elif word == "paso":
+        partner = names.seats[(after.actors[-1] + 2) % 4]
+        sentences = [_("%(name)s leaves the answer to %(partner)s.", name=name, partner=partner)]
+    else:
+        sentences = _call(before, after, name)
+    if after.hand_winner is not None:
+        sentences.append(
+            ngettext(
+                "The hand goes to %(side)s, for %(num)s point.",
+                "The hand goes to %(side)s, for %(num)s points.",
+                after.stake,
+                side=names.sides[after.hand_winner],
+            )
+        )
+    return sentences + _proofs(after, names)
+
+
+def _call(before: TrucoView, after: TrucoView, name: str) -> list[str]:
+    word = after.actions[-1]
+    call = call_name(word)
+    if before.call is None:
+        opening = _("%(name)s calls %(call)s.", name=name, call=call)
+    elif after.truco_waiting and not before.truco_waiting:
+        opening = _("%(name)s answers with %(call)s, which comes first.", name=name, call=call)
+    else:
+        opening = _("%(name)s accepts and raises to %(call)s.", name=name, call=call)
+    worth = {"accepted": after.accept_worth, "refused": after.refuse_worth}
+    if word == "falta-envido":
+        terms = _(
+            "Accepted, it is worth the %(accepted)s that the leader lacks; refused, %(refused)s.",
+            **worth,
+        )
+    elif word.endswith("envido"):
+        terms = _(
+            "Accepted, the best count takes %(accepted)s; refused, it gives %(refused)s.", **worth
+        )
+    else:
+        terms = _(
+            "Accepted, the hand is worth %(accepted)s; refused, it gives %(refused)s.", **worth
+        )
+    return [opening, terms]
+
+
+def _answer(before: TrucoView, after: TrucoView, names: Names) -> list[str]:
+    assert before.call is not None
+    name, call = names.seats[after.actors[-1]], call_name(before.call)
+    accepted = after.actions[-1] == "quiero"
+    if accepted:
+        sentences = [_("%(name)s accepts the %(call)s.", name=name, call=call)]
+    else:
+        sentences = [_("%(name)s refuses the %(call)s.", name=name, call=call)]
+    if after.envido_winner is None or before.envido_winner is not None:
+        if accepted:
+            sentences.append(_("The hand is now worth %(stake)s.", stake=after.stake))
+        return sentences
+    sentences += _declarations(after, names)
+    sentences.append(
+        ngettext(
+            "The envido goes to %(side)s, for %(num)s point.",
+            "The envido goes to %(side)s, for %(num)s points.",
+            after.envido_points,
+            side=names.sides[after.envido_winner],
+        )
+    )
+    if after.call is not None:
+        sentences.append(_("The truco still needs an answer."))
+    return sentences
+
+
+def _declarations(view: TrucoView, names: Names) -> list[str]:
+    sentences, best = [], None
+    for seat, count in zip(view.declarers, view.declared_counts, strict=True):
+        name = names.seats[seat]
+        if count == SON_BUENAS:
+            sentences.append(_("%(name)s cannot beat it: “son buenas”.", name=name))
+        elif count == best:
+            sentences.append(
+                _("%(name)s has %(count)s too, and is nearer the mano.", name=name, count=count)
+            )
+        else:
+            best = count
+            sentences.append(_("%(name)s has %(count)s.", name=name, count=count))
+    return sentences
+
+
+def _trick(before: TrucoView, after: TrucoView, names: Names) -> list[str]:
+    winners = after.trick_winners
+    if len(winners) == len(before.trick_winners):
+        return []
+    if winners[-1] == PARDA:
+        sentences = [_("The trick is tied (parda).")]
+    else:
+        sentences = [_("%(name)s takes the trick.", name=names.seats[winners[-1]])]
+    if after.hand_winner is not None and PARDA in winners:
+        if set(winners) == {PARDA}:
+            sentences.append(_("With three ties, the mano's side wins."))
+        else:
+            sentences.append(_("With a tie in the hand, the first trick won decides it."))
+    return sentences
+
+
+def _proofs(view: TrucoView, names: Names) -> list[str]:
+    """The cards shown at the end of a hand, to prove a count."""
+    shown: dict[int, list[str]] = {}
+    for card, seat in zip(view.open_cards, view.open_holders, strict=True):
+        shown.setdefault(seat, []).append(_("the %(card)s", card=card_name(card)))
+    return [
+        _("%(name)s shows %(cards)s as proof.", name=names.seats[seat], cards=listed(cards))
+        for seat, cards in shown.items()
+    ]

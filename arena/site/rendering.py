@@ -1,0 +1,65 @@
+"""Jinja, and what every template may use."""
+
+from functools import cache
+from typing import Any
+from urllib.parse import urlencode
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from litestar import MediaType, Response
+from markupsafe import Markup
+
+from arena.shipped import WEB
+from arena.site import i18n, wording
+from arena.site.assets import static_url
+from arena.site.seating import names_for
+
+
+def link(path: str, /, **query: object) -> str:
+    """An address with those of its parameters that have a value."""
+    given = urlencode({name: value for name, value in query.items() if value not in (None, "")})
+    return f"{path}?{given}" if given else path
+
+
+@cache
+def environment() -> Environment:
+    jinja = Environment(
+        loader=FileSystemLoader(WEB / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        extensions=["jinja2.ext.i18n"],
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    jinja.policies["ext.i18n.trimmed"] = True
+    jinja.install_gettext_callables(  # type: ignore[attr-defined]
+        lambda message: i18n.catalogue().gettext(message),
+        lambda singular, plural, num: i18n.catalogue().ngettext(singular, plural, num),
+        newstyle=True,
+    )
+    jinja.globals.update(
+        static=static_url, link=link, language=i18n.language.get, names_for=names_for
+    )
+    jinja.filters.update(
+        ago=i18n.ago,
+        in_utc=i18n.in_utc,
+        listed=i18n.listed,
+        number=i18n.number,
+        percent=i18n.percent,
+        call_name=wording.call_name,
+        card_name=wording.card_name,
+        game_name=wording.game_name,
+        suit_name=wording.suit_name,
+        variant_name=wording.variant_name,
+    )
+    return jinja
+
+
+def render(template: str, /, **context: Any) -> Markup:
+    return Markup(environment().get_template(template).render(context))
+
+
+def page(template: str, /, status_code: int = 200, **context: Any) -> Response[str]:
+    """A whole page, or a fragment of one."""
+    html = str(render(template, **context))
+    return Response(html, media_type=MediaType.HTML, status_code=status_code)

@@ -1,0 +1,40 @@
+"""The card table, drawn from a view: the same for players, spectators and replays."""
+
+from collections.abc import Sequence
+
+from markupsafe import Markup
+
+from arena.games import View, get_variant
+from arena.site.rendering import render
+from arena.site.seating import Names
+from arena.site.table import truco, tute
+from arena.site.table.layout import places_at
+
+_CUSTOMS = {"truco": truco.CUSTOMS, "tute": tute.CUSTOMS}
+
+
+def render_table(
+    view: View,
+    names: Names,
+    *,
+    hands: Sequence[Sequence[str]] | None = None,
+    playable: bool = False,
+    stopped: bool = False,
+) -> Markup:
+    """The table as `view` sees it, with its seat (or seat 0) at the bottom.
+
+    `hands` turns every seat's cards face up, and so is for finished matches only. `playable` makes
+    the viewer's cards buttons. `stopped` is for a match that was left or cancelled in mid-hand.
+    """
+    variant = get_variant(view.variant)
+    customs = _CUSTOMS[variant.game]
+    return render(
+        f"table/{variant.game}.html",
+        view=view,
+        variant=variant,
+        names=names,
+        places=places_at(view, customs, hands),
+        to_act=None if stopped else view.to_act,
+        playable=playable,
+        **customs.drawings,
+    )

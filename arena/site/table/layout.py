@@ -1,0 +1,97 @@
+"""Who sits where, and what lies in front of them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from arena.games import DECK, View
+
+# From the viewer on, in playing order, which is counter-clockwise.
+_POSITIONS = {
+    2: ("bottom", "top"),
+    3: ("bottom", "right", "left"),
+    4: ("bottom", "right", "top", "left"),
+}
+
+
+class Customs(Struct, frozen=True, kw_only=True):
+    """How one game is laid out. The functions take that game's own view."""
+
+    card_order: Callable[[str], Any]
+    keeps_tricks: bool
+    """Whether played cards stay on the table for the whole hand."""
+    speech: Callable[[Any], Mapping[int, str]]
+    """What each seat has just said."""
+    marks: Callable[[Any], Sequence[tuple[int, str]]]
+    """What seats have declared in this hand, as (seat, text)."""
+    drawings: Mapping[str, Callable[..., object]] = {}
+    """Functions for the game's own template."""
+
+
+class PlayedCard(Struct, frozen=True):
+    card: str
+    past: bool
+    """A later trick has been led."""
+    won: bool
+
+
+class Place(Struct, frozen=True, kw_only=True):
+    seat: int
+    side: int
+    position: str
+    face_up: Sequence[str]
+    face_down: int
+    played: Sequence[PlayedCard]
+    speech: str | None
+    marks: Sequence[str]
+
+
+def places_at(view: View, customs: Customs, hands: Sequence[Sequence[str]] | None) -> list[Place]:
+    speech, marks = customs.speech(view), customs.marks(view)
+    played = _played_cards(view, customs.keeps_tricks)
+    places = []
+    for step, position in enumerate(_POSITIONS[view.players]):
+        seat = ((view.seat or 0) + step) % view.players
+        known = _known_cards(view, seat) if hands is None else hands[seat]
+        places.append(
+            Place(
+                seat=seat,
+                side=seat % len(view.score),
+                position=position,
+                face_up=sorted(known, key=customs.card_order),
+                face_down=view.cards_left[seat] - len(known),
+                played=played[seat],
+                speech=speech.get(seat),
+                marks=[text for owner, text in marks if owner == seat],
+            )
+        )
+    return places
+
+
+def words_since_last_card(view: View) -> list[tuple[int, str]]:
+    """As (seat, word), in the order spoken."""
+    start = len(view.actions)
+    while start and view.actions[start - 1] not in DECK:
+        start -= 1
+    return list(zip(view.actors[start:], view.actions[start:], strict=True))
+
+
+def _known_cards(view: View, seat: int) -> Sequence[str]:
+    if seat == view.seat:
+        return view.cards
+    shown = zip(view.open_cards, view.open_holders, strict=True)
+    return [card for card, holder in shown if holder == seat]
+
+
+def _played_cards(view: View, keeps_tricks: bool) -> list[list[PlayedCard]]:
+    """By seat. A finished trick counts as the latest until the next is led."""
+    plays = view.played
+    latest = (len(plays) - 1) // view.players
+    by_seat: list[list[PlayedCard]] = [[] for _ in range(view.players)]
+    for index, (seat, card) in enumerate(plays):
+        trick = index // view.players
+        if keeps_tricks or trick == latest:
+            won = trick < len(view.trick_winners) and view.trick_winners[trick] == seat
+            by_seat[seat].append(PlayedCard(card, past=trick < latest, won=won))
+    return by_seat
