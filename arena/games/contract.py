@@ -199,6 +199,7 @@ class State(ABC):
             if self.winner is not None:
                 return "the match is over"
             return "no hand has been dealt" if self.hand < 0 else "the hand is over"
+        action = normal_action(action)
         if action in self.legal_actions():
             return None
         if action not in DECK_INDEX and action not in self.words:
