@@ -68,8 +68,12 @@ class _Runner:
         entry = Entry(
             match.next_number, "action", number, now, action, answer.took_ms, fault, note or None
         )
-        if await self._enter(entry) and fault is not None and seat.bot.listens:
+        if not await self._store(entry):
+            return
+        # Before applying, so that a fault is told ahead of the hand's end that it brings.
+        if fault is not None and seat.bot.listens:
             seat.bot.notify(Fault(match.id, number, turn.turn_id, fault, note, action))
+        self._apply(entry)
 
     async def _wait_for(
         self, number: int, seat: PersonSeat, departure: tuple[int, int] | None
@@ -77,7 +81,10 @@ class _Runner:
         """Wait for a person's move, or call time. False if the match should be parked."""
         match, now = self._match, self._clock.now_ms()
         if seat.turn_seconds is None:
-            return await self._catch_up(PARK_AFTER_SECONDS)
+            if departure is None:
+                return await self._catch_up(PARK_AFTER_SECONDS)
+            await self._catch_up(max(departure[0] - now, 0) / 1000)
+            return True
         deadline = deadline_ms(match, seat.turn_seconds, self._resumed_ms)
         if now < deadline:
             wake = deadline if departure is None else min(deadline, departure[0])
@@ -95,10 +102,13 @@ class _Runner:
         kind: EntryKind = "takeover" if replaced else "absent"
         await self._enter(Entry(self._match.next_number, kind, number, self._clock.now_ms()))
 
-    async def _enter(self, entry: Entry) -> bool:
+    async def _enter(self, entry: Entry) -> None:
+        if await self._store(entry):
+            self._apply(entry)
+
+    async def _store(self, entry: Entry) -> bool:
         """Store an entry before anybody sees it. If another came first, take that instead."""
         if await self._log.append(entry):
-            self._apply(entry)
             return True
         await self._catch_up(0)
         return False

@@ -136,8 +136,10 @@ class Match:
             self.taken_over.add(entry.seat)
             self.defaults.pop(entry.seat, None)
         elif entry.kind == "return":
-            self.taken_over.discard(entry.seat)
-            self.defaults.pop(entry.seat, None)
+            # Coming back to a seat that one still holds is no move, and resets nothing.
+            if entry.seat in self.taken_over:
+                self.taken_over.remove(entry.seat)
+                self.defaults.pop(entry.seat, None)
         elif entry.kind == "cancelled":
             self.outcome = outcome_of(self.state, "cancelled")
         else:

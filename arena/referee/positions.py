@@ -92,14 +92,16 @@ def parse(text: str | bytes, kind: type[P]) -> P:
 def documents(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
     """The JSON texts of a file with their line numbers, skipping blank lines.
 
-    A file that is one indented object or list, as an editor or a browser saves it, is read too.
+    A file that is one object or list, laid out as an editor or a browser saves it, is read too.
     """
     numbered = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
     opening = next(numbered, None)
     if opening is None:
         return
     numbered_all: Iterable[tuple[int, str]] = chain([opening], numbered)
-    if opening[1].strip() in ("{", "["):
+    # Only a line that promises more is read past, since a pipe may be waiting for its verdict.
+    head = opening[1].strip()
+    if head.startswith("[{") or (head.startswith(("{", "[")) and head.endswith(("{", "[", ","))):
         numbered_all = list(numbered_all)
         whole = "\n".join(line for _, line in numbered_all)
         try:

@@ -1,14 +1,16 @@
 """Checking a record with nothing but itself: its deals, its play, its faults and its result."""
 
+import json
 import re
 from collections import Counter
+from collections.abc import Iterable
 
 from arena.errors import ArenaError
 from arena.games import Deal, State, Variant, get_variant, normal_action
 from arena.referee.dealing import deal_for, seed_hash
 from arena.referee.match import DEFAULTS_TO_LEAVE, outcome_of
 from arena.referee.positions import final_state, steps
-from arena.referee.records import Record
+from arena.referee.records import Record, RecordedNote, RecordedTakeover
 
 
 def verify(record: Record) -> None:
@@ -20,10 +22,12 @@ def verify(record: Record) -> None:
         raise ArenaError("a record is a whole match, so its start must be zeros")
     if not record.hands:
         raise ArenaError("a record holds at least one hand")
-    state = final_state(record)
+    # Deals first: a changed card would otherwise be reported as an illegal play.
     _check_deals(record, variant)
-    _check_result(record, state)
+    _check_result(record, final_state(record))
     _check_faults(record)
+    _check_places_named(record, "note", record.notes or ())
+    _check_places_named(record, "takeover", record.takeovers or ())
 
 
 def _check_deals(record: Record, variant: Variant) -> None:
@@ -51,6 +55,8 @@ def _check_result(record: Record, state: State) -> None:
         raise ArenaError("left must name a seat when ended is 'left', and only then")
     if record.left is not None and not 0 <= record.left < state.variant.players:
         raise ArenaError(f"left is {record.left}, which is not a seat")
+    if record.left_by is not None and record.left is None:
+        raise ArenaError(f"left_by is {record.left_by!r}, but no seat left")
     due = outcome_of(state, record.ended, record.left)
     for field, claimed, played in (
         ("score", record.score, list(due.score)),
@@ -58,7 +64,9 @@ def _check_result(record: Record, state: State) -> None:
         ("places", record.places, list(due.places)),
     ):
         if claimed != played:
-            raise ArenaError(f"{field} is {claimed}, but the play gives {played}")
+            raise ArenaError(
+                f"{field} is {json.dumps(claimed):.40}, but the play gives {json.dumps(played)}"
+            )
 
 
 def _check_faults(record: Record) -> None:
@@ -85,3 +93,17 @@ def _check_faults(record: Record) -> None:
         raise ArenaError(f"a fault names hand {hand}, action {index}, which was never played")
     if record.left_by == "absent" and in_a_row[record.left or 0] < DEFAULTS_TO_LEAVE:
         raise ArenaError(f"seat {record.left} is said to be absent without three faults in a row")
+
+
+def _check_places_named(
+    record: Record, kind: str, marks: Iterable[RecordedNote | RecordedTakeover]
+) -> None:
+    for mark in marks:
+        if not 0 <= mark.seat < len(record.seats):
+            raise ArenaError(f"a {kind} names seat {mark.seat}, which is not a seat")
+        # A takeover may follow the last action played.
+        in_match = 0 <= mark.hand < len(record.hands)
+        if not (in_match and 0 <= mark.action <= len(record.hands[mark.hand].actions)):
+            raise ArenaError(
+                f"a {kind} names hand {mark.hand}, action {mark.action}, which was never played"
+            )
