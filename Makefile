@@ -5,7 +5,7 @@ RUN := $(UV) run --locked
 PROTOC := $(RUN) python -m grpc_tools.protoc -I protos protos/arena/protocol/v1/*.proto
 stubs_into = $(PROTOC) --python_out=$(1) --mypy_out=quiet:$(1) --grpc_python_out=$(1) --mypy_grpc_out=quiet:$(1)
 
-.PHONY: demo test lint stubs check-stubs
+.PHONY: demo test lint stubs check-stubs migration
 
 demo: $(UV)
 	$(UV) sync --locked --no-dev --inexact
@@ -28,6 +28,10 @@ check-stubs: $(UV)
 	@fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && $(call stubs_into,$$fresh) && \
 	diff -r -x __pycache__ -x __init__.py "$$fresh/arena/protocol/v1" arena/protocol/v1 || \
 	{ echo "The stubs are out of date: run 'make stubs'."; exit 1; }
+
+migration: $(UV)
+	$(RUN) python -m arena.store.migrations.draft "$(NAME)"
+	$(RUN) ruff format arena/store/migrations
 
 .tools/bin/uv:
 	$(PYTHON) -m venv .tools

@@ -1,0 +1,1 @@
+"""Use cases. This is the one place that opens a transaction."""

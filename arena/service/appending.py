@@ -1,0 +1,70 @@
+"""Appending to matches' logs. Entries from all matches share commits."""
+
+import asyncio
+from collections.abc import Sequence
+
+from sqlmodel import Session
+
+from arena.service.changes import Changes, match_topic
+from arena.store.database import Database
+from arena.store.entries import MAX_APPENDS, Append, append_entries
+
+
+class _Conflict(Exception):
+    """Rolls back a group in which some entry was not stored."""
+
+
+class Appender:
+    def __init__(self, database: Database, changes: Changes) -> None:
+        self._database = database
+        self._changes = changes
+        self._waiting: list[tuple[Append, asyncio.Future[bool]]] = []
+        self._flushing: asyncio.Task[None] | None = None
+
+    def append(self, append: Append) -> asyncio.Future[bool]:
+        """True once the entry is on disk; False if it was not taken."""
+        stored: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
+        self._waiting.append((append, stored))
+        if self._flushing is None:
+            self._flushing = asyncio.create_task(self._flush())
+        return stored
+
+    async def drain(self) -> None:
+        if self._flushing is not None:
+            await self._flushing
+
+    async def _flush(self) -> None:
+        try:
+            while self._waiting:
+                group, self._waiting = self._waiting[:MAX_APPENDS], self._waiting[MAX_APPENDS:]
+                await self._commit(group)
+        finally:
+            self._flushing = None
+
+    async def _commit(self, group: Sequence[tuple[Append, asyncio.Future[bool]]]) -> None:
+        try:
+            results = await self._store([append for append, _ in group])
+        except Exception as error:
+            for _, stored in group:
+                if not stored.done():
+                    stored.set_exception(error)
+            return
+        for (append, stored), taken in zip(group, results, strict=True):
+            if not stored.done():
+                stored.set_result(taken)
+            if taken:
+                self._changes.publish(match_topic(append.match_key))
+
+    async def _store(self, appends: Sequence[Append]) -> list[bool]:
+        def all_at_once(session: Session) -> list[bool]:
+            if append_entries(session, appends) != len(appends):
+                raise _Conflict
+            return [True] * len(appends)
+
+        def one_by_one(session: Session) -> list[bool]:
+            return [append_entries(session, [append]) == 1 for append in appends]
+
+        try:
+            return await self._database.write(all_at_once)
+        except _Conflict:
+            return await self._database.write(one_by_one)

@@ -1,0 +1,185 @@
+"""Matches as anybody may see them. Cards and seeds come out only once a match is over."""
+
+from collections import defaultdict
+from collections.abc import AsyncIterator, Sequence
+from datetime import datetime
+from functools import partial
+from typing import Literal
+
+from msgspec import Struct
+from sqlmodel import Session, col, select
+
+from arena.errors import quoted
+from arena.games import View, get_variant
+from arena.referee.dealing import seed_hash
+from arena.referee.records import Record, record_of
+from arena.service.context import Arena
+from arena.service.errors import NotFound, Refused
+from arena.service.paging import DEFAULT_LIMIT, Page, moment, page_of
+from arena.store.leagues import find_league
+from arena.store.matches import find_match, load_match
+from arena.store.tables import LeagueRow, MatchRow, PlayerRow, SeatRow
+
+Status = Literal["playing", "finished"]
+
+_EXPORT_CHUNK = 100
+
+
+class SeatSummary(Struct, frozen=True):
+    seat: int
+    side: int
+    player_id: str
+    name: str
+    version: str | None
+    faults: int
+
+
+class LeagueLink(Struct, frozen=True):
+    slug: str
+    name: str
+
+
+class MatchSummary(Struct, frozen=True):
+    id: str
+    variant: str
+    status: Status
+    league: LeagueLink | None
+    seats: list[SeatSummary]
+    seed_hash: str
+    started_at: datetime
+    finished_at: datetime | None
+    score: list[int] | None
+    """By side, as `places` is. Both are None while the match is in play."""
+    places: list[int] | None
+    winner: int | None
+    ended: str | None
+    left: int | None
+
+
+async def list_matches(
+    arena: Arena,
+    *,
+    league: str | None = None,
+    player: str | None = None,
+    variant: str | None = None,
+    status: Status | None = None,
+    cursor: str | None = None,
+    limit: int = DEFAULT_LIMIT,
+) -> Page[MatchSummary]:
+    """The latest to begin come first. `league` is a slug and `player` a stable id."""
+
+    def read(session: Session) -> Page[MatchSummary]:
+        query = select(MatchRow)
+        if league:
+            query = query.where(MatchRow.league_id == league_row(session, league).id)
+        if player:
+            seated = select(SeatRow.match_id).join(PlayerRow).where(PlayerRow.public_id == player)
+            query = query.where(col(MatchRow.id).in_(seated))
+        if variant:
+            query = query.where(MatchRow.variant == get_variant(variant).name)
+        if status is not None:
+            playing = col(MatchRow.finished_at).is_(None)
+            query = query.where(playing if status == "playing" else ~playing)
+        return page_of(session, query, MatchRow.id, cursor, limit, summarise_matches)
+
+    return await arena.database.read(read)
+
+
+async def get_match(arena: Arena, match_id: str) -> MatchSummary:
+    return await arena.database.read(lambda s: summarise_matches(s, [match_row(s, match_id)])[0])
+
+
+async def get_record(arena: Arena, match_id: str) -> Record:
+    return await arena.database.read(lambda s: _record(s, match_row(s, match_id)))
+
+
+async def watch(arena: Arena, match_id: str) -> View:
+    """The spectator's view of where a match stands."""
+    stored = await arena.database.read(lambda s: load_match(s, match_row(s, match_id)))
+    return stored.match.state.view(None)
+
+
+async def league_records(arena: Arena, slug: str) -> AsyncIterator[Record]:
+    """The records of a league's finished matches in the order dealt, read a few at a time."""
+
+    def read(session: Session, after: int) -> list[tuple[int, Record]]:
+        rows = session.exec(
+            select(MatchRow)
+            .where(MatchRow.league_id == league_row(session, slug).id, MatchRow.id > after)
+            .where(col(MatchRow.finished_at).is_not(None))
+            .order_by(col(MatchRow.id))
+            .limit(_EXPORT_CHUNK)
+        ).all()
+        return [(row.id, _record(session, row)) for row in rows]
+
+    after = 0
+    while chunk := await arena.database.read(partial(read, after=after)):
+        after = chunk[-1][0]
+        for _, record in chunk:
+            yield record
+
+
+def match_row(session: Session, match_id: str) -> MatchRow:
+    row = find_match(session, match_id)
+    if row is None:
+        raise NotFound(f"there is no match {quoted(match_id)}")
+    return row
+
+
+def league_row(session: Session, slug: str) -> LeagueRow:
+    row = find_league(session, slug)
+    if row is None:
+        raise NotFound(f"there is no league {quoted(slug)}")
+    return row
+
+
+def _record(session: Session, row: MatchRow) -> Record:
+    if row.finished_at is None:
+        raise Refused("the match is still being played: its record is secret until it is over")
+    record = record_of(load_match(session, row).match, row.bot_turn_ms / 1000)
+    record.started_at, record.finished_at = moment(row.started_at), moment(row.finished_at)
+    return record
+
+
+def summarise_matches(session: Session, rows: Sequence[MatchRow]) -> list[MatchSummary]:
+    seats: dict[int, list[tuple[SeatRow, PlayerRow]]] = defaultdict(list)
+    for seat, player in session.exec(
+        select(SeatRow, PlayerRow)
+        .join(PlayerRow)
+        .where(col(SeatRow.match_id).in_([row.id for row in rows]))
+        .order_by(col(SeatRow.match_id), col(SeatRow.seat))
+    ):
+        seats[seat.match_id].append((seat, player))
+    leagues = session.exec(
+        select(LeagueRow.id, LeagueRow.slug, LeagueRow.name).where(
+            col(LeagueRow.id).in_({row.league_id for row in rows})
+        )
+    )
+    links: dict[int | None, LeagueLink] = {key: LeagueLink(*link) for key, *link in leagues}
+    return [_summary(row, seats[row.id], links.get(row.league_id)) for row in rows]
+
+
+def _summary(
+    row: MatchRow, seats: Sequence[tuple[SeatRow, PlayerRow]], league: LeagueLink | None
+) -> MatchSummary:
+    variant = get_variant(row.variant)
+    sides = [seat for seat, _ in seats[: variant.sides]]
+    finished = row.finished_at is not None
+    return MatchSummary(
+        id=row.public_id,
+        variant=row.variant,
+        status="finished" if finished else "playing",
+        league=league,
+        seats=[
+            SeatSummary(s.seat, variant.side_of(s.seat), p.public_id, p.name, s.version, s.faults)
+            for s, p in seats
+        ],
+        seed_hash=seed_hash(row.seed),
+        started_at=moment(row.started_at),
+        finished_at=None if row.finished_at is None else moment(row.finished_at),
+        score=[side.score or 0 for side in sides] if finished else None,
+        places=[side.place for side in sides if side.place] if finished else None,
+        winner=row.winner,
+        ended=row.ended,
+        left=row.left_seat,
+    )

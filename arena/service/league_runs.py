@@ -1,0 +1,200 @@
+"""Playing a league of bots to its end, or on from where it stopped."""
+
+import asyncio
+import contextlib
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from filelock import FileLock, Timeout
+from sqlmodel import Session
+
+from arena.competition.pairings import seating
+from arena.competition.terms import Terms, changed_terms
+from arena.errors import ArenaError
+from arena.games import get_variant
+from arena.referee.dealing import new_seed
+from arena.referee.match import Match, Player, new_id, new_luck
+from arena.referee.ports import Bot, BotSeat
+from arena.service.context import Arena
+from arena.service.errors import Refused
+from arena.service.running import play_stored
+from arena.store import leagues
+from arena.store.leagues import OpenFixture, Side
+from arena.store.matches import Sitter, StoredMatch, add_match, claim_match
+from arena.store.tables import LeagueRow
+
+DEFAULT_AT_ONCE = 256
+
+OnMatch = Callable[[Match], None]
+
+
+async def league_progress(arena: Arena, terms: Terms) -> tuple[int, int] | None:
+    """Matches finished and in all, or None if the league has not begun. Refuses changed terms."""
+    league = await arena.database.read(lambda session: _stored_league(session, terms))
+    return None if league is None else (league.matches_finished, league.matches_total)
+
+
+async def run_league(
+    arena: Arena,
+    terms: Terms,
+    bots: Mapping[str, Bot],
+    *,
+    at_once: int = DEFAULT_AT_ONCE,
+    on_match: OnMatch | None = None,
+) -> None:
+    """Play what is left of the league. `bots` is by entrant name; `on_match` sees each result."""
+
+    def begin(session: Session) -> _LeagueRun:
+        league = _stored_league(session, terms) or leagues.add_league(
+            session, terms, arena.clock.now_ms()
+        )
+        return _LeagueRun(arena, session, league.id, terms, bots, on_match)
+
+    with _only_runner(arena, terms):
+        run = await arena.database.write(begin)
+        try:
+            async with asyncio.TaskGroup() as lanes:
+                for _ in range(min(at_once, run.remaining)):
+                    lanes.create_task(run.lane())
+        except* ArenaError as failures:
+            raise failures.exceptions[0] from None
+
+
+def _stored_league(session: Session, terms: Terms) -> LeagueRow | None:
+    league = leagues.find_league(session, terms.slug)
+    if league is not None and (changes := changed_terms(leagues.terms_of(league), terms)):
+        raise Refused(
+            f"league {league.name!r} began with other terms ({'; '.join(changes)}): "
+            "put them back to resume it, or give this league another name"
+        )
+    return league
+
+
+@contextlib.contextmanager
+def _only_runner(arena: Arena, terms: Terms) -> Iterator[None]:
+    lock = FileLock(arena.data_dir / f"league-{terms.slug}.lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise Refused(f"league {terms.name!r} is being played by another process") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+class _LeagueRun:
+    def __init__(
+        self,
+        arena: Arena,
+        session: Session,
+        league_key: int,
+        terms: Terms,
+        bots: Mapping[str, Bot],
+        on_match: OnMatch | None,
+    ) -> None:
+        self._arena = arena
+        self._league_key = league_key
+        self._variant = get_variant(terms.variant)
+        self._turn_seconds = terms.turn_seconds
+        self._on_match = on_match
+        self._sides = leagues.sides_of(session, league_key)
+        self._bots = {key: bots[side.entrant.name] for key, side in self._sides.items()}
+        self._interrupted = deque(leagues.unfinished_match_keys(session, league_key))
+        self._in_play: Counter[int] = Counter()
+        fixtures = leagues.open_fixtures(session, league_key)
+        self.remaining = len(self._interrupted) + sum(fixture.unstarted for fixture in fixtures)
+        self._pairings: dict[frozenset[int], deque[OpenFixture]] = {}
+        for fixture in fixtures:
+            self._pairings.setdefault(frozenset(fixture.entrant_keys), deque()).append(fixture)
+
+    async def lane(self) -> None:
+        """Play one match after another until none is left to begin."""
+        while self._interrupted:
+            await self._resume(self._interrupted.popleft())
+        while self._pairings:
+            fixture = self._take_fixture()
+            with self._counted(fixture.entrant_keys):
+                versions = await asyncio.gather(*map(self._wake, fixture.entrant_keys))
+                await self._begin(fixture, dict(zip(fixture.entrant_keys, versions, strict=True)))
+
+    def _take_fixture(self) -> OpenFixture:
+        # The least busy entrants go first, so a slow bot cannot fill every lane with its matches.
+        busy = self._in_play.__getitem__
+        pairing = min(self._pairings, key=lambda entrants: max(map(busy, entrants)))
+        # Putting it back last lets equals take turns, so the table fills evenly.
+        fixtures = self._pairings.pop(pairing)
+        fixture = fixtures[0]
+        fixture.unstarted -= 1
+        if fixture.unstarted == 0:
+            fixtures.popleft()
+        if fixtures:
+            self._pairings[pairing] = fixtures
+        return fixture
+
+    @contextlib.contextmanager
+    def _counted(self, entrant_keys: Sequence[int]) -> Iterator[None]:
+        self._in_play.update(entrant_keys)
+        try:
+            yield
+        finally:
+            self._in_play.subtract(entrant_keys)
+
+    async def _wake(self, entrant_key: int) -> str | None:
+        """The bot's version. One that is not there still plays, and its faults are recorded."""
+        try:
+            return (await self._bots[entrant_key].wake()).version or None
+        except ArenaError:
+            return None
+
+    async def _resume(self, match_key: int) -> None:
+        now = self._arena.clock.now_ms()
+        stored = await self._arena.database.write(lambda s: claim_match(s, match_key, now))
+        if stored is not None:
+            entrant_keys = list(set(_entrant_keys(stored)))
+            with self._counted(entrant_keys):
+                await asyncio.gather(*map(self._wake, entrant_keys))
+                await self._play(stored)
+
+    async def _begin(self, fixture: OpenFixture, versions: Mapping[int, str | None]) -> None:
+        def deal(session: Session) -> StoredMatch | None:
+            number = leagues.next_match_number(session, fixture.key)
+            if number is None:
+                return None
+            sides = [self._sides[key] for key in seating(fixture.entrant_keys, number)]
+            players, sitters = self._seat(sides, versions)
+            return add_match(
+                session,
+                Match(new_id(), self._variant, new_seed(), players),
+                sitters,
+                now=self._arena.clock.now_ms(),
+                bot_turn_ms=round(self._turn_seconds * 1000),
+                league_id=self._league_key,
+                fixture_id=fixture.key,
+                fixture_match=number,
+            )
+
+        if (stored := await self._arena.database.write(deal)) is not None:
+            await self._play(stored)
+
+    def _seat(
+        self, sides: Sequence[Side], versions: Mapping[int, str | None]
+    ) -> tuple[list[Player], list[Sitter]]:
+        players, sitters = [], []
+        for seat in range(self._variant.players):
+            side = sides[self._variant.side_of(seat)]
+            row, version = side.players[seat // len(sides)], versions[side.entrant.id]
+            players.append(
+                Player(id=row.public_id, name=row.name, version=version, luck=new_luck())
+            )
+            sitters.append(Sitter(row.id, side.entrant.id))
+        return players, sitters
+
+    async def _play(self, stored: StoredMatch) -> None:
+        seats = [BotSeat(self._bots[key], self._turn_seconds) for key in _entrant_keys(stored)]
+        if await play_stored(self._arena, stored, seats) and self._on_match is not None:
+            self._on_match(stored.match)
+
+
+def _entrant_keys(stored: StoredMatch) -> list[int]:
+    return [sitter.entrant_key for sitter in stored.sitters if sitter.entrant_key is not None]

@@ -1,0 +1,65 @@
+"""Playing a stored match: every entry goes to the store, and there is one way to finish."""
+
+from collections.abc import Sequence
+
+from sqlmodel import Session
+
+from arena.referee.loop import run_match
+from arena.referee.match import Entry
+from arena.referee.ports import Seat, Superseded
+from arena.service.changes import match_topic, wait_for_change
+from arena.service.context import Arena
+from arena.store.entries import Append, read_entries
+from arena.store.matches import StoredMatch, end_match, is_claimed
+from arena.store.standings import count_result
+
+# How long a missed change notice can keep a waiting runner from an entry.
+_LOOK_AGAIN_SECONDS = 10.0
+
+
+class _StoredLog:
+    def __init__(self, arena: Arena, stored: StoredMatch) -> None:
+        self._arena = arena
+        self._key = stored.key
+        self._attempt = stored.attempt
+
+    async def append(self, entry: Entry) -> bool:
+        if await self._arena.appender.append(Append(self._key, self._attempt, entry)):
+            return True
+        if await self._arena.database.read(lambda s: is_claimed(s, self._key, self._attempt)):
+            return False
+        raise Superseded
+
+    async def entries_after(self, number: int, wait_seconds: float = 0) -> list[Entry]:
+        arena = self._arena
+        until = arena.clock.now_ms() + wait_seconds * 1000
+        with arena.changes.listening(match_topic(self._key)) as changed:
+            while True:
+                entries = await arena.database.read(lambda s: read_entries(s, self._key, number))
+                left = (until - arena.clock.now_ms()) / 1000
+                if entries or left <= 0:
+                    return entries
+                await wait_for_change(changed, min(left, _LOOK_AGAIN_SECONDS))
+
+
+async def play_stored(arena: Arena, stored: StoredMatch, seats: Sequence[Seat]) -> bool:
+    """Play on and store the result. False if the match was parked or another runner took it."""
+    log = _StoredLog(arena, stored)
+    try:
+        outcome = await run_match(stored.match, seats, log, arena.clock, stored.resumed_at)
+    except Superseded:
+        return False
+    if outcome is None:
+        return False
+    finished = await arena.database.write(lambda s: _finish(s, stored, arena.clock.now_ms()))
+    arena.changes.publish(match_topic(stored.key))
+    return finished
+
+
+def _finish(session: Session, stored: StoredMatch, now: int) -> bool:
+    """The result and all that follows from it, in one transaction, once."""
+    if not end_match(session, stored, now):
+        return False
+    if stored.league_key is not None:
+        count_result(session, stored, now)
+    return True

@@ -1,0 +1,1 @@
+"""Tables, migrations and queries. Functions here take a session; `service` opens transactions."""

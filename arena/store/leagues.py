@@ -1,0 +1,145 @@
+"""Storing a league and its fixtures."""
+
+from collections import defaultdict
+
+import msgspec
+from msgspec import Struct
+from sqlalchemy import bindparam, insert, update
+from sqlmodel import Session, col, select
+
+from arena.competition.pairings import round_robin
+from arena.competition.terms import Terms
+from arena.games import get_variant
+from arena.referee.match import new_id
+from arena.store.tables import (
+    EntrantPlayerRow,
+    EntrantRow,
+    FixtureRow,
+    FixtureSideRow,
+    LeagueRow,
+    MatchRow,
+    PlayerRow,
+)
+
+_FIXTURE = FixtureRow.__table__
+_START_MATCH = (
+    update(_FIXTURE)
+    .where(_FIXTURE.c.id == bindparam("key"), _FIXTURE.c.started < _FIXTURE.c.matches)
+    .values(started=_FIXTURE.c.started + 1)
+    .returning(_FIXTURE.c.started)
+)
+
+
+class Side(Struct, frozen=True):
+    """An entrant, with the player in each seat of its side."""
+
+    entrant: EntrantRow
+    players: list[PlayerRow]
+
+
+class OpenFixture(Struct):
+    key: int
+    entrant_keys: tuple[int, ...]
+    unstarted: int
+
+
+def find_league(session: Session, slug: str) -> LeagueRow | None:
+    return session.exec(select(LeagueRow).where(LeagueRow.slug == slug)).first()
+
+
+def terms_of(league: LeagueRow) -> Terms:
+    return msgspec.json.decode(league.terms, type=Terms)
+
+
+def add_league(session: Session, terms: Terms, now: int) -> LeagueRow:
+    variant = get_variant(terms.variant)
+    fixtures = round_robin(len(terms.entrants), sides=variant.sides, legs=terms.legs)
+    league = LeagueRow(
+        slug=terms.slug,
+        name=terms.name,
+        variant=terms.variant,
+        terms=msgspec.json.encode(terms).decode(),
+        matches_total=len(fixtures) * terms.matches_per_fixture,
+        created_at=now,
+    )
+    session.add(league)
+    session.flush()
+    seats_a_side = variant.players // variant.sides
+    entrant_keys = [
+        _add_entrant(session, league, position, entrant.name, seats_a_side)
+        for position, entrant in enumerate(terms.entrants)
+    ]
+    connection = session.connection()
+    fixture_keys = connection.scalars(
+        insert(_FIXTURE).returning(_FIXTURE.c.id, sort_by_parameter_order=True),
+        [
+            {
+                "league_id": league.id,
+                "round": fixture.round,
+                "leg": fixture.leg,
+                "matches": terms.matches_per_fixture,
+            }
+            for fixture in fixtures
+        ],
+    )
+    connection.execute(
+        insert(FixtureSideRow),
+        [
+            {"fixture_id": key, "side": side, "entrant_id": entrant_keys[position]}
+            for key, fixture in zip(fixture_keys, fixtures, strict=True)
+            for side, position in enumerate(fixture.entrants)
+        ],
+    )
+    return league
+
+
+def _add_entrant(session: Session, league: LeagueRow, position: int, name: str, seats: int) -> int:
+    player = PlayerRow(public_id=new_id(), kind="league", name=name)
+    entrant = EntrantRow(
+        public_id=player.public_id, league_id=league.id, position=position, name=name
+    )
+    session.add_all([player, entrant])
+    session.flush()
+    for seat in range(seats):
+        session.add(EntrantPlayerRow(entrant_id=entrant.id, position=seat, player_id=player.id))
+    return entrant.id
+
+
+def sides_of(session: Session, league_key: int) -> dict[int, Side]:
+    """By entrant key, in the order of entry."""
+    sides: dict[int, Side] = {}
+    for entrant, player in session.exec(
+        select(EntrantRow, PlayerRow)
+        .join(EntrantPlayerRow, col(EntrantPlayerRow.entrant_id) == EntrantRow.id)
+        .join(PlayerRow)
+        .where(EntrantRow.league_id == league_key)
+        .order_by(col(EntrantRow.position), col(EntrantPlayerRow.position))
+    ):
+        sides.setdefault(entrant.id, Side(entrant, [])).players.append(player)
+    return sides
+
+
+def open_fixtures(session: Session, league_key: int) -> list[OpenFixture]:
+    """The fixtures with matches still to deal, in order of round."""
+    entrants: dict[tuple[int, int], list[int]] = defaultdict(list)
+    for key, unstarted, entrant_key in session.exec(
+        select(FixtureRow.id, FixtureRow.matches - FixtureRow.started, FixtureSideRow.entrant_id)
+        .join(FixtureSideRow)
+        .where(FixtureRow.league_id == league_key, FixtureRow.started < FixtureRow.matches)
+        .order_by(col(FixtureRow.round), col(FixtureRow.id), col(FixtureSideRow.side))
+    ):
+        entrants[key, unstarted].append(entrant_key)
+    return [OpenFixture(key, tuple(keys), unstarted) for (key, unstarted), keys in entrants.items()]
+
+
+def unfinished_match_keys(session: Session, league_key: int) -> list[int]:
+    unfinished = select(MatchRow.id).where(
+        MatchRow.league_id == league_key, col(MatchRow.finished_at).is_(None)
+    )
+    return sorted(session.exec(unfinished))
+
+
+def next_match_number(session: Session, fixture_key: int) -> int | None:
+    """Count one more of the fixture's matches as dealt. None if they all are."""
+    started = session.connection().scalar(_START_MATCH, {"key": fixture_key})
+    return None if started is None else int(started) - 1

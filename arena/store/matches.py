@@ -1,0 +1,183 @@
+"""Storing a match's beginning and end, and rebuilding it from what is stored."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Struct
+from sqlalchemy import bindparam, insert, update
+from sqlmodel import Session, col, select
+
+from arena.errors import ArenaError
+from arena.games import RULES, get_variant
+from arena.referee.match import Match, Player
+from arena.store.entries import read_entries
+from arena.store.tables import MatchRow, PlayerRow, SeatRow
+
+_MATCH, _SEAT = MatchRow.__table__, SeatRow.__table__
+# Built once and run without the ORM: a busy league starts and ends hundreds of matches a second.
+_ADD_MATCH, _ADD_SEATS = insert(_MATCH), insert(_SEAT)
+_END_MATCH = update(_MATCH).where(
+    _MATCH.c.id == bindparam("key"),
+    _MATCH.c.attempt == bindparam("claimed"),
+    _MATCH.c.finished_at.is_(None),
+)
+_END_SEATS = update(_SEAT).where(
+    _SEAT.c.match_id == bindparam("key"), _SEAT.c.seat == bindparam("number")
+)
+
+
+class Sitter(Struct, frozen=True):
+    """The rows behind a seat."""
+
+    player_key: int
+    entrant_key: int | None = None
+
+
+class StoredMatch(Struct, frozen=True):
+    """A match with what ties it to the store. `attempt` is the one that was current when read."""
+
+    key: int
+    match: Match
+    sitters: tuple[Sitter, ...]
+    attempt: int
+    bot_turn_ms: int
+    league_key: int | None
+    started_at: int
+    resumed_at: int
+    finished_at: int | None = None
+
+
+def add_match(
+    session: Session,
+    match: Match,
+    sitters: Sequence[Sitter],
+    *,
+    now: int,
+    bot_turn_ms: int,
+    **columns: Any,
+) -> StoredMatch:
+    """Store a match that has not begun. `columns` are any others of `MatchRow`."""
+    connection = session.connection()
+    added = connection.execute(
+        _ADD_MATCH,
+        {
+            "public_id": match.id,
+            "variant": match.variant.name,
+            "rules": RULES,
+            "seed": match.seed,
+            "bot_turn_ms": bot_turn_ms,
+            "attempt": 1,
+            "started_at": now,
+            "resumed_at": now,
+            **columns,
+        },
+    )
+    assert added.inserted_primary_key is not None
+    key = added.inserted_primary_key[0]
+    connection.execute(
+        _ADD_SEATS,
+        [
+            {
+                "match_id": key,
+                "seat": seat,
+                "player_id": sitter.player_key,
+                "entrant_id": sitter.entrant_key,
+                "version": player.version,
+                "luck": player.luck,
+            }
+            for seat, (sitter, player) in enumerate(zip(sitters, match.players, strict=True))
+        ],
+    )
+    league_key = columns.get("league_id")
+    return StoredMatch(key, match, tuple(sitters), 1, bot_turn_ms, league_key, now, now)
+
+
+def find_match(session: Session, public_id: str) -> MatchRow | None:
+    return session.exec(select(MatchRow).where(MatchRow.public_id == public_id)).first()
+
+
+def load_match(session: Session, row: MatchRow) -> StoredMatch:
+    if row.rules != RULES:
+        raise ArenaError(f"match {row.public_id} was played to unknown rules {row.rules}")
+    seats = session.exec(
+        select(SeatRow, PlayerRow)
+        .join(PlayerRow)
+        .where(SeatRow.match_id == row.id)
+        .order_by(col(SeatRow.seat))
+    ).all()
+    players = [
+        Player(
+            id=player.public_id,
+            name=player.name,
+            kind="person" if player.kind == "person" else "bot",
+            version=seat.version,
+            luck=seat.luck,
+        )
+        for seat, player in seats
+    ]
+    entries = read_entries(session, row.id)
+    return StoredMatch(
+        key=row.id,
+        match=Match(row.public_id, get_variant(row.variant), row.seed, players, entries),
+        sitters=tuple(Sitter(seat.player_id, seat.entrant_id) for seat, _ in seats),
+        attempt=row.attempt,
+        bot_turn_ms=row.bot_turn_ms,
+        league_key=row.league_id,
+        started_at=row.started_at,
+        resumed_at=row.resumed_at,
+        finished_at=row.finished_at,
+    )
+
+
+def claim_match(session: Session, key: int, now: int) -> StoredMatch | None:
+    """Take an unfinished match over, with a fresh clock. Any earlier runner is shut out."""
+    row = session.get(MatchRow, key, with_for_update=True)
+    if row is None or row.finished_at is not None:
+        return None
+    row.attempt += 1
+    row.resumed_at = now
+    return load_match(session, row)
+
+
+def is_claimed(session: Session, key: int, attempt: int) -> bool:
+    """Whether the match is unfinished and that attempt is still the latest."""
+    row = session.get(MatchRow, key)
+    return row is not None and row.attempt == attempt and row.finished_at is None
+
+
+def faults_by_seat(match: Match) -> Counter[int]:
+    return Counter(entry.seat for entry in match.entries if entry.fault is not None)
+
+
+def end_match(session: Session, stored: StoredMatch, now: int) -> bool:
+    """Store the outcome. False, with nothing changed, if it is stored or another runner has it."""
+    match, outcome = stored.match, stored.match.outcome
+    assert outcome is not None
+    connection = session.connection()
+    ending = {
+        "key": stored.key,
+        "claimed": stored.attempt,
+        "finished_at": now,
+        "ended": outcome.ended,
+        "winner": outcome.winner,
+        "left_seat": outcome.left,
+    }
+    if connection.execute(_END_MATCH, ending).rowcount == 0:
+        return False
+    faults = faults_by_seat(match)
+    sides = [match.variant.side_of(seat) for seat in range(match.variant.players)]
+    connection.execute(
+        _END_SEATS,
+        [
+            {
+                "key": stored.key,
+                "number": seat,
+                "score": outcome.score[side],
+                "place": outcome.places[side] if outcome.places else None,
+                "faults": faults[seat],
+            }
+            for seat, side in enumerate(sides)
+        ],
+    )
+    return True

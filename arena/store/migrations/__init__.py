@@ -1,0 +1,1 @@
+"""Alembic migrations. They only go forward: the way back is a backup."""

@@ -1,0 +1,68 @@
+"""Matches, their seats and their logs."""
+
+from sqlalchemy import BigInteger, Index, UniqueConstraint
+from sqlmodel import Field
+
+from arena.store.tables.base import CLUSTERED, Row, serial_key
+
+
+class MatchRow(Row, table=True):
+    __tablename__ = "match"
+    __table_args__ = (
+        UniqueConstraint("fixture_id", "fixture_match"),
+        Index(None, "league_id", "id"),
+        Index(None, "league_id", "finished_at"),
+    )
+
+    id: int = serial_key()
+    public_id: str = Field(unique=True)
+    variant: str
+    rules: int
+    seed: bytes
+    """Secret until `finished_at` is set."""
+    bot_turn_ms: int
+    league_id: int | None = Field(default=None, foreign_key="league.id")
+    fixture_id: int | None = Field(default=None, foreign_key="fixture.id")
+    fixture_match: int | None = None
+    """Which match of its fixture this is, from 0."""
+    attempt: int = 1
+    """Raised by each runner that takes the match over. Only the latest may write."""
+    started_at: int = Field(sa_type=BigInteger)
+    resumed_at: int = Field(sa_type=BigInteger)
+    finished_at: int | None = Field(default=None, sa_type=BigInteger, index=True)
+    ended: str | None = None
+    winner: int | None = None
+    left_seat: int | None = None
+
+
+class SeatRow(Row, table=True):
+    __tablename__ = "seat"
+    __table_args__ = (Index(None, "player_id", "match_id"), CLUSTERED)
+
+    match_id: int = Field(foreign_key="match.id", primary_key=True)
+    seat: int = Field(primary_key=True)
+    player_id: int = Field(foreign_key="player.id")
+    entrant_id: int | None = Field(default=None, foreign_key="entrant.id")
+    version: str | None = None
+    luck: int = Field(sa_type=BigInteger)
+    score: int | None = None
+    """The final score of the seat's side, and `place` its place."""
+    place: int | None = None
+    faults: int = 0
+
+
+class EntryRow(Row, table=True):
+    """The key is what settles a race: of two entries with one number, one is stored."""
+
+    __tablename__ = "entry"
+    __table_args__ = CLUSTERED
+
+    match_id: int = Field(foreign_key="match.id", primary_key=True)
+    number: int = Field(primary_key=True)
+    kind: str
+    seat: int
+    at_ms: int = Field(sa_type=BigInteger)
+    action: str | None = None
+    took_ms: int | None = None
+    fault: str | None = None
+    note: str | None = None
