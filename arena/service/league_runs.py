@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from filelock import FileLock, Timeout
 from sqlmodel import Session
 
-from arena.competition.pairings import seating
+from arena.competition.pairings import round_robin, seating
 from arena.competition.terms import Terms, changed_terms
 from arena.errors import ArenaError
 from arena.games import get_variant
@@ -28,10 +28,13 @@ DEFAULT_AT_ONCE = 256
 OnMatch = Callable[[Match], None]
 
 
-async def league_progress(arena: Arena, terms: Terms) -> tuple[int, int] | None:
-    """Matches finished and in all, or None if the league has not begun. Refuses changed terms."""
+async def league_progress(arena: Arena, terms: Terms) -> tuple[int, int]:
+    """How many matches are finished, and how many there are in all. Refuses changed terms."""
     league = await arena.database.read(lambda session: _stored_league(session, terms))
-    return None if league is None else (league.matches_finished, league.matches_total)
+    if league is not None:
+        return league.matches_finished, league.matches_total
+    leg = round_robin(len(terms.entrants), sides=get_variant(terms.variant).sides, legs=1)
+    return 0, len(leg) * terms.legs * terms.matches_per_fixture
 
 
 async def run_league(

@@ -1,0 +1,64 @@
+"""The `arena` command: the one place that wires everything together."""
+
+import importlib
+import os
+import sys
+
+import click
+
+from arena.errors import ArenaError
+
+# A command's module is imported only when it is run, so that `arena referee` loads no server.
+_COMMANDS = {
+    "demo": ("demo", "Show the site, with leagues being played."),
+    "serve": ("serving", "Run the server."),
+    "play": ("playing", "Play matches between bots, with no server."),
+    "league": ("leagues", "Plan or run a league of bots."),
+    "bot": ("bots", "The bot author's tools."),
+    "referee": ("judging", "Judge positions."),
+    "verify": ("judging", "Check records' play, results and deals."),
+    "variants": ("judging", "List the variants."),
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module = importlib.import_module(f"arena.cli.{_COMMANDS[cmd_name][0]}")
+        command: click.Command = getattr(module, cmd_name)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in _COMMANDS.items()])
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="naipes-arena", prog_name="Naipes Arena")
+def arena() -> None:
+    """Naipes Arena: Argentine Truco and Tute, for people and for bots."""
+
+
+def main() -> None:
+    # gRPC's core would otherwise add its own lines to our one-line errors.
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    try:
+        sys.exit(arena.main(prog_name="arena", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.ClickException as error:
+        _fail(error.format_message(), error.exit_code)
+    except ArenaError as error:
+        _fail(str(error), 1)
+    except click.Abort:
+        _fail("interrupted", 130)
+
+
+def _fail(message: str, status: int) -> None:
+    click.echo(f"arena: {' '.join(message.splitlines())}", err=True)
+    sys.exit(status)

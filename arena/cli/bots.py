@@ -1,0 +1,30 @@
+"""`arena bot`: the bot author's tools."""
+
+import os
+
+import click
+
+from arena import sdk
+from arena.sdk.loading import load_bot
+
+
+@click.group()
+def bot() -> None:
+    """The bot author's tools."""
+
+
+@bot.command()
+@click.argument("file")
+@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 for every address.")
+@click.option("--port", type=click.IntRange(0, 65535), default=50051, show_default=True)
+@click.option("--secret", envvar="ARENA_BOT_SECRET", help="Refuse calls that do not carry this.")
+def serve(file: str, host: str, port: int, secret: str | None) -> None:
+    """Serve a Python FILE, or a house bot, over gRPC."""
+    loaded = load_bot(file)
+
+    def announce(bound: int) -> None:
+        click.echo(f"Serving {loaded.name} {loaded.version} on {host}:{bound}")
+
+    sdk.serve(loaded, port, host, secret=secret, on_ready=announce)
+    # A thread that is stuck in the bot's code would hold up an ordinary exit.
+    os._exit(0)

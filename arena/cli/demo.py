@@ -1,0 +1,60 @@
+"""`arena demo`: the site, with example bots playing leagues one season after another."""
+
+import asyncio
+import contextlib
+import itertools
+import socket
+import tempfile
+from pathlib import Path
+
+import click
+from msgspec.structs import replace
+
+from arena import shipped
+from arena.cli import options
+from arena.cli.leagues import league_bots
+from arena.cli.serving import listen, serve_site
+from arena.competition.terms import read_terms
+from arena.seats.paced import PacedBot
+from arena.seats.remote import DEFAULT_WAKE_SECONDS
+from arena.service.context import Arena, open_arena
+from arena.service.league_runs import run_league
+
+# Seconds for each action: a match takes about five, so the tables change while you watch.
+_LEAGUE_PACES = {"truco.toml": 0.05, "tute.toml": 0.025}
+_AT_ONCE = 3
+
+
+@click.command()
+@click.option(
+    "--data",
+    "data_dir",
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    help="Keep everything in this folder. Without it, nothing outlasts the demo.",
+)
+@options.host
+@options.port
+def demo(data_dir: Path | None, host: str, port: int) -> None:
+    """Show the site, with example gRPC bots playing a Truco league and a Tute league."""
+
+    async def run(folder: Path, listener: socket.socket) -> None:
+        async with open_arena(folder) as arena:
+            leagues = [
+                _play_seasons(arena, shipped.STARTERS / "demo" / name, pace)
+                for name, pace in _LEAGUE_PACES.items()
+            ]
+            await serve_site(arena, listener, *leagues)
+
+    with listen(host, port) as listener, contextlib.ExitStack() as cleanup:
+        folder = data_dir or cleanup.enter_context(tempfile.TemporaryDirectory(prefix="arena-"))
+        asyncio.run(run(Path(folder), listener))
+
+
+async def _play_seasons(arena: Arena, file: Path, pace: float) -> None:
+    terms = read_terms(file)
+    async with league_bots(file, terms, DEFAULT_WAKE_SECONDS) as bots:
+        paced = {name: PacedBot(bot, arena.clock, pace) for name, bot in bots.items()}
+        for season in itertools.count(1):
+            name = terms.name if season == 1 else f"{terms.name} {season}"
+            await run_league(arena, replace(terms, name=name), paced, at_once=_AT_ONCE)

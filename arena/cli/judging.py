@@ -1,0 +1,80 @@
+"""`arena referee`, `arena verify` and `arena variants`."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+import msgspec
+
+from arena.errors import ArenaError
+from arena.games import VARIANTS
+from arena.referee import positions
+from arena.referee import verify as verifying
+from arena.referee.records import Record
+from arena.textfiles import read_lines
+
+
+def documents_in(file: str) -> Iterator[tuple[int, str]]:
+    """The JSON texts of a file, or of standard input for `-`, with their line numbers."""
+    if file == "-":
+        yield from positions.documents(read_lines(sys.stdin.buffer))
+        return
+    try:
+        stream = Path(file).open("rb")  # noqa: SIM115 - only the opening is explained below
+    except OSError as error:
+        raise ArenaError(f"{file}: cannot read it: {error.strerror}") from None
+    with stream:
+        yield from positions.documents(read_lines(stream))
+
+
+@click.command()
+@click.argument("file", default="-")
+def referee(file: str) -> int:
+    """Judge positions, and print one verdict a line.
+
+    FILE holds one position a line (JSON Lines); without it, standard input is read.
+    The exit status is 1 if any line was bad.
+    """
+    status = 0
+    for number, text in documents_in(file):
+        verdict: object
+        try:
+            verdict = positions.judge(positions.parse(text, positions.Position))
+        except ArenaError as error:
+            status = 1
+            refusal: dict[str, object] = {"error": f"line {number}: {error}"}
+            if isinstance(error, positions.IllegalPlay):
+                refusal.update(hand=error.hand, action=error.action)
+            verdict = refusal
+        click.echo(msgspec.json.encode(verdict))
+    return status
+
+
+@click.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+def verify(files: tuple[str, ...]) -> int:
+    """Check records: their play, their results, and their deals against their seeds.
+
+    Each FILE holds one record a line; - is standard input. The exit status is 1 if any is wrong.
+    """
+    checked = wrong = 0
+    for file in files:
+        before = checked
+        for number, text in documents_in(file):
+            checked += 1
+            try:
+                verifying.verify(positions.parse(text, Record))
+            except ArenaError as error:
+                wrong += 1
+                click.echo(f"{file}, line {number}: {error}", err=True)
+        if checked == before:
+            raise ArenaError(f"{file}: there is no record in it")
+    click.echo(f"{checked - wrong} of {checked} record{'s' * (checked != 1)} verified.")
+    return 1 if wrong else 0
+
+
+@click.command()
+def variants() -> None:
+    """List the variants, one name a line."""
+    click.echo("\n".join(VARIANTS))

@@ -1,0 +1,166 @@
+"""`arena league plan` and `arena league run`."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Mapping, Sequence
+from pathlib import Path
+
+import click
+
+from arena.cli import options, output
+from arena.competition import schedule
+from arena.competition.standings import Standing
+from arena.competition.terms import Terms, read_terms
+from arena.errors import ArenaError
+from arena.games import get_variant
+from arena.referee.match import Match
+from arena.referee.ports import Bot
+from arena.seats.opening import bot_opener
+from arena.service.browsing_leagues import get_league
+from arena.service.browsing_matches import league_records
+from arena.service.context import Arena, open_arena
+from arena.service.league_runs import DEFAULT_AT_ONCE, league_progress, run_league
+from arena.workshop.lineup import Unfit, open_lineup, placed, wake_for
+
+# Bots that answer within this are checked before anything is stored. Nobody waits for the rest.
+_ROLL_CALL_SECONDS = 3.0
+
+_file = click.argument("file", type=click.Path(path_type=Path))
+
+
+@click.group()
+def league() -> None:
+    """Plan or run a round-robin league, from a league file."""
+
+
+@league.command()
+@_file
+@options.as_json
+def plan(file: Path, as_json: bool) -> None:
+    """Print the fixtures, and play nothing."""
+    fixtures = schedule.plan(read_terms(file))
+    if as_json:
+        output.print_json(fixtures)
+        return
+    output.print_table(
+        [">Round", "Opens", "Fixture", ">Matches"],
+        [
+            (
+                fixture.round,
+                fixture.opens.isoformat(" ", "minutes") if fixture.opens else "at once",
+                " v ".join(fixture.entrants),
+                fixture.matches,
+            )
+            for fixture in fixtures
+        ],
+    )
+
+
+@league.command()
+@_file
+@options.data
+@options.out
+@options.at_once(DEFAULT_AT_ONCE)
+@options.wake_seconds
+@options.as_json
+def run(
+    file: Path, data_dir: Path, out: Path | None, at_once: int, wake_seconds: float, as_json: bool
+) -> None:
+    """Play a league of bots to its end now, whatever its schedule, and print the standings.
+
+    Run it again and it resumes. `arena serve` with the same --data shows it on the site.
+    """
+    terms = read_terms(file)
+
+    async def to_the_end() -> list[Standing]:
+        async with open_arena(data_dir) as arena:
+            with output.records_file(out) as write:
+                await _play(arena, file, terms, at_once, wake_seconds)
+                if write is not None:
+                    async for record in league_records(arena, terms.slug):
+                        write(record)
+            return (await get_league(arena, terms.slug)).standings
+
+    try:
+        standings = asyncio.run(to_the_end())
+    except KeyboardInterrupt:
+        output.warn("interrupted: every move is stored, and the same command resumes the league")
+        raise click.exceptions.Exit(130) from None
+    if as_json:
+        output.print_json(standings)
+    else:
+        _print_standings(terms, standings)
+
+
+async def _play(arena: Arena, file: Path, terms: Terms, at_once: int, wake_seconds: float) -> None:
+    with placed(str(file)):
+        done, total = await league_progress(arena, terms)
+    if done == total:
+        return
+    reported: set[tuple[str, str]] = set()
+    async with league_bots(file, terms, wake_seconds) as bots:
+        with output.progress_bar(terms.name, total, done) as advance:
+
+            def on_match(match: Match) -> None:
+                advance()
+                for entry in match.entries:
+                    name = match.players[entry.seat].name
+                    if entry.fault and (name, entry.fault) not in reported:
+                        reported.add((name, entry.fault))
+                        output.warn(f"{name}: first fault of kind {entry.fault}: {entry.note}")
+
+            await run_league(arena, terms, bots, at_once=at_once, on_match=on_match)
+
+
+@contextlib.asynccontextmanager
+async def league_bots(
+    file: Path, terms: Terms, wake_seconds: float
+) -> AsyncIterator[Mapping[str, Bot]]:
+    """The entrants' bots by name. One that can never play is an error; one that is down is not."""
+    variant = get_variant(terms.variant)
+    places = {f"{file}: entrant {entrant.name!r}": entrant for entrant in terms.entrants}
+
+    async def call(place: str, bot: Bot) -> None:
+        try:
+            await wake_for(variant, bot, place)
+        except Unfit:
+            raise
+        except ArenaError as error:
+            output.warn(f"{error}; it loses its matches until it answers")
+
+    async with bot_opener(wake_seconds) as opener:
+        seats = {place: entrant.bot for place, entrant in places.items()}
+        bots = await open_lineup(opener, seats, file.parent)
+        calls = [asyncio.create_task(call(*pair)) for pair in zip(places, bots, strict=True)]
+        try:
+            answered, _ = await asyncio.wait(calls, timeout=_ROLL_CALL_SECONDS)
+            for place, task in zip(seats, calls, strict=True):
+                if task in answered:
+                    task.result()
+                else:
+                    output.warn(f"{place}: waiting up to {wake_seconds:g} s for {seats[place]}")
+            yield {entrant.name: bot for entrant, bot in zip(terms.entrants, bots, strict=True)}
+        finally:
+            for task in calls:
+                task.cancel()
+            await asyncio.gather(*calls, return_exceptions=True)
+
+
+def _print_standings(terms: Terms, standings: Sequence[Standing]) -> None:
+    click.echo(f"{terms.name} ({terms.variant})\n")
+    output.print_table(
+        [">#", "Entrant", ">Played", ">Won", ">Win rate (95%)", ">Score", ">Faults", "Tie-break"],
+        [
+            (
+                row.rank,
+                row.name,
+                row.played,
+                row.won,
+                output.win_rate(row.won, row.played),
+                f"{row.score_for - row.score_against:+}",
+                row.faults,
+                row.tie_break or "",
+            )
+            for row in standings
+        ],
+    )

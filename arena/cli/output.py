@@ -1,0 +1,99 @@
+"""What commands print and write. Results go to standard output, and all else to standard error."""
+
+import contextlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+
+import click
+import msgspec
+from rich import box, progress
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from arena.competition.intervals import wilson_interval
+from arena.errors import ArenaError
+from arena.referee.records import Record, record_line
+
+_UNLIMITED_WIDTH = 400
+
+
+def print_json(value: object) -> None:
+    click.echo(msgspec.json.encode(value))
+
+
+def warn(message: str) -> None:
+    click.echo(f"arena: {message}", err=True)
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A heading that starts with `>` has its column set to the right."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for heading in headings:
+        right = heading.startswith(">")
+        table.add_column(heading.lstrip(">"), justify="right" if right else "left", overflow="fold")
+    for row in rows:
+        # As `Text`, a name with brackets in it is not read as markup.
+        table.add_row(*(Text(str(cell)) for cell in row))
+    console = Console()
+    if not console.is_terminal:
+        console.width = _UNLIMITED_WIDTH
+    console.print(table)
+
+
+def win_rate(won: int, played: int) -> str:
+    if not played:
+        return "-"
+    low, high = wilson_interval(won, played)
+    return f"{won / played:.1%} ({low:.0%}-{high:.0%})"
+
+
+@contextlib.contextmanager
+def progress_bar(title: str, total: int, done: int = 0) -> Iterator[Callable[[], None]]:
+    """Yields the function that counts one more match. The bar shows only on a terminal."""
+    console = Console(stderr=True)
+    with progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+        disable=not console.is_terminal,
+    ) as bar:
+        task = bar.add_task(title, total=total, completed=done)
+        yield lambda: bar.advance(task)
+
+
+@contextlib.contextmanager
+def records_file(path: Path | None) -> Iterator[Callable[[Record], None] | None]:
+    """Yields the function that writes a record, or None with no path.
+
+    The path is tried at once, but what it holds stays until there is a record to replace it.
+    """
+    if path is None:
+        yield None
+        return
+
+    @contextlib.contextmanager
+    def explained() -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise ArenaError(f"{path}: cannot write here: {error.strerror}") from None
+
+    with explained():
+        file = path.open("ab", buffering=0)
+    holds_old_records = path.is_file()
+
+    def write(record: Record) -> None:
+        nonlocal holds_old_records
+        with explained():
+            if holds_old_records:
+                file.truncate(0)
+                holds_old_records = False
+            file.write(record_line(record))
+
+    with file:
+        yield write

@@ -1,0 +1,134 @@
+"""`arena play`."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+from msgspec import Struct
+
+from arena.cli import options, output
+from arena.competition.intervals import wilson_interval
+from arena.competition.terms import DEFAULT_TURN_SECONDS, MAX_TURN_SECONDS, MIN_TURN_SECONDS
+from arena.errors import ArenaError
+from arena.games import Variant, get_variant
+from arena.referee.match import Player
+from arena.referee.ports import BotSeat
+from arena.referee.records import record_of
+from arena.seats.opening import bot_opener
+from arena.workshop.lineup import all_or_first_error, open_lineup, wake_for
+from arena.workshop.local_play import FaultSummary, Results, local_matches, play_all
+
+
+class SideResult(Struct):
+    side: int
+    names: list[str]
+    won: int
+    win_rate: float
+    win_rate_low: float
+    win_rate_high: float
+    faults: list[FaultSummary]
+
+
+@click.command()
+@click.argument("variant_name", metavar="VARIANT")
+@click.argument("seats", metavar="SEAT...", nargs=-1, required=True)
+@click.option("--matches", type=click.IntRange(1), default=1, help="How many to play.")
+@click.option("--seed", metavar="S", help="Repeat the deals, and the bots' luck.")
+@click.option(
+    "--turn-seconds",
+    type=options.Seconds(MIN_TURN_SECONDS, MAX_TURN_SECONDS),
+    default=DEFAULT_TURN_SECONDS,
+    show_default=True,
+    help="A bot's time for a turn.",
+)
+@options.out
+@click.option("--notes", is_flag=True, help="Put bots' notes and faults' causes in the records.")
+@options.at_once(64)
+@options.wake_seconds
+@options.as_json
+def play(
+    variant_name: str,
+    seats: tuple[str, ...],
+    matches: int,
+    seed: str | None,
+    turn_seconds: float,
+    out: Path | None,
+    notes: bool,
+    at_once: int,
+    wake_seconds: float,
+    as_json: bool,
+) -> None:
+    """Play matches between bots, with no server.
+
+    Give one SEAT for each player: a house bot (such as random or easy), a Python file, or a gRPC
+    host:port or tls://host:port. Seats stay as given; with four, 0 and 2 play against 1 and 3.
+    """
+    variant = get_variant(variant_name)
+    if len(seats) != variant.players:
+        raise ArenaError(f"{variant.name} needs {variant.players} seats, not {len(seats)}")
+    results = Results(variant)
+
+    async def run() -> list[str]:
+        async with bot_opener(wake_seconds) as opener:
+            bots = await open_lineup(opener, {f"seat {n}": seat for n, seat in enumerate(seats)})
+            descriptions = await all_or_first_error(
+                wake_for(variant, bot, f"seat {n} ({seats[n]})") for n, bot in enumerate(bots)
+            )
+            players = [
+                Player(id=f"local:{d.name}", name=d.name or f"seat {n}", version=d.version or None)
+                for n, d in enumerate(descriptions)
+            ]
+            with (
+                output.records_file(out) as write,
+                output.progress_bar(variant.name, matches) as advance,
+            ):
+                async for match in play_all(
+                    local_matches(variant, players, matches, seed),
+                    [BotSeat(bot, turn_seconds) for bot in bots],
+                    at_once,
+                ):
+                    results.add(match)
+                    if write is not None:
+                        write(record_of(match, turn_seconds, range(len(seats)) if notes else ()))
+                    advance()
+            return [player.name for player in players]
+
+    sides = _by_side(variant, asyncio.run(run()), results)
+    if as_json:
+        output.print_json({"variant": variant.name, "matches": matches, "sides": sides})
+    else:
+        _print(variant, matches, sides)
+
+
+def _by_side(variant: Variant, names: Sequence[str], results: Results) -> list[SideResult]:
+    return [
+        SideResult(
+            side,
+            list(names[side :: variant.sides]),
+            won,
+            won / results.matches,
+            *wilson_interval(won, results.matches),
+            [fault for fault in results.faults.values() if variant.side_of(fault.seat) == side],
+        )
+        for side, won in enumerate(results.won)
+    ]
+
+
+def _print(variant: Variant, matches: int, sides: Sequence[SideResult]) -> None:
+    click.echo(f"{variant.name}, {matches} match{'es' * (matches != 1)}\n")
+    output.print_table(
+        [">Side", "Bots", ">Won", ">Win rate (95%)", ">Faults"],
+        [
+            (
+                side.side,
+                " & ".join(side.names),
+                side.won,
+                output.win_rate(side.won, matches),
+                sum(fault.count for fault in side.faults),
+            )
+            for side in sides
+        ],
+    )
+    for fault in (fault for side in sides for fault in side.faults):
+        click.echo(f"Seat {fault.seat}: {fault.count} {fault.reason}, first: {fault.first_cause}")

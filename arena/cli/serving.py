@@ -1,0 +1,85 @@
+"""`arena serve`, and running the site beside other work."""
+
+import asyncio
+import contextlib
+import signal
+import socket
+from collections.abc import Awaitable, Iterator
+from pathlib import Path
+
+import click
+import uvicorn
+
+from arena.cli import options
+from arena.errors import ArenaError
+from arena.service.context import Arena, open_arena
+from arena.site.app import create_app
+from arena.workshop.lineup import all_or_first_error
+
+_SHUTDOWN_SECONDS = 2
+_STOP_SIGNALS = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
+
+
+@click.command()
+@options.data
+@options.host
+@options.port
+def serve(data_dir: Path, host: str, port: int) -> None:
+    """Run the server."""
+
+    async def run(listener: socket.socket) -> None:
+        async with open_arena(data_dir) as arena:
+            await serve_site(arena, listener)
+
+    with listen(host, port) as listener:
+        asyncio.run(run(listener))
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        cause = (error.strerror or str(error)).partition(" (while")[0]
+        raise ArenaError(
+            f"cannot listen on {host}:{port}: {cause}; see --host and --port"
+        ) from None
+    # Accepted sockets inherit this. Without it, small replies wait 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+class _Server(uvicorn.Server):
+    @contextlib.contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        # Uvicorn would raise the signal again once it has stopped, cutting our own clean-up short.
+        for number in _STOP_SIGNALS:
+            signal.signal(number, self.handle_exit)
+        yield
+
+
+async def serve_site(arena: Arena, listener: socket.socket, *beside: Awaitable[None]) -> None:
+    """Serve until told to stop. Work `beside` the site stops with it, and stops it by failing."""
+    server = _Server(
+        uvicorn.Config(
+            create_app(arena),
+            log_level="warning",
+            server_header=False,
+            timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+        )
+    )
+    host, port = listener.getsockname()[:2]
+    click.echo(f"Naipes Arena is at http://{f'[{host}]' if ':' in host else host}:{port}/")
+
+    def stop_on_failure(task: asyncio.Task[list[None]]) -> None:
+        if not task.cancelled() and task.exception() is not None:
+            server.should_exit = True
+
+    work = asyncio.create_task(all_or_first_error(beside))
+    work.add_done_callback(stop_on_failure)
+    try:
+        await server.serve([listener])
+    finally:
+        work.cancel()
+        with contextlib.suppress(asyncio.CancelledError):
+            await work

@@ -1,0 +1,119 @@
+"""One `Decide` call: its clock, its retries, and what each of its turns gets out of it."""
+
+import asyncio
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from arena.errors import quoted
+from arena.protocol import convert
+from arena.protocol.messages import FaultReason, Turn
+from arena.protocol.v1.bot_pb2 import DecideResponse
+from arena.referee.ports import Answer
+from arena.seats.line import CallFailed, Line
+
+RETRY_SECONDS = 0.05
+# A timer this far behind means that it was we who stalled, perhaps with the answer unread.
+_STALL_SECONDS = 0.02
+_MAX_EXTENSIONS = 3
+
+
+class Ask(Struct):
+    turn: Turn
+    answer: "asyncio.Future[Answer]"
+    queued_at: float
+
+    def settle(self, answer: Answer) -> None:
+        if not self.answer.done():
+            self.answer.set_result(answer)
+
+
+class Exchange:
+    """The asks are settled by the deadline. `run` may go on after it, while the bot is busy."""
+
+    def __init__(self, line: Line, asks: Sequence[Ask]) -> None:
+        self._line = line
+        self._asks = asks
+        self._loop = asyncio.get_running_loop()
+        self.allowed_ms = asks[0].turn.time_left_ms
+        self.sent_at = self._loop.time()
+        self._deadline = self.sent_at + self.allowed_ms / 1000
+        self._timer = self._loop.call_at(self._deadline, self._call_time)
+        self._extensions = 0
+        self._calling = False
+        self._unreachable: str | None = None
+        self.missed: Answer | None = None
+        """What the turns got if time ran out."""
+        self.version: str | None = None
+        """The bot's version, if it answered at all."""
+
+    async def run(self, overrun_seconds: float) -> None:
+        turns = [ask.turn for ask in self._asks]
+        try:
+            while self.missed is None and not await self._try(turns, overrun_seconds):
+                await asyncio.sleep(RETRY_SECONDS)
+                left_ms = max(round((self._deadline - self._loop.time()) * 1000), 1)
+                turns = [replace(turn, time_left_ms=left_ms) for turn in turns]
+        finally:
+            self._timer.cancel()
+
+    async def _try(self, turns: Sequence[Turn], overrun_seconds: float) -> bool:
+        seconds = turns[0].time_left_ms / 1000 + overrun_seconds
+        self._calling = True
+        try:
+            response = await self._line.call("Decide", convert.decide_request(turns), seconds)
+        except CallFailed as error:
+            self._unreachable = str(error) if error.failure == "unreachable" else None
+            if error.failure in ("unreachable", "silent"):
+                return False
+            self.version = ""
+            self._fail_all("error", str(error))
+        else:
+            self.version = response.version
+            self._settle(response)
+        finally:
+            self._calling = False
+        return True
+
+    def _settle(self, response: DecideResponse) -> None:
+        took_ms = self._elapsed_ms()
+        moves = {message.turn_id: message for message in response.moves}
+        for ask in self._asks:
+            move = moves.get(ask.turn.turn_id)
+            if move is None:
+                ask.settle(Answer("", self._why_unanswered(list(moves)), took_ms, "illegal"))
+            elif move.error:
+                ask.settle(Answer("", move.error, took_ms, "error"))
+            else:
+                ask.settle(Answer(move.action, move.note, took_ms))
+
+    def _why_unanswered(self, answered: Sequence[str]) -> str:
+        asked = {ask.turn.turn_id for ask in self._asks}
+        for turn_id in answered:
+            if turn_id not in asked:
+                return f"the move is for turn {quoted(turn_id)}, which was not asked"
+        return "the reply holds no move for this turn"
+
+    def _call_time(self) -> None:
+        now = self._loop.time()
+        stalled = now - self._deadline
+        if stalled > _STALL_SECONDS and self._extensions < _MAX_EXTENSIONS:
+            self._extensions += 1
+            # After a long stall the call may have expired, and the bot must be asked afresh.
+            self._deadline = now + min(stalled + RETRY_SECONDS, self.allowed_ms / 1000)
+            self._timer = self._loop.call_at(self._deadline, self._call_time)
+        elif self._line.connected and (self._calling or self._unreachable is None):
+            self.missed = self._fail_all("late", f"no answer within {self.allowed_ms} ms")
+        else:
+            cause = self._unreachable or f"no connection within {self.allowed_ms} ms"
+            self.missed = self._fail_all("unreachable", cause)
+
+    def _fail_all(self, reason: FaultReason, cause: str) -> Answer:
+        answer = Answer("", cause, self._elapsed_ms(), reason)
+        for ask in self._asks:
+            ask.settle(answer)
+        return answer
+
+    def _elapsed_ms(self) -> int:
+        return round((self._loop.time() - self.sent_at) * 1000)

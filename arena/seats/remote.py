@@ -1,0 +1,199 @@
+"""A bot reached over gRPC: the queue in front of it, and the limits that it set for itself."""
+
+import asyncio
+import heapq
+import itertools
+from collections import deque
+from collections.abc import Awaitable, Callable
+
+from arena.errors import ArenaError
+from arena.protocol import convert
+from arena.protocol.messages import Description, Notice, Turn
+from arena.protocol.v1.bot_pb2 import DescribeRequest
+from arena.referee.ports import Answer
+from arena.seats.exchange import RETRY_SECONDS, Ask, Exchange
+from arena.seats.line import CallFailed, Line
+
+DEFAULT_WAKE_SECONDS = 60.0
+
+# A bot that slept through one wake-up is not waited for in full before every match.
+_WAKE_AGAIN_SECONDS = 1.0
+_DESCRIPTION_KEEPS_SECONDS = 1.0
+# A late bot is still thinking. Sending it the next turn at once would make that one late too.
+_OVERRUN_SECONDS = 5.0
+_HUNG_OVERRUN_SECONDS = 0.1
+_NOTIFY_SECONDS = 2.0
+_NOTIFY_REST_SECONDS = 30.0
+_NOTICES_PER_CALL = 256
+_NOTICES_KEPT = 4096
+
+
+class RemoteBot:
+    """Calls of every kind share the bot's `max_calls`, so one thread is enough to serve them."""
+
+    def __init__(
+        self,
+        line: Line,
+        wake_seconds: float = DEFAULT_WAKE_SECONDS,
+        on_hang: Callable[[], Awaitable[None]] | None = None,
+    ) -> None:
+        self._line = line
+        self._wake_seconds = wake_seconds
+        self._on_hang = on_hang
+        self._loop = asyncio.get_running_loop()
+        self._description = Description()
+        self._described_at = -_DESCRIPTION_KEEPS_SECONDS
+        self._waking: asyncio.Future[Description | ArenaError] | None = None
+        self._wake_due = False
+        self._absent = False
+        self._hung = False
+        self._asks: list[tuple[tuple[int, ...], Ask]] = []
+        self._arrivals = itertools.count()
+        self._notices: deque[Notice] = deque(maxlen=_NOTICES_KEPT)
+        self._notifying = False
+        self._deaf_until = 0.0
+        self._lanes: set[asyncio.Task[None]] = set()
+
+    @property
+    def listens(self) -> bool:
+        return self._loop.time() >= self._deaf_until
+
+    async def wake(self) -> Description:
+        if self._loop.time() - self._described_at < _DESCRIPTION_KEEPS_SECONDS:
+            return self._description
+        if self._waking is None:
+            self._waking, self._wake_due = self._loop.create_future(), True
+            self._open_lane()
+        result = await asyncio.shield(self._waking)
+        if isinstance(result, ArenaError):
+            raise ArenaError(str(result))
+        return result
+
+    async def decide(self, turn: Turn, *, urgent: bool = False) -> Answer:
+        ask = Ask(turn, self._loop.create_future(), self._loop.time())
+        # People first, in order of arrival. Then the matches furthest along, so that results come
+        # steadily and not all at the end.
+        place = (0, 0) if urgent else (1, -turn.view.hand)
+        heapq.heappush(self._asks, ((*place, next(self._arrivals)), ask))
+        self._open_lane()
+        return await ask.answer
+
+    def notify(self, notice: Notice) -> None:
+        self._notices.append(notice)
+        self._open_lane()
+
+    async def close(self) -> None:
+        if self._lanes and not self._asks and (self._notices or self._notifying):
+            await asyncio.wait(self._lanes, timeout=_NOTIFY_SECONDS)
+        lanes = list(self._lanes)
+        for lane in lanes:
+            lane.cancel()
+        await asyncio.gather(*lanes, return_exceptions=True)
+        await self._line.hang_up()
+
+    def _open_lane(self) -> None:
+        # The task starts after all that is ready to run now, so turns asked together go together.
+        if len(self._lanes) < self._description.max_calls:
+            self._lanes.add(self._loop.create_task(self._lane()))
+
+    async def _lane(self) -> None:
+        try:
+            while len(self._lanes) <= self._description.max_calls:
+                if self._wake_due:
+                    await self._describe()
+                elif self._notices and not self._notifying:
+                    await self._send_notices()
+                elif self._asks:
+                    await self._exchange(self._take_batch())
+                else:
+                    break
+        finally:
+            self._lanes.discard(asyncio.current_task())
+
+    async def _describe(self) -> None:
+        self._wake_due = False
+        seconds = (
+            min(self._wake_seconds, _WAKE_AGAIN_SECONDS) if self._absent else self._wake_seconds
+        )
+        result = await describe(self._line, seconds)
+        self._absent = isinstance(result, ArenaError)
+        if isinstance(result, Description):
+            self._description, self._described_at = result, self._loop.time()
+            for _ in range(min(len(self._asks), result.max_calls)):
+                self._open_lane()
+        assert self._waking is not None
+        self._waking.set_result(result)
+        self._waking = None
+
+    async def _send_notices(self) -> None:
+        count = min(len(self._notices), _NOTICES_PER_CALL)
+        request = convert.notify_request(self._notices.popleft() for _ in range(count))
+        self._notifying = True
+        try:
+            await self._line.call("Notify", request, _NOTIFY_SECONDS)
+        except CallFailed as error:
+            if error.failure in ("unimplemented", "silent"):
+                rest = _NOTIFY_REST_SECONDS if error.failure == "silent" else float("inf")
+                self._deaf_until = self._loop.time() + rest
+                self._notices.clear()
+        finally:
+            self._notifying = False
+
+    def _take_batch(self) -> list[Ask]:
+        batch = [heapq.heappop(self._asks)[1]]
+        # A batch shares one deadline, so only turns with the same time travel together.
+        while (
+            self._asks
+            and len(batch) < self._description.max_batch
+            and self._asks[0][1].turn.time_left_ms == batch[0].turn.time_left_ms
+        ):
+            batch.append(heapq.heappop(self._asks)[1])
+        return batch
+
+    async def _exchange(self, batch: list[Ask]) -> None:
+        exchange = Exchange(self._line, batch)
+        try:
+            await exchange.run(_HUNG_OVERRUN_SECONDS if self._hung else _OVERRUN_SECONDS)
+        except Exception as error:
+            # Our own mistake must stop the match, not hang it or be charged to the bot.
+            for ask in batch:
+                if not ask.answer.done():
+                    ask.answer.set_exception(error)
+            return
+        missed = exchange.missed
+        if exchange.version is not None:
+            self._absent = self._hung = False
+            if exchange.version not in ("", self._description.version):
+                self._described_at = -_DESCRIPTION_KEEPS_SECONDS
+        elif missed is not None and missed.fault == "unreachable":
+            self._fail_those_waiting(exchange, missed)
+        else:
+            self._hung = True
+            if self._on_hang is not None:
+                await self._on_hang()
+
+    def _fail_those_waiting(self, exchange: Exchange, missed: Answer) -> None:
+        """The bot was down for the whole time of these turns too: they need not each find out."""
+        still_waiting = []
+        for place, ask in self._asks:
+            if ask.queued_at <= exchange.sent_at and ask.turn.time_left_ms <= exchange.allowed_ms:
+                ask.settle(missed)
+            else:
+                still_waiting.append((place, ask))
+        heapq.heapify(still_waiting)
+        self._asks = still_waiting
+
+
+async def describe(line: Line, seconds: float) -> Description | CallFailed:
+    """Call `Describe` until the bot is there to answer or the time is up."""
+    loop = asyncio.get_running_loop()
+    deadline, pause = loop.time() + seconds, RETRY_SECONDS
+    while True:
+        try:
+            left = deadline - loop.time()
+            return convert.read_description(await line.call("Describe", DescribeRequest(), left))
+        except CallFailed as error:
+            if error.failure != "unreachable" or deadline - loop.time() <= pause + RETRY_SECONDS:
+                return CallFailed(error.failure, f"no answer to Describe: {error}")
+        await asyncio.sleep(pause)
+        pause = min(pause * 2, 0.5)

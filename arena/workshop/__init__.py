@@ -1,0 +1,1 @@
+"""What needs no database: local play and the bot author's tools."""
