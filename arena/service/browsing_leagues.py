@@ -41,10 +41,18 @@ class League(Struct, frozen=True):
 
 
 async def list_leagues(
-    arena: Arena, *, cursor: str | None = None, limit: int = DEFAULT_LIMIT
+    arena: Arena,
+    *,
+    status: Status | None = None,
+    cursor: str | None = None,
+    limit: int = DEFAULT_LIMIT,
 ) -> Page[LeagueSummary]:
+    query = select(LeagueRow)
+    if status is not None:
+        playing = col(LeagueRow.finished_at).is_(None)
+        query = query.where(playing if status == "playing" else ~playing)
     return await arena.database.read(
-        lambda session: page_of(session, select(LeagueRow), LeagueRow.id, cursor, limit, _summaries)
+        lambda session: page_of(session, query, LeagueRow.id, cursor, limit, _summaries)
     )
 
 

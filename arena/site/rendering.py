@@ -48,7 +48,6 @@ def environment() -> Environment:
         percent=i18n.percent,
         call_name=wording.call_name,
         card_name=wording.card_name,
-        game_name=wording.game_name,
         suit_name=wording.suit_name,
         variant_name=wording.variant_name,
     )

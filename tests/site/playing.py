@@ -4,7 +4,7 @@ import re
 from random import Random
 
 from arena.games import DECK, Deal, get_variant, new_match
-from arena.referee.match import Entry, Match, Player
+from arena.referee.match import Entry, Match, Player, new_id
 from arena.site.wording import card_name
 
 NAMES = ["Ada", "Bo", "Cy", "Di"]
@@ -17,10 +17,10 @@ def choose(state, rng):
     return rng.choices(legal, [_RARE.get(action, 1) for action in legal])[0]
 
 
-def begun(variant, seed=0):
+def begun(variant, seed=0, names=NAMES):
     variant = get_variant(variant)
-    players = [Player(id=name, name=name) for name in NAMES[: variant.players]]
-    return Match("0123456789abcdef", variant, Random(seed).randbytes(32), players)
+    players = [Player(id=name, name=name) for name in names[: variant.players]]
+    return Match(new_id(), variant, Random(seed).randbytes(32), players)
 
 
 def act(match, action, fault=None):

@@ -1,15 +1,18 @@
 """The table shows what its view holds, where a player expects it."""
 
 import re
+from itertools import chain, islice
 from xml.etree import ElementTree
 
 import pytest
 
-from arena.games import DECK
+from arena.games import DECK, VARIANTS
+from arena.referee.positions import steps
+from arena.referee.records import record_of
 from arena.site.seating import names_for
 from arena.site.table import render_table
 from arena.site.table.truco import matchsticks
-from tests.site.playing import NAMES, begun, cards_in, dealt
+from tests.site.playing import NAMES, begun, cards_in, dealt, finished
 
 TWO = ("1e 7e 4c", "3o 2b 12b")
 FOUR = (*TWO, "5o 6o 10c", "4e 5c 11b")
@@ -93,6 +96,20 @@ def test_envido_counts_show_only_as_they_were_declared():
 def test_a_settled_envido_leaves_no_bubble_beside_the_next_call():
     html = draw(dealt("truco-2p-15", *TWO, actions="envido no-quiero truco"))
     assert texts(html, "bubble") == ["¡Truco!"]
+
+
+def test_a_truco_that_waited_for_an_envido_gets_its_own_answer():
+    html = draw(dealt("truco-2p-15", *TWO, actions="truco envido quiero quiero"))
+    assert texts(html, "bubble") == ["Quiero"]
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_every_moment_of_a_match_draws_each_card_once(variant):
+    for state in islice(steps(record_of(finished(variant))), 90):
+        hands = [state.cards_of(seat) for seat in range(state.variant.players)]
+        drawn = re.findall(r'data-card="(\w+)"', draw(state, hands=hands))
+        assert len(drawn) == len(set(drawn))
+        assert set(drawn) >= {*chain(*hands), *state.view(None).trick}
 
 
 def test_a_score_to_thirty_is_told_in_malas_and_buenas():

@@ -46,7 +46,7 @@ def _speech(view: TrucoView) -> dict[int, str]:
         return dict.fromkeys(view.flor_seats, "¡Flor!")
     exchange = _latest_exchange(view)
     words = [word for _seat, word in exchange if word != "paso"]
-    if words[-1:] == ["quiero"] and words[-2].endswith("envido"):
+    if len(words) > 1 and words[-1] == "quiero" and words[-2].endswith("envido"):
         declared = zip(view.declarers, view.declared_counts, strict=True)
         counts = {seat: "Son buenas" if n == SON_BUENAS else f"¡{n}!" for seat, n in declared}
         return {view.actors[-1]: _ANSWERS["quiero"], **counts}

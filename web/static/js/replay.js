@@ -3,7 +3,7 @@
 import { parseFragment, patch } from "./patch.js";
 import { swapTable } from "./table-swap.js";
 
-const MOVE_MS = 1400;
+const MOVE_MS = 700;
 const MS_PER_LETTER = 14;
 
 const byId = (id) => document.getElementById(id);
@@ -90,7 +90,7 @@ function scheduleNext() {
   if (step === stops.length - 1) setPlaying(false);
   if (!isPlaying()) return;
   const reading = byId("story").textContent.trim().length * MS_PER_LETTER;
-  timer = setTimeout(() => go(step + 1), (MOVE_MS / 2 + reading) / speed.value);
+  timer = setTimeout(() => go(step + 1), (MOVE_MS + reading) / speed.value);
 }
 
 function togglePlaying() {
@@ -143,7 +143,7 @@ document.addEventListener("keydown", (event) => {
   command();
 });
 
-replay.addEventListener("click", (event) => {
+document.addEventListener("click", (event) => {
   const link = event.target.closest("a[data-move]");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();

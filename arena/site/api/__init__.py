@@ -1,0 +1,24 @@
+"""The JSON API, a module for each subject."""
+
+from importlib.metadata import version
+
+from litestar import Router
+from litestar.openapi import OpenAPIConfig
+from litestar.openapi.plugins import JsonRenderPlugin
+
+from arena.site.api import leagues, matches
+
+
+def router() -> Router:
+    return Router("/api/v1", route_handlers=[*leagues.ROUTES, *matches.ROUTES])
+
+
+def openapi_config() -> OpenAPIConfig:
+    # Only the document itself: every viewer that Litestar offers loads from another host.
+    return OpenAPIConfig(
+        title="Naipes Arena",
+        version=version("naipes-arena"),
+        use_handler_docstrings=True,
+        operation_id_creator=lambda handler, _method, _path: handler.handler_name,
+        render_plugins=[JsonRenderPlugin()],
+    )

@@ -1,0 +1,60 @@
+"""The ASGI application: every route, and what all of them share."""
+
+from typing import Any, cast
+
+from litestar import Litestar, Request, get
+from litestar.config.compression import CompressionConfig
+from litestar.di import NamedDependency, Provide
+from litestar.types import LifeSpanReceive, LifeSpanScope, LifeSpanSend, Receive, Scope, Send
+
+from arena.service.browsing_leagues import list_leagues
+from arena.service.context import Arena
+from arena.service.errors import Invalid
+from arena.site import api, pages
+from arena.site.assets import static_file
+from arena.site.errors import answer_error
+from arena.site.headers import add_standard_headers
+from arena.site.i18n import _
+
+
+def create_app(arena: Arena) -> Litestar:
+    """The site of one arena. It must run on the event loop that opened `arena`."""
+    return _Site(
+        route_handlers=[*pages.ROUTES, api.router(), static_file, health],
+        dependencies={"arena": Provide(lambda: arena, sync_to_thread=False)},
+        before_request=_refuse_nul,
+        before_send=[add_standard_headers],
+        exception_handlers={Exception: answer_error, 500: answer_error},
+        compression_config=CompressionConfig(backend="gzip", gzip_compress_level=5),
+        openapi_config=api.openapi_config(),
+        # Logging is the command's to set up; Litestar would replace the root logger's handlers.
+        logging_config=None,
+    )
+
+
+@get("/healthz", include_in_schema=False)
+async def health(arena: NamedDependency[Arena]) -> dict[str, str]:
+    """Answers only if the store can be read."""
+    await list_leagues(arena, limit=1)
+    return {"status": "ok"}
+
+
+async def _refuse_nul(request: Request[Any, Any, Any]) -> None:
+    # No name or id holds one, and not every database can be asked for it.
+    if "\0" in request.scope["path"] or b"%00" in request.scope["query_string"]:
+        raise Invalid(_("the address holds a NUL character"))
+
+
+class _Site(Litestar):
+    """Answers HEAD wherever it answers GET, for monitors and link previews."""
+
+    async def __call__(
+        self,
+        scope: Scope | LifeSpanScope,
+        receive: Receive | LifeSpanReceive,
+        send: Send | LifeSpanSend,
+    ) -> None:
+        if scope.get("method") == "HEAD":
+            # The server keeps its own scope, and so still leaves the body out.
+            scope = cast(Scope, {**scope, "method": "GET"})
+        await super().__call__(scope, receive, send)

@@ -1,0 +1,58 @@
+"""The list of matches, with its filters."""
+
+from typing import Literal
+
+from litestar import Response, get
+from litestar.di import NamedDependency
+from litestar.params import FromQuery
+
+from arena.games import VARIANTS
+from arena.service.browsing_leagues import get_league, list_leagues
+from arena.service.browsing_matches import list_matches
+from arena.service.context import Arena
+from arena.site.rendering import page
+from arena.site.wording import variant_name
+
+_PER_PAGE = 25
+
+
+@get("/matches")
+async def match_list(
+    arena: NamedDependency[Arena],
+    league: FromQuery[str] = "",
+    player: FromQuery[str] = "",
+    variant: FromQuery[str] = "",
+    status: FromQuery[Literal["", "playing", "finished"]] = "",
+    cursor: FromQuery[str] = "",
+) -> Response[str]:
+    leagues = {item.slug: item.name for item in (await list_leagues(arena)).items}
+    players = {}
+    if league:
+        chosen = await get_league(arena, league)
+        leagues[league] = chosen.summary.name
+        players = {row.id: row.name for row in chosen.standings}
+        # The form sends the last league's entrant along with a newly chosen league.
+        player = player if player in players else ""
+    matches = await list_matches(
+        arena,
+        league=league,
+        player=player,
+        variant=variant,
+        status=status or None,
+        cursor=cursor,
+        limit=_PER_PAGE,
+    )
+    seats = (seat for match in matches.items for seat in match.seats)
+    players |= {seat.player_id: seat.name for seat in seats if seat.player_id == player}
+    return page(
+        "matches/list.html",
+        matches=matches,
+        cursor=cursor,
+        filters={"league": league, "player": player, "variant": variant, "status": status},
+        leagues=leagues.items(),
+        players=sorted(players.items(), key=lambda item: item[1].casefold()),
+        variants=[(name, variant_name(name)) for name in VARIANTS],
+    )
+
+
+ROUTES = [match_list]
