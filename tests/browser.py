@@ -26,6 +26,8 @@ document.addEventListener("securitypolicyviolation", (event) =>
 async def serving(app):
     """Serve an ASGI app on a free port, on the running event loop. Yields its address."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
+        # asyncio sets this only on sockets that it made; without it each answer waits 40 ms.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=2))
         # Ctrl-C belongs to pytest.
         server.capture_signals = nullcontext

@@ -10,7 +10,7 @@ from arena.referee.positions import steps
 from arena.referee.records import Record
 from arena.service.errors import NotFound
 from arena.site.i18n import _
-from arena.site.narration import narrate_action, narrate_deal
+from arena.site.narration import narrate_action, narrate_deal, narrate_win
 from arena.site.rendering import link
 from arena.site.seating import Names, names_for
 from arena.site.table import render_table
@@ -95,9 +95,7 @@ def ending_sentence(record: Record, names: Names) -> str:
         return _("The match was cancelled, and has no winner.")
     if record.left is None:
         assert record.winner is not None
-        score = "–".join(map(str, sorted(record.score, reverse=True)))
-        side = names.sides[record.winner]
-        return _("The match goes to %(side)s, %(score)s.", side=side, score=score)
+        return narrate_win(names.sides[record.winner], record.score)
     name = names.seats[record.left]
     if record.left_by == "resigned":
         return _("%(name)s resigned, and so lost the match.", name=name)

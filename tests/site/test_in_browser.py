@@ -116,6 +116,17 @@ async def test_the_replay_works_without_javascript(arena, site, visit):
     await expect_move(page, 1, 1)
 
 
+async def test_the_theme_follows_the_device_unless_the_page_chooses(site, visit):
+    light, dark = "rgb(246, 238, 218)", "rgb(24, 18, 16)"
+    page = await visit(site, color_scheme="dark")
+    await expect(page.locator("body")).to_have_css("background-color", dark)
+    await page.evaluate("document.documentElement.dataset.theme = 'light'")
+    await expect(page.locator("body")).to_have_css("background-color", light)
+    await page.emulate_media(color_scheme="light")
+    await page.evaluate("document.documentElement.dataset.theme = 'dark'")
+    await expect(page.locator("body")).to_have_css("background-color", dark)
+
+
 async def test_a_spectator_follows_a_match_to_its_replay(arena, site, visit):
     stored = await store_match(arena, begun("truco-2p-15"))
     match = stored.match

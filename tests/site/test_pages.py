@@ -55,7 +55,7 @@ async def test_a_league_page_shows_intervals_and_the_cross_table(arena, client):
     response = await client.get("/leagues/cup")
     text = text_of(response)
     assert "4 of 4 matches played" in text
-    assert "1 Ada 4 4 0 ≈ 100% 51%–100%" in text
+    assert "1 ≈ Ada 4 4 0 100% 51%–100%" in text
     assert "Ada 4–0 Cy 0–4" in text
     assert "data-refresh" not in response.text
 
@@ -65,7 +65,7 @@ async def test_a_league_page_names_the_tie_break_that_decided(arena, client):
     level = "UPDATE entrant SET won = 1, score_for = 20 + id, score_against = 20"
     for change in (level, "UPDATE meeting SET won = 1, lost = 1"):
         await arena.database.write(lambda s, sql=change: s.connection().exec_driver_sql(sql))
-    assert "1 Bo on score difference" in text_of(await client.get("/leagues/cup"))
+    assert "1 ≈ Bo on score difference" in text_of(await client.get("/leagues/cup"))
 
 
 async def test_the_match_list_keeps_its_filters_from_page_to_page(arena, client):

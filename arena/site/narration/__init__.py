@@ -3,7 +3,7 @@
 Sentences use only what is public in a view, so they are the same from every seat.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from arena.games import DECK, View, get_variant
@@ -37,8 +37,10 @@ def narrate_action(before: View, after: View, names: Names) -> list[str]:
     return sentences + _match_won(after, names)
 
 
+def narrate_win(side: str, score: Sequence[int]) -> str:
+    best_first = "–".join(map(str, sorted(score, reverse=True)))
+    return _("The match goes to %(side)s, %(score)s.", side=side, score=best_first)
+
+
 def _match_won(view: View, names: Names) -> list[str]:
-    if view.winner is None:
-        return []
-    score = "–".join(map(str, sorted(view.score, reverse=True)))
-    return [_("The match goes to %(side)s, %(score)s.", side=names.sides[view.winner], score=score)]
+    return [] if view.winner is None else [narrate_win(names.sides[view.winner], view.score)]
