@@ -1,6 +1,7 @@
 """Every table. Times are milliseconds since 1970 in UTC; integer ids never leave the server."""
 
 from arena.store.tables.base import METADATA
+from arena.store.tables.card_tables import ChairRow, TableRow
 from arena.store.tables.leagues import (
     EntrantPlayerRow,
     EntrantRow,
@@ -11,9 +12,12 @@ from arena.store.tables.leagues import (
 )
 from arena.store.tables.matches import EntryRow, MatchRow, SeatRow
 from arena.store.tables.players import PlayerRow
+from arena.store.tables.talk import ChatLineRow, VoiceSignalRow
 
 __all__ = [
     "METADATA",
+    "ChairRow",
+    "ChatLineRow",
     "EntrantPlayerRow",
     "EntrantRow",
     "EntryRow",
@@ -24,4 +28,6 @@ __all__ = [
     "MeetingRow",
     "PlayerRow",
     "SeatRow",
+    "TableRow",
+    "VoiceSignalRow",
 ]

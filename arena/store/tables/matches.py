@@ -1,6 +1,6 @@
 """Matches, their seats and their logs."""
 
-from sqlalchemy import BigInteger, Index, UniqueConstraint
+from sqlalchemy import BigInteger, Index, UniqueConstraint, true
 from sqlmodel import Field
 
 from arena.store.tables.base import CLUSTERED, Row, serial_key
@@ -12,6 +12,7 @@ class MatchRow(Row, table=True):
         UniqueConstraint("fixture_id", "fixture_match"),
         Index(None, "league_id", "id"),
         Index(None, "league_id", "finished_at"),
+        Index(None, "table_id", "id"),
     )
 
     id: int = serial_key()
@@ -25,6 +26,13 @@ class MatchRow(Row, table=True):
     fixture_id: int | None = Field(default=None, foreign_key="fixture.id")
     fixture_match: int | None = None
     """Which match of its fixture this is, from 0."""
+    table_id: int | None = Field(default=None, foreign_key="card_table.id")
+    person_turn_ms: int | None = None
+    """None if people have all the time that they want."""
+    stand_in: str | None = None
+    """The house bot that takes over from a person who leaves. With none, leaving loses."""
+    listed: bool = Field(default=True, sa_column_kwargs={"server_default": true()})
+    """An unlisted match is found only by its id, and by those who played it."""
     attempt: int = 1
     """Raised by each runner that takes the match over. Only the latest may write."""
     started_at: int = Field(sa_type=BigInteger)

@@ -1,0 +1,105 @@
+"""People and their tables."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0002"
+down_revision = "0001"
+
+
+def upgrade() -> None:
+    op.create_table(
+        "card_table",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("public_id", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("code", sa.String(), nullable=True),
+        sa.Column("host_id", sa.Integer(), nullable=False),
+        sa.Column("variant", sa.String(), nullable=False),
+        sa.Column("level", sa.String(), nullable=False),
+        sa.Column("turn_ms", sa.Integer(), nullable=True),
+        sa.Column("listed", sa.Boolean(), nullable=False),
+        sa.Column("gathering", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("active_at", sa.BigInteger(), nullable=False),
+        sa.Column("closed_at", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(["host_id"], ["player.id"], name=op.f("fk_card_table_host_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_card_table")),
+        sa.UniqueConstraint("code", name=op.f("uq_card_table_code")),
+        sa.UniqueConstraint("public_id", name=op.f("uq_card_table_public_id")),
+    )
+    with op.batch_alter_table("card_table", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_card_table_closed_at_active_at"),
+            ["closed_at", "active_at"],
+            unique=False,
+        )
+        batch_op.create_index(
+            batch_op.f("ix_card_table_host_id_id"), ["host_id", "id"], unique=False
+        )
+
+    op.create_table(
+        "chair",
+        sa.Column("table_id", sa.Integer(), nullable=False),
+        sa.Column("seat", sa.Integer(), nullable=False),
+        sa.Column("player_id", sa.Integer(), nullable=False),
+        sa.Column("wants_rematch", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["player_id"], ["player.id"], name=op.f("fk_chair_player_id")),
+        sa.ForeignKeyConstraint(["table_id"], ["card_table.id"], name=op.f("fk_chair_table_id")),
+        sa.PrimaryKeyConstraint("table_id", "seat", name=op.f("pk_chair")),
+        sa.UniqueConstraint("player_id", "table_id", name=op.f("uq_chair_player_id_table_id")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "chat_line",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_id", sa.Integer(), nullable=False),
+        sa.Column("player_id", sa.Integer(), nullable=False),
+        sa.Column("text", sa.String(), nullable=True),
+        sa.Column("phrase", sa.String(), nullable=True),
+        sa.Column("at_ms", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["player_id"], ["player.id"], name=op.f("fk_chat_line_player_id")),
+        sa.ForeignKeyConstraint(
+            ["table_id"], ["card_table.id"], name=op.f("fk_chat_line_table_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_chat_line")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("chat_line", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_chat_line_player_id"), ["player_id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_chat_line_table_id_id"), ["table_id", "id"], unique=False
+        )
+
+    op.create_table(
+        "voice_signal",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_id", sa.Integer(), nullable=False),
+        sa.Column("player_id", sa.Integer(), nullable=False),
+        sa.Column("body", sa.String(), nullable=False),
+        sa.Column("at_ms", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["player_id"], ["player.id"], name=op.f("fk_voice_signal_player_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["table_id"], ["card_table.id"], name=op.f("fk_voice_signal_table_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_voice_signal")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("voice_signal", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_voice_signal_table_id_id"), ["table_id", "id"], unique=False
+        )
+
+    with op.batch_alter_table("match", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("table_id", sa.Integer(), nullable=True))
+        batch_op.add_column(sa.Column("person_turn_ms", sa.Integer(), nullable=True))
+        batch_op.add_column(sa.Column("stand_in", sa.String(), nullable=True))
+        batch_op.add_column(
+            sa.Column("listed", sa.Boolean(), server_default=sa.text("1"), nullable=False)
+        )
+        batch_op.create_index(batch_op.f("ix_match_table_id_id"), ["table_id", "id"], unique=False)
+        batch_op.create_foreign_key(
+            batch_op.f("fk_match_table_id"), "card_table", ["table_id"], ["id"]
+        )

@@ -1,0 +1,43 @@
+"""The tables that people sit at. A table outlasts its matches: rematches are played at it too."""
+
+from sqlalchemy import BigInteger, Index, UniqueConstraint
+from sqlmodel import Field
+
+from arena.store.tables.base import CLUSTERED, Row, serial_key
+
+
+class TableRow(Row, table=True):
+    __tablename__ = "card_table"
+    __table_args__ = (Index(None, "host_id", "id"), Index(None, "closed_at", "active_at"))
+
+    id: int = serial_key()
+    public_id: str = Field(unique=True)
+    """Knowing it is the invitation, so it is never shown with a listed match."""
+    kind: str
+    """`computer` for one person against the computer, or `room`."""
+    code: str | None = Field(default=None, unique=True)
+    """A room's short code. It is freed when the room closes."""
+    host_id: int = Field(foreign_key="player.id")
+    variant: str
+    level: str
+    """The house bot that fills empty seats."""
+    turn_ms: int | None = None
+    listed: bool = False
+    gathering: bool = True
+    """People are choosing seats. Otherwise the table shows its latest match."""
+    created_at: int = Field(sa_type=BigInteger)
+    active_at: int = Field(sa_type=BigInteger)
+    """The last change, not counting moves."""
+    closed_at: int | None = Field(default=None, sa_type=BigInteger)
+
+
+class ChairRow(Row, table=True):
+    """A seat that is taken. The computer fills those that have no row."""
+
+    __tablename__ = "chair"
+    __table_args__ = (UniqueConstraint("player_id", "table_id"), CLUSTERED)
+
+    table_id: int = Field(foreign_key="card_table.id", primary_key=True)
+    seat: int = Field(primary_key=True)
+    player_id: int = Field(foreign_key="player.id")
+    wants_rematch: bool = False
