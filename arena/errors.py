@@ -8,3 +8,15 @@ class ArenaError(Exception):
 def quoted(text: str, limit: int = 40) -> str:
     """Somebody's text, fit for a one-line message: quoted, escaped and cut short."""
     return repr(text if len(text) <= limit else text[:limit] + "…")
+
+
+class Phrase(str):
+    """An English message that keeps its template and values, so that a page can translate it."""
+
+    template: str
+    values: dict[str, object]
+
+    def __new__(cls, template: str, /, **values: object) -> "Phrase":
+        phrase = super().__new__(cls, template % values if values else template)
+        phrase.template, phrase.values = template, values
+        return phrase

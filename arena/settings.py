@@ -1,7 +1,24 @@
-"""Defaults for running a server. Each has a flag and an `ARENA_*` variable (docs/operating.md)."""
+"""A server's settings. Each has a flag and an `ARENA_*` variable (docs/operating.md)."""
 
 from pathlib import Path
+
+from msgspec import Struct
 
 DEFAULT_DATA_DIR = Path("arena-data")
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8000
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    public_url: str | None = None
+    """Where people reach the site, if that is not the address that requests arrive with."""
+    trusted_proxies: tuple[str, ...] = ("127.0.0.1", "::1")
+    """Whose `X-Forwarded-For` and `X-Forwarded-Proto` are believed."""
+    house_pace_seconds: float = 0.45
+    """How long a house bot takes over every move at a person's table."""
+    stun_urls: tuple[str, ...] = ()
+    turn_urls: tuple[str, ...] = ()
+    turn_secret: str | None = None
+    """Shared with the TURN server, to make passwords that expire."""
+    turn_username: str | None = None
+    turn_password: str | None = None

@@ -5,6 +5,7 @@ import contextlib
 import itertools
 import socket
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import click
@@ -13,12 +14,14 @@ from msgspec.structs import replace
 from arena import shipped
 from arena.cli import options
 from arena.cli.leagues import league_bots
+from arena.cli.server_settings import with_settings
 from arena.cli.serving import listen, serve_site
 from arena.competition.terms import read_terms
 from arena.seats.paced import PacedBot
 from arena.seats.remote import DEFAULT_WAKE_SECONDS
 from arena.service.context import Arena, open_arena
 from arena.service.league_runs import run_league
+from arena.settings import Settings
 
 # Seconds for each action: a match takes about five, so the tables change while you watch.
 _LEAGUE_PACES = {"truco.toml": 0.05, "tute.toml": 0.025}
@@ -35,13 +38,14 @@ _AT_ONCE = 3
 )
 @options.host
 @options.port
-def demo(data_dir: Path | None, host: str, port: int) -> None:
+@with_settings
+def demo(data_dir: Path | None, host: str, port: int, settings: Settings) -> None:
     """Show the site, with example gRPC bots playing a Truco league and a Tute league."""
 
     async def run(folder: Path, listener: socket.socket) -> None:
-        async with open_arena(folder) as arena:
+        async with open_arena(folder, settings=settings) as arena:
             leagues = [
-                _play_seasons(arena, shipped.STARTERS / "demo" / name, pace)
+                partial(_play_seasons, arena, shipped.STARTERS / "demo" / name, pace)
                 for name, pace in _LEAGUE_PACES.items()
             ]
             await serve_site(arena, listener, *leagues)

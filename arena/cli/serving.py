@@ -4,19 +4,23 @@ import asyncio
 import contextlib
 import signal
 import socket
-from collections.abc import Awaitable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from pathlib import Path
 
 import click
 import uvicorn
 
 from arena.cli import options
+from arena.cli.server_settings import with_settings
 from arena.errors import ArenaError
+from arena.jobs.hosting import hosting
 from arena.service.context import Arena, open_arena
+from arena.settings import Settings
 from arena.site.app import create_app
 from arena.workshop.lineup import all_or_first_error
 
 _SHUTDOWN_SECONDS = 2
+_MAX_SOCKET_MESSAGE_BYTES = 32 * 1024
 _STOP_SIGNALS = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
 
 
@@ -24,11 +28,12 @@ _STOP_SIGNALS = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if 
 @options.data
 @options.host
 @options.port
-def serve(data_dir: Path, host: str, port: int) -> None:
+@with_settings
+def serve(data_dir: Path, host: str, port: int, settings: Settings) -> None:
     """Run the server."""
 
     async def run(listener: socket.socket) -> None:
-        async with open_arena(data_dir) as arena:
+        async with open_arena(data_dir, settings=settings) as arena:
             await serve_site(arena, listener)
 
     with listen(host, port) as listener:
@@ -58,28 +63,39 @@ class _Server(uvicorn.Server):
         yield
 
 
-async def serve_site(arena: Arena, listener: socket.socket, *beside: Awaitable[None]) -> None:
+async def serve_site(
+    arena: Arena, listener: socket.socket, *beside: Callable[[], Awaitable[None]]
+) -> None:
     """Serve until told to stop. Work `beside` the site stops with it, and stops it by failing."""
     server = _Server(
         uvicorn.Config(
             create_app(arena),
             log_level="warning",
             server_header=False,
+            forwarded_allow_ips=list(arena.settings.trusted_proxies),
+            ws_max_size=_MAX_SOCKET_MESSAGE_BYTES,
+            # A compressor for each connection costs far more memory than a table's frames save.
+            ws_per_message_deflate=False,
             timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
         )
     )
-    host, port = listener.getsockname()[:2]
-    click.echo(f"Naipes Arena is at http://{f'[{host}]' if ':' in host else host}:{port}/")
 
     def stop_on_failure(task: asyncio.Task[list[None]]) -> None:
         if not task.cancelled() and task.exception() is not None:
             server.should_exit = True
 
-    work = asyncio.create_task(all_or_first_error(beside))
-    work.add_done_callback(stop_on_failure)
-    try:
-        await server.serve([listener])
-    finally:
-        work.cancel()
-        with contextlib.suppress(asyncio.CancelledError):
-            await work
+    async with hosting(arena):
+        click.echo(f"Naipes Arena is at {_site_url(arena.settings, listener)}/")
+        work = asyncio.create_task(all_or_first_error(job() for job in beside))
+        work.add_done_callback(stop_on_failure)
+        try:
+            await server.serve([listener])
+        finally:
+            work.cancel()
+            with contextlib.suppress(asyncio.CancelledError):
+                await work
+
+
+def _site_url(settings: Settings, listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return settings.public_url or f"http://{f'[{host}]' if ':' in host else host}:{port}"

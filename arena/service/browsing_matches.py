@@ -16,6 +16,7 @@ from arena.referee.records import Record, record_of
 from arena.service.context import Arena
 from arena.service.errors import NotFound, Refused
 from arena.service.paging import DEFAULT_LIMIT, Page, moment, page_of
+from arena.service.person import Person
 from arena.store.leagues import find_league
 from arena.store.matches import find_match, load_match
 from arena.store.tables import LeagueRow, MatchRow, PlayerRow, SeatRow
@@ -30,6 +31,7 @@ class SeatSummary(Struct, frozen=True):
     side: int
     player_id: str
     name: str
+    kind: Literal["person", "bot"]
     version: str | None
     faults: int
 
@@ -44,6 +46,7 @@ class MatchSummary(Struct, frozen=True):
     variant: str
     status: Status
     league: LeagueLink | None
+    listed: bool
     seats: list[SeatSummary]
     seed_hash: str
     started_at: datetime
@@ -65,11 +68,17 @@ async def list_matches(
     status: Status | None = None,
     cursor: str | None = None,
     limit: int = DEFAULT_LIMIT,
+    viewer: Person | None = None,
 ) -> Page[MatchSummary]:
-    """The latest to begin come first. `league` is a slug and `player` a stable id."""
+    """The latest to begin come first. `league` is a slug and `player` a stable id.
+
+    Unlisted matches appear only when the `viewer` asks for their own.
+    """
 
     def read(session: Session) -> Page[MatchSummary]:
         query = select(MatchRow)
+        if viewer is None or player != viewer.id:
+            query = query.where(col(MatchRow.listed))
         if league:
             query = query.where(MatchRow.league_id == league_row(session, league).id)
         if player:
@@ -170,8 +179,17 @@ def _summary(
         variant=row.variant,
         status="finished" if finished else "playing",
         league=league,
+        listed=row.listed,
         seats=[
-            SeatSummary(s.seat, variant.side_of(s.seat), p.public_id, p.name, s.version, s.faults)
+            SeatSummary(
+                s.seat,
+                variant.side_of(s.seat),
+                p.public_id,
+                p.name,
+                "person" if p.kind == "person" else "bot",
+                s.version,
+                s.faults,
+            )
             for s, p in seats
         ],
         seed_hash=seed_hash(row.seed),

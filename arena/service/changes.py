@@ -32,6 +32,11 @@ def match_topic(match_key: int) -> Hashable:
     return "match", match_key
 
 
+def table_topic(table_key: int) -> Hashable:
+    """All at a table but its match's entries: seats, terms, talk, a match's start or end."""
+    return "table", table_key
+
+
 async def wait_for_change(event: asyncio.Event, seconds: float) -> None:
     """Wait that long at most, and make the event ready for the next change."""
     with contextlib.suppress(TimeoutError):

@@ -3,28 +3,55 @@
 import contextlib
 from collections.abc import AsyncIterator
 from pathlib import Path
+from typing import Protocol
 
 from arena.referee.ports import Clock, SystemClock
+from arena.seats.opening import bot_opener
 from arena.service.appending import Appender
 from arena.service.changes import Changes
+from arena.service.house import House
+from arena.service.rates import Rates
+from arena.settings import Settings
 from arena.store.database import Database
 
 
+class MatchQueue(Protocol):
+    def wake(self, match_key: int) -> None:
+        """See that a match has a runner, which has seen all that was stored before this call."""
+
+
+class _NoRunners:
+    """For a process that hosts no tables. The server finds unfinished matches for itself."""
+
+    def wake(self, match_key: int) -> None:
+        pass
+
+
 class Arena:
-    def __init__(self, data_dir: Path, database: Database, clock: Clock) -> None:
+    def __init__(
+        self, data_dir: Path, database: Database, clock: Clock, settings: Settings, house: House
+    ) -> None:
         self.data_dir = data_dir
         self.database = database
         self.clock = clock
+        self.settings = settings
+        self.house = house
         self.changes = Changes()
+        self.rates = Rates()
         self.appender = Appender(database, self.changes)
+        self.queue: MatchQueue = _NoRunners()
 
 
 @contextlib.asynccontextmanager
-async def open_arena(data_dir: Path, clock: Clock | None = None) -> AsyncIterator[Arena]:
+async def open_arena(
+    data_dir: Path, clock: Clock | None = None, settings: Settings | None = None
+) -> AsyncIterator[Arena]:
     """Open the store in a folder, making or migrating it as needed."""
     with contextlib.closing(Database(data_dir)) as database:
-        arena = Arena(data_dir, database, clock or SystemClock())
-        try:
-            yield arena
-        finally:
-            await arena.appender.drain()
+        async with bot_opener() as opener:
+            clock, settings = clock or SystemClock(), settings or Settings()
+            arena = Arena(data_dir, database, clock, settings, House(opener))
+            try:
+                yield arena
+            finally:
+                await arena.appender.drain()

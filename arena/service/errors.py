@@ -13,3 +13,19 @@ class Invalid(ArenaError):
 
 class Refused(ArenaError):
     """The request is well formed, but cannot be done as things stand."""
+
+
+class Unauthorized(ArenaError):
+    """It needs somebody who is signed in."""
+
+
+class Forbidden(ArenaError):
+    """It is not the asker's to do."""
+
+
+class TooMany(ArenaError):
+    """A rate limit was reached."""
+
+    def __init__(self, message: str, retry_after_seconds: int) -> None:
+        super().__init__(message)
+        self.retry_after_seconds = retry_after_seconds

@@ -7,7 +7,7 @@ from sqlmodel import Session
 from arena.referee.loop import run_match
 from arena.referee.match import Entry
 from arena.referee.ports import Seat, Superseded
-from arena.service.changes import match_topic, wait_for_change
+from arena.service.changes import match_topic, table_topic, wait_for_change
 from arena.service.context import Arena
 from arena.store.entries import Append, read_entries
 from arena.store.matches import StoredMatch, end_match, is_claimed
@@ -53,6 +53,8 @@ async def play_stored(arena: Arena, stored: StoredMatch, seats: Sequence[Seat]) 
         return False
     finished = await arena.database.write(lambda s: _finish(s, stored, arena.clock.now_ms()))
     arena.changes.publish(match_topic(stored.key))
+    if stored.table_key is not None:
+        arena.changes.publish(table_topic(stored.table_key))
     return finished
 
 

@@ -10,8 +10,9 @@ from sqlmodel import Session, col, select
 
 from arena.errors import ArenaError
 from arena.games import RULES, get_variant
-from arena.referee.match import Match, Player
+from arena.referee.match import Match
 from arena.store.entries import read_entries
+from arena.store.players import as_player
 from arena.store.tables import MatchRow, PlayerRow, SeatRow
 
 _MATCH, _SEAT = MatchRow.__table__, SeatRow.__table__
@@ -32,6 +33,8 @@ class Sitter(Struct, frozen=True):
 
     player_key: int
     entrant_key: int | None = None
+    kind: str = "league"
+    """The `kind` of the player's row."""
 
 
 class StoredMatch(Struct, frozen=True):
@@ -46,6 +49,9 @@ class StoredMatch(Struct, frozen=True):
     started_at: int
     resumed_at: int
     finished_at: int | None = None
+    table_key: int | None = None
+    person_turn_ms: int | None = None
+    stand_in: str | None = None
 
 
 def add_match(
@@ -89,8 +95,19 @@ def add_match(
             for seat, (sitter, player) in enumerate(zip(sitters, match.players, strict=True))
         ],
     )
-    league_key = columns.get("league_id")
-    return StoredMatch(key, match, tuple(sitters), 1, bot_turn_ms, league_key, now, now)
+    return StoredMatch(
+        key=key,
+        match=match,
+        sitters=tuple(sitters),
+        attempt=1,
+        bot_turn_ms=bot_turn_ms,
+        league_key=columns.get("league_id"),
+        started_at=now,
+        resumed_at=now,
+        table_key=columns.get("table_id"),
+        person_turn_ms=columns.get("person_turn_ms"),
+        stand_in=columns.get("stand_in"),
+    )
 
 
 def find_match(session: Session, public_id: str) -> MatchRow | None:
@@ -106,27 +123,21 @@ def load_match(session: Session, row: MatchRow) -> StoredMatch:
         .where(SeatRow.match_id == row.id)
         .order_by(col(SeatRow.seat))
     ).all()
-    players = [
-        Player(
-            id=player.public_id,
-            name=player.name,
-            kind="person" if player.kind == "person" else "bot",
-            version=seat.version,
-            luck=seat.luck,
-        )
-        for seat, player in seats
-    ]
+    players = [as_player(player, seat.version, seat.luck) for seat, player in seats]
     entries = read_entries(session, row.id)
     return StoredMatch(
         key=row.id,
         match=Match(row.public_id, get_variant(row.variant), row.seed, players, entries),
-        sitters=tuple(Sitter(seat.player_id, seat.entrant_id) for seat, _ in seats),
+        sitters=tuple(Sitter(player.id, seat.entrant_id, player.kind) for seat, player in seats),
         attempt=row.attempt,
         bot_turn_ms=row.bot_turn_ms,
         league_key=row.league_id,
         started_at=row.started_at,
         resumed_at=row.resumed_at,
         finished_at=row.finished_at,
+        table_key=row.table_id,
+        person_turn_ms=row.person_turn_ms,
+        stand_in=row.stand_in,
     )
 
 

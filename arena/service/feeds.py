@@ -1,0 +1,123 @@
+"""Following a match as it is played, from one seat or as a spectator. Only views come out."""
+
+from collections.abc import Hashable, Sequence
+from typing import Literal
+
+from msgspec import Struct
+from sqlmodel import Session
+
+from arena.games import View
+from arena.referee.match import Entry, EntryKind, Match, Outcome
+from arena.referee.timekeeping import deadline_ms
+from arena.service.browsing_matches import match_row
+from arena.service.changes import match_topic
+from arena.service.context import Arena
+from arena.service.moves import seat_in
+from arena.service.person import Person
+from arena.store.entries import read_entries
+from arena.store.matches import StoredMatch, load_match
+from arena.store.tables import MatchRow
+
+
+class Moment(Struct, frozen=True, kw_only=True):
+    """The match just after one event."""
+
+    number: int
+    """How many entries led here. A move made from here names it as `after`."""
+    event: EntryKind | Literal["deal"]
+    actor: int | None
+    timed_out: bool
+    """The action is the default, played because the actor failed to move."""
+    before: View | None
+    """For an action, the view before it, which is of the same hand."""
+    view: View
+    """An action that ends a hand shows that end, and the next deal is a moment of its own."""
+    past_hands: tuple[View, ...]
+    """How each finished hand ended."""
+    taken_over: frozenset[int]
+    outcome: Outcome | None
+
+
+class MatchFeed:
+    def __init__(self, arena: Arena, stored: StoredMatch, seat: int | None) -> None:
+        known = stored.match
+        self.match_id = known.id
+        self.seat = seat
+        self.names = tuple(player.name for player in known.players)
+        self.kinds = tuple(sitter.kind for sitter in stored.sitters)
+        """By seat: `person`, `house`, or another kind of bot."""
+        self.turn_ms = stored.person_turn_ms
+        self.has_stand_in = stored.stand_in is not None
+        self.topic: Hashable = match_topic(stored.key)
+        self._arena = arena
+        self._key = stored.key
+        self._resumed_at = stored.resumed_at
+        self._match = Match(known.id, known.variant, known.seed, known.players)
+        self._past_hands: tuple[View, ...] = ()
+        self.latest = self._moment("deal", self._match.state.view(seat))
+        self.earlier = [self.latest, *self._take(known.entries)]
+        """Every moment up to the opening of this feed, for a reader that has missed some."""
+
+    async def advance(self) -> list[Moment]:
+        """What has happened since the last call. Listen to `topic` to know when to ask."""
+
+        def read(session: Session) -> tuple[list[Entry], int]:
+            entries = read_entries(session, self._key, self.latest.number)
+            if self.turn_ms is None:
+                return entries, self._resumed_at
+            return entries, session.get_one(MatchRow, self._key).resumed_at
+
+        self.earlier = []
+        entries, self._resumed_at = await self._arena.database.read(read)
+        return self._take(entries)
+
+    def time_left_ms(self) -> int | None:
+        """For the person who is to act now. None if no person's clock is running."""
+        match, to_act = self._match, self._match.state.to_act
+        if self.turn_ms is None or to_act is None or match.outcome is not None:
+            return None
+        if self.kinds[to_act] != "person" or to_act in match.taken_over:
+            return None
+        deadline = deadline_ms(match, self.turn_ms / 1000, self._resumed_at)
+        return max(deadline - self._arena.clock.now_ms(), 0)
+
+    def _take(self, entries: Sequence[Entry]) -> list[Moment]:
+        moments = []
+        for entry in entries:
+            before = self.latest.view
+            ended_hand = self._match.apply(entry)
+            view = (ended_hand or self._match.state).view(self.seat)
+            if entry.kind == "action" and view.to_act is None:
+                self._past_hands += (view,)
+            moments.append(self._moment(entry.kind, view, entry, before, ended_hand is None))
+            if ended_hand is not None:
+                moments.append(self._moment("deal", self._match.state.view(self.seat)))
+            self.latest = moments[-1]
+        return moments
+
+    def _moment(
+        self,
+        event: EntryKind | Literal["deal"],
+        view: View,
+        entry: Entry | None = None,
+        before: View | None = None,
+        is_last: bool = True,
+    ) -> Moment:
+        return Moment(
+            number=len(self._match.entries),
+            event=event,
+            actor=None if entry is None else entry.seat,
+            timed_out=entry is not None and entry.fault is not None,
+            before=before if event == "action" else None,
+            view=view,
+            past_hands=self._past_hands,
+            taken_over=frozenset(self._match.taken_over),
+            # A flor can win at the deal, which must not show before that deal does.
+            outcome=self._match.outcome if is_last else None,
+        )
+
+
+async def open_feed(arena: Arena, person: Person | None, match_id: str) -> MatchFeed:
+    """From the person's own seat if they have one in this match, and else as a spectator."""
+    stored = await arena.database.read(lambda s: load_match(s, match_row(s, match_id)))
+    return MatchFeed(arena, stored, seat_in(stored, person))

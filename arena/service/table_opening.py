@@ -1,0 +1,152 @@
+"""Opening a table, against the computer or as a room, and finding a room by its code."""
+
+import secrets
+
+from limits import parse
+from sqlmodel import Session
+
+from arena.errors import Phrase
+from arena.games import get_variant
+from arena.referee.match import new_id
+from arena.service import house
+from arena.service.context import Arena
+from arena.service.errors import Invalid, NotFound, Refused
+from arena.service.person import Person
+from arena.service.table_matches import deal_match
+from arena.service.table_views import TableTerms, phase_of
+from arena.store import card_tables
+from arena.store.entries import read_entries
+from arena.store.tables import ChairRow, TableRow
+
+# No 0 or O, 1 or I or L, 2 or Z, 5 or S, 6 or G, 8 or B, U or V.
+CODE_ALPHABET = "3479ACDEFHJKMNPQRTWXY"
+CODE_LENGTH = 6
+MIN_TURN_SECONDS = 5
+MAX_TURN_SECONDS = 600
+MAX_OPEN_TABLES = 30
+"""Rooms and unfinished matches that one person may be hosting."""
+
+_DEALS_PER_PERSON = parse("20/minute")
+_TABLES_PER_ADDRESS = parse("300/minute")
+_WRONG_CODES_PER_ADDRESS = parse("120/minute")
+
+
+async def play_computer(arena: Arena, person: Person, terms: TableTerms, address: str) -> str:
+    """Deal an untimed match against the computer. Returns the table's id."""
+    terms = checked_terms(TableTerms(terms.variant, terms.level, None, terms.listed))
+    _count_opening(arena, person, address)
+
+    def write(session: Session) -> tuple[str, int | None]:
+        now = arena.clock.now_ms()
+        if (untouched := _untouched_table(session, person, terms)) is not None:
+            untouched.active_at = now
+            return untouched.public_id, None
+        table = _add_table(session, person, "computer", terms, now)
+        return table.public_id, deal_match(session, table, now)
+
+    table_id, match_key = await arena.database.write(write)
+    if match_key is not None:
+        arena.queue.wake(match_key)
+    return table_id
+
+
+async def open_room(arena: Arena, person: Person, terms: TableTerms, address: str) -> str:
+    """Open a room with its host in seat 0. Returns the table's id."""
+    terms = checked_terms(terms)
+    _count_opening(arena, person, address)
+
+    def write(session: Session) -> str:
+        table = _add_table(session, person, "room", terms, arena.clock.now_ms())
+        table.code = _free_code(session)
+        return table.public_id
+
+    return await arena.database.write(write)
+
+
+async def find_room(arena: Arena, typed: str, address: str) -> str:
+    """The id of the table with this code, in any case and with any spaces or dashes."""
+    arena.rates.check(_WRONG_CODES_PER_ADDRESS, "room code", address)
+    code = "".join(char for char in typed[:40].upper() if char.isalnum())
+    table = await arena.database.read(lambda session: card_tables.find_room(session, code))
+    if table is None:
+        arena.rates.spend(_WRONG_CODES_PER_ADDRESS, "room code", address)
+        raise NotFound("no open room has that code: check its six characters")
+    return table.public_id
+
+
+def checked_terms(terms: TableTerms) -> TableTerms:
+    variant = get_variant(terms.variant)
+    if terms.level not in house.levels(variant):
+        raise Invalid("the computer has no such level for this game")
+    seconds = terms.turn_seconds
+    if seconds is not None and not MIN_TURN_SECONDS <= seconds <= MAX_TURN_SECONDS:
+        raise Invalid(
+            Phrase(
+                "the time for a turn must be from %(low)s to %(high)s seconds, or none",
+                low=MIN_TURN_SECONDS,
+                high=MAX_TURN_SECONDS,
+            )
+        )
+    return TableTerms(variant.name, terms.level, seconds, terms.listed)
+
+
+def apply_terms(table: TableRow, terms: TableTerms) -> None:
+    table.variant, table.level, table.listed = terms.variant, terms.level, terms.listed
+    table.turn_ms = None if terms.turn_seconds is None else terms.turn_seconds * 1000
+
+
+def count_deal(arena: Arena, person: Person) -> None:
+    arena.rates.spend(_DEALS_PER_PERSON, "deal", person.key)
+
+
+def _count_opening(arena: Arena, person: Person, address: str) -> None:
+    count_deal(arena, person)
+    arena.rates.spend(_TABLES_PER_ADDRESS, "table", address)
+
+
+def _untouched_table(session: Session, person: Person, terms: TableTerms) -> TableRow | None:
+    """The same game, dealt and not yet played in. So a double click deals once."""
+    wanted = ("computer", terms.variant, terms.level, terms.listed)
+    for table in card_tables.open_tables_of(session, person.key):
+        if (table.kind, table.variant, table.level, table.listed) != wanted:
+            continue
+        match = card_tables.latest_match(session, table.id)
+        if match is None or match.finished_at is not None:
+            continue
+        if all(entry.seat != 0 for entry in read_entries(session, match.id)):
+            return table
+    return None
+
+
+def _add_table(session: Session, host: Person, kind: str, terms: TableTerms, now: int) -> TableRow:
+    hosting = [
+        table
+        for table in card_tables.open_tables_of(session, host.key)
+        if table.host_id == host.key
+        and (table.kind == "room" or phase_of(session, table) == "playing")
+    ]
+    if len(hosting) >= MAX_OPEN_TABLES:
+        raise Refused(
+            Phrase("you have %(count)s tables open: finish or leave one first", count=len(hosting))
+        )
+    table = TableRow(
+        public_id=new_id(),
+        kind=kind,
+        host_id=host.key,
+        variant=terms.variant,
+        level=terms.level,
+        created_at=now,
+        active_at=now,
+    )
+    apply_terms(table, terms)
+    session.add(table)
+    session.flush()
+    session.add(ChairRow(table_id=table.id, seat=0, player_id=host.key))
+    return table
+
+
+def _free_code(session: Session) -> str:
+    while True:
+        code = "".join(secrets.choice(CODE_ALPHABET) for _ in range(CODE_LENGTH))
+        if card_tables.find_room(session, code) is None:
+            return code

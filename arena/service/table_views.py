@@ -1,0 +1,150 @@
+"""A table as one person sees it: its terms, who sits where, and which match it is showing."""
+
+from collections.abc import Hashable
+from typing import Literal
+
+from msgspec import Struct
+from sqlmodel import Session, col, select
+
+from arena.games import GAMES, get_variant
+from arena.service import house
+from arena.service.changes import table_topic
+from arena.service.context import Arena
+from arena.service.errors import NotFound
+from arena.service.person import Person
+from arena.store import card_tables
+from arena.store.matches import find_match
+from arena.store.tables import PlayerRow, TableRow
+
+Phase = Literal["gathering", "playing", "over", "closed"]
+
+_FIRST_CHOICE = {"truco": "truco-2p-15", "tute": "tute-4p-3"}
+
+
+class TableTerms(Struct, frozen=True):
+    variant: str
+    level: str
+    """The house bot that fills empty seats."""
+    turn_seconds: int | None = None
+    listed: bool = False
+
+
+class Chair(Struct, frozen=True):
+    seat: int
+    player_id: str
+    name: str
+    wants_rematch: bool
+
+
+class Table(Struct, frozen=True):
+    key: int
+    id: str
+    kind: str
+    """`computer` or `room`."""
+    code: str | None
+    terms: TableTerms
+    phase: Phase
+    host_id: str
+    host_name: str
+    chairs: list[Chair | None]
+    """By seat. None is empty, and is the computer's once the match starts."""
+    match_id: str | None
+    """The latest match, if there has been one."""
+    my_seat: int | None
+    i_am_host: bool
+
+    @property
+    def topic(self) -> Hashable:
+        return table_topic(self.key)
+
+
+async def get_table(arena: Arena, person: Person | None, table_id: str) -> Table:
+    return await arena.database.read(lambda s: table_as_seen(s, table_row(s, table_id), person))
+
+
+async def my_tables(arena: Arena, person: Person) -> list[Table]:
+    """The matches that a person can resume and the rooms that they are in, the latest first."""
+
+    def read(session: Session) -> list[Table]:
+        rows = card_tables.open_tables_of(session, person.key)
+        tables = [table_as_seen(session, row, person) for row in rows]
+        return [table for table in tables if table.phase == "playing" or table.kind == "room"]
+
+    return await arena.database.read(read)
+
+
+async def table_of_match(arena: Arena, person: Person | None, match_id: str) -> Table | None:
+    """The table of a match, for its host and those who sit at it. Nobody else learns of it."""
+
+    def read(session: Session) -> Table | None:
+        match = find_match(session, match_id)
+        if person is None or match is None or match.table_id is None:
+            return None
+        table = table_as_seen(session, session.get_one(TableRow, match.table_id), person)
+        return table if table.i_am_host or table.my_seat is not None else None
+
+    return await arena.database.read(read)
+
+
+async def last_choices(arena: Arena, person: Person | None) -> dict[str, TableTerms]:
+    """By game, what a person last played against the computer, or else what to offer first."""
+
+    def read(session: Session, game: str) -> TableTerms:
+        last = (
+            person
+            and session.exec(
+                select(TableRow)
+                .where(TableRow.host_id == person.key, TableRow.kind == "computer")
+                .where(col(TableRow.variant).startswith(f"{game}-"))
+                .order_by(col(TableRow.active_at).desc(), col(TableRow.id).desc())
+                .limit(1)
+            ).first()
+        )
+        variant = get_variant(last.variant if last else _FIRST_CHOICE[game])
+        if last and last.level in house.levels(variant):
+            return TableTerms(variant.name, last.level)
+        return TableTerms(variant.name, house.default_level(variant))
+
+    return await arena.database.read(lambda session: {game: read(session, game) for game in GAMES})
+
+
+def table_row(session: Session, table_id: str, *, to_change: bool = False) -> TableRow:
+    row = card_tables.find_table(session, table_id, to_change=to_change)
+    if row is None:
+        raise NotFound("there is no such table")
+    return row
+
+
+def phase_of(session: Session, row: TableRow) -> Phase:
+    if row.closed_at is not None:
+        return "closed"
+    match = None if row.gathering else card_tables.latest_match(session, row.id)
+    if match is None:
+        return "gathering"
+    return "playing" if match.finished_at is None else "over"
+
+
+def table_as_seen(session: Session, row: TableRow, person: Person | None) -> Table:
+    chairs: list[Chair | None] = [None] * get_variant(row.variant).players
+    my_seat = None
+    for chair, player in card_tables.chairs_of(session, row.id):
+        chairs[chair.seat] = Chair(chair.seat, player.public_id, player.name, chair.wants_rematch)
+        if person is not None and player.id == person.key:
+            my_seat = chair.seat
+    match = card_tables.latest_match(session, row.id)
+    host = session.get_one(PlayerRow, row.host_id)
+    turn_seconds = None if row.turn_ms is None else row.turn_ms // 1000
+    return Table(
+        key=row.id,
+        id=row.public_id,
+        kind=row.kind,
+        code=row.code,
+        terms=TableTerms(row.variant, row.level, turn_seconds, row.listed),
+        phase=phase_of(session, row),
+        host_id=host.public_id,
+        host_name=host.name,
+        chairs=chairs,
+        match_id=None if match is None else match.public_id,
+        my_seat=my_seat,
+        i_am_host=person is not None and person.key == row.host_id,
+    )

@@ -1,0 +1,83 @@
+"""Queries on the tables that people sit at."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import delete, func
+from sqlmodel import Session, col, select
+
+from arena.store.tables import (
+    ChairRow,
+    ChatLineRow,
+    EntryRow,
+    MatchRow,
+    PlayerRow,
+    TableRow,
+    VoiceSignalRow,
+)
+
+
+def find_table(session: Session, public_id: str, *, to_change: bool = False) -> TableRow | None:
+    query = select(TableRow).where(TableRow.public_id == public_id)
+    return session.exec(query.with_for_update() if to_change else query).first()
+
+
+def find_room(session: Session, code: str) -> TableRow | None:
+    return session.exec(select(TableRow).where(TableRow.code == code)).first()
+
+
+def chairs_of(session: Session, table_key: int) -> Sequence[tuple[ChairRow, PlayerRow]]:
+    return session.exec(
+        select(ChairRow, PlayerRow)
+        .join(PlayerRow)
+        .where(ChairRow.table_id == table_key)
+        .order_by(col(ChairRow.seat))
+    ).all()
+
+
+def chair_of(session: Session, table_key: int, player_key: int) -> ChairRow | None:
+    return session.exec(
+        select(ChairRow).where(ChairRow.table_id == table_key, ChairRow.player_id == player_key)
+    ).first()
+
+
+def latest_match(session: Session, table_key: int) -> MatchRow | None:
+    return session.exec(
+        select(MatchRow)
+        .where(MatchRow.table_id == table_key)
+        .order_by(col(MatchRow.id).desc())
+        .limit(1)
+    ).first()
+
+
+def open_tables_of(session: Session, player_key: int) -> Sequence[TableRow]:
+    """Those that the player sits at or hosts, the latest first."""
+    is_open = col(TableRow.closed_at).is_(None)
+    sat_at = select(TableRow).join(ChairRow).where(ChairRow.player_id == player_key, is_open)
+    hosted = select(TableRow).where(TableRow.host_id == player_key, is_open)
+    tables = {table.id: table for query in (sat_at, hosted) for table in session.exec(query)}
+    return sorted(tables.values(), key=lambda table: (table.active_at, table.id), reverse=True)
+
+
+def last_activity(session: Session, table: TableRow) -> int:
+    """When anything last happened at a table, moves included."""
+    match = latest_match(session, table.id)
+    if match is None:
+        return table.active_at
+    moved = session.exec(select(func.max(EntryRow.at_ms)).where(EntryRow.match_id == match.id))
+    return max(table.active_at, moved.one() or 0)
+
+
+def unfinished_match_keys(session: Session) -> Sequence[int]:
+    """Of all tables."""
+    return session.exec(
+        select(MatchRow.id).where(
+            col(MatchRow.finished_at).is_(None), col(MatchRow.table_id).is_not(None)
+        )
+    ).all()
+
+
+def close_table(session: Session, table: TableRow, now: int) -> None:
+    """Its matches stay. Its code, its chairs and all that was said at it go."""
+    table.closed_at, table.code = now, None
+    for row in (ChairRow, ChatLineRow, VoiceSignalRow):
+        session.exec(delete(row).where(col(row.table_id) == table.id))

@@ -1,0 +1,27 @@
+"""Players' rows, and the `Player` that the referee knows each as."""
+
+from sqlmodel import Session, select
+
+from arena.referee.match import Player
+from arena.store.tables import PlayerRow
+
+
+def as_player(row: PlayerRow, version: str | None, luck: int) -> Player:
+    return Player(
+        id=row.public_id,
+        name=row.name,
+        kind="person" if row.kind == "person" else "bot",
+        version=version,
+        luck=luck,
+    )
+
+
+def house_player(session: Session, name: str) -> PlayerRow:
+    """A house bot's row, made when it first plays. Its id is the same on every server."""
+    public_id = f"house-{name}"
+    row = session.exec(select(PlayerRow).where(PlayerRow.public_id == public_id)).first()
+    if row is None:
+        row = PlayerRow(public_id=public_id, kind="house", name=name)
+        session.add(row)
+        session.flush()
+    return row
