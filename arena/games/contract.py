@@ -7,7 +7,7 @@ from typing import ClassVar, Self
 
 from msgspec import Struct
 
-from arena.errors import ArenaError, quoted
+from arena.errors import ArenaError, Phrase, quoted
 from arena.games.cards import DECK_INDEX, in_deck_order
 
 RULES = 1
@@ -197,15 +197,19 @@ class State(ABC):
         seat = self.to_act
         if seat is None:
             if self.winner is not None:
-                return "the match is over"
-            return "no hand has been dealt" if self.hand < 0 else "the hand is over"
+                return Phrase("the match is over")
+            return Phrase("no hand has been dealt") if self.hand < 0 else Phrase("the hand is over")
         action = normal_action(action)
         if action in self.legal_actions():
             return None
         if action not in DECK_INDEX and action not in self.words:
-            return f"{quoted(action)} is not a card or a word of {self.variant.game.title()}"
+            return Phrase(
+                "%(typed)s is not a card or a word of %(game)s",
+                typed=quoted(action),
+                game=self.variant.game.title(),
+            )
         if action in DECK_INDEX and action not in self._hands[seat]:
-            return f"seat {seat} does not hold {action}"
+            return Phrase("seat %(seat)s does not hold %(card)s", seat=seat, card=action)
         return self._broken_rule(seat, action)
 
     def default_action(self) -> str | None:

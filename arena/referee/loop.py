@@ -60,7 +60,7 @@ class _Runner:
         if fault is None and action not in turn.view.legal_actions:
             action = normal_action(action)
             if refusal := state.refusal(action):
-                fault, note = "illegal", refusal
+                fault, note = "illegal", str(refusal)
         if fault is not None:
             action = state.default_action() or ""
         note = printable(note, MAX_NOTE_CHARS)

@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from msgspec import Struct
 
+from arena.errors import Phrase
 from arena.games.cards import DECK, DECK_INDEX
 from arena.games.contract import BadDeal, Deal, State, Variant
 from arena.games.truco import envido, tricks
@@ -218,34 +219,46 @@ class TrucoState(State):
             return self._why_no_envido(action)
         if action in ("quiero", "no-quiero", "paso"):
             if call is None:
-                return f"{action} answers a call, and no call is pending"
+                return Phrase("%(word)s answers a call, and no call is pending", word=action)
             if self._players == 2:
-                return "paso leaves the answer to a partner, and with two players there is none"
-            return f"this {call.word} has been passed once, so it must be answered"
+                return Phrase(
+                    "paso leaves the answer to a partner, and with two players there is none"
+                )
+            return Phrase(
+                "this %(call)s has been passed once, so it must be answered", call=call.word
+            )
         if call is not None and (action in DECK_INDEX or action == "mazo"):
-            return f"the {call.word} must be answered first"
+            return Phrase("the %(call)s must be answered first", call=call.word)
         if call is not None and call.word in ENVIDO_CALLS:
-            return f"the {call.word} must be settled before {action} can be called"
+            return Phrase(
+                "the %(call)s must be settled before %(word)s can be called",
+                call=call.word,
+                word=action,
+            )
         step = _RAISE_FROM[self._stake if call is None else self._stake + 1]
         if not step:
-            return "nothing can be called above vale-cuatro"
+            return Phrase("nothing can be called above vale-cuatro")
         if action not in step:
-            return f"calls go truco, retruco, vale-cuatro, and the next one is {step[0]}"
-        return "only the side that accepted the last call may raise it"
+            return Phrase(
+                "calls go truco, retruco, vale-cuatro, and the next one is %(call)s", call=step[0]
+            )
+        return Phrase("only the side that accepted the last call may raise it")
 
     def _why_no_envido(self, action: str) -> str:
         if self._flor_seats:
-            return "there is no envido in a hand in which somebody has flor"
+            return Phrase("there is no envido in a hand in which somebody has flor")
         if self._envido_winner is not None:
-            return "a hand has only one envido contest"
+            return Phrase("a hand has only one envido contest")
         if self._chain:
-            return (
-                f"{action} cannot follow {', '.join(self._chain)}: a chain is at most two envido, "
-                "then one real-envido, then one falta-envido"
+            return Phrase(
+                "%(call)s cannot follow %(chain)s: a chain is at most two envido, "
+                "then one real-envido, then one falta-envido",
+                call=action,
+                chain=", ".join(self._chain),
             )
         if self._trick_winners:
-            return "envido can be opened only during the first trick"
-        return "envido cannot be opened once a truco has been accepted"
+            return Phrase("envido can be opened only during the first trick")
+        return Phrase("envido cannot be opened once a truco has been accepted")
 
     def _view(self, seat: int | None) -> TrucoView:
         call = self._call

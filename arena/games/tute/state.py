@@ -4,7 +4,7 @@ from bisect import insort
 from collections.abc import Sequence
 from typing import ClassVar
 
-from arena.errors import quoted
+from arena.errors import Phrase, quoted
 from arena.games.cards import DECK, DECK_INDEX, SUIT_NAMES, SUITS, rank_of, suit_of
 from arena.games.contract import BadDeal, Deal, State, Variant
 from arena.games.tute import tricks
@@ -190,31 +190,47 @@ class TuteState(State):
         if action in DECK_INDEX:
             return self._broken_arrastre(action)
         if action == "cambio" and self._players != 2:
-            return "cambio belongs to Tute for two"
+            return Phrase("cambio belongs to Tute for two")
         if self._trick or not self._trick_winners:
-            return f"{action} is only for the seat that has just won a trick, before it leads"
+            return Phrase(
+                "%(word)s is only for the seat that has just won a trick, before it leads",
+                word=action,
+            )
         if action == "cambio":
             if not self._stock:
-                return "the face-up card has been drawn, so there is nothing to swap"
+                return Phrase("the face-up card has been drawn, so there is nothing to swap")
             if (needed := self._swap_card()) is None:
-                return f"a face-up {self._stock[-1]} cannot be swapped"
-            return f"only the {needed} takes the face-up {self._stock[-1]}"
+                return Phrase("a face-up %(card)s cannot be swapped", card=self._stock[-1])
+            return Phrase(
+                "only the %(needed)s takes the face-up %(card)s",
+                needed=needed,
+                card=self._stock[-1],
+            )
         if not self._may_declare:
-            return "only one declaration may be made for each trick won"
+            return Phrase("only one declaration may be made for each trick won")
         if action == "tute":
-            return "tute needs all four 12s or all four 11s in hand"
+            return Phrase("tute needs all four 12s or all four 11s in hand")
+        suit = SUIT_NAMES[action[-1]]
         if action[-1] in self._sung:
-            return f"{SUIT_NAMES[action[-1]]} has already been sung in this hand"
-        return f"{action} needs both the 11 and the 12 of {SUIT_NAMES[action[-1]]} in hand"
+            return Phrase("%(suit)s has already been sung in this hand", suit=suit)
+        return Phrase(
+            "%(word)s needs both the 11 and the 12 of %(suit)s in hand", word=action, suit=suit
+        )
 
     def _broken_arrastre(self, card: str) -> str:
         led = suit_of(self._trick[0])
         winning = self._trick[tricks.winning_position(self._trick, self._trump)]
         if suit_of(card) == led:
-            return f"you must beat the {winning} when you can (montar)"
+            return Phrase("you must beat the %(card)s when you can (montar)", card=winning)
         if suit_of(self.legal_actions()[0]) == led:
-            return f"you must follow suit: {SUIT_NAMES[led]} were led, and you hold some"
-        return f"with no {SUIT_NAMES[led]} you must play a trump that beats the {winning} (fallar)"
+            return Phrase(
+                "you must follow suit: %(suit)s were led, and you hold some", suit=SUIT_NAMES[led]
+            )
+        return Phrase(
+            "with no %(suit)s you must play a trump that beats the %(card)s (fallar)",
+            suit=SUIT_NAMES[led],
+            card=winning,
+        )
 
     def _view(self, seat: int | None) -> TuteView:
         return TuteView(
