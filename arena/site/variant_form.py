@@ -1,0 +1,57 @@
+"""The fields that choose a game, its options and the computer's level, and how to read them.
+
+A template calls `variant_fields(choices)` from macros/variant.html and links css/variant.css.
+"""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from arena.games import GAMES, VARIANTS, Variant, get_variant
+from arena.service import house
+from arena.service.errors import Invalid
+from arena.service.table_views import TableTerms
+from arena.site.i18n import _
+
+
+class VariantChoices(Struct, frozen=True):
+    game: str
+    variants: Mapping[str, Variant]
+    """What is ticked for each game, the one not chosen too."""
+    level: str
+    levels: list[tuple[str, str]]
+    """As (name, label)."""
+
+
+def variant_choices(terms: TableTerms, *others: TableTerms) -> VariantChoices:
+    """The fields with `terms` ticked. `others` say what to tick under the other games."""
+    variants = {game: next(v for v in VARIANTS.values() if v.game == game) for game in GAMES}
+    for variant in (get_variant(each.variant) for each in (*others, terms)):
+        variants[variant.game] = variant
+    levels = [(level, level_name(level)) for level in house.levels()]
+    return VariantChoices(get_variant(terms.variant).game, variants, terms.level, levels)
+
+
+def chosen_terms(form: Mapping[str, str]) -> TableTerms:
+    """The variant and level of a posted form, which may instead name a `variant` outright."""
+    variant = get_variant(form.get("variant") or _variant_name(form))
+    return TableTerms(variant.name, form.get("level") or house.default_level(variant))
+
+
+def level_name(level: str) -> str:
+    ours = {"random": _("Random"), "easy": _("Easy"), "normal": _("Normal"), "hard": _("Hard")}
+    return ours.get(level, level)
+
+
+def _variant_name(form: Mapping[str, str]) -> str:
+    game = form.get("game", "")
+    players = form.get(f"{game}-players")
+    name = f"{game}-{players}p-{form.get(f'{game}-target')}"
+    # A form without scripts also sends the boxes that the choices above them have hidden.
+    if game == "truco" and form.get("flor"):
+        name += "-flor"
+    if game == "tute" and players == "4" and form.get("relaxed"):
+        name += "-relaxed"
+    if name not in VARIANTS:
+        raise Invalid("choose a game, how many play it and what it is played to")
+    return name
