@@ -12,7 +12,7 @@ from arena.store.tables.leagues import (
 )
 from arena.store.tables.matches import EntryRow, MatchRow, SeatRow
 from arena.store.tables.players import PlayerRow
-from arena.store.tables.talk import ChatLineRow, VoiceSignalRow
+from arena.store.tables.talk import ChatLineRow, ListenerRow, VoiceSignalRow
 
 __all__ = [
     "METADATA",
@@ -24,6 +24,7 @@ __all__ = [
     "FixtureRow",
     "FixtureSideRow",
     "LeagueRow",
+    "ListenerRow",
     "MatchRow",
     "MeetingRow",
     "PlayerRow",

@@ -53,6 +53,7 @@ def upgrade() -> None:
     op.create_table(
         "chat_line",
         sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("public_id", sa.String(), nullable=False),
         sa.Column("table_id", sa.Integer(), nullable=False),
         sa.Column("player_id", sa.Integer(), nullable=False),
         sa.Column("text", sa.String(), nullable=True),
@@ -63,6 +64,7 @@ def upgrade() -> None:
             ["table_id"], ["card_table.id"], name=op.f("fk_chat_line_table_id")
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_chat_line")),
+        sa.UniqueConstraint("table_id", "public_id", name=op.f("uq_chat_line_table_id_public_id")),
         sqlite_autoincrement=True,
     )
     with op.batch_alter_table("chat_line", schema=None) as batch_op:
@@ -72,10 +74,31 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "listener",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_id", sa.Integer(), nullable=False),
+        sa.Column("player_id", sa.Integer(), nullable=False),
+        sa.Column("voice_id", sa.String(), nullable=True),
+        sa.Column("muted", sa.Boolean(), nullable=False),
+        sa.Column("speaking", sa.Boolean(), nullable=False),
+        sa.Column("seen_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["player_id"], ["player.id"], name=op.f("fk_listener_player_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["table_id"], ["card_table.id"], name=op.f("fk_listener_table_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_listener")),
+        sa.UniqueConstraint("table_id", "voice_id", name=op.f("uq_listener_table_id_voice_id")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "voice_signal",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("table_id", sa.Integer(), nullable=False),
         sa.Column("player_id", sa.Integer(), nullable=False),
+        sa.Column("from_voice", sa.String(), nullable=False),
+        sa.Column("to_voice", sa.String(), nullable=False),
         sa.Column("body", sa.String(), nullable=False),
         sa.Column("at_ms", sa.BigInteger(), nullable=False),
         sa.ForeignKeyConstraint(
