@@ -11,11 +11,13 @@ from arena.store.tables.leagues import (
     MeetingRow,
 )
 from arena.store.tables.matches import EntryRow, MatchRow, SeatRow
+from arena.store.tables.people import ApiTokenRow, OneTimeLinkRow, PersonRow, SessionRow, SwitchRow
 from arena.store.tables.players import PlayerRow
 from arena.store.tables.talk import ChatLineRow, ListenerRow, VoiceSignalRow
 
 __all__ = [
     "METADATA",
+    "ApiTokenRow",
     "ChairRow",
     "ChatLineRow",
     "EntrantPlayerRow",
@@ -27,8 +29,12 @@ __all__ = [
     "ListenerRow",
     "MatchRow",
     "MeetingRow",
+    "OneTimeLinkRow",
+    "PersonRow",
     "PlayerRow",
     "SeatRow",
+    "SessionRow",
+    "SwitchRow",
     "TableRow",
     "VoiceSignalRow",
 ]

@@ -9,6 +9,49 @@ down_revision = "0001"
 
 def upgrade() -> None:
     op.create_table(
+        "site_switch",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_site_switch")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "api_token",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("public_id", sa.String(), nullable=False),
+        sa.Column("digest", sa.LargeBinary(), nullable=False),
+        sa.Column("player_id", sa.Integer(), nullable=False),
+        sa.Column("label", sa.String(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("used_at", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(["player_id"], ["player.id"], name=op.f("fk_api_token_player_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_api_token")),
+        sa.UniqueConstraint("digest", name=op.f("uq_api_token_digest")),
+        sa.UniqueConstraint("public_id", name=op.f("uq_api_token_public_id")),
+    )
+    with op.batch_alter_table("api_token", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_api_token_player_id"), ["player_id"], unique=False)
+
+    op.create_table(
+        "browser_session",
+        sa.Column("digest", sa.LargeBinary(), nullable=False),
+        sa.Column("player_id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("expires_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["player_id"], ["player.id"], name=op.f("fk_browser_session_player_id")
+        ),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_browser_session")),
+        sqlite_with_rowid=False,
+    )
+    with op.batch_alter_table("browser_session", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_browser_session_expires_at"), ["expires_at"], unique=False
+        )
+        batch_op.create_index(
+            batch_op.f("ix_browser_session_player_id"), ["player_id"], unique=False
+        )
+
+    op.create_table(
         "card_table",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("public_id", sa.String(), nullable=False),
@@ -37,6 +80,45 @@ def upgrade() -> None:
         batch_op.create_index(
             batch_op.f("ix_card_table_host_id_id"), ["host_id", "id"], unique=False
         )
+
+    op.create_table(
+        "one_time_link",
+        sa.Column("digest", sa.LargeBinary(), nullable=False),
+        sa.Column("purpose", sa.String(), nullable=False),
+        sa.Column("player_id", sa.Integer(), nullable=True),
+        sa.Column("expires_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["player_id"], ["player.id"], name=op.f("fk_one_time_link_player_id")
+        ),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_one_time_link")),
+        sqlite_with_rowid=False,
+    )
+    with op.batch_alter_table("one_time_link", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_one_time_link_player_id"), ["player_id"], unique=False)
+
+    op.create_table(
+        "person",
+        sa.Column("player_id", sa.Integer(), nullable=False),
+        sa.Column("name_key", sa.String(), nullable=False),
+        sa.Column("likeness", sa.String(), nullable=False),
+        sa.Column("claim", sa.String(), nullable=True),
+        sa.Column("password_hash", sa.String(), nullable=True),
+        sa.Column("role", sa.String(), nullable=False),
+        sa.Column("on_trial", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("seen_at", sa.BigInteger(), nullable=False),
+        sa.Column("suspended_at", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(["player_id"], ["player.id"], name=op.f("fk_person_player_id")),
+        sa.PrimaryKeyConstraint("player_id", name=op.f("pk_person")),
+        sa.UniqueConstraint("claim", name=op.f("uq_person_claim")),
+    )
+    with op.batch_alter_table("person", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_person_likeness"), ["likeness"], unique=False)
+        batch_op.create_index(batch_op.f("ix_person_name_key"), ["name_key"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_person_on_trial_seen_at"), ["on_trial", "seen_at"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_person_role"), ["role"], unique=False)
 
     op.create_table(
         "chair",
