@@ -5,7 +5,7 @@ RUN := $(UV) run --locked
 PROTOC := $(RUN) python -m grpc_tools.protoc -I protos protos/arena/protocol/v1/*.proto
 stubs_into = $(PROTOC) --python_out=$(1) --mypy_out=quiet:$(1) --grpc_python_out=$(1) --mypy_grpc_out=quiet:$(1)
 
-.PHONY: demo test lint stubs check-stubs migration
+.PHONY: demo test lint stubs check-stubs migration messages
 
 demo: $(UV)
 	$(UV) sync --locked --no-dev --inexact
@@ -32,6 +32,9 @@ check-stubs: $(UV)
 migration: $(UV)
 	$(RUN) python -m arena.store.migrations.draft "$(NAME)"
 	$(RUN) ruff format arena/store/migrations
+
+messages: $(UV)
+	$(RUN) python -m arena.site.extracting
 
 .tools/bin/uv:
 	$(PYTHON) -m venv .tools

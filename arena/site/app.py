@@ -4,6 +4,8 @@ from typing import Any, cast
 
 from litestar import Litestar, Request, get
 from litestar.config.compression import CompressionConfig
+from litestar.connection import ASGIConnection
+from litestar.datastructures import State
 from litestar.di import NamedDependency, Provide
 from litestar.types import LifeSpanReceive, LifeSpanScope, LifeSpanSend, Receive, Scope, Send
 
@@ -13,15 +15,25 @@ from arena.service.errors import Invalid
 from arena.site import api, pages
 from arena.site.assets import static_file
 from arena.site.errors import answer_error
+from arena.site.forms import MAX_BODY_BYTES
 from arena.site.headers import add_standard_headers
 from arena.site.i18n import _
+from arena.site.preferences import with_preferences
+from arena.site.identity import current_viewer, identified, refusing_unidentified
+from arena.site.origins import refusing_other_origins
 
 
 def create_app(arena: Arena) -> Litestar:
     """The site of one arena. It must run on the event loop that opened `arena`."""
-    return _Site(
+    site = _Site(
         route_handlers=[*pages.ROUTES, api.router(), static_file, health],
-        dependencies={"arena": Provide(lambda: arena, sync_to_thread=False)},
+        dependencies={
+            "arena": Provide(lambda: arena, sync_to_thread=False),
+            "viewer": Provide(current_viewer, sync_to_thread=False),
+        },
+        state=State({"arena": arena}),
+        middleware=[refusing_other_origins, refusing_unidentified],
+        request_max_body_size=MAX_BODY_BYTES,
         before_request=_refuse_nul,
         before_send=[add_standard_headers],
         exception_handlers={Exception: answer_error, 500: answer_error},
@@ -30,6 +42,8 @@ def create_app(arena: Arena) -> Litestar:
         # Logging is the command's to set up; Litestar would replace the root logger's handlers.
         logging_config=None,
     )
+    site.asgi_handler = with_preferences(site.asgi_handler)
+    return site
 
 
 @get("/healthz", include_in_schema=False)

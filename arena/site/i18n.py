@@ -1,22 +1,62 @@
 """Text, numbers and times in the language of the request."""
 
+import re
 from collections.abc import Sequence
 from contextvars import ContextVar
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from gettext import NullTranslations
+from io import BytesIO
+from pathlib import Path
 
 from babel import dates, lists, numbers
+from babel.messages.mofile import write_mo
+from babel.messages.pofile import read_po
 from babel.support import Translations
 
 from arena.shipped import WEB
 
-language: ContextVar[str] = ContextVar("language", default="en")
+SOURCE_LANGUAGE = "en"
+LANGUAGES = {SOURCE_LANGUAGE: "English", "es": "Español"}
+"""Each under its own name for itself."""
+
+language: ContextVar[str] = ContextVar("language", default=SOURCE_LANGUAGE)
+
+_WANTED = re.compile(r"([a-z]+|\*)(?:[-_][-\w]+)?(?:;q=(0(?:\.[0-9]*)?|1(?:\.0*)?))?")
+
+
+def best_language(accept_language: str) -> str:
+    """Of ours, the one that the header weighs highest or, of equals, names first."""
+    weights: dict[str, float] = {}
+    for part in "".join(accept_language.lower().split()).split(","):
+        if wanted := _WANTED.fullmatch(part):
+            weights[wanted[1]] = max(float(wanted[2] or 1), weights.get(wanted[1], 0))
+    any_other = weights.get("*", 0)
+    ours = {code: weight for code, weight in weights.items() if code in LANGUAGES}
+    ours |= {code: any_other for code in LANGUAGES if code not in ours}
+    best = max(ours, key=ours.__getitem__)
+    return best if ours[best] else SOURCE_LANGUAGE
+
+
+def catalogue_path(code: str) -> Path:
+    return WEB / "translations" / code / "LC_MESSAGES" / "messages.po"
 
 
 @cache
 def _catalogue_of(code: str) -> NullTranslations:
-    return Translations.load(WEB / "translations", [code])
+    """Compiled in memory, so that no compiled file can fall behind its source."""
+    if code == SOURCE_LANGUAGE:
+        return NullTranslations()
+    compiled = BytesIO()
+    with catalogue_path(code).open("rb") as source:
+        write_mo(compiled, read_po(source, locale=code, abort_invalid=True))
+    return Translations(BytesIO(compiled.getvalue()))
+
+
+def load_catalogues() -> None:
+    """So that a broken one stops the server's start, and not somebody's page."""
+    for code in LANGUAGES:
+        _catalogue_of(code)
 
 
 def catalogue() -> NullTranslations:
@@ -31,6 +71,11 @@ def _(message: str, /, **values: object) -> str:
 def ngettext(singular: str, plural: str, num: int, /, **values: object) -> str:
     """Like `_`, in the form that suits the count, which is `%(num)s`."""
     return catalogue().ngettext(singular, plural, num) % {"num": num, **values}
+
+
+def pgettext(context: str, message: str, /, **values: object) -> str:
+    """Like `_`, for English words that need different translations in different places."""
+    return catalogue().pgettext(context, message) % values
 
 
 def number(value: float) -> str:

@@ -11,6 +11,8 @@ from markupsafe import Markup
 from arena.shipped import WEB
 from arena.site import i18n, wording
 from arena.site.assets import static_url
+from arena.site.preferences import preferences, way_back
+from arena.site.identity import current_viewer
 from arena.site.seating import names_for
 
 
@@ -36,10 +38,15 @@ def environment() -> Environment:
         lambda message: i18n.catalogue().gettext(message),
         lambda singular, plural, num: i18n.catalogue().ngettext(singular, plural, num),
         newstyle=True,
+        pgettext=lambda context, message: i18n.catalogue().pgettext(context, message),
     )
     jinja.globals.update(
         static=static_url, link=link, language=i18n.language.get, names_for=names_for
     )
+    jinja.globals.update(
+        languages=i18n.LANGUAGES, preferences=preferences.get, way_back=way_back.get
+    )
+    jinja.globals.update(viewer=current_viewer)
     jinja.filters.update(
         ago=i18n.ago,
         in_utc=i18n.in_utc,

@@ -1,15 +1,27 @@
 """What cards, calls, variants and faults are called on the site."""
 
-from arena.games import SUIT_NAMES, get_variant, rank_of, suit_of
+from arena.errors import Phrase
+from arena.games import DECK, SUIT_NAMES, get_variant, rank_of, suit_of
 from arena.games.truco import TrucoVariant
 from arena.games.tute import TuteVariant
 from arena.protocol.messages import FaultReason
-from arena.site.i18n import _, ngettext
+from arena.site.i18n import _, catalogue, ngettext
+from arena.site.preferences import preferences
+
+_SUIT_LETTERS = {name: letter for letter, name in SUIT_NAMES.items()}
+_FRENCH_SUITS_IN_SPANISH = {"o": "diamantes", "c": "corazones", "e": "picas", "b": "tréboles"}
 
 
 def suit_name(suit: str) -> str:
-    """Suits keep their Spanish names in every language, as the calls do."""
+    """As the visitor's deck draws it. Spanish suits keep their names in every language."""
+    if preferences.get().deck == "french":
+        return {"o": _("diamonds"), "c": _("hearts"), "e": _("spades"), "b": _("clubs")}[suit]
     return SUIT_NAMES[suit]
+
+
+def spoken_suit_name(suit: str) -> str:
+    """For what is said at the table, which is always in Spanish: `¡Veinte en picas!`"""
+    return (_FRENCH_SUITS_IN_SPANISH if preferences.get().deck == "french" else SUIT_NAMES)[suit]
 
 
 def card_name(card: str) -> str:
@@ -45,6 +57,26 @@ def variant_name(name: str) -> str:
     if isinstance(variant, TrucoVariant) and variant.flor:
         parts.append(_("with flor"))
     return ", ".join(parts)
+
+
+def error_text(error: Exception | str) -> str:
+    """An error's message in the visitor's language, with cards and suits as they know them."""
+    message = error.args[0] if isinstance(error, Exception) and error.args else error
+    if not isinstance(message, Phrase):
+        return catalogue().gettext(str(message)) if str(message) else ""
+    template = catalogue().gettext(message.template)
+    values = {name: _worded(name, value) for name, value in message.values.items()}
+    return template % values if values else template
+
+
+def _worded(name: str, value: object) -> object:
+    if isinstance(value, Phrase):
+        return error_text(value)
+    if name in ("card", "needed") and value in DECK:
+        return card_name(str(value))
+    if name == "suit" and value in _SUIT_LETTERS:
+        return suit_name(_SUIT_LETTERS[str(value)])
+    return value
 
 
 def fault_sentence(reason: FaultReason, name: str) -> str:
