@@ -4,7 +4,6 @@ from typing import Any, cast
 
 from litestar import Litestar, Request, get
 from litestar.config.compression import CompressionConfig
-from litestar.connection import ASGIConnection
 from litestar.datastructures import State
 from litestar.di import NamedDependency, Provide
 from litestar.types import LifeSpanReceive, LifeSpanScope, LifeSpanSend, Receive, Scope, Send
@@ -18,9 +17,9 @@ from arena.site.errors import answer_error
 from arena.site.forms import MAX_BODY_BYTES
 from arena.site.headers import add_standard_headers
 from arena.site.i18n import _
-from arena.site.preferences import with_preferences
-from arena.site.identity import current_viewer, identified, refusing_unidentified
+from arena.site.identity import current_viewer, refusing_unidentified, with_identity
 from arena.site.origins import refusing_other_origins
+from arena.site.preferences import with_preferences
 
 
 def create_app(arena: Arena) -> Litestar:
@@ -42,7 +41,7 @@ def create_app(arena: Arena) -> Litestar:
         # Logging is the command's to set up; Litestar would replace the root logger's handlers.
         logging_config=None,
     )
-    site.asgi_handler = with_preferences(site.asgi_handler)
+    site.asgi_handler = with_preferences(with_identity(site.asgi_handler))
     return site
 
 

@@ -8,10 +8,14 @@ from litestar import Request, Response
 from litestar.exceptions import HTTPException, ValidationException
 from msgspec import Struct
 
+from arena.errors import Phrase
 from arena.games import UnknownVariant
-from arena.service.errors import Invalid, NotFound, Refused
-from arena.site.i18n import _
-from arena.site.rendering import page
+from arena.service.errors import Forbidden, Invalid, NotFound, Refused, TooMany, Unauthorized
+from arena.site.addresses import is_for_api
+from arena.site.forms import see_other
+from arena.site.i18n import _, catalogue
+from arena.site.preferences import way_back
+from arena.site.rendering import link, page
 
 _log = logging.getLogger(__name__)
 
@@ -27,6 +31,19 @@ _CODES = {
     429: "too_many_requests",
 }
 
+# Not any ArenaError: a failing store raises one too, and its text is for the operator.
+_STATUSES: dict[type[Exception], int] = {
+    Invalid: 400,
+    UnknownVariant: 400,
+    Unauthorized: 401,
+    Forbidden: 403,
+    NotFound: 404,
+    Refused: 409,
+    TooMany: 429,
+}
+REFUSALS = tuple(_STATUSES)
+"""The errors whose text is meant for whoever asked."""
+
 
 class Problem(Struct):
     code: str
@@ -37,36 +54,67 @@ class ErrorBody(Struct):
     error: Problem
 
 
+def message_of(error: Exception) -> str:
+    """What to tell whoever asked, in their language. Of our own failures it tells nothing."""
+    return _diagnose(error)[1]
+
+
+def sentence_of(error: Exception) -> str:
+    """`message_of`, to stand alone on a page."""
+    message = message_of(error)
+    return message[:1].upper() + message[1:].removesuffix(".") + "."
+
+
+def as_refusal(response: Response[Any], error: Exception) -> Response[Any]:
+    """Give a response, such as a form shown again, the status and headers of its error."""
+    response.status_code = _diagnose(error)[0]
+    if isinstance(error, TooMany):
+        response.headers["retry-after"] = str(error.retry_after_seconds)
+    if isinstance(error, HTTPException):
+        response.headers.update(error.headers or {})
+    return response
+
+
 def answer_error(request: Request[Any, Any, Any], error: Exception) -> Response[Any]:
     status, message = _diagnose(error)
     path = request.scope["path"]
     if status >= 500:
         _log.error("%s %r failed", request.scope.get("method"), path, exc_info=error)
     response: Response[Any]
-    if path == "/api" or path.startswith(("/api/", "/schema/")):
+    if is_for_api(request):
         code = _CODES.get(status, "server_error" if status >= 500 else "bad_request")
-        response = Response(ErrorBody(Problem(code, message)), status_code=status)
+        response = Response(ErrorBody(Problem(code, message)))
+        if status == HTTPStatus.UNAUTHORIZED:
+            response.headers["www-authenticate"] = "Bearer"
+    elif isinstance(error, Unauthorized):
+        return see_other(link("/sign-in", next=way_back.get()))
     else:
-        sentence = message[:1].upper() + message[1:].removesuffix(".") + "."
-        heading = _heading(status)
+        heading, sentence = _heading(status), sentence_of(error)
         response = page("error.html", status, status=status, heading=heading, message=sentence)
-    if isinstance(error, HTTPException):
-        response.headers.update(error.headers or {})
-    return response
+    return as_refusal(response, error)
+
+
+def _translated(text: object) -> str:
+    if isinstance(text, Phrase) and text.values:
+        values = {
+            name: _translated(value) if isinstance(value, Phrase) else value
+            for name, value in text.values.items()
+        }
+        return catalogue().gettext(text.template) % values
+    # The empty string's translation is the catalogue's own header.
+    return catalogue().gettext(str(text)) if str(text) else ""
 
 
 def _diagnose(error: Exception) -> tuple[int, str]:
-    if isinstance(error, NotFound):
-        return 404, str(error)
-    if isinstance(error, Refused):
-        return 409, str(error)
-    # Not any ArenaError: a failing store raises one too, and its text is for the operator.
-    if isinstance(error, Invalid | UnknownVariant):
-        return 400, str(error)
+    for kind, status in _STATUSES.items():
+        if isinstance(error, kind):
+            return status, _translated(error.args[0] if len(error.args) == 1 else error)
     if isinstance(error, ValidationException) and isinstance(error.extra, list):
         return 400, "; ".join(f"{part.get('key')}: {part['message']}" for part in error.extra)
     if isinstance(error, HTTPException) and error.status_code == HTTPStatus.NOT_FOUND:
         return 404, _("there is nothing at this address")
+    if isinstance(error, HTTPException) and error.status_code == 413:
+        return 413, _("that is more than can be sent at once")
     if isinstance(error, HTTPException) and error.status_code < 500:
         return error.status_code, error.detail
     return 500, _("something went wrong on our side; please try again in a moment")

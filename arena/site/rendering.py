@@ -11,8 +11,8 @@ from markupsafe import Markup
 from arena.shipped import WEB
 from arena.site import i18n, wording
 from arena.site.assets import static_url
-from arena.site.preferences import preferences, way_back
 from arena.site.identity import current_viewer
+from arena.site.preferences import preferences, way_back
 from arena.site.seating import names_for
 
 

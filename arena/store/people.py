@@ -1,0 +1,46 @@
+"""People's rows, and the secrets that lead to them."""
+
+import secrets
+from hashlib import sha256
+
+from sqlalchemy import delete
+from sqlmodel import Session, col, select
+from sqlmodel.sql.expression import Select
+
+from arena.store.tables import ApiTokenRow, OneTimeLinkRow, PersonRow, PlayerRow, SessionRow
+
+PersonRows = tuple[PlayerRow, PersonRow]
+
+
+def new_secret() -> str:
+    """192 random bits, with no character that a link or a double click would leave out."""
+    return secrets.token_hex(24)
+
+
+def digest_of(secret: str) -> bytes:
+    # A random secret cannot be guessed from its digest, so it needs no slow hash.
+    return sha256(secret.encode(errors="replace")).digest()
+
+
+def people() -> Select[PersonRows]:
+    return select(PlayerRow, PersonRow).join(PersonRow)
+
+
+def find_person(session: Session, key: int, *, lock: bool = False) -> PersonRows | None:
+    query = people().where(PersonRow.player_id == key)
+    return session.exec(query.with_for_update() if lock else query).first()
+
+
+def active_admins(session: Session, *, lock: bool = False) -> list[int]:
+    query = select(PersonRow.player_id).where(
+        PersonRow.role == "admin", col(PersonRow.suspended_at).is_(None)
+    )
+    return list(session.exec(query.with_for_update() if lock else query))
+
+
+def revoke(
+    session: Session, key: int, *kinds: type[SessionRow | ApiTokenRow | OneTimeLinkRow]
+) -> None:
+    """Make all of a person's secrets of those kinds useless."""
+    for kind in kinds:
+        session.exec(delete(kind).where(col(kind.player_id) == key))
