@@ -1,6 +1,7 @@
 """The `arena` command: the one place that wires everything together."""
 
 import importlib
+import io
 import os
 import sys
 
@@ -46,6 +47,9 @@ def arena() -> None:
 def main() -> None:
     # gRPC's core would otherwise add its own lines to our one-line errors.
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name that the terminal cannot show must not cost the whole table.
+        sys.stdout.reconfigure(errors="replace")
     try:
         sys.exit(arena.main(prog_name="arena", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:
@@ -57,6 +61,17 @@ def main() -> None:
         _fail(str(error), 1)
     except click.Abort:
         _fail("interrupted", 130)
+    except OSError as error:
+        _drop_unwritable_output()
+        _fail(f"{error.filename or 'input or output failed'}: {error.strerror or error}", 1)
+
+
+def _drop_unwritable_output() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        # Python would try again as it exits, and print that failure as well.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _fail(message: str, status: int) -> None:

@@ -1,11 +1,13 @@
 """`arena bot`: the bot author's tools."""
 
 import os
+import sys
 
 import click
 
 from arena import sdk
 from arena.sdk.loading import load_bot
+from arena.seats.addresses import Address
 
 
 @click.group()
@@ -23,8 +25,9 @@ def serve(file: str, host: str, port: int, secret: str | None) -> None:
     loaded = load_bot(file)
 
     def announce(bound: int) -> None:
-        click.echo(f"Serving {loaded.name} {loaded.version} on {host}:{bound}")
+        click.echo(f"Serving {loaded.name} {loaded.version} on {Address(host, bound)}")
 
     sdk.serve(loaded, port, host, secret=secret, on_ready=announce)
+    sys.stdout.flush()
     # A thread that is stuck in the bot's code would hold up an ordinary exit.
     os._exit(0)

@@ -18,6 +18,8 @@ from arena.textfiles import read_lines
 def documents_in(file: str) -> Iterator[tuple[int, str]]:
     """The JSON texts of a file, or of standard input for `-`, with their line numbers."""
     if file == "-":
+        if sys.stdin is None:
+            raise ArenaError("standard input is closed: name a file")
         yield from positions.documents(read_lines(sys.stdin.buffer))
         return
     try:

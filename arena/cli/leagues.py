@@ -8,14 +8,15 @@ from pathlib import Path
 import click
 
 from arena.cli import options, output
+from arena.cli.records_file import records_file
 from arena.competition import schedule
 from arena.competition.standings import Standing
-from arena.competition.terms import Terms, read_terms
+from arena.competition.terms import Entrant, Terms, read_terms
 from arena.errors import ArenaError
 from arena.games import get_variant
 from arena.referee.match import Match
 from arena.referee.ports import Bot
-from arena.seats.opening import bot_opener
+from arena.seats.opening import bot_opener, parse_seat
 from arena.service.browsing_leagues import get_league
 from arena.service.browsing_matches import league_records
 from arena.service.context import Arena, open_arena
@@ -38,7 +39,13 @@ def league() -> None:
 @options.as_json
 def plan(file: Path, as_json: bool) -> None:
     """Print the fixtures, and play nothing."""
-    fixtures = schedule.plan(read_terms(file))
+    terms = read_terms(file)
+    for place, entrant in _places(file, terms).items():
+        # A bot may be still to write or to start, but a malformed address will never do.
+        if ":" in entrant.bot and not entrant.bot.strip().endswith(".py"):
+            with placed(place):
+                parse_seat(entrant.bot, file.parent)
+    fixtures = schedule.plan(terms)
     if as_json:
         output.print_json(fixtures)
         return
@@ -74,7 +81,7 @@ def run(
 
     async def to_the_end() -> list[Standing]:
         async with open_arena(data_dir) as arena:
-            with output.records_file(out) as write:
+            with records_file(out) as write:
                 await _play(arena, file, terms, at_once, wake_seconds)
                 if write is not None:
                     async for record in league_records(arena, terms.slug):
@@ -82,7 +89,8 @@ def run(
             return (await get_league(arena, terms.slug)).standings
 
     try:
-        standings = asyncio.run(to_the_end())
+        with output.bots_print_aside():
+            standings = asyncio.run(to_the_end())
     except KeyboardInterrupt:
         output.warn("interrupted: every move is stored, and the same command resumes the league")
         raise click.exceptions.Exit(130) from None
@@ -118,13 +126,16 @@ async def league_bots(
 ) -> AsyncIterator[Mapping[str, Bot]]:
     """The entrants' bots by name. One that can never play is an error; one that is down is not."""
     variant = get_variant(terms.variant)
-    places = {f"{file}: entrant {entrant.name!r}": entrant for entrant in terms.entrants}
+    places = _places(file, terms)
+    playing = False
 
     async def call(place: str, bot: Bot) -> None:
         try:
             await wake_for(variant, bot, place)
-        except Unfit:
-            raise
+        except Unfit as error:
+            if not playing:
+                raise
+            output.warn(f"{error}; the league has begun, so it is asked to play all the same")
         except ArenaError as error:
             output.warn(f"{error}; it loses its matches until it answers")
 
@@ -139,11 +150,16 @@ async def league_bots(
                     task.result()
                 else:
                     output.warn(f"{place}: waiting up to {wake_seconds:g} s for {seats[place]}")
+            playing = True
             yield {entrant.name: bot for entrant, bot in zip(terms.entrants, bots, strict=True)}
         finally:
             for task in calls:
                 task.cancel()
             await asyncio.gather(*calls, return_exceptions=True)
+
+
+def _places(file: Path, terms: Terms) -> dict[str, Entrant]:
+    return {f"{file}: entrant {entrant.name!r}": entrant for entrant in terms.entrants}
 
 
 def _print_standings(terms: Terms, standings: Sequence[Standing]) -> None:

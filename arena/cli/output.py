@@ -1,8 +1,8 @@
-"""What commands print and write. Results go to standard output, and all else to standard error."""
+"""What commands print. Results go to standard output, and all else to standard error."""
 
 import contextlib
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
 
 import click
 import msgspec
@@ -12,8 +12,6 @@ from rich.table import Table
 from rich.text import Text
 
 from arena.competition.intervals import wilson_interval
-from arena.errors import ArenaError
-from arena.referee.records import Record, record_line
 
 _UNLIMITED_WIDTH = 400
 
@@ -24,6 +22,11 @@ def print_json(value: object) -> None:
 
 def warn(message: str) -> None:
     click.echo(f"arena: {message}", err=True)
+
+
+def bots_print_aside() -> contextlib.AbstractContextManager[object]:
+    """Plugins are imported, and some are called, in this process: what they print is no result."""
+    return contextlib.redirect_stdout(sys.stderr)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -64,36 +67,3 @@ def progress_bar(title: str, total: int, done: int = 0) -> Iterator[Callable[[],
     ) as bar:
         task = bar.add_task(title, total=total, completed=done)
         yield lambda: bar.advance(task)
-
-
-@contextlib.contextmanager
-def records_file(path: Path | None) -> Iterator[Callable[[Record], None] | None]:
-    """Yields the function that writes a record, or None with no path.
-
-    The path is tried at once, but what it holds stays until there is a record to replace it.
-    """
-    if path is None:
-        yield None
-        return
-
-    @contextlib.contextmanager
-    def explained() -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise ArenaError(f"{path}: cannot write here: {error.strerror}") from None
-
-    with explained():
-        file = path.open("ab", buffering=0)
-    holds_old_records = path.is_file()
-
-    def write(record: Record) -> None:
-        nonlocal holds_old_records
-        with explained():
-            if holds_old_records:
-                file.truncate(0)
-                holds_old_records = False
-            file.write(record_line(record))
-
-    with file:
-        yield write

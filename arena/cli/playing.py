@@ -1,6 +1,7 @@
 """`arena play`."""
 
 import asyncio
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,16 +9,20 @@ import click
 from msgspec import Struct
 
 from arena.cli import options, output
+from arena.cli.records_file import records_file
 from arena.competition.intervals import wilson_interval
 from arena.competition.terms import DEFAULT_TURN_SECONDS, MAX_TURN_SECONDS, MIN_TURN_SECONDS
 from arena.errors import ArenaError
 from arena.games import Variant, get_variant
+from arena.protocol.messages import Description
 from arena.referee.match import Player
-from arena.referee.ports import BotSeat
+from arena.referee.ports import Bot, BotSeat
 from arena.referee.records import record_of
 from arena.seats.opening import bot_opener
 from arena.workshop.lineup import all_or_first_error, open_lineup, wake_for
 from arena.workshop.local_play import FaultSummary, Results, local_matches, play_all
+
+_QUIET_WAIT_SECONDS = 2.0
 
 
 class SideResult(Struct):
@@ -73,14 +78,15 @@ def play(
         async with bot_opener(wake_seconds) as opener:
             bots = await open_lineup(opener, {f"seat {n}": seat for n, seat in enumerate(seats)})
             descriptions = await all_or_first_error(
-                wake_for(variant, bot, f"seat {n} ({seats[n]})") for n, bot in enumerate(bots)
+                _wake(variant, bot, f"seat {n} ({seats[n]})", wake_seconds)
+                for n, bot in enumerate(bots)
             )
             players = [
                 Player(id=f"local:{d.name}", name=d.name or f"seat {n}", version=d.version or None)
                 for n, d in enumerate(descriptions)
             ]
             with (
-                output.records_file(out) as write,
+                records_file(out) as write,
                 output.progress_bar(variant.name, matches) as advance,
             ):
                 async for match in play_all(
@@ -94,11 +100,24 @@ def play(
                     advance()
             return [player.name for player in players]
 
-    sides = _by_side(variant, asyncio.run(run()), results)
+    with output.bots_print_aside():
+        sides = _by_side(variant, asyncio.run(run()), results)
     if as_json:
         output.print_json({"variant": variant.name, "matches": matches, "sides": sides})
     else:
         _print(variant, matches, sides)
+
+
+async def _wake(variant: Variant, bot: Bot, place: str, seconds: float) -> Description:
+    """Somebody at a terminal is told what the wait is for."""
+    waking = asyncio.create_task(wake_for(variant, bot, place))
+    try:
+        answered, _ = await asyncio.wait([waking], timeout=_QUIET_WAIT_SECONDS)
+        if not answered and sys.stderr.isatty():
+            output.warn(f"{place}: waiting up to {seconds:g} s for it to answer")
+        return await waking
+    finally:
+        waking.cancel()
 
 
 def _by_side(variant: Variant, names: Sequence[str], results: Results) -> list[SideResult]:

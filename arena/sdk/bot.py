@@ -10,7 +10,16 @@ from msgspec import Struct
 
 from arena.errors import ArenaError
 from arena.games import GAMES, get_variant
-from arena.protocol.messages import MAX_NOTE_CHARS, Description, Move, Notice, Turn, printable
+from arena.protocol.messages import (
+    MAX_BATCH,
+    MAX_CALLS,
+    MAX_NOTE_CHARS,
+    Description,
+    Move,
+    Notice,
+    Turn,
+    printable,
+)
 
 Choice = str | tuple[str, str]
 """An action, or an action and a note that only the bot's owner sees in the replay."""
@@ -37,6 +46,16 @@ class Bot(Struct, frozen=True):
     def __post_init__(self) -> None:
         if not callable(self.decide):
             raise ArenaError("a Bot's first argument is its function from a turn to an action")
+        if self.notify is not None and not callable(self.notify):
+            raise ArenaError(f"a Bot's notify must be a function, not {self.notify!r:.40}")
+        for field, limit in (("max_batch", MAX_BATCH), ("max_calls", MAX_CALLS)):
+            if not isinstance(value := getattr(self, field), int) or not 1 <= value <= limit:
+                raise ArenaError(
+                    f"a Bot's {field} must be a whole number from 1 to {limit}, not {value!r:.40}"
+                )
+        for field in ("name", "owner"):
+            if not isinstance(value := getattr(self, field), str):
+                raise ArenaError(f"a Bot's {field} must be text, not {value!r:.40}")
         for name in self.description.variants:
             if name not in GAMES:
                 get_variant(name)

@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from arena.errors import ArenaError, quoted
 from arena.protocol.messages import printable
 from arena.sdk.bot import Bot
+from arena.sdk.server import LOADING_A_FILE
 
 ENTRY_POINT_GROUP = "arena.bots"
 _MODULE_NAME = "__arena_bot__"
@@ -42,7 +43,7 @@ def load_house_bot(name: str) -> Bot:
     try:
         found = point.load()
         bot = found if isinstance(found, Bot) else Bot(found)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise ArenaError(f"house bot {name} ({point.value}) does not load: {error!r}") from None
     return replace(
         bot, name=name, version=bot.version or (point.dist.version if point.dist else "")
@@ -71,6 +72,7 @@ def _run(path: Path) -> ModuleType:
     module = sys.modules[_MODULE_NAME] = importlib.util.module_from_spec(spec)
     # As when the file is run as a script, it can import the files beside it.
     sys.path.append(str(Path(source).parent))
+    loading = LOADING_A_FILE.set(True)
     try:
         # Compiled afresh: cached bytecode misses an edit made within the same second.
         exec(loader.source_to_code(loader.get_data(source), source), vars(module))
@@ -85,6 +87,8 @@ def _run(path: Path) -> ModuleType:
         line = f", line {lines[-1]}" if lines else ""
         kind = "" if isinstance(error, ArenaError) else f"{type(error).__name__}: "
         raise ArenaError(f"{path}{line}: {kind}{printable(str(error), 300)}") from None
+    finally:
+        LOADING_A_FILE.reset(loading)
     return module
 
 

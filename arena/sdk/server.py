@@ -4,7 +4,8 @@ import asyncio
 import contextlib
 import hmac
 import signal
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextvars import ContextVar
 from typing import Any
 
 import grpc
@@ -19,6 +20,8 @@ from arena.sdk.bot import Bot, Choice
 from arena.sdk.thinking import Thinker
 
 _SERVICE = bot_pb2.DESCRIPTOR.services_by_name["BotService"].full_name
+
+LOADING_A_FILE = ContextVar("loading_a_file", default=False)
 
 
 class _BotService(bot_pb2_grpc.BotServiceServicer):
@@ -85,7 +88,7 @@ async def serving(bot: Bot, host: str, port: int, secret: str | None = None) -> 
 
 
 def serve(
-    bot: Bot | Callable[[Turn], Choice],
+    bot: Bot | Callable[[Turn], Choice | Awaitable[Choice]],
     port: int = 50051,
     host: str = "127.0.0.1",
     *,
@@ -96,6 +99,10 @@ def serve(
 
     With a `secret`, calls that do not carry it are refused. `on_ready` is told the port.
     """
+    if LOADING_A_FILE.get():
+        raise ArenaError(
+            'the arena serves this file itself: put serve() under `if __name__ == "__main__":`'
+        )
 
     async def run() -> None:
         stop = asyncio.Event()

@@ -18,6 +18,8 @@ _HOST_NAME = re.compile(r"[a-z0-9_]([a-z0-9_.-]{0,251}[a-z0-9.])?")
 
 IP = IPv4Address | IPv6Address
 
+_LOOPBACKS = (IPv4Address("127.0.0.1"), IPv6Address("::1"))
+
 
 class Address(Struct, frozen=True):
     host: str
@@ -81,6 +83,9 @@ def parse_address(text: str) -> Address:
 
 
 async def look_up(host: str) -> Sequence[IP]:
+    # Many hosts files give it only one of the two, and a server may have chosen the other.
+    if host == "localhost":
+        return _LOOPBACKS
     try:
         return [ip_address(host)]
     except ValueError:

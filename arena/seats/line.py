@@ -98,7 +98,9 @@ class Line:
 
 def _explain(error: grpc.aio.AioRpcError, connected: bool) -> CallFailed:
     code, details = error.code(), error.details() or ""
-    if code in (_Code.UNAVAILABLE, _Code.CANCELLED) or _CUT_OFF.search(details):
+    # The same words also come with other codes, such as those for a deadline or a huge reply.
+    cut_off = code in (_Code.UNKNOWN, _Code.INTERNAL) and _CUT_OFF.search(details)
+    if code in (_Code.UNAVAILABLE, _Code.CANCELLED) or cut_off:
         return CallFailed("unreachable", _why_unreachable(details))
     if code == _Code.DEADLINE_EXCEEDED:
         if connected:
@@ -117,6 +119,6 @@ def _explain(error: grpc.aio.AioRpcError, connected: bool) -> CallFailed:
 def _why_unreachable(details: str) -> str:
     if "Connection refused" in details:
         return "the connection was refused: nothing is listening on that port"
-    if re.search("ssl|tls|handshake|certificate|peer name", details, re.IGNORECASE):
+    if re.search("ssl|tls|handshake|certificate|peer name|verification", details, re.IGNORECASE):
         return f"TLS failed: {details.rpartition('last error: ')[2]}"
     return f"the connection was lost: {details.rpartition('last error: ')[2]}"

@@ -46,7 +46,7 @@ class BotOpener:
     def __init__(self, closing: contextlib.AsyncExitStack, wake_seconds: float) -> None:
         self._closing = closing
         self._wake_seconds = wake_seconds
-        self._dialled: dict[tuple[object, int], RemoteBot] = {}
+        self._dialled: dict[Address, RemoteBot] = {}
 
     async def open(self, source: Source) -> Bot:
         """Raises `ArenaError` for a file that does not load or a host that does not exist."""
@@ -59,15 +59,15 @@ class BotOpener:
         return await self._spawn(f"./{source}" if is_bare else str(source))
 
     async def _dial(self, address: Address) -> RemoteBot:
+        await resolve(address)
         # Seats that share a server share its queue, or together they would pass its `max_calls`.
-        target = await resolve(address)
-        is_local = all(ip.is_loopback for ip in target.ips) and not address.tls
-        host = "127.0.0.1" if is_local and address.host == "localhost" else address.host
-        if (host, address.port) not in self._dialled:
+        host = "127.0.0.1" if address.host == "localhost" and not address.tls else address.host
+        server = Address(host, address.port, address.tls)
+        if server not in self._dialled:
             bot = RemoteBot(Line(partial(resolve, address)), self._wake_seconds)
             self._closing.push_async_callback(bot.close)
-            self._dialled[host, address.port] = bot
-        return self._dialled[host, address.port]
+            self._dialled[server] = bot
+        return self._dialled[server]
 
     async def _spawn(self, name_or_path: str) -> RemoteBot:
         process = BotProcess(name_or_path, self._wake_seconds)

@@ -2,7 +2,9 @@
 
 import asyncio
 import contextlib
+import os
 import secrets
+import signal
 import sys
 from asyncio.subprocess import PIPE, Process
 from ipaddress import IPv4Address
@@ -63,7 +65,17 @@ class BotProcess:
         process, self._process, self._target = self._process, None, None
         if process is not None:
             with contextlib.suppress(ProcessLookupError):
-                process.kill()
+                _kill_family(process)
             assert process.stdin is not None
             process.stdin.close()
             await process.wait()
+
+
+def _kill_family(process: Process) -> None:
+    """The bot's own workers too: they would outlive us, and hold its pipes open."""
+    if sys.platform == "win32":
+        process.kill()
+    else:
+        # macOS answers with a permission error when only the dead are left in the group.
+        with contextlib.suppress(PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)

@@ -1,6 +1,7 @@
 """A bot reached over gRPC: the queue in front of it, and the limits that it set for itself."""
 
 import asyncio
+import contextlib
 import heapq
 import itertools
 from collections import deque
@@ -136,6 +137,10 @@ class RemoteBot:
                 rest = _NOTIFY_REST_SECONDS if error.failure == "silent" else float("inf")
                 self._deaf_until = self._loop.time() + rest
                 self._notices.clear()
+            if error.failure == "silent":
+                # A server with one thread answers this when it is free to take a turn again.
+                with contextlib.suppress(CallFailed):
+                    await self._line.call("Describe", DescribeRequest(), _OVERRUN_SECONDS)
         finally:
             self._notifying = False
 
