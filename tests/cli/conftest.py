@@ -1,0 +1,11 @@
+from tests.bots import bot_file, launch, plugin, puppet, quick_imports
+from tests.commands import arena
+
+__all__ = [
+    "arena",
+    "bot_file",
+    "launch",
+    "plugin",
+    "puppet",
+    "quick_imports",
+]
