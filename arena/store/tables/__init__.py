@@ -13,16 +13,19 @@ from arena.store.tables.leagues import (
 from arena.store.tables.matches import EntryRow, MatchRow, SeatRow
 from arena.store.tables.people import ApiTokenRow, OneTimeLinkRow, PersonRow, SessionRow, SwitchRow
 from arena.store.tables.players import PlayerRow
+from arena.store.tables.statistics import AchievementRow, FigureRow, TallyRow
 from arena.store.tables.talk import ChatLineRow, ListenerRow, VoiceSignalRow
 
 __all__ = [
     "METADATA",
+    "AchievementRow",
     "ApiTokenRow",
     "ChairRow",
     "ChatLineRow",
     "EntrantPlayerRow",
     "EntrantRow",
     "EntryRow",
+    "FigureRow",
     "FixtureRow",
     "FixtureSideRow",
     "LeagueRow",
@@ -36,5 +39,6 @@ __all__ = [
     "SessionRow",
     "SwitchRow",
     "TableRow",
+    "TallyRow",
     "VoiceSignalRow",
 ]

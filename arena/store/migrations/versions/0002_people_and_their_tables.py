@@ -82,6 +82,16 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "figure",
+        sa.Column("player_id", sa.Integer(), nullable=False),
+        sa.Column("game", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("value", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["player_id"], ["player.id"], name=op.f("fk_figure_player_id")),
+        sa.PrimaryKeyConstraint("player_id", "game", "name", name=op.f("pk_figure")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
         "one_time_link",
         sa.Column("digest", sa.LargeBinary(), nullable=False),
         sa.Column("purpose", sa.String(), nullable=False),
@@ -119,6 +129,27 @@ def upgrade() -> None:
             batch_op.f("ix_person_on_trial_seen_at"), ["on_trial", "seen_at"], unique=False
         )
         batch_op.create_index(batch_op.f("ix_person_role"), ["role"], unique=False)
+
+    op.create_table(
+        "tally",
+        sa.Column("player_id", sa.Integer(), nullable=False),
+        sa.Column("game", sa.String(), nullable=False),
+        sa.Column("against", sa.String(), nullable=False),
+        sa.Column("played", sa.Integer(), nullable=False),
+        sa.Column("won", sa.Integer(), nullable=False),
+        sa.Column("won_at", sa.BigInteger(), nullable=False),
+        sa.Column("streak", sa.Integer(), nullable=False),
+        sa.Column("best_streak", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["player_id"], ["player.id"], name=op.f("fk_tally_player_id")),
+        sa.PrimaryKeyConstraint("player_id", "game", "against", name=op.f("pk_tally")),
+        sqlite_with_rowid=False,
+    )
+    with op.batch_alter_table("tally", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_tally_game_against_won_won_at"),
+            ["game", "against", "won", "won_at"],
+            unique=False,
+        )
 
     op.create_table(
         "chair",
@@ -197,6 +228,18 @@ def upgrade() -> None:
             batch_op.f("ix_voice_signal_table_id_id"), ["table_id", "id"], unique=False
         )
 
+    op.create_table(
+        "achievement",
+        sa.Column("player_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("match_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["match_id"], ["match.id"], name=op.f("fk_achievement_match_id")),
+        sa.ForeignKeyConstraint(
+            ["player_id"], ["player.id"], name=op.f("fk_achievement_player_id")
+        ),
+        sa.PrimaryKeyConstraint("player_id", "name", name=op.f("pk_achievement")),
+        sqlite_with_rowid=False,
+    )
     with op.batch_alter_table("match", schema=None) as batch_op:
         batch_op.add_column(sa.Column("table_id", sa.Integer(), nullable=True))
         batch_op.add_column(sa.Column("person_turn_ms", sa.Integer(), nullable=True))
