@@ -1,6 +1,7 @@
 """Every table. Times are milliseconds since 1970 in UTC; integer ids never leave the server."""
 
 from arena.store.tables.base import METADATA
+from arena.store.tables.bots import BotFaultRow, BotResultRow, BotRow
 from arena.store.tables.card_tables import ChairRow, TableRow
 from arena.store.tables.leagues import (
     EntrantPlayerRow,
@@ -20,6 +21,9 @@ __all__ = [
     "METADATA",
     "AchievementRow",
     "ApiTokenRow",
+    "BotFaultRow",
+    "BotResultRow",
+    "BotRow",
     "ChairRow",
     "ChatLineRow",
     "EntrantPlayerRow",

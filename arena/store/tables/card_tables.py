@@ -14,13 +14,15 @@ class TableRow(Row, table=True):
     public_id: str = Field(unique=True)
     """Knowing it is the invitation, so it is never shown with a listed match."""
     kind: str
-    """`computer` for one person against the computer, or `room`."""
+    """`room`, or for one person `computer` or, against a submitted bot, `challenge`."""
     code: str | None = Field(default=None, unique=True)
     """A room's short code. It is freed when the room closes."""
     host_id: int = Field(foreign_key="player.id")
     variant: str
     level: str
     """The house bot that fills empty seats."""
+    rival_id: int | None = Field(default=None, foreign_key="player.id")
+    """A submitted bot, which fills side 1."""
     turn_ms: int | None = None
     listed: bool = False
     gathering: bool = True

@@ -17,6 +17,8 @@ class MatchRow(Row, table=True):
 
     id: int = serial_key()
     public_id: str = Field(unique=True)
+    kind: str = Field(default="league", sa_column_kwargs={"server_default": "league"})
+    """`league` is played by `arena league run`. The server runs the rest: `table`, `practice`."""
     variant: str
     rules: int
     seed: bytes

@@ -32,6 +32,46 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_api_token_player_id"), ["player_id"], unique=False)
 
     op.create_table(
+        "bot",
+        sa.Column("player_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("owner_id", sa.Integer(), nullable=False),
+        sa.Column("name_key", sa.String(), nullable=False),
+        sa.Column("address", sa.String(), nullable=True),
+        sa.Column("address_proved", sa.Boolean(), nullable=False),
+        sa.Column("secret", sa.String(), nullable=False),
+        sa.Column("token_hash", sa.String(), nullable=True),
+        sa.Column("relay", sa.String(), nullable=True),
+        sa.Column("relay_stream", sa.String(), nullable=True),
+        sa.Column("version", sa.String(), nullable=True),
+        sa.Column("variants", sa.String(), nullable=False),
+        sa.Column("round_trip_ms", sa.Integer(), nullable=True),
+        sa.Column("checks_secret", sa.Boolean(), nullable=True),
+        sa.Column("passed", sa.Boolean(), nullable=False),
+        sa.Column("report", sa.String(), nullable=True),
+        sa.Column("checked_at", sa.BigInteger(), nullable=True),
+        sa.Column("check_asked", sa.Boolean(), nullable=False),
+        sa.Column("check_due_at", sa.BigInteger(), nullable=True),
+        sa.Column("down_since", sa.BigInteger(), nullable=True),
+        sa.Column("down_cause", sa.String(), nullable=True),
+        sa.Column("paused", sa.Boolean(), nullable=False),
+        sa.Column("open_to_challenges", sa.Boolean(), nullable=False),
+        sa.Column("max_at_once", sa.Integer(), nullable=False),
+        sa.Column("max_per_day", sa.Integer(), nullable=False),
+        sa.Column("day", sa.Integer(), nullable=False),
+        sa.Column("matches_that_day", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("retired_at", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(["owner_id"], ["player.id"], name=op.f("fk_bot_owner_id")),
+        sa.ForeignKeyConstraint(["player_id"], ["player.id"], name=op.f("fk_bot_player_id")),
+        sa.PrimaryKeyConstraint("player_id", name=op.f("pk_bot")),
+        sa.UniqueConstraint("name_key", name=op.f("uq_bot_name_key")),
+        sa.UniqueConstraint("token_hash", name=op.f("uq_bot_token_hash")),
+    )
+    with op.batch_alter_table("bot", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_bot_check_due_at"), ["check_due_at"], unique=False)
+        batch_op.create_index(batch_op.f("ix_bot_owner_id"), ["owner_id"], unique=False)
+
+    op.create_table(
         "browser_session",
         sa.Column("digest", sa.LargeBinary(), nullable=False),
         sa.Column("player_id", sa.Integer(), nullable=False),
@@ -60,6 +100,7 @@ def upgrade() -> None:
         sa.Column("host_id", sa.Integer(), nullable=False),
         sa.Column("variant", sa.String(), nullable=False),
         sa.Column("level", sa.String(), nullable=False),
+        sa.Column("rival_id", sa.Integer(), nullable=True),
         sa.Column("turn_ms", sa.Integer(), nullable=True),
         sa.Column("listed", sa.Boolean(), nullable=False),
         sa.Column("gathering", sa.Boolean(), nullable=False),
@@ -67,6 +108,7 @@ def upgrade() -> None:
         sa.Column("active_at", sa.BigInteger(), nullable=False),
         sa.Column("closed_at", sa.BigInteger(), nullable=True),
         sa.ForeignKeyConstraint(["host_id"], ["player.id"], name=op.f("fk_card_table_host_id")),
+        sa.ForeignKeyConstraint(["rival_id"], ["player.id"], name=op.f("fk_card_table_rival_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_card_table")),
         sa.UniqueConstraint("code", name=op.f("uq_card_table_code")),
         sa.UniqueConstraint("public_id", name=op.f("uq_card_table_public_id")),
@@ -151,6 +193,21 @@ def upgrade() -> None:
             unique=False,
         )
 
+    op.create_table(
+        "bot_result",
+        sa.Column("bot_id", sa.Integer(), nullable=False),
+        sa.Column("version", sa.String(), nullable=False),
+        sa.Column("variant", sa.String(), nullable=False),
+        sa.Column("opponent", sa.String(), nullable=False),
+        sa.Column("played", sa.Integer(), nullable=False),
+        sa.Column("won", sa.Integer(), nullable=False),
+        sa.Column("last_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["bot_id"], ["bot.player_id"], name=op.f("fk_bot_result_bot_id")),
+        sa.PrimaryKeyConstraint(
+            "bot_id", "version", "variant", "opponent", name=op.f("pk_bot_result")
+        ),
+        sqlite_with_rowid=False,
+    )
     op.create_table(
         "chair",
         sa.Column("table_id", sa.Integer(), nullable=False),
@@ -240,7 +297,23 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("player_id", "name", name=op.f("pk_achievement")),
         sqlite_with_rowid=False,
     )
+    op.create_table(
+        "bot_fault",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("bot_id", sa.Integer(), nullable=False),
+        sa.Column("match_id", sa.Integer(), nullable=False),
+        sa.Column("entry", sa.Integer(), nullable=False),
+        sa.Column("hand", sa.Integer(), nullable=False),
+        sa.Column("action", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["bot_id"], ["bot.player_id"], name=op.f("fk_bot_fault_bot_id")),
+        sa.ForeignKeyConstraint(["match_id"], ["match.id"], name=op.f("fk_bot_fault_match_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_bot_fault")),
+    )
+    with op.batch_alter_table("bot_fault", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_bot_fault_bot_id_id"), ["bot_id", "id"], unique=False)
+
     with op.batch_alter_table("match", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("kind", sa.String(), server_default="league", nullable=False))
         batch_op.add_column(sa.Column("table_id", sa.Integer(), nullable=True))
         batch_op.add_column(sa.Column("person_turn_ms", sa.Integer(), nullable=True))
         batch_op.add_column(sa.Column("stand_in", sa.String(), nullable=True))
