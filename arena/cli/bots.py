@@ -4,8 +4,11 @@ import os
 import sys
 
 import click
+from msgspec.structs import replace
 
 from arena import sdk
+from arena.cli.bot_check import check
+from arena.cli.connecting import connect
 from arena.sdk.loading import load_bot
 from arena.seats.addresses import Address
 
@@ -20,9 +23,11 @@ def bot() -> None:
 @click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 for every address.")
 @click.option("--port", type=click.IntRange(0, 65535), default=50051, show_default=True)
 @click.option("--secret", envvar="ARENA_BOT_SECRET", help="Refuse calls that do not carry this.")
-def serve(file: str, host: str, port: int, secret: str | None) -> None:
+@click.option("--owner", envvar="ARENA_BOT_OWNER", help="Your account on the site it is for.")
+def serve(file: str, host: str, port: int, secret: str | None, owner: str | None) -> None:
     """Serve a Python FILE, or a house bot, over gRPC."""
     loaded = load_bot(file)
+    loaded = replace(loaded, owner=owner or loaded.owner)
 
     def announce(bound: int) -> None:
         click.echo(f"Serving {loaded.name} {loaded.version} on {Address(host, bound)}")
@@ -31,3 +36,7 @@ def serve(file: str, host: str, port: int, secret: str | None) -> None:
     sys.stdout.flush()
     # A thread that is stuck in the bot's code would hold up an ordinary exit.
     os._exit(0)
+
+
+bot.add_command(check)
+bot.add_command(connect)

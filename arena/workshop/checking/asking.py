@@ -1,0 +1,100 @@
+"""Putting turns to the bot by the arena's own exchange, and explaining what went wrong."""
+
+import asyncio
+from collections.abc import Sequence
+
+import msgspec
+from google.protobuf.json_format import MessageToDict
+from msgspec import Struct
+from msgspec.structs import replace
+
+from arena.errors import quoted
+from arena.protocol import convert
+from arena.protocol.messages import MAX_NOTE_CHARS, Turn, printable
+from arena.referee.ports import Answer
+from arena.seats.exchange import Ask, Exchange
+from arena.seats.line import Line
+from arena.workshop.checking import wording
+from arena.workshop.checking.situations import Situation
+from arena.workshop.checking.wording import Trouble
+
+# A late answer is waited for this much longer, to say how late it was.
+OVERRUN_SECONDS = 5.0
+
+
+class Finding(Struct, frozen=True):
+    """What came of one check. With no `trouble`, it passed."""
+
+    sent: str = ""
+    received: str = ""
+    trouble: Trouble | None = None
+
+
+def turn_fields(turn: Turn) -> dict[str, object]:
+    """The turn as it travels, in protobuf's JSON form with the field names of the .proto files."""
+    return MessageToDict(
+        convert.decide_request([turn]).turns[0],
+        always_print_fields_with_no_presence=True,
+        preserving_proto_field_name=True,
+    )
+
+
+class Asker:
+    def __init__(self, line: Line, turn_seconds: float, round_trip_ms: int) -> None:
+        self._line = line
+        self._allowed_ms = round(turn_seconds * 1000)
+        self._round_trip_ms = round_trip_ms
+        self._slowest_ms = 0
+        self.gone = False
+        """A call was never answered. The bot may still be busy with it, so it is sent no more."""
+
+    async def ask(self, situations: Sequence[Situation]) -> Finding | None:
+        """Make one call. Returns the first thing wrong with its reply."""
+        loop = asyncio.get_running_loop()
+        turns = [replace(each.turn, time_left_ms=self._allowed_ms) for each in situations]
+        asks = [Ask(turn, loop.create_future(), loop.time()) for turn in turns]
+        exchange = Exchange(self._line, asks)
+        await exchange.run(OVERRUN_SECONDS)
+        took_ms = round((loop.time() - exchange.sent_at) * 1000)
+        self._slowest_ms = max(self._slowest_ms, took_ms)
+        answered = exchange.version is not None
+        self.gone = self.gone or not answered
+        for situation, ask in zip(situations, asks, strict=True):
+            if wrong := self._judge(situation, ask.answer.result(), took_ms, answered):
+                trouble, reply = wrong
+                turn = msgspec.json.encode(turn_fields(ask.turn)).decode()
+                batch = f", in a batch of {len(asks)}" if len(asks) > 1 else ""
+                sent = f"{ask.turn.variant}{batch}: {situation.kind}\n{turn}"
+                return Finding(sent, f"{reply}\n{self._timing(f'{took_ms} ms')}", trouble)
+        return None
+
+    def all_well(self, sent: str) -> Finding:
+        """Sum up the calls since the last summary."""
+        slowest_ms, self._slowest_ms = self._slowest_ms, 0
+        return Finding(sent, self._timing(f"all legal, the slowest in {slowest_ms} ms"))
+
+    def _timing(self, took: str) -> str:
+        return f"{took} of {self._allowed_ms} allowed; network round trip {self._round_trip_ms} ms"
+
+    def _judge(
+        self, situation: Situation, answer: Answer, took_ms: int, answered: bool
+    ) -> tuple[Trouble, str] | None:
+        note = printable(answer.note, MAX_NOTE_CHARS)
+        match answer.fault:
+            case "late" if answered:
+                far = took_ms - self._round_trip_ms < self._allowed_ms
+                return wording.FAR if far else wording.SLOW, "an answer that came too late"
+            case "late":
+                return wording.SLOW, "no answer at all"
+            case "unreachable":
+                return wording.LOST, note
+            case "error":
+                return wording.FAILED, note
+            case "illegal":
+                return wording.UNANSWERED, note
+        refusal = situation.state.refusal(answer.action)
+        if refusal is None:
+            return None
+        noted = f" (note: {note})" if note else ""
+        legal = " ".join(situation.turn.legal_actions)
+        return wording.ILLEGAL, f"{quoted(answer.action)}{noted}: {refusal}\nlegal: {legal}"
