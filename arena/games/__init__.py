@@ -21,6 +21,7 @@ from arena.games.contract import (
     View,
     normal_action,
 )
+from arena.games.sampling import sample_state
 from arena.games.truco import TrucoView
 from arena.games.tute import TuteView
 
@@ -45,5 +46,6 @@ __all__ = [
     "new_match",
     "normal_action",
     "rank_of",
+    "sample_state",
     "suit_of",
 ]

@@ -9,7 +9,7 @@ Wrap the function in a `Bot` to give it a name, a version or limits. The rules e
 facts about cards are in `arena.games`.
 """
 
-from arena.games import TrucoView, TuteView, View
+from arena.games import TrucoView, TuteView, View, sample_state
 from arena.protocol.messages import Fault, HandEnd, MatchEnd, Notice, Turn
 from arena.sdk.bot import Bot, Choice
 from arena.sdk.server import serve
@@ -25,5 +25,6 @@ __all__ = [
     "Turn",
     "TuteView",
     "View",
+    "sample_state",
     "serve",
 ]
