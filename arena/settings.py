@@ -22,3 +22,13 @@ class Settings(Struct, frozen=True, kw_only=True):
     """Shared with the TURN server, to make passwords that expire."""
     turn_username: str | None = None
     turn_password: str | None = None
+    bot_port: int | None = None
+    """Where bots dial in. With none, they cannot."""
+    public_bot_address: str | None = None
+    """What authors are told to dial, if that is not the site's host and `bot_port`."""
+    bot_tls_cert: Path | None = None
+    bot_tls_key: Path | None = None
+    allowed_bot_ranges: tuple[str, ...] = ()
+    """Addresses that are not public, but that submitted bots may have."""
+    bot_turn_seconds: float = 2.0
+    wake_seconds: float = 60.0

@@ -9,6 +9,7 @@ from arena.service.feeds import open_feed
 from arena.service.moves import make_move
 from arena.service.person import Person
 from arena.service.table_views import get_table
+from arena.store.matches import find_match
 from arena.store.tables import PlayerRow
 
 ADDRESS = "192.0.2.1"
@@ -35,6 +36,16 @@ async def new_person(arena, name):
     row = PlayerRow(public_id=new_id(), kind="person", name=name)
     await arena.database.write(lambda session: session.add(row))
     return Person(key=row.id, id=row.public_id, name=name)
+
+
+async def claimed(arena, match_id, since_ms=0):
+    """Wait until a runner has the match. Its claim starts the clock afresh, so skip after it."""
+    async with asyncio.timeout(60):
+        while True:
+            row = await arena.database.read(lambda session: find_match(session, match_id))
+            if row.attempt > 1 and row.resumed_at >= since_ms:
+                return
+            await asyncio.sleep(0.01)
 
 
 async def follow(arena, feed, until):

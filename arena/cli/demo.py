@@ -40,7 +40,12 @@ _AT_ONCE = 3
 @options.port
 @with_settings
 def demo(data_dir: Path | None, host: str, port: int, settings: Settings) -> None:
-    """Show the site, with example gRPC bots playing a Truco league and a Tute league."""
+    """Show the site, with example gRPC bots playing a Truco league and a Tute league.
+
+    Bots can dial in, on a free port unless --bot-port names one, and can be submitted on loopback.
+    """
+    ranges = (*settings.allowed_bot_ranges, "127.0.0.0/8", "::1/128")
+    settings = replace(settings, bot_port=settings.bot_port or 0, allowed_bot_ranges=ranges)
 
     async def run(folder: Path, listener: socket.socket) -> None:
         async with open_arena(folder, settings=settings) as arena:

@@ -2,13 +2,18 @@
 
 import functools
 from collections.abc import Callable
+from ipaddress import ip_network
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import click
 
 from arena.cli.options import Seconds
+from arena.seats.addresses import parse_address
 from arena.settings import Settings
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 def _site_root(_: click.Context, __: click.Parameter, url: str | None) -> str | None:
@@ -31,6 +36,17 @@ def _starting_with(*schemes: str) -> Callable[[click.Context, click.Parameter, A
         return urls
 
     return check
+
+
+def _address(_: click.Context, __: click.Parameter, text: str | None) -> str | None:
+    return None if text is None else str(parse_address(text))
+
+
+def _ranges(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> tuple[str, ...]:
+    try:
+        return tuple(str(ip_network(text, strict=False)) for text in texts)
+    except ValueError as error:
+        raise click.BadParameter(f"{error}; write it as 192.168.0.0/16") from None
 
 
 def _option(flag: str, field: str | None = None, **details: Any) -> Any:
@@ -79,6 +95,32 @@ _OPTIONS = [
     _option("--turn-secret", help="The TURN server's shared secret, for passwords that expire."),
     _option("--turn-username", help="Without a secret: the TURN server's fixed user name."),
     _option("--turn-password", help="Without a secret: the TURN server's fixed password."),
+    _option(
+        "--bot-port",
+        type=click.IntRange(0, 65535),
+        help="Let bots dial in on this port; 0 picks a free one.",
+    ),
+    _option(
+        "--public-bot-address",
+        metavar="ADDRESS",
+        callback=_address,
+        help="What authors are told to dial: HOST:PORT or tls://HOST:PORT.",
+    ),
+    _option("--bot-tls-cert", type=_FILE, help="A PEM certificate chain, for TLS on the bot port."),
+    _option("--bot-tls-key", type=_FILE, help="Its private key."),
+    _option(
+        "--allow-bot-range",
+        "allowed_bot_ranges",
+        metavar="CIDR",
+        callback=_ranges,
+        help="Dial submitted bots in this range, though it is not public. Repeatable.",
+    ),
+    _option(
+        "--bot-turn-seconds",
+        type=Seconds(0.05, 60),
+        help="A bot's time for a turn in checks, in practice and at people's tables.",
+    ),
+    _option("--wake-seconds", type=Seconds(0.1, 300), help="How long a bot may take to start."),
 ]
 
 
@@ -93,6 +135,8 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
             raise click.UsageError(
                 "--turn-url needs --turn-secret, or --turn-username and --turn-password."
             )
+        if (settings.bot_tls_cert is None) != (settings.bot_tls_key is None):
+            raise click.UsageError("--bot-tls-cert and --bot-tls-key go together.")
         command(settings=settings, **given)
 
     for option in reversed(_OPTIONS):

@@ -4,16 +4,20 @@ import asyncio
 import contextlib
 import signal
 import socket
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from pathlib import Path
 
 import click
 import uvicorn
+from msgspec.structs import replace
 
 from arena.cli import options
 from arena.cli.server_settings import with_settings
 from arena.errors import ArenaError
+from arena.gateway.server import gateway
 from arena.jobs.hosting import hosting
+from arena.seats.addresses import Address
+from arena.service.account_links import first_admin_key
 from arena.service.context import Arena, open_arena
 from arena.settings import Settings
 from arena.site.app import create_app
@@ -84,8 +88,14 @@ async def serve_site(
         if not task.cancelled() and task.exception() is not None:
             server.should_exit = True
 
-    async with hosting(arena):
+    async with hosting(arena), _bot_port(arena, listener.getsockname()[0]):
         click.echo(f"Naipes Arena is at {_site_url(arena.settings, listener)}/")
+        if key := await first_admin_key(arena):
+            link = f"{_site_url(arena.settings, listener)}/first-admin?key={key}"
+            click.echo(f"It has no admin yet. To become one, open this within a day: {link}")
+        if arena.settings.bot_port is not None:
+            host, tls = listener.getsockname()[0], arena.settings.bot_tls_cert is not None
+            click.echo(f"Bots can dial in at {Address(host, arena.settings.bot_port, tls)}")
         work = asyncio.create_task(all_or_first_error(job() for job in beside))
         work.add_done_callback(stop_on_failure)
         try:
@@ -94,6 +104,17 @@ async def serve_site(
             work.cancel()
             with contextlib.suppress(asyncio.CancelledError):
                 await work
+
+
+@contextlib.asynccontextmanager
+async def _bot_port(arena: Arena, host: str) -> AsyncIterator[None]:
+    if arena.settings.bot_port is None:
+        yield
+        return
+    async with gateway(arena, host, arena.settings.bot_port) as port:
+        # Pages tell authors the port, so 0 must become the one that was chosen.
+        arena.settings = replace(arena.settings, bot_port=port)
+        yield
 
 
 def _site_url(settings: Settings, listener: socket.socket) -> str:

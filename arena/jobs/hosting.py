@@ -1,19 +1,25 @@
 """Being the server of a store: resuming its matches and keeping house."""
 
+import asyncio
 import contextlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from datetime import UTC, datetime
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from filelock import FileLock, Timeout
 
 from arena.errors import ArenaError
+from arena.jobs.bot_checks import run_due_checks
 from arena.jobs.runners import LocalRunners
+from arena.service.account_deletion import clear_expired_people
+from arena.service.bot_checks import release_checks
+from arena.service.bot_streams import close_streams
 from arena.service.context import Arena
-from arena.service.table_clearing import clear_abandoned_tables, matches_to_resume
+from arena.service.hosted_matches import matches_to_resume
+from arena.service.table_clearing import clear_abandoned_tables
 
 # Each is called with the arena, at the start and then every so many seconds.
-_CHORES = [(clear_abandoned_tables, 600)]
+_CHORES = [(clear_abandoned_tables, 600), (clear_expired_people, 3600)]
 
 
 @contextlib.asynccontextmanager
@@ -27,6 +33,10 @@ async def hosting(arena: Arena) -> AsyncIterator[None]:
             raise ArenaError(f"{arena.data_dir}: another server is using this folder") from None
         stack.callback(lock.release)
 
+        await close_streams(arena)
+        await release_checks(arena)
+        stack.push_async_callback(_stop, asyncio.create_task(run_due_checks(arena)))
+
         arena.queue = runners = LocalRunners(arena)
         stack.push_async_callback(runners.close)
         for match_key in await matches_to_resume(arena):
@@ -35,8 +45,24 @@ async def hosting(arena: Arena) -> AsyncIterator[None]:
         scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
         for chore, seconds in _CHORES:
             scheduler.add_job(
-                chore, "interval", [arena], seconds=seconds, next_run_time=datetime.now(UTC)
+                _do,
+                "interval",
+                [chore, arena],
+                name=chore.__name__,
+                seconds=seconds,
+                next_run_time=datetime.now(UTC),
             )
         scheduler.start()
         stack.callback(scheduler.shutdown, wait=False)
         yield
+
+
+async def _do(chore: Callable[[Arena], Awaitable[None]], arena: Arena) -> None:
+    # APScheduler would log a chore that is cut short by our stopping as a failure.
+    with contextlib.suppress(asyncio.CancelledError):
+        await chore(arena)
+
+
+async def _stop(task: asyncio.Task[None]) -> None:
+    task.cancel()
+    await asyncio.wait([task])

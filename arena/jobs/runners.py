@@ -4,7 +4,7 @@ import asyncio
 import logging
 
 from arena.service.context import Arena
-from arena.service.table_matches import run_table_match
+from arena.service.hosted_matches import run_hosted_match
 
 _FIRST_RETRY_SECONDS = 1.0
 _LAST_RETRY_SECONDS = 60.0
@@ -41,7 +41,7 @@ class LocalRunners:
             while match_key in self._woken:
                 self._woken.discard(match_key)
                 try:
-                    await run_table_match(self._arena, match_key)
+                    await run_hosted_match(self._arena, match_key)
                 except Exception:
                     _log.exception("match %s stopped, and resumes in %g s", match_key, pause)
                     self._woken.add(match_key)

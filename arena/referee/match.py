@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Literal
 
 from msgspec import Struct
@@ -124,6 +125,10 @@ class Match:
     @property
     def next_number(self) -> int:
         return len(self.entries) + 1
+
+    def entries_by_hand(self) -> list[list[Entry]]:
+        starts = [start for _, start in self.deals]
+        return [self.entries[start:end] for start, end in pairwise([*starts, len(self.entries)])]
 
     def apply(self, entry: Entry) -> State | None:
         """Take the next entry. If it ends a hand and another is dealt, returns the one it ended."""

@@ -77,11 +77,10 @@ def record_of(
     if outcome is None:
         raise ValueError(f"match {match.id} is still being played, so it has no record")
     hands, faults, notes, takeovers = [], [], [], []
-    ends = [start for _, start in match.deals[1:]] + [len(match.entries)]
-    for number, ((deal, start), end) in enumerate(zip(match.deals, ends, strict=True)):
-        hand = Hand.of(deal)
+    for number, entries in enumerate(match.entries_by_hand()):
+        hand = Hand.of(match.deals[number][0])
         hands.append(hand)
-        for entry in match.entries[start:end]:
+        for entry in entries:
             place = number, len(hand.actions), entry.seat
             if entry.fault is not None:
                 faults.append(RecordedFault(*place, entry.fault))

@@ -10,8 +10,9 @@ import grpc
 from arena.errors import ArenaError
 from arena.protocol import convert
 from arena.protocol.messages import MAX_NOTE_CHARS, printable
-from arena.protocol.v1.arena_pb2 import ConnectRequest, ConnectResponse
+from arena.protocol.v1.arena_pb2 import ConnectRequest, ConnectResponse, Unimplemented
 from arena.protocol.v1.arena_pb2_grpc import ArenaServiceStub
+from arena.protocol.v1.bot_pb2 import NotifyResponse
 from arena.sdk.bot import Bot, report
 from arena.sdk.thinking import Thinker
 
@@ -87,7 +88,7 @@ async def _converse(
             answers.put_nowait(await _answer(thinker, call))
         except ValueError as error:
             report(error)
-            answers.put_nowait(ConnectRequest(call_id=call.call_id, unimplemented={}))
+            answers.put_nowait(ConnectRequest(call_id=call.call_id, unimplemented=Unimplemented()))
 
     target = f"dns:///{authority}"
     if credentials is None:
@@ -124,8 +125,8 @@ async def _answer(thinker: Thinker, call: ConnectResponse) -> ConnectRequest:
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_NOTIFY_SECONDS):
                 await thinker.notify([notice for notice in notices if notice is not None])
-        return ConnectRequest(call_id=call.call_id, notify={})
-    return ConnectRequest(call_id=call.call_id, unimplemented={})
+        return ConnectRequest(call_id=call.call_id, notify=NotifyResponse())
+    return ConnectRequest(call_id=call.call_id, unimplemented=Unimplemented())
 
 
 def _cause_of(error: grpc.aio.AioRpcError, uses_tls: bool) -> str:

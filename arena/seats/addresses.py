@@ -39,6 +39,8 @@ class Target(Struct, frozen=True):
 
     address: Address
     ips: tuple[IP, ...]
+    secret: str | None = None
+    """For a bot whose secret may change between one connection and the next."""
 
     @property
     def grpc_name(self) -> str:

@@ -19,6 +19,7 @@ Failure = Literal["unreachable", "silent", "unimplemented", "unauthenticated", "
 _Code = grpc.StatusCode
 # How a connection that is cut in the middle of a call shows, besides as UNAVAILABLE.
 _CUT_OFF = re.compile("Stream removed|RST_STREAM|Socket closed|GOAWAY")
+_DIAL_AGAIN = ("unreachable", "unauthenticated")
 _OPTIONS = (
     ("grpc.enable_http_proxy", 0),
     # With the shared pool, even a new channel inherits the back-off of a bot that has restarted.
@@ -35,7 +36,7 @@ class CallFailed(ArenaError):
 
 
 class _Connection:
-    def __init__(self, target: Target) -> None:
+    def __init__(self, target: Target, secret: str | None) -> None:
         options = [*_OPTIONS, ("grpc.default_authority", target.address.authority)]
         if target.address.tls:
             credentials = grpc.ssl_channel_credentials()
@@ -43,13 +44,14 @@ class _Connection:
         else:
             self.channel = grpc.aio.insecure_channel(target.grpc_name, options)
         self.stub = BotServiceStub(self.channel)
+        self.metadata = ((SECRET_METADATA, secret),) if secret else None
         self.calls = 0
 
 
 class Line:
     def __init__(self, locate: Locate, secret: str | None = None) -> None:
         self._locate = locate
-        self._metadata = ((SECRET_METADATA, secret),) if secret else None
+        self._secret = secret
         self._connection: _Connection | None = None
 
     @property
@@ -65,10 +67,10 @@ class Line:
         connection.calls += 1
         try:
             send = getattr(connection.stub, method)
-            response = await send(request, timeout=seconds, metadata=self._metadata)
+            response = await send(request, timeout=seconds, metadata=connection.metadata)
         except grpc.aio.AioRpcError as error:
             failed = _explain(error, self.connected)
-            if failed.failure == "unreachable" and self._connection is connection:
+            if failed.failure in _DIAL_AGAIN and self._connection is connection:
                 # Left open, it would go on redialling an address that may have moved.
                 self._connection = None
             raise failed from None
@@ -92,7 +94,7 @@ class Line:
         except ArenaError as error:
             raise CallFailed("unreachable", str(error)) from None
         # Another call may have dialled while this one was looking the address up.
-        self._connection = self._connection or _Connection(target)
+        self._connection = self._connection or _Connection(target, target.secret or self._secret)
         return self._connection
 
 

@@ -5,7 +5,7 @@ import contextlib
 import heapq
 import itertools
 from collections import deque
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 
 from arena.errors import ArenaError
 from arena.protocol import convert
@@ -54,6 +54,7 @@ class RemoteBot:
         self._notifying = False
         self._deaf_until = 0.0
         self._lanes: set[asyncio.Task[None]] = set()
+        self._holds = 0
 
     @property
     def listens(self) -> bool:
@@ -83,6 +84,19 @@ class RemoteBot:
         self._notices.append(notice)
         self._open_lane()
 
+    @contextlib.asynccontextmanager
+    async def held(self) -> AsyncIterator[None]:
+        """Within the block no call is in flight, and turns wait off the clock."""
+        self._holds += 1
+        try:
+            if self._lanes:
+                await asyncio.wait(self._lanes)
+            yield
+        finally:
+            self._holds -= 1
+            for _ in range(min(len(self._asks) + 1, self._description.max_calls)):
+                self._open_lane()
+
     async def close(self) -> None:
         if self._lanes and not self._asks and (self._notices or self._notifying):
             await asyncio.wait(self._lanes, timeout=_NOTIFY_SECONDS)
@@ -99,7 +113,7 @@ class RemoteBot:
 
     async def _lane(self) -> None:
         try:
-            while len(self._lanes) <= self._description.max_calls:
+            while len(self._lanes) <= self._description.max_calls and not self._holds:
                 if self._wake_due:
                     await self._describe()
                 elif self._notices and not self._notifying:
@@ -119,6 +133,8 @@ class RemoteBot:
         result = await describe(self._line, seconds)
         self._absent = isinstance(result, ArenaError)
         if isinstance(result, Description):
+            if result.version != self._description.version:
+                self._deaf_until = 0.0
             self._description, self._described_at = result, self._loop.time()
             for _ in range(min(len(self._asks), result.max_calls)):
                 self._open_lane()
@@ -189,16 +205,22 @@ class RemoteBot:
         self._asks = still_waiting
 
 
-async def describe(line: Line, seconds: float) -> Description | CallFailed:
-    """Call `Describe` until the bot is there to answer or the time is up."""
+async def describe(
+    line: Line, seconds: float, retry_seconds: float | None = None
+) -> Description | CallFailed:
+    """Call `Describe` until the bot is there to answer or the time is up.
+
+    With `retry_seconds`, a bot that cannot be reached at all is given up on that much sooner.
+    """
     loop = asyncio.get_running_loop()
     deadline, pause = loop.time() + seconds, RETRY_SECONDS
+    last_try = deadline if retry_seconds is None else min(deadline, loop.time() + retry_seconds)
     while True:
         try:
             left = deadline - loop.time()
             return convert.read_description(await line.call("Describe", DescribeRequest(), left))
         except CallFailed as error:
-            if error.failure != "unreachable" or deadline - loop.time() <= pause + RETRY_SECONDS:
+            if error.failure != "unreachable" or last_try - loop.time() <= pause + RETRY_SECONDS:
                 return CallFailed(error.failure, f"no answer to Describe: {error}")
         await asyncio.sleep(pause)
         pause = min(pause * 2, 0.5)

@@ -17,6 +17,7 @@ from arena.service.context import Arena
 from arena.service.errors import NotFound, Refused
 from arena.service.paging import DEFAULT_LIMIT, Page, moment, page_of
 from arena.service.person import Person
+from arena.store.bots import bots_of
 from arena.store.leagues import find_league
 from arena.store.matches import find_match, load_match
 from arena.store.tables import LeagueRow, MatchRow, PlayerRow, SeatRow
@@ -98,8 +99,9 @@ async def get_match(arena: Arena, match_id: str) -> MatchSummary:
     return await arena.database.read(lambda s: summarise_matches(s, [match_row(s, match_id)])[0])
 
 
-async def get_record(arena: Arena, match_id: str) -> Record:
-    return await arena.database.read(lambda s: _record(s, match_row(s, match_id)))
+async def get_record(arena: Arena, match_id: str, viewer: Person | None = None) -> Record:
+    """With the notes, and the causes of the faults, of any bots that the `viewer` owns."""
+    return await arena.database.read(lambda s: _record(s, match_row(s, match_id), viewer))
 
 
 async def watch(arena: Arena, match_id: str) -> View:
@@ -142,10 +144,13 @@ def league_row(session: Session, slug: str) -> LeagueRow:
     return row
 
 
-def _record(session: Session, row: MatchRow) -> Record:
+def _record(session: Session, row: MatchRow, viewer: Person | None = None) -> Record:
     if row.finished_at is None:
         raise Refused("the match is still being played: its record is secret until it is over")
-    record = record_of(load_match(session, row).match, row.bot_turn_ms / 1000)
+    stored = load_match(session, row)
+    owned = set() if viewer is None else {bot.player_id for bot in bots_of(session, viewer.key)}
+    own_seats = [seat for seat, sitter in enumerate(stored.sitters) if sitter.player_key in owned]
+    record = record_of(stored.match, row.bot_turn_ms / 1000, own_seats)
     record.started_at, record.finished_at = moment(row.started_at), moment(row.finished_at)
     return record
 

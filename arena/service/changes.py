@@ -28,6 +28,13 @@ class Changes:
                     del self._listeners[topic]
 
 
+BOT_CHECKS_TOPIC = "bot checks"
+
+
+def bot_topic(bot_key: int) -> Hashable:
+    return "bot", bot_key
+
+
 def match_topic(match_key: int) -> Hashable:
     return "match", match_key
 

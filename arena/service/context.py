@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Protocol
 
 from arena.referee.ports import Clock, SystemClock
+from arena.seats.guard import AddressGuard
 from arena.seats.opening import bot_opener
 from arena.service.appending import Appender
+from arena.service.bot_lines import BotLines
 from arena.service.changes import Changes
 from arena.service.house import House
 from arena.service.rates import Rates
@@ -36,6 +38,9 @@ class Arena:
         self.clock = clock
         self.settings = settings
         self.house = house
+        self.bot_lines = BotLines(
+            database, AddressGuard(settings.allowed_bot_ranges), settings.wake_seconds
+        )
         self.changes = Changes()
         self.rates = Rates()
         self.appender = Appender(database, self.changes)
@@ -54,4 +59,5 @@ async def open_arena(
             try:
                 yield arena
             finally:
+                await arena.bot_lines.close()
                 await arena.appender.drain()

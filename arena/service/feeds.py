@@ -1,5 +1,6 @@
 """Following a match as it is played, from one seat or as a spectator. Only views come out."""
 
+import itertools
 from collections.abc import Hashable, Sequence
 from typing import Literal
 
@@ -22,6 +23,8 @@ from arena.store.tables import MatchRow
 class Moment(Struct, frozen=True, kw_only=True):
     """The match just after one event."""
 
+    index: int
+    """How many moments came before it."""
     number: int
     """How many entries led here. A move made from here names it as `after`."""
     event: EntryKind | Literal["deal"]
@@ -54,6 +57,7 @@ class MatchFeed:
         self._resumed_at = stored.resumed_at
         self._match = Match(known.id, known.variant, known.seed, known.players)
         self._past_hands: tuple[View, ...] = ()
+        self._indexes = itertools.count()
         self.latest = self._moment("deal", self._match.state.view(seat))
         self.earlier = [self.latest, *self._take(known.entries)]
         """Every moment up to the opening of this feed, for a reader that has missed some."""
@@ -91,7 +95,10 @@ class MatchFeed:
                 self._past_hands += (view,)
             moments.append(self._moment(entry.kind, view, entry, before, ended_hand is None))
             if ended_hand is not None:
-                moments.append(self._moment("deal", self._match.state.view(self.seat)))
+                dealt = self._match.state.view(self.seat)
+                if dealt.to_act is None:
+                    self._past_hands += (dealt,)
+                moments.append(self._moment("deal", dealt))
             self.latest = moments[-1]
         return moments
 
@@ -104,6 +111,7 @@ class MatchFeed:
         is_last: bool = True,
     ) -> Moment:
         return Moment(
+            index=next(self._indexes),
             number=len(self._match.entries),
             event=event,
             actor=None if entry is None else entry.seat,

@@ -9,6 +9,8 @@ from arena.referee.match import Entry
 from arena.referee.ports import Seat, Superseded
 from arena.service.changes import match_topic, table_topic, wait_for_change
 from arena.service.context import Arena
+from arena.service.statistics import count_statistics
+from arena.store.bots import count_for_bots
 from arena.store.entries import Append, read_entries
 from arena.store.matches import StoredMatch, end_match, is_claimed
 from arena.store.standings import count_result
@@ -64,4 +66,6 @@ def _finish(session: Session, stored: StoredMatch, now: int) -> bool:
         return False
     if stored.league_key is not None:
         count_result(session, stored, now)
+    count_statistics(session, stored, now)
+    count_for_bots(session, stored, now)
     return True

@@ -7,6 +7,7 @@ from sqlalchemy import update
 from sqlmodel import Session, col
 
 from arena.games import get_variant
+from arena.service.bot_admission import call_up
 from arena.service.changes import table_topic
 from arena.service.context import Arena
 from arena.service.errors import Forbidden, Invalid, Refused
@@ -57,19 +58,11 @@ async def free_seat(arena: Arena, person: Person, table_id: str, seat: int) -> N
 async def change_terms(arena: Arena, person: Person, table_id: str, terms: TableTerms) -> None:
     """With fewer seats than before, people move down into those that are free."""
     terms = checked_terms(terms)
-    players = get_variant(terms.variant).players
 
     def change(session: Session, table: TableRow) -> None:
         _require_host(table, person)
         _require_phase(session, table, "gathering")
-        chairs = [chair for chair, _ in card_tables.chairs_of(session, table.id)]
-        if len(chairs) > players:
-            raise Refused("more people are seated than that game has seats")
-        free = sorted(set(range(players)) - {chair.seat for chair in chairs})
-        for chair in chairs:
-            if chair.seat >= players:
-                chair.seat = free.pop(0)
-        apply_terms(table, terms)
+        _set_terms(session, table, terms)
 
     await _change(arena, person, table_id, change)
 
@@ -87,8 +80,11 @@ async def set_listed(arena: Arena, person: Person, table_id: str, listed: bool) 
     await _change(arena, person, table_id, change)
 
 
-async def start(arena: Arena, person: Person, table_id: str) -> None:
-    """Deal, with the computer in every empty seat. Asked twice, it deals once."""
+async def start(
+    arena: Arena, person: Person, table_id: str, terms: TableTerms | None = None
+) -> None:
+    """Deal, on any new terms, with the computer in empty seats. Asked twice, it deals once."""
+    terms = None if terms is None else checked_terms(terms)
     count_deal(arena, person)
 
     def change(session: Session, table: TableRow) -> int | None:
@@ -98,7 +94,9 @@ async def start(arena: Arena, person: Person, table_id: str) -> None:
         _require_phase(session, table, "gathering")
         if not card_tables.chairs_of(session, table.id):
             raise Refused("somebody must take a seat first")
-        return deal_match(session, table, arena.clock.now_ms())
+        if terms is not None:
+            _set_terms(session, table, terms)
+        return deal_match(arena, session, table)
 
     await _change(arena, person, table_id, change)
 
@@ -106,6 +104,9 @@ async def start(arena: Arena, person: Person, table_id: str) -> None:
 async def ask_rematch(arena: Arena, person: Person, table_id: str) -> None:
     """The next match is dealt once everybody seated has asked."""
     count_deal(arena, person)
+    table = await arena.database.read(lambda session: table_row(session, table_id))
+    if table.rival_id is not None and table.host_id == person.key:
+        await call_up(arena, table.rival_id)
 
     def change(session: Session, table: TableRow) -> int | None:
         chair = _require_chair(session, table, person)
@@ -114,7 +115,7 @@ async def ask_rematch(arena: Arena, person: Person, table_id: str) -> None:
         _require_phase(session, table, "over")
         chair.wants_rematch = True
         if all(chair.wants_rematch for chair, _ in card_tables.chairs_of(session, table.id)):
-            return deal_match(session, table, arena.clock.now_ms())
+            return deal_match(arena, session, table)
         return None
 
     await _change(arena, person, table_id, change)
@@ -171,6 +172,18 @@ async def _change(arena: Arena, person: Person, table_id: str, change: _Change) 
     if match_key is not None:
         arena.queue.wake(match_key)
     arena.changes.publish(table_topic(table_key))
+
+
+def _set_terms(session: Session, table: TableRow, terms: TableTerms) -> None:
+    players = get_variant(terms.variant).players
+    chairs = [chair for chair, _ in card_tables.chairs_of(session, table.id)]
+    if len(chairs) > players:
+        raise Refused("more people are seated than that game has seats")
+    free = sorted(set(range(players)) - {chair.seat for chair in chairs})
+    for chair in chairs:
+        if chair.seat >= players:
+            chair.seat = free.pop(0)
+    apply_terms(table, terms)
 
 
 def _vacate(session: Session, chair: ChairRow | None) -> None:

@@ -27,10 +27,6 @@ IDLE_TABLE_MS = _DAY_MS
 _SIGNAL_KEEPS_MS = 60_000
 
 
-async def matches_to_resume(arena: Arena) -> Sequence[int]:
-    return await arena.database.read(card_tables.unfinished_match_keys)
-
-
 async def clear_abandoned_tables(arena: Arena) -> None:
     now = arena.clock.now_ms()
 

@@ -34,15 +34,24 @@ _WRONG_CODES_PER_ADDRESS = parse("120/minute")
 async def play_computer(arena: Arena, person: Person, terms: TableTerms, address: str) -> str:
     """Deal an untimed match against the computer. Returns the table's id."""
     terms = checked_terms(TableTerms(terms.variant, terms.level, None, terms.listed))
-    _count_opening(arena, person, address)
+    count_opening(arena, person, address)
+    return await deal_for_one(arena, person, terms)
+
+
+async def deal_for_one(
+    arena: Arena, person: Person, terms: TableTerms, rival_key: int | None = None
+) -> str:
+    """A table for one person, against the computer or a submitted bot. Returns its id."""
 
     def write(session: Session) -> tuple[str, int | None]:
         now = arena.clock.now_ms()
-        if (untouched := _untouched_table(session, person, terms)) is not None:
+        if (untouched := _untouched_table(session, person, terms, rival_key)) is not None:
             untouched.active_at = now
             return untouched.public_id, None
-        table = _add_table(session, person, "computer", terms, now)
-        return table.public_id, deal_match(session, table, now)
+        kind = "computer" if rival_key is None else "challenge"
+        table = _add_table(session, person, kind, terms, now)
+        table.rival_id = rival_key
+        return table.public_id, deal_match(arena, session, table)
 
     table_id, match_key = await arena.database.write(write)
     if match_key is not None:
@@ -53,7 +62,7 @@ async def play_computer(arena: Arena, person: Person, terms: TableTerms, address
 async def open_room(arena: Arena, person: Person, terms: TableTerms, address: str) -> str:
     """Open a room with its host in seat 0. Returns the table's id."""
     terms = checked_terms(terms)
-    _count_opening(arena, person, address)
+    count_opening(arena, person, address)
 
     def write(session: Session) -> str:
         table = _add_table(session, person, "room", terms, arena.clock.now_ms())
@@ -99,16 +108,20 @@ def count_deal(arena: Arena, person: Person) -> None:
     arena.rates.spend(_DEALS_PER_PERSON, "deal", person.key)
 
 
-def _count_opening(arena: Arena, person: Person, address: str) -> None:
+def count_opening(arena: Arena, person: Person, address: str) -> None:
     count_deal(arena, person)
     arena.rates.spend(_TABLES_PER_ADDRESS, "table", address)
 
 
-def _untouched_table(session: Session, person: Person, terms: TableTerms) -> TableRow | None:
+def _untouched_table(
+    session: Session, person: Person, terms: TableTerms, rival_key: int | None
+) -> TableRow | None:
     """The same game, dealt and not yet played in. So a double click deals once."""
-    wanted = ("computer", terms.variant, terms.level, terms.listed)
+    wanted = (rival_key, terms.variant, terms.level, terms.listed)
     for table in card_tables.open_tables_of(session, person.key):
-        if (table.kind, table.variant, table.level, table.listed) != wanted:
+        if table.kind not in ("computer", "challenge"):
+            continue
+        if (table.rival_id, table.variant, table.level, table.listed) != wanted:
             continue
         match = card_tables.latest_match(session, table.id)
         if match is None or match.finished_at is not None:

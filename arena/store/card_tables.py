@@ -67,15 +67,6 @@ def last_activity(session: Session, table: TableRow) -> int:
     return max(table.active_at, moved.one() or 0)
 
 
-def unfinished_match_keys(session: Session) -> Sequence[int]:
-    """Of all tables."""
-    return session.exec(
-        select(MatchRow.id).where(
-            col(MatchRow.finished_at).is_(None), col(MatchRow.table_id).is_not(None)
-        )
-    ).all()
-
-
 def close_table(session: Session, table: TableRow, now: int) -> None:
     """Its matches stay. Its code, its chairs and all that was said at it go."""
     table.closed_at, table.code = now, None

@@ -5,6 +5,7 @@ import pytest
 from arena.errors import ArenaError
 from arena.games import DECK, VARIANTS
 from arena.jobs.hosting import hosting
+from arena.referee.dealing import deal_for
 from arena.referee.verify import verify
 from arena.service import table_changes as tables
 from arena.service.browsing_matches import get_match, get_record, list_matches
@@ -19,6 +20,7 @@ from arena.settings import Settings
 from tests.people import (
     ADDRESS,
     SkippingClock,
+    claimed,
     follow,
     my_turn,
     new_person,
@@ -80,6 +82,29 @@ async def test_a_person_plays_the_computer_to_a_record_that_verifies(arena, ana,
     assert len(last.past_hands) == len(record.hands)
 
 
+async def test_a_flor_that_wins_at_the_deal_is_the_last_of_the_hands(arena, ana, monkeypatch):
+    arena.rates.spend = lambda *_: None
+    variant = VARIANTS["truco-2p-15-flor"]
+
+    def folded_to_the_end(seed):
+        state = variant.new_state()
+        while state.winner is None:
+            state.deal(deal_for(seed, variant, state.hand + 1))
+            if state.winner is None:
+                state.apply("mazo")
+        return state
+
+    seeds = (bytes([number]) * 32 for number in range(256))
+    seed = next(seed for seed in seeds if not folded_to_the_end(seed).actions)
+    monkeypatch.setattr("arena.service.table_matches.new_seed", lambda: seed)
+    beto = await new_person(arena, "Beto")
+    table = await started_room(arena, ana, beto, variant.name)
+    last, _ = await asyncio.gather(
+        *(play_out(arena, person, table.match_id, lambda _: "mazo") for person in (ana, beto))
+    )
+    assert (last.event, last.past_hands[-1].score) == ("deal", last.outcome.score)
+
+
 async def test_a_double_click_deals_once_and_plays_once(arena, ana):
     first, second = await asyncio.gather(*(against_computer(arena, ana) for _ in range(2)))
     assert first.id == second.id
@@ -116,8 +141,7 @@ async def test_time_runs_out_and_the_late_move_is_refused(arena, ana, beto):
     table = await started_room(arena, ana, beto, "tute-2p-3", turn_seconds=30)
     mover, feed, _ = await on_turn(arena, table.match_id, ana, beto)
     card = feed.latest.view.cards[0]
-    await asyncio.sleep(0)
-    await arena.database.write(lambda session: None)  # The runner has claimed the match by now.
+    await claimed(arena, table.match_id)
     skip(arena, 20, feed)
     reloaded = await open_feed(arena, mover, table.match_id)
     assert 0 < reloaded.time_left_ms() <= 14_000
@@ -167,9 +191,9 @@ async def test_a_match_resumes_with_the_same_cards_and_a_fresh_clock(tmp_path):
         table = await started_room(arena, ana, beto, "truco-2p-15", turn_seconds=60)
         before = (await open_feed(arena, ana, table.match_id)).latest
     skip(arena, 3600)
+    restarted = clock.now_ms()
     async with open_arena(tmp_path, clock, QUICK) as arena, hosting(arena):
-        await asyncio.sleep(0)
-        await arena.database.write(lambda session: None)
+        await claimed(arena, table.match_id, restarted)
         feed = await open_feed(arena, ana, table.match_id)
         assert (feed.latest, feed.time_left_ms() > 30_000) == (before, True)
 

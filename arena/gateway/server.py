@@ -1,0 +1,138 @@
+"""`ArenaService`: the port that bots dial."""
+
+import asyncio
+import contextlib
+import ssl
+from collections.abc import AsyncIterator
+from typing import Any
+
+import grpc
+
+from arena.errors import ArenaError
+from arena.gateway.relay import Link, Relay
+from arena.protocol.messages import MAX_REPLY_BYTES
+from arena.protocol.v1 import arena_pb2_grpc, bot_pb2_grpc
+from arena.protocol.v1.arena_pb2 import ConnectResponse, Welcome
+from arena.seats.addresses import Address
+from arena.service import bot_streams
+from arena.service.bot_streams import Stream
+from arena.service.changes import bot_topic, wait_for_change
+from arena.service.context import Arena
+from arena.service.errors import Refused, TooMany, Unauthorized
+from arena.settings import Settings
+
+_LOOK_AGAIN_SECONDS = 30.0
+# Answers that come after their call has expired are normal. A stream of them is not.
+_MAX_STRAY_ANSWERS = 1000
+_STATUS = {
+    Unauthorized: grpc.StatusCode.UNAUTHENTICATED,
+    Refused: grpc.StatusCode.ABORTED,
+    TooMany: grpc.StatusCode.RESOURCE_EXHAUSTED,
+}
+_OPTIONS = (
+    ("grpc.so_reuseport", 0),
+    ("grpc.max_receive_message_length", MAX_REPLY_BYTES),
+    ("grpc.keepalive_time_ms", 30_000),
+    ("grpc.keepalive_timeout_ms", 10_000),
+    ("grpc.http2.min_ping_interval_without_data_ms", 9_000),
+    # A connection with no stream has shown no token.
+    ("grpc.max_connection_idle_ms", 30_000),
+)
+
+
+class _Gateway(arena_pb2_grpc.ArenaServiceServicer):
+    def __init__(self, arena: Arena, relay: Relay, relay_address: str) -> None:
+        self._arena = arena
+        self._relay = relay
+        self._relay_address = relay_address
+        self.closing: set[asyncio.Task[None]] = set()
+
+    async def Connect(self, _: Any, context: Any) -> None:  # type: ignore[override]
+        header = dict(context.invocation_metadata()).get("authorization", "")
+        try:
+            stream = await bot_streams.admit_stream(self._arena, header.partition(" ")[2].strip())
+            await self._hold(stream, context)
+        except (Unauthorized, Refused, TooMany) as error:
+            await context.abort(_STATUS[type(error)], str(error))
+
+    async def _hold(self, stream: Stream, context: Any) -> None:
+        link = self._relay.links[stream.secret] = Link()
+        tasks: list[asyncio.Task[None]] = []
+        try:
+            await bot_streams.open_stream(self._arena, stream, self._relay_address)
+            await context.write(ConnectResponse(welcome=Welcome(name=stream.name)))
+            jobs = _send_calls(link, context), _take_answers(link, context), self._watch(stream)
+            tasks = [asyncio.create_task(job) for job in jobs]
+            ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            for task in ended:
+                # Anything else is the stream breaking under a read or a write.
+                if isinstance(error := task.exception(), ArenaError):
+                    raise error
+        finally:
+            for task in tasks:
+                task.cancel()
+            link.close()
+            if self._relay.links.get(stream.secret) is link:
+                del self._relay.links[stream.secret]
+            # In a task of its own, since this one is cancelled when the bot hangs up.
+            closing = asyncio.create_task(bot_streams.close_streams(self._arena, stream))
+            self.closing.add(closing)
+            closing.add_done_callback(self.closing.discard)
+
+    async def _watch(self, stream: Stream) -> None:
+        with self._arena.changes.listening(bot_topic(stream.bot_key)) as changed:
+            while True:
+                await bot_streams.require_current(self._arena, stream)
+                await wait_for_change(changed, _LOOK_AGAIN_SECONDS)
+
+
+async def _send_calls(link: Link, context: Any) -> None:
+    while True:
+        await context.write(await link.next_call())
+
+
+async def _take_answers(link: Link, context: Any) -> None:
+    strays = 0
+    while (answer := await context.read()) is not grpc.aio.EOF:
+        strays = 0 if link.take(answer) else strays + 1
+        if strays > _MAX_STRAY_ANSWERS:
+            raise TooMany("too many answers name no call: copy each call's call_id", 0)
+
+
+@contextlib.asynccontextmanager
+async def gateway(arena: Arena, host: str, port: int) -> AsyncIterator[int]:
+    """Take bots' calls for the length of the block. Yields the port, which is chosen if it is 0."""
+    credentials = _credentials(arena.settings)
+    relay, inner, outer = Relay(), grpc.aio.server(), grpc.aio.server(options=_OPTIONS)
+    bot_pb2_grpc.add_BotServiceServicer_to_server(relay, inner)
+    address = Address(host, port).authority
+    try:
+        if credentials is None:
+            bound = outer.add_insecure_port(address)
+        else:
+            bound = outer.add_secure_port(address, credentials)
+    except RuntimeError:
+        raise ArenaError(f"cannot listen for bots on {address}: see --bot-port") from None
+    servicer = _Gateway(arena, relay, f"127.0.0.1:{inner.add_insecure_port('127.0.0.1:0')}")
+    arena_pb2_grpc.add_ArenaServiceServicer_to_server(servicer, outer)
+    await inner.start()
+    await outer.start()
+    try:
+        yield bound
+    finally:
+        await outer.stop(None)
+        await inner.stop(None)
+        await asyncio.gather(*servicer.closing, return_exceptions=True)
+
+
+def _credentials(settings: Settings) -> grpc.ServerCredentials | None:
+    certificate, key = settings.bot_tls_cert, settings.bot_tls_key
+    if certificate is None or key is None:
+        return None
+    try:
+        # gRPC would only say that it could not bind the port.
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, password="")
+        return grpc.ssl_server_credentials([(key.read_bytes(), certificate.read_bytes())])
+    except OSError as error:
+        cause = "not a PEM certificate and its key" if isinstance(error, ssl.SSLError) else None
+        raise ArenaError(f"{certificate}, {key}: {cause or error.strerror}") from None

@@ -1,0 +1,83 @@
+"""Letting a submitted bot into a new match: it must be well, willing, and within its caps."""
+
+from sqlmodel import Session
+
+from arena.errors import ArenaError, Phrase
+from arena.games import Variant
+from arena.service.bot_checks import note_greeting
+from arena.service.bot_views import DAY_MS, status_of, variants_of
+from arena.service.changes import BOT_CHECKS_TOPIC, bot_topic
+from arena.service.context import Arena
+from arena.service.errors import Forbidden, Refused
+from arena.store.bots import mark_down, matches_in_play, name_of
+from arena.store.tables import BotRow
+
+
+async def call_up(arena: Arena, key: int) -> None:
+    """Wake a bot before dealing, and note its version. Raises `Refused` if it cannot play now.
+
+    One that does not answer is marked down, and one that is down is given another look.
+    """
+    row, name = await arena.database.read(lambda s: (s.get_one(BotRow, key), name_of(s, key)))
+    if status_of(row) == "down" and row.check_due_at is None:
+        await arena.database.write(lambda s: _look_again(s, key, arena.clock.now_ms()))
+        arena.changes.publish(BOT_CHECKS_TOPIC)
+    _require_ready(row, name)
+    try:
+        greeting = await arena.bot_lines.greet(key)
+    except ArenaError as error:
+        cause, now = str(error), arena.clock.now_ms()
+        await arena.database.write(lambda s: mark_down(_to_change(s, key), cause, now))
+        arena.changes.publish(bot_topic(key))
+        raise Refused(Phrase("%(name)s is not answering", name=name)) from None
+    await arena.database.write(lambda s: note_greeting(_to_change(s, key), greeting))
+
+
+def admit(session: Session, key: int, variant: Variant, now: int, matches: int = 1) -> BotRow:
+    """Count new matches against a bot's caps, in the transaction that deals them."""
+    row, name = _to_change(session, key), name_of(session, key)
+    _require_ready(row, name)
+    if variant.name not in variants_of(row):
+        raise Refused(Phrase("%(name)s does not play that variant", name=name))
+    if matches_in_play(session, key) + matches > row.max_at_once:
+        raise Refused(
+            Phrase("%(name)s's cap on matches at once is %(cap)s", name=name, cap=row.max_at_once)
+        )
+    if row.day != now // DAY_MS:
+        row.day, row.matches_that_day = now // DAY_MS, 0
+    if row.matches_that_day + matches > row.max_per_day:
+        raise Refused(
+            Phrase("%(name)s's cap on matches a day is %(cap)s", name=name, cap=row.max_per_day)
+        )
+    row.matches_that_day += matches
+    return row
+
+
+def require_welcome(bot: BotRow, challenger_key: int) -> None:
+    if bot.owner_id != challenger_key and not bot.open_to_challenges:
+        raise Forbidden("this bot does not take challenges")
+
+
+def _to_change(session: Session, key: int) -> BotRow:
+    return session.get_one(BotRow, key, with_for_update=True)
+
+
+def _look_again(session: Session, key: int, now: int) -> None:
+    row = _to_change(session, key)
+    row.check_due_at = row.check_due_at or now
+
+
+def _require_ready(row: BotRow, name: str) -> None:
+    match status_of(row):
+        case "retired":
+            raise Refused(Phrase("%(name)s has been retired", name=name))
+        case "checking":
+            raise Refused(Phrase("%(name)s is being checked: try again in a moment", name=name))
+        case "offline":
+            raise Refused(Phrase("%(name)s is not dialled in", name=name))
+        case "failed":
+            raise Refused(Phrase("%(name)s has not passed the check", name=name))
+        case "down":
+            raise Refused(Phrase("%(name)s is not answering", name=name))
+        case "paused":
+            raise Refused(Phrase("%(name)s is paused", name=name))

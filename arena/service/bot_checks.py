@@ -1,0 +1,118 @@
+"""Checking submitted bots, and looking in on those that are down until they are well."""
+
+import contextlib
+
+import msgspec
+from sqlalchemy import update
+from sqlmodel import Session, col, select
+
+from arena.errors import ArenaError
+from arena.seats.line import CallFailed
+from arena.seats.remote import describe
+from arena.service.bot_lines import Greeting
+from arena.service.bot_views import DAY_MS
+from arena.service.changes import bot_topic
+from arena.service.context import Arena
+from arena.store.bots import name_of
+from arena.store.tables import BotRow
+from arena.workshop.checking import Report, run_checklist
+
+# If the process that took a check dies, the check falls due again after this.
+_LEASE_MS = 10 * 60_000
+_SHORTEST_WAIT_MS = 5000
+_LONGEST_WAIT_MS = 5 * 60_000
+# After this, a down bot is left alone until its owner or a match asks for it.
+_GIVE_UP_MS = DAY_MS
+# By the time of the checklist the bot has been woken, or has had its time to be.
+_AWAKE_SECONDS = 2.0
+
+
+async def take_due_checks(arena: Arena) -> list[int]:
+    """The bots that are due a look, each given to one caller."""
+    now = arena.clock.now_ms()
+    due = select(BotRow).where(col(BotRow.check_due_at) <= now)
+
+    def write(session: Session) -> list[int]:
+        rows = session.exec(due.with_for_update()).all()
+        for row in rows:
+            row.check_due_at = now + _LEASE_MS
+        return [row.player_id for row in rows]
+
+    if await arena.database.read(lambda session: session.exec(due.limit(1)).first()) is None:
+        return []
+    return await arena.database.write(write)
+
+
+async def release_checks(arena: Arena) -> None:
+    """For a server that starts alone: checks that were running when it stopped are due now."""
+    due = update(BotRow).where(col(BotRow.check_due_at).is_not(None))
+    await arena.database.write(lambda s: s.exec(due.values(check_due_at=arena.clock.now_ms())))
+
+
+async def check_bot(arena: Arena, key: int) -> None:
+    """Run the checklist. A down bot that nobody asked about must first answer `Describe`."""
+
+    def read(session: Session) -> tuple[BotRow, str]:
+        row = session.get_one(BotRow, key)
+        return row, name_of(session, row.owner_id)
+
+    before, owner = await arena.database.read(read)
+    lines = arena.bot_lines
+    greeting = report = checks_secret = None
+    # The bot's matches wait, off the clock, so that the two do not make each other late.
+    async with lines.bot(key).remote.held():
+        with contextlib.suppress(ArenaError):
+            greeting = await lines.greet(key)
+        if greeting is not None or before.check_asked:
+            async with lines.own_line(key) as line:
+                report = await run_checklist(
+                    line,
+                    turn_seconds=arena.settings.bot_turn_seconds,
+                    wake_seconds=_AWAKE_SECONDS,
+                    owner=None if before.address is None else owner,
+                )
+        if greeting is not None and before.address is not None:
+            async with lines.own_line(key, with_secret=False) as line:
+                checks_secret = isinstance(await describe(line, _AWAKE_SECONDS), CallFailed)
+
+        def write(session: Session) -> None:
+            row, now = session.get_one(BotRow, key, with_for_update=True), arena.clock.now_ms()
+            if row.retired_at is not None:
+                return
+            if _subject(row) != _subject(before):
+                # This was a check of something that is no longer there.
+                row.check_due_at = now if row.check_asked or row.down_since else None
+                return
+            if greeting is not None:
+                note_greeting(row, greeting)
+                row.address_proved, row.checks_secret = True, checks_secret
+            _conclude(row, report, now)
+
+        await arena.database.write(write)
+    arena.changes.publish(bot_topic(key))
+
+
+def note_greeting(row: BotRow, greeting: Greeting) -> None:
+    row.version = greeting.description.version
+    row.variants = " ".join(greeting.description.variants)
+    row.round_trip_ms = greeting.round_trip_ms
+
+
+def _subject(row: BotRow) -> object:
+    return row.address, row.secret, row.relay_stream, row.check_asked
+
+
+def _conclude(row: BotRow, report: Report | None, now: int) -> None:
+    row.check_asked, row.check_due_at = False, None
+    if report is not None:
+        row.report, row.checked_at = msgspec.json.encode(report).decode(), now
+        if report.passed:
+            row.passed, row.down_since, row.down_cause = True, None, None
+        elif row.passed and row.down_since is None:
+            failed = next(check for check in report.checks if check.status == "failed")
+            row.down_since, row.down_cause = now, failed.problem
+    if row.down_since is None or (row.address is None and row.relay is None):
+        # One that dials in is checked when it next does.
+        return
+    if (down_ms := now - row.down_since) < _GIVE_UP_MS:
+        row.check_due_at = now + min(max(down_ms // 2, _SHORTEST_WAIT_MS), _LONGEST_WAIT_MS)

@@ -1,0 +1,176 @@
+"""Submitted bots as anybody sees them, and as their owners do."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+from sqlmodel import Session, col, select
+
+from arena.competition.names import name_key
+from arena.errors import Phrase, quoted
+from arena.games import VARIANTS
+from arena.protocol.messages import Description
+from arena.service.context import Arena
+from arena.service.errors import Forbidden, NotFound
+from arena.service.paging import DEFAULT_LIMIT, Page, moment, page_of
+from arena.service.person import Person
+from arena.store.bots import bots_of, find_bot, matches_in_play
+from arena.store.tables import BotRow, PlayerRow
+from arena.workshop.checking import Report
+
+DAY_MS = 24 * 3600 * 1000
+
+BotStatus = Literal["retired", "checking", "offline", "failed", "down", "paused", "ready"]
+
+
+class BotSummary(Struct, frozen=True):
+    id: str
+    name: str
+    owner_id: str
+    owner: str
+    status: BotStatus
+    """`offline`: it dials in, and is not connected. `down`: it stopped answering."""
+    version: str | None
+    variants: list[str]
+    """Every variant that it claims, spelled out. Empty until it has described itself."""
+    open_to_challenges: bool
+    created_at: datetime
+
+
+class OwnBot(BotSummary, frozen=True):
+    """With what only the owner is told."""
+
+    address: str | None
+    """None for a bot that dials in."""
+    paused: bool
+    max_at_once: int
+    max_per_day: int
+    matches_in_play: int
+    matches_today: int
+    round_trip_ms: int | None
+    checks_secret: bool | None
+    """False if it also answers calls that lack its secret, so that anybody could question it."""
+    down_since: datetime | None
+    down_cause: str | None
+    checked_at: datetime | None
+    report: Report | None
+
+
+async def list_bots(
+    arena: Arena,
+    *,
+    open_to_challenges: bool = False,
+    cursor: str | None = None,
+    limit: int = DEFAULT_LIMIT,
+) -> Page[BotSummary]:
+    """Bots that have passed the check and are not retired, the newest first."""
+    query = select(BotRow).where(col(BotRow.passed), col(BotRow.retired_at).is_(None))
+    if open_to_challenges:
+        query = query.where(col(BotRow.open_to_challenges))
+
+    def summarise(session: Session, rows: Sequence[BotRow]) -> list[BotSummary]:
+        return [summary_of(session, row) for row in rows]
+
+    return await arena.database.read(
+        lambda session: page_of(session, query, BotRow.player_id, cursor, limit, summarise)
+    )
+
+
+async def get_bot(arena: Arena, person: Person | None, name: str) -> BotSummary:
+    """An `OwnBot` if it is the person's."""
+
+    def read(session: Session) -> BotSummary:
+        row = bot_row(session, name)
+        if person is not None and person.key == row.owner_id:
+            return own_view(session, row, arena.clock.now_ms())
+        return summary_of(session, row)
+
+    return await arena.database.read(read)
+
+
+async def my_bots(arena: Arena, person: Person) -> list[OwnBot]:
+    now = arena.clock.now_ms()
+    return await arena.database.read(
+        lambda session: [own_view(session, row, now) for row in bots_of(session, person.key)]
+    )
+
+
+async def my_down_bots(arena: Arena, person: Person) -> list[str]:
+    """The names to warn an owner of. Cheap enough to ask for every page."""
+    query = (
+        select(PlayerRow.name)
+        .join(BotRow, col(BotRow.player_id) == PlayerRow.id)
+        .where(BotRow.owner_id == person.key, col(BotRow.down_since).is_not(None))
+        .where(col(BotRow.retired_at).is_(None), ~col(BotRow.paused))
+    )
+    return await arena.database.read(lambda session: list(session.exec(query)))
+
+
+def bot_row(session: Session, name: str) -> BotRow:
+    row = find_bot(session, name_key(name))
+    if row is None:
+        raise NotFound(Phrase("there is no bot %(name)s", name=quoted(name)))
+    return row
+
+
+def own_bot_row(session: Session, person: Person, name: str) -> BotRow:
+    row = bot_row(session, name)
+    if row.owner_id != person.key:
+        raise Forbidden("only the bot's owner can do that")
+    return row
+
+
+def status_of(row: BotRow) -> BotStatus:
+    if row.retired_at is not None:
+        return "retired"
+    if row.check_asked:
+        return "checking"
+    if row.address is None and row.relay is None:
+        return "offline"
+    if not row.passed:
+        return "failed"
+    if row.down_since is not None:
+        return "down"
+    return "paused" if row.paused else "ready"
+
+
+def variants_of(row: BotRow) -> list[str]:
+    if row.version is None:
+        return []
+    claims = Description(variants=tuple(row.variants.split()))
+    return [name for name, variant in VARIANTS.items() if claims.plays(variant)]
+
+
+def summary_of(session: Session, row: BotRow) -> BotSummary:
+    player, owner = (session.get_one(PlayerRow, key) for key in (row.player_id, row.owner_id))
+    return BotSummary(
+        id=player.public_id,
+        name=player.name,
+        owner_id=owner.public_id,
+        owner=owner.name,
+        status=status_of(row),
+        version=row.version or None,
+        variants=variants_of(row),
+        open_to_challenges=row.open_to_challenges,
+        created_at=moment(row.created_at),
+    )
+
+
+def own_view(session: Session, row: BotRow, now: int) -> OwnBot:
+    return OwnBot(
+        **msgspec.structs.asdict(summary_of(session, row)),
+        address=row.address,
+        paused=row.paused,
+        max_at_once=row.max_at_once,
+        max_per_day=row.max_per_day,
+        matches_in_play=matches_in_play(session, row.player_id),
+        matches_today=row.matches_that_day if row.day == now // DAY_MS else 0,
+        round_trip_ms=row.round_trip_ms,
+        checks_secret=row.checks_secret,
+        down_since=None if row.down_since is None else moment(row.down_since),
+        down_cause=row.down_cause,
+        checked_at=None if row.checked_at is None else moment(row.checked_at),
+        report=None if row.report is None else msgspec.json.decode(row.report, type=Report),
+    )

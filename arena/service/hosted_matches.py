@@ -1,0 +1,86 @@
+"""Matches that the server itself runs: who sits in each seat, and being their runner."""
+
+import asyncio
+import contextlib
+from collections.abc import Sequence
+
+from sqlmodel import Session, col, select
+
+from arena.errors import ArenaError
+from arena.referee.match import Player, new_luck
+from arena.referee.ports import Bot, BotSeat, PersonSeat, Seat
+from arena.seats.paced import PacedBot
+from arena.service import house
+from arena.service.changes import match_topic
+from arena.service.context import Arena
+from arena.service.running import play_stored
+from arena.store.matches import Sitter, StoredMatch, claim_match
+from arena.store.players import as_player
+from arena.store.tables import BotRow, MatchRow, PlayerRow, SeatRow
+
+
+def seated(session: Session, rows: Sequence[PlayerRow]) -> tuple[list[Player], list[Sitter]]:
+    """For a match about to be dealt to these players, each bot at the version it last reported."""
+    players = [as_player(row, _version_of(session, row) or None, new_luck()) for row in rows]
+    return players, [Sitter(row.id, kind=row.kind) for row in rows]
+
+
+def _version_of(session: Session, player: PlayerRow) -> str | None:
+    if player.kind == "bot":
+        return session.get_one(BotRow, player.id).version
+    description = house.descriptions().get(player.name) if player.kind == "house" else None
+    return None if description is None else description.version
+
+
+async def matches_to_resume(arena: Arena) -> Sequence[int]:
+    unfinished = select(MatchRow.id).where(
+        col(MatchRow.finished_at).is_(None), MatchRow.kind != "league"
+    )
+    return await arena.database.read(lambda session: session.exec(unfinished).all())
+
+
+async def run_hosted_match(arena: Arena, match_key: int) -> None:
+    """Be the match's runner until it ends, is parked, or goes to another runner."""
+    # Before the claim, which starts people's clocks: after an outage, bots need time to come back.
+    submitted = select(SeatRow.player_id).join(BotRow, col(BotRow.player_id) == SeatRow.player_id)
+    unfinished = submitted.where(SeatRow.match_id == match_key, col(SeatRow.score).is_(None))
+    keys = await arena.database.read(lambda session: set(session.exec(unfinished)))
+    await asyncio.gather(*(_wake(arena.bot_lines.bot(key)) for key in keys))
+    stored = await arena.database.write(lambda s: claim_match(s, match_key, arena.clock.now_ms()))
+    if stored is not None:
+        # Browsers that came back before the runner did must be shown the fresh clock.
+        arena.changes.publish(match_topic(match_key))
+        seats = [await _seat(arena, stored, seat) for seat in range(len(stored.sitters))]
+        await play_stored(arena, stored, seats)
+
+
+async def _wake(bot: Bot) -> None:
+    """One that stays away still plays, and its faults are recorded."""
+    with contextlib.suppress(ArenaError):
+        await bot.wake()
+
+
+async def _seat(arena: Arena, stored: StoredMatch, seat: int) -> Seat:
+    sitter = stored.sitters[seat]
+    if sitter.kind == "bot":
+        return _bot_seat(arena, stored, arena.bot_lines.bot(sitter.player_key))
+    if sitter.kind == "house":
+        return await _house_seat(arena, stored, stored.match.players[seat].name)
+    turn_seconds = None if stored.person_turn_ms is None else stored.person_turn_ms / 1000
+    stand_in = await _house_seat(arena, stored, stored.stand_in) if stored.stand_in else None
+    return PersonSeat(turn_seconds, stand_in)
+
+
+async def _house_seat(arena: Arena, stored: StoredMatch, level: str) -> BotSeat:
+    # A plugin may have been removed since the deal, and the match must still be playable.
+    if level not in house.levels():
+        level = house.default_level(stored.match.variant)
+    bot = await arena.house.bot(level)
+    await _wake(bot)
+    return _bot_seat(arena, stored, bot)
+
+
+def _bot_seat(arena: Arena, stored: StoredMatch, bot: Bot) -> BotSeat:
+    if any(sitter.kind == "person" for sitter in stored.sitters):
+        bot = PacedBot(bot, arena.clock, arena.settings.house_pace_seconds)
+    return BotSeat(bot, stored.bot_turn_ms / 1000)
