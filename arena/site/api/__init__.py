@@ -5,12 +5,17 @@ from importlib.metadata import version
 from litestar import Router
 from litestar.openapi import OpenAPIConfig
 from litestar.openapi.plugins import JsonRenderPlugin
+from litestar.openapi.spec import Components, SecurityScheme
 
-from arena.site.api import leagues, matches
+from arena.site.api import leagues, matches, me, players
+
+_TOKEN = SecurityScheme("http", scheme="bearer", description="An API token, from /account.")
 
 
 def router() -> Router:
-    return Router("/api/v1", route_handlers=[*leagues.ROUTES, *matches.ROUTES])
+    return Router(
+        "/api/v1", route_handlers=[*leagues.ROUTES, *matches.ROUTES, *players.ROUTES, *me.ROUTES]
+    )
 
 
 def openapi_config() -> OpenAPIConfig:
@@ -20,5 +25,6 @@ def openapi_config() -> OpenAPIConfig:
         version=version("naipes-arena"),
         use_handler_docstrings=True,
         operation_id_creator=lambda handler, _method, _path: handler.handler_name,
+        components=Components(security_schemes={"token": _TOKEN}),
         render_plugins=[JsonRenderPlugin()],
     )

@@ -1,0 +1,97 @@
+"""Who has won most. Only the top of an index is read, however many have played."""
+
+from typing import Any
+
+from msgspec import Struct
+from sqlalchemy import func
+from sqlmodel import Session, col, select
+from sqlmodel.sql.expression import Select
+
+from arena.errors import Phrase
+from arena.games import GAMES
+from arena.service import house
+from arena.service.context import Arena
+from arena.service.errors import Invalid
+from arena.service.paging import DEFAULT_LIMIT
+from arena.service.person import Person
+from arena.service.profiles import Results, results_of
+from arena.store.careers import ALL, HOUSE, PEOPLE
+from arena.store.tables import PersonRow, PlayerRow, TallyRow
+
+MAX_RANK = 1000
+"""Finding a rank means counting all who are ahead, so it stops here."""
+
+
+class Leader(Struct, frozen=True):
+    rank: int | None
+    """From 1, and shared by equal wins. None with no win, or below the first thousand."""
+    player_id: str
+    name: str
+    is_guest: bool
+    results: Results
+
+
+class Leaderboard(Struct, frozen=True):
+    game: str
+    against: str
+    leaders: list[Leader]
+    own: Leader | None
+    """The asker's row, whether or not it is among the leaders, once they have played."""
+
+
+def kinds_of_rival() -> list[str]:
+    return [ALL, PEOPLE, *(HOUSE + level for level in house.levels())]
+
+
+async def get_leaderboard(
+    arena: Arena,
+    viewer: Person | None,
+    game: str = ALL,
+    against: str = ALL,
+    limit: int = DEFAULT_LIMIT,
+) -> Leaderboard:
+    """Most wins first and, of equals, the latest to win."""
+    for name, value, known in (
+        ("game", game, [ALL, *GAMES]),
+        ("against", against, kinds_of_rival()),
+    ):
+        if value not in known:
+            raise Invalid(
+                Phrase("%(name)s must be one of %(choices)s", name=name, choices=", ".join(known))
+            )
+    board = (
+        select(TallyRow, PlayerRow, PersonRow)
+        .join(PersonRow, col(PersonRow.player_id) == TallyRow.player_id)
+        .join(PlayerRow, col(PlayerRow.id) == TallyRow.player_id)
+        .where(TallyRow.game == game, TallyRow.against == against)
+        .where(col(PersonRow.suspended_at).is_(None))
+    )
+    best_first = col(TallyRow.won).desc(), col(TallyRow.won_at).desc()
+
+    def read(session: Session) -> Leaderboard:
+        ranks: dict[int, int] = {}
+        top = session.exec(board.where(TallyRow.won > 0).order_by(*best_first).limit(limit))
+        leaders = [
+            _leader(ranks.setdefault(tally.won, place), tally, player, person)
+            for place, (tally, player, person) in enumerate(top, start=1)
+        ]
+        own = viewer and session.exec(board.where(TallyRow.player_id == viewer.key)).first()
+        if not own:
+            return Leaderboard(game, against, leaders, None)
+        rank = ranks.get(own[0].won) or _rank(session, board, own[0].won)
+        return Leaderboard(game, against, leaders, _leader(rank, *own))
+
+    return await arena.database.read(read)
+
+
+def _rank(session: Session, board: Select[Any], won: int) -> int | None:
+    if won == 0:
+        return None
+    ahead = board.with_only_columns(col(TallyRow.player_id)).where(col(TallyRow.won) > won)
+    count = session.exec(select(func.count()).select_from(ahead.limit(MAX_RANK).subquery())).one()
+    return count + 1 if count < MAX_RANK else None
+
+
+def _leader(rank: int | None, tally: TallyRow, player: PlayerRow, person: PersonRow) -> Leader:
+    is_guest = person.password_hash is None
+    return Leader(rank, player.public_id, player.name, is_guest, results_of(tally))

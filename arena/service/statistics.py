@@ -1,0 +1,96 @@
+"""Adding a finished match to the totals of those who played it, and counting them all again."""
+
+from collections.abc import Iterator
+
+from sqlmodel import Session, col, select
+
+from arena.service.achievements import award
+from arena.service.statistics_figures import BEST, figures_of, has_won
+from arena.store.careers import ALL, OTHER_BOTS, PEOPLE, Career, load_career
+from arena.store.matches import StoredMatch, load_match
+from arena.store.tables import MatchRow, PersonRow, PlayerRow, SeatRow
+
+
+def count_statistics(session: Session, stored: StoredMatch, now: int) -> None:
+    """Part of the transaction that finishes a match. One without people costs no query."""
+    for key in sorted(set(_counted_players(stored))):
+        # The lock makes two matches that end together take turns at the same totals.
+        lock = select(PlayerRow.kind).where(PlayerRow.id == key).with_for_update(key_share=True)
+        is_deleted = session.exec(lock).one() == "person" and session.get(PersonRow, key) is None
+        if not is_deleted:
+            career = load_career(session, key)
+            _add_match(career, stored, now)
+            session.add_all(career.rows())
+
+
+def recounted_career(session: Session, key: int) -> Career:
+    """What a player's stored totals should be, from their matches alone. Nothing is written."""
+    career = Career(key)
+    with_people = select(SeatRow.match_id).join(PlayerRow).where(PlayerRow.kind == "person")
+    matches = (
+        select(MatchRow)
+        .where(col(MatchRow.id).in_(select(SeatRow.match_id).where(SeatRow.player_id == key)))
+        .where(with_people.where(SeatRow.match_id == MatchRow.id).exists())
+        .where(col(MatchRow.finished_at).is_not(None))
+        .order_by(col(MatchRow.finished_at), col(MatchRow.id))
+    )
+    for row in session.exec(matches).all():
+        stored = load_match(session, row)
+        if key in _counted_players(stored):
+            _add_match(career, stored, row.finished_at or 0)
+    return career
+
+
+def _counted_players(stored: StoredMatch) -> Iterator[int]:
+    """People, and the bots of any side that had no person in it."""
+    match, sitters = stored.match, stored.sitters
+    people = [seat for seat, sitter in enumerate(sitters) if sitter.kind == "person"]
+    if not people or match.outcome is None or match.outcome.ended == "cancelled":
+        return
+    yield from (sitters[seat].player_key for seat in people)
+    theirs = {match.variant.side_of(seat) for seat in people}
+    for seat, sitter in enumerate(sitters):
+        if match.variant.side_of(seat) not in theirs:
+            yield sitter.player_key
+
+
+def _add_match(career: Career, stored: StoredMatch, finished_at: int) -> None:
+    match, variant = stored.match, stored.match.variant
+    seats = [s for s, sitter in enumerate(stored.sitters) if sitter.player_key == career.player_key]
+    if stored.sitters[seats[0]].kind != "person":
+        people = [seat for seat, player in enumerate(match.players) if player.kind == "person"]
+        opposing = [s for s in seats if variant.side_of(s) not in map(variant.side_of, people)]
+        won = any(has_won(match, seat) for seat in opposing)
+        _add_result(career, variant.game, PEOPLE, won, finished_at)
+        return
+    seat = seats[0]
+    _add_result(career, variant.game, _rivals_of(stored, seat), has_won(match, seat), finished_at)
+    for name, value in figures_of(match, seat).items():
+        row = career.figures[variant.game, name] = career.figure(variant.game, name)
+        row.value = max(row.value, value) if name.startswith(BEST) else row.value + value
+    award(career, stored.key)
+
+
+def _rivals_of(stored: StoredMatch, seat: int) -> str:
+    side_of = stored.match.variant.side_of
+    rivals = [
+        (stored.sitters[other].kind, player.id)
+        for other, player in enumerate(stored.match.players)
+        if side_of(other) != side_of(seat)
+    ]
+    if any(kind == "person" for kind, _ in rivals):
+        return PEOPLE
+    kind, public_id = rivals[0]
+    is_one_level = kind == "house" and len(set(rivals)) == 1
+    return public_id if is_one_level else OTHER_BOTS
+
+
+def _add_result(career: Career, game: str, against: str, won: bool, finished_at: int) -> None:
+    for scope in ((game, against), (game, ALL), (ALL, against), (ALL, ALL)):
+        row = career.tallies[scope] = career.tally(*scope)
+        row.played += 1
+        row.streak = row.streak + 1 if won else 0
+        if won:
+            row.won += 1
+            row.won_at = finished_at
+            row.best_streak = max(row.best_streak, row.streak)
