@@ -1,0 +1,42 @@
+"""`arena bot new`."""
+
+import shlex
+from pathlib import Path
+
+import click
+
+from arena.workshop.scaffolding import LANGUAGES, scaffold
+
+_FIRST_STEPS = {
+    "python": ("arena bot check bot.py", "arena play truco-2p-15 bot.py easy --matches 100"),
+    "node": (
+        "npm install",
+        "node bot.js",
+        "arena bot check 127.0.0.1:50051  # in another terminal",
+    ),
+}
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.option(
+    "--language",
+    type=click.Choice(LANGUAGES, case_sensitive=False),
+    default="python",
+    show_default=True,
+)
+@click.option(
+    "--owner",
+    metavar="NAME",
+    default="",
+    envvar="ARENA_BOT_OWNER",
+    help="Your account on the site where it will play.",
+)
+def new(folder: Path, language: str, owner: str) -> None:
+    """Write a small working bot for both games into DIR. No file is ever overwritten."""
+    program, *_ = scaffold(folder, language, owner)
+    click.echo(f"Wrote {program}, with its README and Dockerfile. Next:\n")
+    for step in (f"cd {shlex.quote(str(folder))}", *_FIRST_STEPS[language]):
+        click.echo(f"  {step}")
+    if not owner.strip():
+        click.echo(f"\nBefore it plays on a site, set OWNER in {program.name} to your account.")

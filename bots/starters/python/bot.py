@@ -1,0 +1,57 @@
+"""A bot for Truco and Tute. Start by changing `decide`."""
+
+import os
+
+from arena.games import DECK, truco, tute
+from arena.sdk import Bot, Choice, TrucoView, Turn, TuteView
+
+NAME = "starter"
+# Your account on the site. Nobody else can submit a bot that names you.
+OWNER = ""
+
+
+def decide(turn: Turn) -> Choice:
+    """Return one of `turn.legal_actions`, alone or with a note that only you will see."""
+    if isinstance(turn.view, TrucoView):
+        return play_truco(turn.view)
+    if isinstance(turn.view, TuteView):
+        return play_tute(turn.view)
+    return turn.rng.choice(turn.legal_actions)
+
+
+def play_truco(view: TrucoView) -> Choice:
+    good_count = (view.envido_count or 0) >= 27
+    good_cards = any(truco.STRENGTH[card] >= truco.STRENGTH["3o"] for card in view.cards)
+
+    if view.call is not None:
+        worth_it = good_count if "envido" in view.call else good_cards
+        return "quiero" if worth_it else "no-quiero"
+    if good_count and "envido" in view.legal_actions:
+        return "envido", f"I have {view.envido_count}"
+    if good_cards and "truco" in view.legal_actions:
+        return "truco"
+
+    weakest_first = sorted(view.cards, key=truco.STRENGTH.__getitem__)
+    to_beat = max((truco.STRENGTH[card] for card in view.trick), default=-1)
+    winners = [card for card in weakest_first if truco.STRENGTH[card] > to_beat]
+    return (winners or weakest_first)[0]
+
+
+def play_tute(view: TuteView) -> Choice:
+    words = [action for action in view.legal_actions if action not in DECK]
+    if words:
+        return "tute" if "tute" in words else words[0]
+
+    cheapest_first = sorted(view.legal_actions, key=tute.STRENGTH.__getitem__)
+    for card in cheapest_first:
+        if view.trick and tute.winning_position([*view.trick, card], view.trump) == len(view.trick):
+            return card, "it is winning the trick"
+    return cheapest_first[0]
+
+
+bot = Bot(
+    decide,
+    name=NAME,
+    owner=os.environ.get("ARENA_BOT_OWNER") or OWNER,
+    variants=["truco", "tute"],
+)
