@@ -16,6 +16,7 @@ _COMMANDS = {
     "play": ("playing", "Play matches between bots, with no server."),
     "league": ("leagues", "Plan or run a league of bots."),
     "bot": ("bots", "The bot author's tools."),
+    "account": ("accounts", "Create accounts, and set roles and passwords."),
     "referee": ("judging", "Judge positions."),
     "verify": ("judging", "Check records' play, results and deals."),
     "variants": ("judging", "List the variants."),

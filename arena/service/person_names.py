@@ -61,6 +61,7 @@ def checked_name(text: str, *, for_admin: bool = False) -> str:
 
 def account_named(session: Session, name: str) -> PersonRows | None:
     """The account with that name, or with one that looks like it."""
+    name = name.encode(errors="replace").decode()
     alike = or_(PersonRow.name_key == name_key(name), PersonRow.claim == likeness(name))
     found = session.exec(people().where(alike, col(PersonRow.claim).is_not(None))).all()
     return min(found, key=lambda rows: rows[1].name_key != name_key(name), default=None)

@@ -14,6 +14,7 @@ from arena.service.errors import Forbidden, Invalid, NotFound, Refused, TooMany,
 from arena.site.addresses import is_for_api
 from arena.site.forms import see_other
 from arena.site.i18n import _, catalogue
+from arena.site.identity import is_suspended
 from arena.site.preferences import way_back
 from arena.site.rendering import link, page
 
@@ -87,7 +88,8 @@ def answer_error(request: Request[Any, Any, Any], error: Exception) -> Response[
         if status == HTTPStatus.UNAUTHORIZED:
             response.headers["www-authenticate"] = "Bearer"
     elif isinstance(error, Unauthorized):
-        return see_other(link("/sign-in", next=way_back.get()))
+        # Signing in again would get somebody who is suspended nowhere.
+        return see_other("/account" if is_suspended() else link("/sign-in", next=way_back.get()))
     else:
         heading, sentence = _heading(status), sentence_of(error)
         response = page("error.html", status, status=status, heading=heading, message=sentence)

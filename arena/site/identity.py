@@ -12,7 +12,7 @@ from litestar.datastructures import Cookie, MutableScopeHeaders
 from litestar.types import ASGIApp, Message, Receive, Scope, Send
 from msgspec import Struct
 
-from arena.service import accounts, api_tokens, sessions
+from arena.service import accounts, api_tokens, sessions, signing_in
 from arena.service.errors import Forbidden, Unauthorized
 from arena.service.person import Person, require_account, require_role
 from arena.service.sessions import SignedIn
@@ -38,6 +38,7 @@ __all__ = [
 ACCOUNT_COOKIE = "arena_session"
 GUEST_COOKIE = "arena_guest"
 
+_MARK_COOKIE = "arena_browser"
 _SAME_FOR_ALL = ("/static/", "/healthz")
 
 
@@ -60,6 +61,10 @@ def current_viewer() -> Person | None:
     return None if visit is None or visit.is_suspended else visit.person
 
 
+def person_even_if_suspended() -> Person | None:
+    return _visit.get().person
+
+
 def is_suspended() -> bool:
     return _visit.get().is_suspended
 
@@ -78,7 +83,7 @@ async def person_or_new_guest(request: Connection, name: str | None = None) -> P
     if request.scope.get("method", "GET") == "GET":
         raise Unauthorized("you are not signed in")
     guest = await accounts.new_guest(arena_of(request), client_address(request), name)
-    remember(request, guest)
+    _remember(request, guest)
     return guest.person
 
 
@@ -96,13 +101,22 @@ async def still_signed_in(socket: Connection) -> bool:
     return again.secret == visit.secret and not again.is_suspended
 
 
-def remember(connection: Connection, signed_in: SignedIn) -> None:
-    """Make a new session this browser's."""
-    visit, person = _visit.get(), signed_in.person
-    if visit.person is not None and visit.person.key == person.key and visit.person.is_guest:
-        set_cookie(connection, GUEST_COOKIE, "", 0)
-    visit.person, visit.secret, visit.is_suspended = person, signed_in.secret, False
-    set_cookie(connection, _cookie_of(person), signed_in.secret, sessions.lifetime_ms(person))
+async def enter_account(connection: Connection, signed_in: SignedIn) -> None:
+    """Make an account's new session this browser's."""
+    before = _visit.get().person
+    # A guest who has become the account is gone. Any other waits behind it.
+    if before is not None and (not before.is_guest or before.key == signed_in.person.key):
+        await forget(connection)
+    _remember(connection, signed_in)
+    mark = await signing_in.browser_mark(arena_of(connection), signed_in.person)
+    _set_cookie(connection, _MARK_COOKIE, mark, sessions.GUEST_SESSION_MS)
+
+
+async def leave_account(connection: Connection) -> None:
+    """A guest is never signed out, since they would have no way back."""
+    person = _visit.get().person
+    if person is not None and not person.is_guest:
+        await forget(connection)
 
 
 async def forget(connection: Connection) -> None:
@@ -110,24 +124,13 @@ async def forget(connection: Connection) -> None:
     visit = _visit.get()
     if visit.person is not None and visit.secret is not None:
         await sessions.end_session(arena_of(connection), visit.secret)
-        set_cookie(connection, _cookie_of(visit.person), "", 0)
+        _set_cookie(connection, _cookie_of(visit.person), "", 0)
     visit.person, visit.secret, visit.is_suspended = None, None, False
 
 
-def read_cookie(connection: Connection, name: str) -> str | None:
-    return connection.cookies.get(_full_name(connection, name))
-
-
-def set_cookie(connection: Connection, name: str, value: str, lifetime_ms: int) -> None:
-    # Lax, not Strict: somebody who follows an invitation from a chat must arrive as themselves.
-    _visit.get().cookies[name] = Cookie(
-        _full_name(connection, name),
-        value=value,
-        max_age=lifetime_ms // 1000,
-        httponly=True,
-        samesite="lax",
-        secure=_is_secure(connection),
-    )
+def read_mark(connection: Connection) -> str | None:
+    """What shows that this browser has been signed in before."""
+    return connection.cookies.get(_full_name(connection, _MARK_COOKIE))
 
 
 def with_identity(app: ASGIApp) -> ASGIApp:
@@ -174,14 +177,32 @@ async def _identify(connection: Connection, visit: _Visit, renew: bool = False) 
         visit.secret = token
         return
     for name in (ACCOUNT_COOKIE, GUEST_COOKIE):
-        secret = read_cookie(connection, name)
+        secret = connection.cookies.get(_full_name(connection, name))
         if secret and (known := await sessions.recognise(arena, secret)):
             visit.person, visit.secret = known.person, secret
             visit.is_suspended = known.is_suspended
             if renew and known.is_due_renewal:
                 await sessions.renew_session(arena, known.person, secret)
-                set_cookie(connection, name, secret, sessions.lifetime_ms(known.person))
+                _set_cookie(connection, name, secret, sessions.lifetime_ms(known.person))
             return
+
+
+def _remember(connection: Connection, signed_in: SignedIn) -> None:
+    visit, person = _visit.get(), signed_in.person
+    visit.person, visit.secret, visit.is_suspended = person, signed_in.secret, False
+    _set_cookie(connection, _cookie_of(person), signed_in.secret, sessions.lifetime_ms(person))
+
+
+def _set_cookie(connection: Connection, name: str, value: str, lifetime_ms: int) -> None:
+    # Lax, not Strict: somebody who follows an invitation from a chat must arrive as themselves.
+    _visit.get().cookies[name] = Cookie(
+        _full_name(connection, name),
+        value=value,
+        max_age=lifetime_ms // 1000,
+        httponly=True,
+        samesite="lax",
+        secure=_is_secure(connection),
+    )
 
 
 def _add_cookies(headers: MutableScopeHeaders, visit: _Visit) -> None:

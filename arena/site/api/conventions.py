@@ -11,8 +11,13 @@ from arena.site.errors import ErrorBody
 Cursor = Annotated[str | None, QueryParameter(description="The `next` of the page before.")]
 Limit = Annotated[int, QueryParameter(ge=1, le=MAX_LIMIT, description="The most items to send.")]
 
+NEEDS_TOKEN: list[dict[str, list[str]]] = [{"token": []}]
+"""For the `security` of a route that answers only to somebody."""
+
 _MEANINGS = {
     400: "A parameter is wrong.",
+    401: "The token is missing, wrong or revoked.",
+    403: "Not the asker's to do.",
     404: "There is no such thing.",
     409: "Not possible as things stand.",
 }

@@ -9,12 +9,26 @@ from arena.site.pages import (
     leagues,
     match,
     matches,
+    play,
     players,
     settings,
     signing_in,
+    tables,
 )
 
 ROUTES = [
     Router("/", route_handlers=subject.ROUTES, include_in_schema=False)
-    for subject in (home, account, admin, signing_in, leagues, matches, match, settings, players)
+    for subject in (
+        home,
+        play,
+        tables,
+        account,
+        admin,
+        signing_in,
+        leagues,
+        matches,
+        match,
+        settings,
+        players,
+    )
 ]

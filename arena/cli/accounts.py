@@ -1,0 +1,136 @@
+"""`arena account`: the operator's way to accounts, with or without a server running."""
+
+import asyncio
+import sys
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import TypeVar
+
+import click
+
+from arena.cli import options
+from arena.cli.output import print_json, print_table
+from arena.errors import ArenaError
+from arena.service import accounts, administration
+from arena.service.administration import Member
+from arena.service.context import Arena, open_arena
+from arena.service.paging import MAX_LIMIT
+from arena.service.person import ROLES, Role
+from arena.store.database import FILE_NAME
+
+T = TypeVar("T")
+
+_ROLE = click.Choice(ROLES, case_sensitive=False)
+
+
+@click.group()
+def account() -> None:
+    """Create and list accounts, and set roles and passwords.
+
+    A password is asked for at a terminal, and otherwise read from standard input.
+    """
+
+
+@account.command()
+@click.argument("name")
+@click.option("--role", type=_ROLE, default="player", show_default=True)
+@options.data
+def create(name: str, role: Role, data_dir: Path) -> None:
+    """Create an account, even while sign-up is closed."""
+    password = _read_password()
+    person = _run(data_dir, lambda arena: accounts.create_account(arena, name, password, role))
+    click.echo(f"Created {person.name}, with the role {role}, in {data_dir}.")
+
+
+@account.command("set-role")
+@click.argument("name")
+@click.argument("role", type=_ROLE)
+@options.data
+def set_role(name: str, role: Role, data_dir: Path) -> None:
+    """Make an account a player, an organiser or an admin."""
+
+    async def change(arena: Arena) -> None:
+        person = await administration.get_account(arena, name)
+        await administration.set_role(arena, person.id, role)
+        click.echo(f"{person.name} has the role {role}.")
+
+    _run(_existing(data_dir), change)
+
+
+@account.command("reset-password")
+@click.argument("name")
+@options.data
+def reset_password(name: str, data_dir: Path) -> None:
+    """Set an account's password, and sign it out everywhere."""
+    person = _run(_existing(data_dir), lambda arena: administration.get_account(arena, name))
+    password = _read_password()
+    _run(data_dir, lambda arena: administration.set_password(arena, person, password))
+    click.echo(f"{person.name} has a new password, and is signed out everywhere.")
+
+
+@account.command("list")
+@options.data
+@options.as_json
+def list_accounts(data_dir: Path, as_json: bool) -> None:
+    """List the accounts, the oldest first."""
+    members = _run(_existing(data_dir), _all_accounts)
+    rows = [
+        {
+            "id": member.person.id,
+            "name": member.person.name,
+            "role": member.person.role,
+            "joined_at": member.joined_at,
+            "suspended_at": member.suspended_at,
+        }
+        for member in members
+    ]
+    if as_json:
+        print_json(rows)
+        return
+    print_table(
+        ["Name", "Role", "Joined", "State"],
+        (
+            [
+                m.person.name,
+                m.person.role,
+                m.joined_at.date(),
+                "suspended" if m.suspended_at else "",
+            ]
+            for m in members
+        ),
+    )
+
+
+async def _all_accounts(arena: Arena) -> list[Member]:
+    members, cursor = [], None
+    while True:
+        page = await administration.find_people(arena, "", "accounts", cursor, MAX_LIMIT)
+        members += page.items
+        if (cursor := page.next) is None:
+            return members[::-1]
+
+
+def _existing(data_dir: Path) -> Path:
+    if not (data_dir / FILE_NAME).exists():
+        raise ArenaError(f"{data_dir}: there is no store here; see --data")
+    return data_dir
+
+
+def _read_password() -> str:
+    if sys.stdin.isatty():
+        return str(click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))
+    try:
+        password = sys.stdin.buffer.readline(4096).decode("utf-8-sig").rstrip("\r\n")
+    except UnicodeDecodeError:
+        raise ArenaError("standard input: the password is not UTF-8 text") from None
+    if not password:
+        raise ArenaError("standard input: expected the password on its first line")
+    return password
+
+
+def _run(data_dir: Path, work: Callable[[Arena], Awaitable[T]]) -> T:
+    async def run() -> T:
+        async with open_arena(data_dir) as arena:
+            return await work(arena)
+
+    return asyncio.run(run())

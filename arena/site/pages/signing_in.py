@@ -1,0 +1,145 @@
+"""Signing up, in and out, and the pages that one-time links lead to."""
+
+from typing import Any
+
+from litestar import Request, Response, get, post
+from litestar.di import NamedDependency
+from litestar.params import FromQuery
+from msgspec import Struct
+
+from arena.service import account_links, accounts, signing_in
+from arena.service.context import Arena
+from arena.service.errors import Invalid
+from arena.service.person import Person
+from arena.site import identity
+from arena.site.errors import REFUSALS
+from arena.site.forms import local_path, read_form, see_other
+from arena.site.pages.form_pages import form_page
+
+
+class Credentials(Struct):
+    name: str = ""
+    password: str = ""
+    again: str | None = None
+    next: str = ""
+    key: str = ""
+
+    @property
+    def new_password(self) -> str:
+        # With no e-mail to recover it by, a slip here would lock its owner out.
+        if self.again is not None and self.again != self.password:
+            raise Invalid("the two passwords differ")
+        return self.password
+
+
+@get("/sign-in")
+async def sign_in_page(
+    arena: NamedDependency[Arena], viewer: NamedDependency[Person | None], next: FromQuery[str] = ""
+) -> Response[Any]:
+    if viewer is not None and not viewer.is_guest:
+        return see_other(local_path(next))
+    return await _door(arena, "sign_in", Credentials(next=next))
+
+
+@post("/sign-in")
+async def sign_in(request: Request[Any, Any, Any], arena: NamedDependency[Arena]) -> Response[Any]:
+    form = await read_form(request, Credentials)
+    address, mark = identity.client_address(request), identity.read_mark(request)
+    try:
+        signed_in = await signing_in.sign_in(arena, form.name, form.password, address, mark)
+    except REFUSALS as error:
+        return await _door(arena, "sign_in", form, error)
+    await identity.enter_account(request, signed_in)
+    return see_other(local_path(form.next))
+
+
+@get("/sign-up")
+async def sign_up_page(
+    arena: NamedDependency[Arena], viewer: NamedDependency[Person | None], next: FromQuery[str] = ""
+) -> Response[Any]:
+    identity.refuse_suspended()
+    if viewer is not None and not viewer.is_guest:
+        return see_other(local_path(next, "/account"))
+    return await _door(arena, "sign_up", Credentials(viewer.name if viewer else "", next=next))
+
+
+@post("/sign-up")
+async def sign_up(
+    request: Request[Any, Any, Any],
+    arena: NamedDependency[Arena],
+    viewer: NamedDependency[Person | None],
+) -> Response[Any]:
+    identity.refuse_suspended()
+    form, address = await read_form(request, Credentials), identity.client_address(request)
+    try:
+        signed_in = await accounts.sign_up(arena, viewer, form.name, form.new_password, address)
+    except REFUSALS as error:
+        return await _door(arena, "sign_up", form, error)
+    await identity.enter_account(request, signed_in)
+    return see_other(local_path(form.next, "/account?done=sign-up"))
+
+
+@post("/sign-out")
+async def sign_out(request: Request[Any, Any, Any]) -> Response[Any]:
+    await identity.leave_account(request)
+    return see_other("/")
+
+
+@get("/first-admin")
+async def first_admin_page(
+    arena: NamedDependency[Arena], key: FromQuery[str] = ""
+) -> Response[Any]:
+    await account_links.check_first_admin_key(arena, key)
+    return form_page("accounts/first_admin.html", form=Credentials(key=key))
+
+
+@post("/first-admin")
+async def first_admin(
+    request: Request[Any, Any, Any],
+    arena: NamedDependency[Arena],
+    viewer: NamedDependency[Person | None],
+) -> Response[Any]:
+    form = await read_form(request, Credentials)
+    await account_links.check_first_admin_key(arena, form.key)
+    if viewer is not None and not viewer.is_guest:
+        await account_links.become_first_admin(arena, form.key, viewer)
+        return see_other("/admin")
+    try:
+        signed_in = await account_links.sign_up_first_admin(
+            arena, form.key, viewer, form.name, form.new_password
+        )
+    except REFUSALS as error:
+        return form_page("accounts/first_admin.html", error, form=form)
+    await identity.enter_account(request, signed_in)
+    return see_other("/admin")
+
+
+@get("/reset-password")
+async def reset_page(arena: NamedDependency[Arena], key: FromQuery[str] = "") -> Response[Any]:
+    holder = await account_links.password_key_holder(arena, key)
+    return form_page("accounts/reset_password.html", holder=holder, key=key)
+
+
+@post("/reset-password")
+async def reset(request: Request[Any, Any, Any], arena: NamedDependency[Arena]) -> Response[Any]:
+    form = await read_form(request, Credentials)
+    holder = await account_links.password_key_holder(arena, form.key)
+    try:
+        signed_in = await account_links.choose_password(arena, form.key, form.new_password)
+    except REFUSALS as error:
+        return form_page("accounts/reset_password.html", error, holder=holder, key=form.key)
+    await identity.enter_account(request, signed_in)
+    return see_other("/account?done=password")
+
+
+async def _door(
+    arena: Arena, name: str, form: Credentials, error: Exception | None = None
+) -> Response[Any]:
+    is_open = await accounts.is_sign_up_open(arena)
+    return form_page(f"accounts/{name}.html", error, form=form, is_open=is_open)
+
+
+ROUTES = [
+    *(sign_in_page, sign_in, sign_up_page, sign_up, sign_out),
+    *(first_admin_page, first_admin, reset_page, reset),
+]
