@@ -14,6 +14,7 @@ from arena.site.assets import static_url
 from arena.site.identity import current_viewer
 from arena.site.preferences import preferences, way_back
 from arena.site.seating import names_for
+from arena.site.variant_form import level_name
 
 
 def link(path: str, /, **query: object) -> str:
@@ -55,6 +56,7 @@ def environment() -> Environment:
         percent=i18n.percent,
         call_name=wording.call_name,
         card_name=wording.card_name,
+        level_name=level_name,
         suit_name=wording.suit_name,
         variant_name=wording.variant_name,
     )

@@ -2,24 +2,33 @@
 
 from typing import Annotated
 
-from litestar import Response, get
+from litestar import Response, get, websocket
 from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery, QueryParameter
+from markupsafe import Markup
 
-from arena.service.browsing_matches import MatchSummary, get_match, get_record, watch
+from arena.service.browsing_matches import MatchSummary, get_match, get_record
 from arena.service.context import Arena
-from arena.site.rendering import link, page
+from arena.service.person import Person
+from arena.service.table_views import table_of_match
+from arena.site.forms import see_other
+from arena.site.live.following import MatchFollower
+from arena.site.live.streaming import Socket, seen_by, stream
+from arena.site.rendering import page
 from arena.site.replay import ending_sentence, replay_at
 from arena.site.seating import names_for
-from arena.site.table import render_table
 from arena.site.wording import fault_sentence
 
 Count = Annotated[int, QueryParameter(ge=0)]
+
+# Bots can move a thousand times a second, and drawing that for nobody to see would slow them.
+_SPECTATOR_REST_SECONDS = 0.3
 
 
 @get("/matches/{match_id:str}")
 async def match_page(
     arena: NamedDependency[Arena],
+    viewer: NamedDependency[Person | None],
     match_id: FromPath[str],
     hand: Count = 0,
     action: Count = 0,
@@ -27,7 +36,10 @@ async def match_page(
 ) -> Response[str]:
     match = await get_match(arena, match_id)
     if match.status == "playing":
-        return await _spectating(arena, match, "matches/live.html")
+        table = await table_of_match(arena, viewer, match_id)
+        if table is not None and table.my_seat is not None:
+            return see_other(f"/tables/{table.id}")
+        return await _spectating(arena, match)
     record = await get_record(arena, match_id)
     replay = replay_at(record, hand, action, view)
     names = replay.names
@@ -53,20 +65,21 @@ async def replay_fragment(
     return page("matches/_replay.html", replay=replay)
 
 
-@get("/matches/{match_id:str}/live")
-async def live_fragment(arena: NamedDependency[Arena], match_id: FromPath[str]) -> Response[str]:
-    match = await get_match(arena, match_id)
-    if match.status == "playing":
-        return await _spectating(arena, match, "matches/_live.html")
-    hands = (await get_record(arena, match_id)).hands
-    ending = link(f"/matches/{match.id}", hand=len(hands) - 1, action=len(hands[-1].actions))
-    return page("matches/_over.html", ending=ending)
+@websocket("/matches/{match_id:str}/live")
+async def match_stream(
+    socket: Socket,
+    arena: NamedDependency[Arena],
+    viewer: NamedDependency[Person | None],
+    match_id: FromPath[str],
+) -> None:
+    follower = MatchFollower(arena, match_id, seen_by(socket))
+    await stream(arena, socket, viewer, follower, _SPECTATOR_REST_SECONDS)
 
 
-async def _spectating(arena: Arena, match: MatchSummary, template: str) -> Response[str]:
+async def _spectating(arena: Arena, match: MatchSummary) -> Response[str]:
+    frame = (await MatchFollower(arena, match.id).news())[-1]
     names = names_for([seat.name for seat in match.seats])
-    table = render_table(await watch(arena, match.id), names)
-    return page(template, match=match, names=names, table=table)
+    return page("matches/live.html", match=match, names=names, frame=frame, live=Markup(frame.html))
 
 
-ROUTES = [match_page, replay_fragment, live_fragment]
+ROUTES = [match_page, replay_fragment, match_stream]

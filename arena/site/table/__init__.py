@@ -1,6 +1,6 @@
 """The card table, drawn from a view: the same for players, spectators and replays."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from markupsafe import Markup
 
@@ -20,11 +20,14 @@ def render_table(
     hands: Sequence[Sequence[str]] | None = None,
     playable: bool = False,
     stopped: bool = False,
+    status: Markup | None = None,
+    computers: Collection[int] = (),
 ) -> Markup:
     """The table as `view` sees it, with its seat (or seat 0) at the bottom.
 
     `hands` turns every seat's cards face up, and so is for finished matches only. `playable` makes
     the viewer's cards buttons. `stopped` is for a match that was left or cancelled in mid-hand.
+    `status` replaces the line under the felt, and `computers` are the seats to mark as such.
     """
     variant = get_variant(view.variant)
     customs = _CUSTOMS[variant.game]
@@ -36,5 +39,7 @@ def render_table(
         places=places_at(view, customs, hands),
         to_act=None if stopped else view.to_act,
         playable=playable,
+        status=status,
+        computers=computers,
         **customs.drawings,
     )

@@ -1,9 +1,7 @@
 // Keeps an element up to date by polling the fragment that its data-refresh names.
-// Polling stops when a fragment comes without that attribute. A fragment that is a link with
-// data-moved sends the reader there.
+// Polling stops when a fragment comes without that attribute.
 
 import { parseFragment, patch } from "./patch.js";
-import { swapTable } from "./table-swap.js";
 
 const LONGEST_WAIT_MS = 30_000;
 const mouse = matchMedia("(hover: hover)");
@@ -17,27 +15,14 @@ async function keepFresh(element) {
     try {
       const response = await fetch(element.dataset.refresh);
       if (!response.ok) throw new Error(response.statusText);
-      show(element, parseFragment(await response.text()));
+      const wanted = parseFragment(await response.text());
+      holdLists(element, wanted);
+      patch(element, wanted);
       failures = 0;
     } catch {
       failures += 1;
     }
     document.getElementById("connection-lost").hidden = failures < 2;
-  }
-}
-
-function show(element, wanted) {
-  if ("moved" in wanted.dataset) {
-    delete element.dataset.refresh;
-    location.replace(wanted.getAttribute("href"));
-    return;
-  }
-  const [table, next] = [element, wanted].map((part) => part.querySelector(".table"));
-  if (!table || !next) {
-    holdLists(element, wanted);
-    patch(element, wanted);
-  } else if (!table.isEqualNode(next)) {
-    swapTable(table, next);
   }
 }
 

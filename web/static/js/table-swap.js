@@ -13,7 +13,9 @@ export async function swapTable(table, next, { duration = 320 } = {}) {
 
   const after = survey(next);
   const timing = { duration, easing: EASING };
-  const moves = before.hand === after.hand
+  showGains(before, after, next, duration);
+  const isRematch = after.action === 0 && [...after.cards.keys()].some((name) => !before.cards.has(name));
+  const moves = before.hand === after.hand && !isRematch
     ? [...moveCards(before, after, timing), ...gatherTrick(before, after, next, timing)]
     : dealCards(next, timing);
   await Promise.allSettled([...moves, ...popBubbles(before, after, timing)].map((m) => m.finished));
@@ -39,8 +41,10 @@ function survey(table) {
     seats.set(seat.dataset.seat, { ...spotOf(hand), width, bubble: seat.querySelector(".bubble") });
   }
   const stock = table.querySelector(".stock .card:not([data-card])");
+  const scores = [...table.querySelectorAll(".score-total b")].map((element) => (
+    { points: Number(element.textContent), ...spotOf(element) }));
   const { hand, action } = table.dataset;
-  return { cards, seats, stock: stock && spotOf(stock), hand, action: Number(action) };
+  return { cards, seats, scores, stock: stock && spotOf(stock), hand, action: Number(action) };
 }
 
 function displaced(from, to) {
@@ -103,4 +107,21 @@ function* popBubbles(before, after, timing) {
       yield bubble.animate({ scale: [0.5, 1], opacity: [0, 1] }, timing);
     }
   }
+}
+
+/** Points just won rise into the score. Nothing waits for them. */
+function showGains(before, after, table, duration) {
+  if (before.hand !== after.hand || after.action !== before.action + 1) return;
+  const corner = table.getBoundingClientRect();
+  after.scores.forEach(({ points, x, y }, side) => {
+    const gain = points - before.scores[side].points;
+    if (gain <= 0) return;
+    const label = Object.assign(document.createElement("span"), { className: "score-gain", ariaHidden: "true" });
+    label.textContent = `+${gain}`;
+    label.style.right = `${corner.right - x - 16}px`;
+    label.style.top = `${y - corner.top}px`;
+    table.append(label);
+    const path = { translate: ["0 3rem", "0 1.6rem", "0 1.4rem", "0 0"], opacity: [0, 1, 1, 0] };
+    label.animate(path, duration * 4).onfinish = () => label.remove();
+  });
 }

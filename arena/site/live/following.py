@@ -1,0 +1,117 @@
+"""Turning what the store says of a table or a match into the frames that a browser lacks."""
+
+from collections.abc import Hashable
+from typing import Protocol
+
+from msgspec import Struct
+
+from arena.service.achievements import earned_in
+from arena.service.context import Arena
+from arena.service.feeds import MatchFeed, open_feed
+from arena.service.person import Person
+from arena.service.table_views import Table, get_table
+from arena.site.live.frames import Frame, Framer
+from arena.site.lobby import render_lobby
+from arena.site.rendering import render
+
+
+class Seen(Struct, frozen=True):
+    """The last moment that a browser was sent."""
+
+    match: str
+    index: int
+
+
+class Follower(Protocol):
+    @property
+    def topics(self) -> tuple[Hashable, ...]:
+        """Where changes are announced, as of the last call of `news`."""
+
+    async def news(self) -> list[Frame]:
+        """The frames since the last call. The first call always gives at least one."""
+
+
+class MatchFollower:
+    """A spectator's. It knows nothing of the table that the match may be played at."""
+
+    def __init__(self, arena: Arena, match_id: str, seen: Seen | None = None) -> None:
+        self._arena = arena
+        self._match_id = match_id
+        self._seen = seen
+        self._framer: Framer | None = None
+
+    @property
+    def topics(self) -> tuple[Hashable, ...]:
+        return (self._framer.feed.topic,) if self._framer else ()
+
+    async def news(self) -> list[Frame]:
+        if self._framer is not None:
+            return self._framer.frames(await self._framer.feed.advance(), None)
+        feed = await open_feed(self._arena, None, self._match_id)
+        self._framer, missed = _resume(feed, self._seen, None)
+        return missed or [self._framer.still(None)]
+
+
+class TableFollower:
+    """Follows a table from its lobby through each of its matches."""
+
+    def __init__(
+        self,
+        arena: Arena,
+        viewer: Person | None,
+        table_id: str,
+        site_url: str,
+        seen: Seen | None = None,
+        lead: str | None = None,
+    ) -> None:
+        self._arena = arena
+        self._viewer = viewer
+        self._table_id = table_id
+        self._site_url = site_url
+        self._seen = seen
+        self._lead = lead
+        self._framer: Framer | None = None
+        self.table: Table | None = None
+
+    @property
+    def topics(self) -> tuple[Hashable, ...]:
+        followed = (self.table, self._framer and self._framer.feed)
+        return tuple(each.topic for each in followed if each)
+
+    async def news(self) -> list[Frame]:
+        # The table is read first: once it says "over", the feed is sure to hold the outcome.
+        was, table = self.table, await get_table(self._arena, self._viewer, self._table_id)
+        self.table = table
+        frames = []
+        if self._framer is not None:
+            frames = self._framer.frames(await self._framer.feed.advance(), table)
+        if table.phase in ("gathering", "closed") or table.match_id is None:
+            self._framer = None
+            return frames if table == was else [*frames, self._between_matches(table)]
+        if self._framer is None or self._framer.feed.match_id != table.match_id:
+            feed = await open_feed(self._arena, self._viewer, table.match_id)
+            seen = self._seen if was is None else Seen("", 0)
+            self._framer, missed = _resume(feed, seen, table)
+            frames += missed
+        if table.phase == "over" and table != was:
+            is_news = bool(frames) or (was is not None and was.phase != "over")
+            earned = await earned_in(self._arena, self._viewer, table.match_id)
+            frames.append(self._framer.result(table, earned, is_news=is_news))
+        elif not frames and table != was:
+            frames.append(self._framer.still(table, self._lead))
+        return frames
+
+    def _between_matches(self, table: Table) -> Frame:
+        lobby = render_lobby(table, self._site_url) if table.phase == "gathering" else None
+        html = render("tables/_between.html", table=table, lobby=lobby)
+        return Frame(html=str(html), match="", index=0)
+
+
+def _resume(feed: MatchFeed, seen: Seen | None, table: Table | None) -> tuple[Framer, list[Frame]]:
+    """A new page starts at the present; one that has seen another match, at this one's deal."""
+    start = len(feed.earlier)
+    if seen is not None:
+        start = seen.index + 1 if seen.match == feed.match_id else 0
+    framer = Framer(feed)
+    framer.pass_over(feed.earlier[:start])
+    return framer, framer.frames(feed.earlier[start:], table)

@@ -1,0 +1,154 @@
+"""Frames: what a browser shows of one moment. They are drawn from views, and from nothing else."""
+
+from collections import deque
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from arena.games import TuteView, View, get_variant
+from arena.service.feeds import MatchFeed, Moment
+from arena.service.table_views import Table
+from arena.site.i18n import _, listed
+from arena.site.live.controls import calls_for, duty_of
+from arena.site.live.history import score_sheet
+from arena.site.live.telling import beat_of, ending_of, names_at, sentences_of
+from arena.site.rendering import render
+from arena.site.table import render_table
+from arena.site.wording import card_name
+
+MAX_FRAMES = 12
+"""A browser that is further behind than this skips the moments before."""
+_RECENT_MOMENTS = 8
+
+
+class Clock(Struct, frozen=True):
+    left_ms: int
+    turn_ms: int
+
+
+class Frame(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    html: str
+    """One element, `#live`."""
+    match: str | None = None
+    index: int | None = None
+    """With `match`, the place from which a new connection carries on."""
+    say: str = ""
+    """For a screen reader."""
+    sound: str | None = None
+    hold_ms: int = 0
+    my_turn: bool = False
+    clock: Clock | None = None
+
+
+class Framer:
+    """Draws the moments of one feed, in order."""
+
+    def __init__(self, feed: MatchFeed) -> None:
+        self.feed = feed
+        self._names = names_at(feed)
+        self._recent: deque[list[str]] = deque(maxlen=_RECENT_MOMENTS)
+
+    def pass_over(self, moments: Sequence[Moment]) -> None:
+        """Note moments that get no frame, so that the latest moves still list them."""
+        self._recent += (sentences_of(moment, self._names) for moment in moments[-_RECENT_MOMENTS:])
+
+    def frames(self, moments: Sequence[Moment], table: Table | None) -> list[Frame]:
+        self.pass_over(moments[:-MAX_FRAMES])
+        return [self._told(moment, table) for moment in moments[-MAX_FRAMES:]]
+
+    def still(self, table: Table | None, lead: str | None = None) -> Frame:
+        """The latest moment, in silence. `lead` is a card to ask about before it is led."""
+        return self._frame(self.feed.latest, table, lead=lead)
+
+    def result(self, table: Table, earned: Sequence[object], *, is_news: bool) -> Frame:
+        moment = self.feed.latest
+        assert moment.outcome is not None
+        side, places = moment.view.side, moment.outcome.places
+        won = None if side is None or not places else places[side] == 1
+        headline = {True: _("You win!"), False: _("You lose"), None: _("The match is over")}[won]
+        ending = ending_of(moment.outcome, self._names)
+        result = {"won": won, "headline": headline, "ending": ending, "earned": earned}
+        frame = self._frame(moment, table, result=result)
+        if not is_news:
+            return frame
+        return replace(frame, say=f"{headline} {ending}", sound="defeat" if won is False else "win")
+
+    def _told(self, moment: Moment, table: Table | None) -> Frame:
+        self.pass_over([moment])
+        frame, beat = self._frame(moment, table), beat_of(moment)
+        said = [*self._recent[-1], *_cards_received(moment)]
+        if frame.my_turn:
+            said += [_("Your turn."), duty_of(moment.view) or ""]
+        return replace(frame, say=" ".join(said).strip(), sound=beat.sound, hold_ms=beat.hold_ms)
+
+    def _frame(
+        self,
+        moment: Moment,
+        table: Table | None,
+        *,
+        lead: str | None = None,
+        result: dict[str, Any] | None = None,
+    ) -> Frame:
+        feed, view = self.feed, moment.view
+        is_latest = moment is feed.latest
+        if not is_latest or moment.outcome is not None or feed.seat in moment.taken_over:
+            view = replace(view, legal_actions=())
+        left_ms = feed.time_left_ms() if is_latest else None
+        clock = None if left_ms is None or feed.turn_ms is None else Clock(left_ms, feed.turn_ms)
+        calls = calls_for(view)
+        if lead not in view.legal_actions or not any(call.is_declaration for call in calls):
+            lead = None
+        context = {
+            "moment": moment,
+            "view": view,
+            "names": self._names,
+            "duty": duty_of(view),
+            "sentences": self._recent[-1],
+        }
+        houses = {seat for seat, kind in enumerate(feed.kinds) if kind == "house"}
+        html = render(
+            "tables/_match.html" if table else "matches/_live.html",
+            **context,
+            table=table,
+            feed=feed,
+            variant=get_variant(view.variant),
+            level=feed.names[min(houses)] if houses else None,
+            drawing=render_table(
+                view,
+                self._names,
+                playable=feed.seat is not None,
+                stopped=moment.outcome is not None,
+                status=render("tables/_status.html", **context, clock=clock),
+                computers=houses | moment.taken_over,
+            ),
+            calls=calls,
+            lead=lead,
+            skippable=beat_of(moment).skippable,
+            recent=self._recent,
+            sheet=score_sheet(moment.past_hands),
+            result=result,
+        )
+        return Frame(
+            html=_squeezed(html),
+            match=feed.match_id,
+            index=moment.index,
+            my_turn=bool(view.legal_actions),
+            clock=clock,
+        )
+
+
+def _squeezed(html: str) -> str:
+    return "\n".join(line.lstrip() for line in str(html).split("\n"))
+
+
+def _cards_received(moment: Moment) -> list[str]:
+    """What a player who cannot see the table would otherwise have to go and look for."""
+    view: View = moment.view
+    if moment.event == "deal" and view.cards:
+        return [_("Your cards: %(cards)s.", cards=listed([card_name(c) for c in view.cards]))]
+    before = moment.before
+    if isinstance(view, TuteView) and isinstance(before, TuteView) and view.drawn != before.drawn:
+        return [_("You draw the %(card)s.", card=card_name(view.drawn[-1]))]
+    return []

@@ -1,0 +1,82 @@
+"""How a moment is told: its sentences, its sound, and how long it stays before the next."""
+
+from msgspec import Struct
+
+from arena.games import DECK, TrucoView, View
+from arena.referee.match import Outcome
+from arena.service.feeds import MatchFeed, Moment
+from arena.site.i18n import _
+from arena.site.narration import narrate_action, narrate_deal, narrate_win
+from arena.site.seating import Names, names_for
+from arena.site.wording import fault_sentence
+
+# Birds of the pampas. "easy (2) takes the trick" is no way to talk at a table.
+_COMPUTER_NAMES = ("Calandria", "Tero", "Hornero", "Chajá")
+
+
+class Beat(Struct, frozen=True):
+    sound: str | None
+    hold_ms: int
+    """At normal speed."""
+    skippable: bool = False
+
+
+def names_at(feed: MatchFeed) -> Names:
+    """Among people, the computer's seats go by nicknames."""
+    if "person" not in feed.kinds:
+        return names_for(feed.names)
+    seats = enumerate(zip(feed.names, feed.kinds, strict=True))
+    return names_for([_COMPUTER_NAMES[s] if kind == "house" else name for s, (name, kind) in seats])
+
+
+def sentences_of(moment: Moment, names: Names) -> list[str]:
+    if moment.event == "deal":
+        return narrate_deal(moment.view, names)
+    if moment.outcome is not None and moment.outcome.ended != "played":
+        return [ending_of(moment.outcome, names)]
+    assert moment.actor is not None
+    name = names.seats[moment.actor]
+    if moment.event == "takeover":
+        return [_("The computer takes over from %(name)s.", name=name)]
+    if moment.event == "return":
+        return [_("%(name)s is back at the table.", name=name)]
+    assert moment.before is not None
+    sentences = narrate_action(moment.before, moment.view, names)
+    if moment.timed_out:
+        sentences.insert(0, fault_sentence("late", name))
+    return sentences
+
+
+def ending_of(outcome: Outcome, names: Names) -> str:
+    if outcome.ended == "cancelled":
+        return _("The match was cancelled, and has no winner.")
+    if outcome.left is None:
+        assert outcome.winner is not None
+        return narrate_win(names.sides[outcome.winner], outcome.score)
+    name = names.seats[outcome.left]
+    if outcome.left_by == "resigned":
+        return _("%(name)s resigned, and so lost the match.", name=name)
+    return _("%(name)s missed three turns in a row, and so lost the match.", name=name)
+
+
+def beat_of(moment: Moment) -> Beat:
+    before, view = moment.before, moment.view
+    if moment.event == "deal":
+        has_flor = isinstance(view, TrucoView) and view.flor_seats
+        return Beat("call", 2600, skippable=True) if has_flor else Beat("deal", 800)
+    if before is None:
+        return Beat(None, 500)
+    if view.to_act is None:
+        return Beat(_scoring_sound(before, view), 2900, skippable=True)
+    if view.score != before.score:
+        counts_were_said = view.actions[-1] == "quiero"
+        return Beat(_scoring_sound(before, view), 2600 if counts_were_said else 1400, True)
+    if view.actions[-1] not in DECK:
+        return Beat("call", 1200)
+    trick_is_full = len(view.trick_winners) > len(before.trick_winners)
+    return Beat("card", 1300 if trick_is_full else 600)
+
+
+def _scoring_sound(before: View, view: View) -> str:
+    side = view.side
+    return "gain" if side is None or view.score[side] > before.score[side] else "loss"

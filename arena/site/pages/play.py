@@ -1,0 +1,48 @@
+"""Choosing a game against the computer, and dealing it."""
+
+from typing import Any
+
+from litestar import Request, Response, get, post
+from litestar.di import NamedDependency
+from litestar.params import FromQuery
+
+from arena.service.context import Arena
+from arena.service.person import Person
+from arena.service.table_opening import checked_terms, play_computer
+from arena.service.table_views import last_choices, my_tables
+from arena.site.forms import see_other
+from arena.site.identity import client_address, person_or_new_guest
+from arena.site.rendering import page
+from arena.site.variant_form import chosen_terms, variant_choices
+
+
+@get("/play")
+async def choose(
+    arena: NamedDependency[Arena],
+    viewer: NamedDependency[Person | None],
+    game: FromQuery[str] = "truco",
+) -> Response[str]:
+    last = await last_choices(arena, viewer)
+    return page(
+        "tables/play.html",
+        choices=variant_choices(last.get(game, last["truco"]), *last.values()),
+        tables=await my_tables(arena, viewer) if viewer else [],
+    )
+
+
+@post("/play")
+async def deal(
+    request: Request[Any, Any, Any],
+    arena: NamedDependency[Arena],
+    viewer: NamedDependency[Person | None],
+) -> Response[Any]:
+    """A form that names only a game gets what was last chosen for that game."""
+    form = {name: text for name, text in (await request.form()).items() if isinstance(text, str)}
+    last = await last_choices(arena, viewer) if form.keys() == {"game"} else {}
+    terms = last.get(form.get("game", "")) or checked_terms(chosen_terms(form))
+    person = await person_or_new_guest(request)
+    table_id = await play_computer(arena, person, terms, client_address(request))
+    return see_other(f"/tables/{table_id}")
+
+
+ROUTES = [choose, deal]

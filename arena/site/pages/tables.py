@@ -1,0 +1,119 @@
+"""A table's one page, its live connection, and the forms that play a match at it."""
+
+from typing import Any
+
+from litestar import Request, Response, get, post, websocket
+from litestar.di import NamedDependency
+from litestar.params import FromPath, FromQuery
+from markupsafe import Markup
+from msgspec import Struct
+
+from arena.games import DECK, get_variant
+from arena.service import moves, table_changes
+from arena.service.context import Arena
+from arena.service.errors import Forbidden
+from arena.service.person import Person
+from arena.site.forms import read_form, see_other
+from arena.site.identity import site_url
+from arena.site.live.following import TableFollower
+from arena.site.live.streaming import Socket, seen_by, stream
+from arena.site.rendering import link, page
+
+
+class _AboutMatch(Struct):
+    match: str
+
+
+class _Move(_AboutMatch):
+    after: int
+    action: str
+    unsung: bool = False
+    """Sent by a page without scripts, whose player could sing and has not been asked yet."""
+
+
+@get("/tables/{table_id:str}")
+async def table_page(
+    request: Request[Any, Any, Any],
+    arena: NamedDependency[Arena],
+    viewer: NamedDependency[Person | None],
+    table_id: FromPath[str],
+    lead: FromQuery[str | None] = None,
+) -> Response[str]:
+    follower = TableFollower(arena, viewer, table_id, site_url(request), lead=lead)
+    frame = (await follower.news())[-1]
+    table = follower.table
+    assert table is not None
+    response = page(
+        "tables/table.html",
+        table=table,
+        game=get_variant(table.terms.variant).game,
+        frame=frame,
+        live=Markup(frame.html),
+    )
+    # The back button must not bring back cards that have since been played.
+    response.headers["cache-control"] = "no-store"
+    return response
+
+
+@websocket("/tables/{table_id:str}/live")
+async def table_stream(
+    socket: Socket,
+    arena: NamedDependency[Arena],
+    viewer: NamedDependency[Person | None],
+    table_id: FromPath[str],
+) -> None:
+    follower = TableFollower(arena, viewer, table_id, site_url(socket), seen_by(socket))
+    await stream(arena, socket, viewer, follower, rest_seconds=0)
+
+
+@post("/tables/{table_id:str}/move")
+async def move(
+    request: Request[Any, Any, Any],
+    arena: NamedDependency[Arena],
+    viewer: NamedDependency[Person | None],
+    table_id: FromPath[str],
+) -> Response[Any]:
+    form = await read_form(request, _Move)
+    if form.unsung and form.action in DECK and "sure" not in request.query_params:
+        return see_other(link(f"/tables/{table_id}", lead=form.action))
+    await moves.make_move(arena, _player(viewer), form.match, form.after, form.action)
+    return see_other(f"/tables/{table_id}")
+
+
+@post("/tables/{table_id:str}/resign")
+async def resign(
+    request: Request[Any, Any, Any],
+    arena: NamedDependency[Arena],
+    viewer: NamedDependency[Person | None],
+    table_id: FromPath[str],
+) -> Response[Any]:
+    await moves.resign(arena, _player(viewer), (await read_form(request, _AboutMatch)).match)
+    return see_other(f"/tables/{table_id}")
+
+
+@post("/tables/{table_id:str}/return")
+async def come_back(
+    request: Request[Any, Any, Any],
+    arena: NamedDependency[Arena],
+    viewer: NamedDependency[Person | None],
+    table_id: FromPath[str],
+) -> Response[Any]:
+    await moves.come_back(arena, _player(viewer), (await read_form(request, _AboutMatch)).match)
+    return see_other(f"/tables/{table_id}")
+
+
+@post("/tables/{table_id:str}/rematch")
+async def rematch(
+    arena: NamedDependency[Arena], viewer: NamedDependency[Person | None], table_id: FromPath[str]
+) -> Response[Any]:
+    await table_changes.ask_rematch(arena, _player(viewer), table_id)
+    return see_other(f"/tables/{table_id}")
+
+
+def _player(viewer: Person | None) -> Person:
+    if viewer is None:
+        raise Forbidden("you have no seat at this table")
+    return viewer
+
+
+ROUTES = [table_page, table_stream, move, resign, come_back, rematch]

@@ -1,0 +1,95 @@
+// A live table, a player's or a spectator's: frames arrive, wait their turn and are shown.
+
+import { showClock } from "./clock.js";
+import { connect } from "./connection.js";
+import { postFormsInPlace } from "./forms.js";
+import { playByKeyboard } from "./keyboard.js";
+import { announce, showRefusal } from "./notices.js";
+import { pace, speedFactor } from "./pacing.js";
+import { play } from "./sounds.js";
+import { draw, offerMoves } from "./stage.js";
+
+const CARD_FLIGHT_MS = 340;
+// How long a posted form may go without a frame before the connection is doubted.
+const ECHO_MS = 4000;
+// Until the connection is tried again.
+const REFUSED_MS = 15_000;
+
+const line = document.getElementById("line");
+const title = document.title;
+let shown = { match: line.dataset.match, index: Number(line.dataset.index), my_turn: "myTurn" in line.dataset };
+let echo;
+// The frame from which this page last sent a move, unless that move failed.
+let movedFrom;
+
+const pacer = pace({
+  show(frame, { isLast, isHurried }) {
+    // Nobody needs a bell to learn that their own move has left them on turn.
+    const ringsTurn = isLast && frame.my_turn && !shown.my_turn;
+    shown = frame;
+    draw(frame.html, isHurried ? 0 : CARD_FLIGHT_MS * speedFactor());
+    setTurn(isLast && frame.my_turn && placeOf(frame) !== movedFrom);
+    showClock(isLast ? frame : {});
+    if (frame.say) announce(frame.say);
+    if (!isHurried) play(frame.sound);
+    if (ringsTurn) play("turn");
+  },
+  onBacklog() {
+    setTurn(false);
+    document.getElementById("skip")?.removeAttribute("hidden");
+  },
+  onIdle() {
+    const { ending } = document.getElementById("live").dataset;
+    if (ending) location.replace(ending);
+  },
+});
+
+function placeOf({ match, index }) {
+  return `${match}/${index}`;
+}
+
+function setTurn(isMine) {
+  offerMoves(isMine);
+  document.title = isMine ? `● ${line.dataset.yourTurn} · ${title}` : title;
+}
+
+const connection = connect(line.dataset.socket, shown, {
+  onFrames(frames) {
+    clearTimeout(echo);
+    pacer.add(frames);
+  },
+  onState: (isUp) => (document.getElementById("reconnecting").hidden = isUp),
+  onRefusal: (why) => showRefusal(why, REFUSED_MS),
+});
+
+postFormsInPlace({
+  onMove() {
+    movedFrom = placeOf(shown);
+    pacer.skip();
+    clearTimeout(echo);
+    echo = setTimeout(connection.renew, ECHO_MS);
+  },
+  onMoveFailed() {
+    movedFrom = undefined;
+    setTurn(shown.my_turn && pacer.isIdle());
+    connection.renew();
+  },
+  onPosted() {
+    // The form may have made the visitor a guest, whom the open connection knows nothing of.
+    if ("anonymous" in line.dataset) connection.renew();
+    delete line.dataset.anonymous;
+  },
+});
+
+playByKeyboard({ skip: pacer.skip });
+setTurn(shown.my_turn);
+
+document.addEventListener("click", ({ target }) => {
+  const isOnFelt = target.closest(".felt") && document.querySelector("#skip:not([hidden])");
+  if (isOnFelt || target.closest("#skip")) pacer.skip();
+});
+
+// Frames are drawn for the deck that was chosen when the connection was made.
+document.addEventListener("preferencechange", ({ detail }) => {
+  if (detail.name === "deck") connection.renew();
+});

@@ -1,0 +1,84 @@
+// Puts a frame on the page, and keeps its move buttons and the keyboard's focus in order.
+
+import { parseFragment, patch } from "../patch.js";
+import { swapTable } from "../table-swap.js";
+
+const CARD_KEYS = "1234567890";
+const live = document.getElementById("live");
+const byId = (id) => document.getElementById(id);
+let drawnTable = live.querySelector(".table")?.outerHTML;
+let legal = legalIn(live);
+
+function legalIn(root) {
+  return new Set([...root.querySelectorAll('[name="action"]:enabled')].map((button) => button.id));
+}
+
+export function draw(html, duration) {
+  const wanted = parseFragment(html);
+  const hadFocus = live.contains(document.activeElement);
+  const hadResult = byId("result") !== null;
+  legal = legalIn(wanted);
+  for (const details of live.querySelectorAll("details[id]")) {
+    wanted.querySelector(`#${details.id}`)?.toggleAttribute("open", details.open);
+  }
+
+  const [table, next] = [live, wanted].map((root) => root.querySelector(".table"));
+  const isSwapped = table && next;
+  if (isSwapped) {
+    // The table is not patched but swapped, which is what moves its cards.
+    next.replaceWith(table.cloneNode(true));
+  }
+  patch(live, wanted);
+  if (isSwapped && next.outerHTML !== drawnTable) {
+    drawnTable = next.outerHTML;
+    swapTable(live.querySelector(".table"), next, { duration });
+  } else if (!isSwapped) {
+    drawnTable = undefined;
+    if (next) scrollTo(0, 0);
+  }
+
+  const isFree = document.activeElement === document.body;
+  if (byId("result") && !hadResult && (hadFocus || isFree)) byId("result").focus();
+  else if (hadFocus) keepFocus();
+}
+
+/** Enable the legal moves of the frame on show, or none. */
+export function offerMoves(isOffered) {
+  const hadFocus = live.contains(document.activeElement);
+  let numbered = 0;
+  for (const button of live.querySelectorAll('[name="action"]')) {
+    button.disabled = !(isOffered && legal.has(button.id));
+    if (isOffered) button.classList.remove("is-chosen");
+    if (button.matches(".slot:enabled") && numbered < CARD_KEYS.length) {
+      button.ariaKeyShortcuts = CARD_KEYS[numbered++];
+    }
+  }
+  if (hadFocus) keepFocus();
+}
+
+/** Ask before `card` is led with a cante unsung. Meanwhile only singing and that lead are offered. */
+export function askBeforeLeading(card) {
+  byId("asking").hidden = false;
+  byId("asking").focus();
+  for (const button of live.querySelectorAll("button.slot")) button.disabled = true;
+  card.classList.add("is-chosen");
+  Object.assign(byId("lead-anyway"), { value: card.value, disabled: false });
+}
+
+export function stopAsking() {
+  const asking = byId("asking");
+  if (!asking || asking.hidden) return;
+  const card = live.querySelector(".slot.is-chosen");
+  asking.hidden = true;
+  legal.delete("lead-anyway");
+  offerMoves(true);
+  card?.focus();
+}
+
+/** Focus that was on something now gone or disabled waits on the stage, a key away from the cards. */
+function keepFocus() {
+  const focused = document.activeElement;
+  if (focused === document.body || focused.disabled) {
+    (byId("result") ?? byId("stage")).focus({ preventScroll: true });
+  }
+}
