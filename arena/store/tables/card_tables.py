@@ -17,7 +17,8 @@ class TableRow(Row, table=True):
     """`room`, or for one person `computer` or, against a submitted bot, `challenge`."""
     code: str | None = Field(default=None, unique=True)
     """A room's short code. It is freed when the room closes."""
-    host_id: int = Field(foreign_key="player.id")
+    host_id: int | None = Field(default=None, foreign_key="player.id")
+    """None where the arena seated people for one match: kinds `ranked` and `fixture`."""
     variant: str
     level: str
     """The house bot that fills empty seats."""

@@ -18,7 +18,8 @@ class MatchRow(Row, table=True):
     id: int = serial_key()
     public_id: str = Field(unique=True)
     kind: str = Field(default="league", sa_column_kwargs={"server_default": "league"})
-    """`league` is played by `arena league run`. The server runs the rest: `table`, `practice`."""
+    """`league` is played by `arena league run`. The server runs the rest: `table`, `practice`,
+    `ranked` and `fixture`."""
     variant: str
     rules: int
     seed: bytes

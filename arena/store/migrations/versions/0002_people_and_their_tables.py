@@ -97,7 +97,7 @@ def upgrade() -> None:
         sa.Column("public_id", sa.String(), nullable=False),
         sa.Column("kind", sa.String(), nullable=False),
         sa.Column("code", sa.String(), nullable=True),
-        sa.Column("host_id", sa.Integer(), nullable=False),
+        sa.Column("host_id", sa.Integer(), nullable=True),
         sa.Column("variant", sa.String(), nullable=False),
         sa.Column("level", sa.String(), nullable=False),
         sa.Column("rival_id", sa.Integer(), nullable=True),
