@@ -13,6 +13,10 @@ from arena.store.bots import mark_down, matches_in_play, name_of
 from arena.store.tables import BotRow
 
 
+class Busy(Refused):
+    """The bot is there, and will have room shortly."""
+
+
 async def call_up(arena: Arena, key: int) -> None:
     """Wake a bot before dealing, and note its version. Raises `Refused` if it cannot play now.
 
@@ -35,22 +39,32 @@ async def call_up(arena: Arena, key: int) -> None:
 
 def admit(session: Session, key: int, variant: Variant, now: int, matches: int = 1) -> BotRow:
     """Count new matches against a bot's caps, in the transaction that deals them."""
+    row = require_room(session, key, variant, now, matches)
+    row.day, row.matches_that_day = now // DAY_MS, _dealt_today(row, now) + matches
+    return row
+
+
+def require_room(
+    session: Session, key: int, variant: Variant, now: int, matches: int = 1
+) -> BotRow:
+    """Raises what `admit` would, and changes nothing."""
     row, name = _to_change(session, key), name_of(session, key)
     _require_ready(row, name)
     if variant.name not in variants_of(row):
         raise Refused(Phrase("%(name)s does not play that variant", name=name))
-    if matches_in_play(session, key) + matches > row.max_at_once:
-        raise Refused(
-            Phrase("%(name)s's cap on matches at once is %(cap)s", name=name, cap=row.max_at_once)
-        )
-    if row.day != now // DAY_MS:
-        row.day, row.matches_that_day = now // DAY_MS, 0
-    if row.matches_that_day + matches > row.max_per_day:
+    if _dealt_today(row, now) + matches > row.max_per_day:
         raise Refused(
             Phrase("%(name)s's cap on matches a day is %(cap)s", name=name, cap=row.max_per_day)
         )
-    row.matches_that_day += matches
+    if matches_in_play(session, key) + matches > row.max_at_once:
+        raise Busy(
+            Phrase("%(name)s's cap on matches at once is %(cap)s", name=name, cap=row.max_at_once)
+        )
     return row
+
+
+def _dealt_today(row: BotRow, now: int) -> int:
+    return row.matches_that_day if row.day == now // DAY_MS else 0
 
 
 def require_welcome(bot: BotRow, challenger_key: int) -> None:
@@ -72,7 +86,7 @@ def _require_ready(row: BotRow, name: str) -> None:
         case "retired":
             raise Refused(Phrase("%(name)s has been retired", name=name))
         case "checking":
-            raise Refused(Phrase("%(name)s is being checked: try again in a moment", name=name))
+            raise Busy(Phrase("%(name)s is being checked: try again in a moment", name=name))
         case "offline":
             raise Refused(Phrase("%(name)s is not dialled in", name=name))
         case "failed":

@@ -113,6 +113,8 @@ async def ask_rematch(arena: Arena, person: Person, table_id: str) -> None:
         if phase_of(session, table) == "playing":
             return None
         _require_phase(session, table, "over")
+        if table.host_id is None:
+            raise Refused("there is no rematch at this table")
         chair.wants_rematch = True
         if all(chair.wants_rematch for chair, _ in card_tables.chairs_of(session, table.id)):
             return deal_match(arena, session, table)
@@ -149,7 +151,7 @@ def remove_from_table(session: Session, table: TableRow, player_key: int, now: i
     chair = card_tables.chair_of(session, table.id, player_key)
     _vacate(session, chair)
     playing = phase_of(session, table) == "playing"
-    if chair is not None and not playing:
+    if chair is not None and not playing and table.host_id is not None:
         # Those who stay should see the empty seat before they play on without it.
         table.gathering = True
     if table.host_id == player_key:

@@ -1,17 +1,22 @@
-"""Dealing a table's next match."""
+"""Dealing a table's next match, or one that a ladder or a league has arranged."""
 
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from msgspec.structs import replace
 from sqlmodel import Session
 
-from arena.games import get_variant
+from arena.games import Variant, get_variant
 from arena.referee.dealing import new_seed
-from arena.referee.match import Match, new_id
+from arena.referee.match import Match, Player, new_id
+from arena.service import house
 from arena.service.bot_admission import admit, require_welcome
 from arena.service.context import Arena
 from arena.service.hosted_matches import seated
 from arena.store import card_tables
-from arena.store.matches import add_match
+from arena.store.matches import Sitter, StoredMatch, add_match
 from arena.store.players import house_player
-from arena.store.tables import PlayerRow, TableRow
+from arena.store.tables import ChairRow, PlayerRow, TableRow
 
 
 def deal_match(arena: Arena, session: Session, table: TableRow) -> int:
@@ -26,17 +31,65 @@ def deal_match(arena: Arena, session: Session, table: TableRow) -> int:
         chair.wants_rematch = False
         taken[chair.seat] = player
     rows = [taken.get(s) or house_player(session, table.level) for s in range(variant.players)]
+    stand_in = table.level if table.kind == "room" and variant.game == "tute" else None
     players, sitters = seated(session, rows)
-    table.gathering, table.active_at = False, now
-    return add_match(
-        session,
-        Match(new_id(), variant, new_seed(), players),
-        sitters,
-        now=now,
-        bot_turn_ms=round(arena.settings.bot_turn_seconds * 1000),
-        kind="table",
-        table_id=table.id,
-        person_turn_ms=table.turn_ms,
-        stand_in=table.level if table.kind == "room" and variant.game == "tute" else None,
-        listed=table.listed,
+    return _deal(
+        arena, session, variant, table, players, sitters, kind="table", stand_in=stand_in
     ).key
+
+
+def deal_arranged(
+    arena: Arena,
+    session: Session,
+    variant: Variant,
+    rows: Sequence[PlayerRow],
+    *,
+    kind: Literal["ranked", "fixture"],
+    person_turn_ms: int,
+    listed: bool = True,
+    entrant_keys: Sequence[int] = (),
+    **columns: Any,
+) -> StoredMatch:
+    """Deal a match that the arena arranged, by seat, with a table if people are in it.
+
+    Submitted bots must have been admitted. `columns` are any others of `MatchRow`.
+    """
+    players, sitters = seated(session, rows)
+    for seat, key in enumerate(entrant_keys):
+        sitters[seat] = replace(sitters[seat], entrant_key=key)
+    table, now = None, arena.clock.now_ms()
+    if people := [(seat, row) for seat, row in enumerate(rows) if row.kind == "person"]:
+        table = TableRow(
+            public_id=new_id(),
+            kind=kind,
+            variant=variant.name,
+            level=house.default_level(variant),
+            turn_ms=person_turn_ms,
+            listed=listed,
+            created_at=now,
+            active_at=now,
+        )
+        session.add(table)
+        session.flush()
+        session.add_all(ChairRow(table_id=table.id, seat=s, player_id=row.id) for s, row in people)
+    return _deal(
+        arena, session, variant, table, players, sitters, kind=kind, listed=listed, **columns
+    )
+
+
+def _deal(
+    arena: Arena,
+    session: Session,
+    variant: Variant,
+    table: TableRow | None,
+    players: Sequence[Player],
+    sitters: Sequence[Sitter],
+    **columns: Any,
+) -> StoredMatch:
+    now = arena.clock.now_ms()
+    columns.setdefault("bot_turn_ms", round(arena.settings.bot_turn_seconds * 1000))
+    if table is not None:
+        table.gathering, table.active_at = False, now
+        columns.update(table_id=table.id, person_turn_ms=table.turn_ms, listed=table.listed)
+    match = Match(new_id(), variant, new_seed(), players)
+    return add_match(session, match, sitters, now=now, **columns)

@@ -44,8 +44,9 @@ class Table(Struct, frozen=True):
     code: str | None
     terms: TableTerms
     phase: Phase
-    host_id: str
-    host_name: str
+    host_id: str | None
+    """None at a `ranked` or `fixture` table, which has no lobby and no rematch."""
+    host_name: str | None
     chairs: list[Chair | None]
     """By seat. None is empty, and is the computer's once the match starts."""
     match_id: str | None
@@ -132,7 +133,7 @@ def table_as_seen(session: Session, row: TableRow, person: Person | None) -> Tab
         if person is not None and player.id == person.key:
             my_seat = chair.seat
     match = card_tables.latest_match(session, row.id)
-    host = session.get_one(PlayerRow, row.host_id)
+    host = None if row.host_id is None else session.get_one(PlayerRow, row.host_id)
     turn_seconds = None if row.turn_ms is None else row.turn_ms // 1000
     return Table(
         key=row.id,
@@ -141,8 +142,8 @@ def table_as_seen(session: Session, row: TableRow, person: Person | None) -> Tab
         code=row.code,
         terms=TableTerms(row.variant, row.level, turn_seconds, row.listed),
         phase=phase_of(session, row),
-        host_id=host.public_id,
-        host_name=host.name,
+        host_id=None if host is None else host.public_id,
+        host_name=None if host is None else host.name,
         chairs=chairs,
         match_id=None if match is None else match.public_id,
         my_seat=my_seat,

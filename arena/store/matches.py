@@ -49,6 +49,9 @@ class StoredMatch(Struct, frozen=True):
     started_at: int
     resumed_at: int
     finished_at: int | None = None
+    kind: str = "league"
+    fixture_key: int | None = None
+    fixture_match: int | None = None
     table_key: int | None = None
     person_turn_ms: int | None = None
     stand_in: str | None = None
@@ -104,6 +107,9 @@ def add_match(
         league_key=columns.get("league_id"),
         started_at=now,
         resumed_at=now,
+        kind=columns.get("kind", "league"),
+        fixture_key=columns.get("fixture_id"),
+        fixture_match=columns.get("fixture_match"),
         table_key=columns.get("table_id"),
         person_turn_ms=columns.get("person_turn_ms"),
         stand_in=columns.get("stand_in"),
@@ -135,6 +141,9 @@ def load_match(session: Session, row: MatchRow) -> StoredMatch:
         started_at=row.started_at,
         resumed_at=row.resumed_at,
         finished_at=row.finished_at,
+        kind=row.kind,
+        fixture_key=row.fixture_id,
+        fixture_match=row.fixture_match,
         table_key=row.table_id,
         person_turn_ms=row.person_turn_ms,
         stand_in=row.stand_in,
