@@ -17,9 +17,10 @@ from arena.service.bot_streams import close_streams
 from arena.service.context import Arena
 from arena.service.hosted_matches import matches_to_resume
 from arena.service.table_clearing import clear_abandoned_tables
+from arena.service.talk_presence import forget_lost_listeners
 
 # Each is called with the arena, at the start and then every so many seconds.
-_CHORES = [(clear_abandoned_tables, 600), (clear_expired_people, 3600)]
+_CHORES = [(clear_abandoned_tables, 600), (clear_expired_people, 3600), (forget_lost_listeners, 60)]
 
 
 @contextlib.asynccontextmanager

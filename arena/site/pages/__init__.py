@@ -2,6 +2,7 @@
 
 from litestar import Router
 
+from arena.site import talk
 from arena.site.pages import (
     account,
     admin,
@@ -11,6 +12,7 @@ from arena.site.pages import (
     matches,
     play,
     players,
+    rooms,
     settings,
     signing_in,
     tables,
@@ -22,6 +24,8 @@ ROUTES = [
         home,
         play,
         tables,
+        rooms,
+        talk,
         account,
         admin,
         signing_in,

@@ -1,0 +1,151 @@
+"""Following a room's talk: who is there, what they write, and the signals for one's voice."""
+
+from collections.abc import Hashable, Sequence
+
+import msgspec
+from msgspec import Struct
+from sqlmodel import Session, col, select
+
+from arena.service.changes import table_topic
+from arena.service.context import Arena
+from arena.service.talk_presence import RENEW_MS, Listener, renew, seated_row, talk_topic
+from arena.service.voice import IceServer, Signal, ice_servers
+from arena.store import card_tables
+from arena.store.tables import ChatLineRow, ListenerRow, PlayerRow, VoiceSignalRow
+
+
+class Talker(Struct, frozen=True, kw_only=True):
+    id: str
+    name: str
+    seat: int
+    connected: bool
+    voice: str | None
+    muted: bool
+    speaking: bool
+
+
+class People(Struct, frozen=True, tag="people"):
+    me: str
+    people: list[Talker]
+
+
+class Line(Struct, frozen=True):
+    id: str
+    player_id: str
+    name: str
+    text: str | None
+    phrase: str | None
+    at_ms: int
+
+
+class History(Struct, frozen=True, tag="history"):
+    """Every line that is kept. It takes the place of what the reader had."""
+
+    lines: list[Line]
+
+
+class Lines(Struct, frozen=True, tag="lines"):
+    lines: list[Line]
+
+
+class Voice(Struct, frozen=True, tag="voice"):
+    """This connection's own voice, or None when it is off."""
+
+    id: str | None
+    ice_servers: list[IceServer]
+
+
+class Signalled(Struct, frozen=True, tag="signal"):
+    from_voice: str
+    to_voice: str
+    signal: Signal
+
+
+News = People | History | Lines | Voice | Signalled
+
+
+class TalkFeed:
+    def __init__(self, arena: Arena, listener: Listener) -> None:
+        self._arena = arena
+        self._listener = listener
+        self._people: People | None = None
+        self._voice = Voice(None, [])
+        self._last_line = 0
+        self._last_signal = 0
+
+    @property
+    def topics(self) -> tuple[Hashable, ...]:
+        return talk_topic(self._listener.table_key), table_topic(self._listener.table_key)
+
+    async def advance(self) -> list[News]:
+        """What is new, people before their signals. Raises `Forbidden` once the seat is gone."""
+        row, people, lines, signals = await self._arena.database.read(self._read)
+        now = self._arena.clock.now_ms()
+        if now - row.seen_at >= RENEW_MS:
+            await renew(self._arena, self._listener)
+        servers = ice_servers(self._arena.settings, people.me, now) if row.voice_id else []
+        voice = Voice(row.voice_id, servers)
+
+        news: list[News] = []
+        if voice != self._voice:
+            news.append(voice)
+        if people != self._people:
+            news.append(people)
+        said = [
+            Line(line.public_id, player.public_id, player.name, line.text, line.phrase, line.at_ms)
+            for line, player in lines
+        ]
+        if self._people is None:
+            news.append(History(said))
+        elif said:
+            news.append(Lines(said))
+        for signal in signals:
+            body = msgspec.json.decode(signal.body, type=Signal)
+            news.append(Signalled(signal.from_voice, signal.to_voice, body))
+
+        self._people, self._voice = people, voice
+        self._last_line = lines[-1][0].id if lines else self._last_line
+        self._last_signal = signals[-1].id if signals else self._last_signal
+        return news
+
+    def _read(
+        self, session: Session
+    ) -> tuple[
+        ListenerRow, People, Sequence[tuple[ChatLineRow, PlayerRow]], Sequence[VoiceSignalRow]
+    ]:
+        row = seated_row(session, self._listener)
+        people = People(self._listener.person.id, _talkers(session, row.table_id))
+        lines = session.exec(
+            select(ChatLineRow, PlayerRow)
+            .join(PlayerRow)
+            .where(ChatLineRow.table_id == row.table_id, ChatLineRow.id > self._last_line)
+            .order_by(col(ChatLineRow.id))
+        ).all()
+        if row.voice_id is None:
+            return row, people, lines, []
+        signals = session.exec(
+            select(VoiceSignalRow)
+            .filter_by(table_id=row.table_id, to_voice=row.voice_id)
+            .where(VoiceSignalRow.id > self._last_signal)
+            .order_by(col(VoiceSignalRow.id))
+        ).all()
+        return row, people, lines, signals
+
+
+def _talkers(session: Session, table_key: int) -> list[Talker]:
+    listeners = session.exec(select(ListenerRow).filter_by(table_id=table_key)).all()
+    talkers = []
+    for chair, player in card_tables.chairs_of(session, table_key):
+        tabs = [row for row in listeners if row.player_id == player.id]
+        talkers.append(
+            Talker(
+                id=player.public_id,
+                name=player.name,
+                seat=chair.seat,
+                connected=bool(tabs),
+                voice=next((tab.voice_id for tab in tabs if tab.voice_id), None),
+                muted=any(tab.muted for tab in tabs),
+                speaking=any(tab.speaking for tab in tabs),
+            )
+        )
+    return talkers
