@@ -1,8 +1,10 @@
 """Deleting a person, at their wish or because they were a guest who never played."""
 
+import contextlib
 from collections.abc import Awaitable, Callable
 
 from sqlalchemy import delete
+from sqlalchemy.exc import IntegrityError
 from sqlmodel import Session, col, select
 
 from arena.referee.match import new_id
@@ -14,6 +16,7 @@ from arena.service.person_names import DELETED_NAME
 from arena.service.sessions import DAY_MS
 from arena.service.signing_in import confirm_password
 from arena.service.table_clearing import withdraw_from_tables
+from arena.store.careers import delete_career
 from arena.store.people import people, revoke
 from arena.store.tables import (
     ApiTokenRow,
@@ -49,6 +52,7 @@ _WITHDRAWALS: list[Callable[[Arena, Person], Awaitable[None]]] = [
 _ERASURES: list[Callable[[Session, int], None]] = [
     _revoke_secrets,
     _anonymise,
+    delete_career,
 ]
 """Remove what is stored, given the `PlayerRow`'s id. They share one transaction."""
 
@@ -88,6 +92,9 @@ async def clear_expired_people(arena: Arena) -> None:
             seats = select(SeatRow.match_id).where(SeatRow.player_id == player.id)
             if session.exec(seats.limit(1)).first() is None:
                 _erase(session, player.id)
+                # The nameless row stays only if something points to it, such as a room.
+                with contextlib.suppress(IntegrityError), session.begin_nested():
+                    session.exec(delete(PlayerRow).where(col(PlayerRow.id) == player.id))
             else:
                 row.on_trial = False
         return len(guests)

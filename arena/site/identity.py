@@ -138,11 +138,6 @@ def with_identity(app: ASGIApp) -> ASGIApp:
 
     async def identified(scope: Scope, receive: Receive, send: Send) -> None:
         visit = scope["state"]["visit"] = _Visit()
-        try:
-            if not scope["path"].startswith(_SAME_FOR_ALL):
-                await _identify(ASGIConnection(scope), visit, renew=scope["type"] == "http")
-        except Exception as error:
-            visit.failure = error
 
         async def send_with_cookies(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -151,6 +146,11 @@ def with_identity(app: ASGIApp) -> ASGIApp:
 
         outer = _visit.set(visit)
         try:
+            try:
+                if not scope["path"].startswith(_SAME_FOR_ALL):
+                    await _identify(ASGIConnection(scope), visit, renew=scope["type"] == "http")
+            except Exception as error:
+                visit.failure = error
             await app(scope, receive, send_with_cookies)
         finally:
             _visit.reset(outer)
