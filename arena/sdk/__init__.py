@@ -11,16 +11,19 @@ facts about cards are in `arena.games`.
 
 from arena.games import TrucoView, TuteView, View, sample_state
 from arena.protocol.messages import Fault, HandEnd, MatchEnd, Notice, Turn
+from arena.sdk.advice import Advice, Option
 from arena.sdk.bot import Bot, Choice
 from arena.sdk.server import serve
 
 __all__ = [
+    "Advice",
     "Bot",
     "Choice",
     "Fault",
     "HandEnd",
     "MatchEnd",
     "Notice",
+    "Option",
     "TrucoView",
     "Turn",
     "TuteView",

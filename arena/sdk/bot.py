@@ -20,6 +20,7 @@ from arena.protocol.messages import (
     Turn,
     printable,
 )
+from arena.sdk.advice import Advice
 
 Choice = str | tuple[str, str]
 """An action, or an action and a note that only the bot's owner sees in the replay."""
@@ -42,12 +43,15 @@ class Bot(Struct, frozen=True):
     """Hears of each hand's end, each match's end, and the bot's own faults."""
     instant: bool = False
     """For a plugin that answers in well under a millisecond: the arena may call it directly."""
+    advise: Callable[[Turn], Advice] | None = None
+    """A plain function that explains a choice. The coach in a replay calls that of `hard`."""
 
     def __post_init__(self) -> None:
         if not callable(self.decide):
             raise ArenaError("a Bot's first argument is its function from a turn to an action")
-        if self.notify is not None and not callable(self.notify):
-            raise ArenaError(f"a Bot's notify must be a function, not {self.notify!r:.40}")
+        for field in ("notify", "advise"):
+            if (value := getattr(self, field)) is not None and not callable(value):
+                raise ArenaError(f"a Bot's {field} must be a function, not {value!r:.40}")
         for field, limit in (("max_batch", MAX_BATCH), ("max_calls", MAX_CALLS)):
             if not isinstance(value := getattr(self, field), int) or not 1 <= value <= limit:
                 raise ArenaError(
