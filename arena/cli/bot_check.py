@@ -1,31 +1,22 @@
 """`arena bot check`."""
 
 import asyncio
-import contextlib
-import sys
-from collections.abc import AsyncIterator
-from functools import partial
-from pathlib import Path
 
 import click
 
 from arena.cli import options, output
+from arena.cli.bot_access import explain_wait, line_to, secret_option
 from arena.competition.terms import DEFAULT_TURN_SECONDS, MAX_TURN_SECONDS, MIN_TURN_SECONDS
-from arena.errors import ArenaError
-from arena.seats.addresses import Address, resolve
-from arena.seats.line import Line
-from arena.seats.opening import Source, parse_seat
-from arena.seats.process import BotProcess
+from arena.seats.opening import parse_seat
 from arena.workshop.checking import Check, Report, run_checklist
 
-_QUIET_WAIT_SECONDS = 2.0
 _MARKS = {"passed": ("ok", "green"), "failed": ("FAIL", "red"), "skipped": ("skip", "yellow")}
 _INDENT = " " * 6
 
 
 @click.command()
 @click.argument("seat")
-@click.option("--secret", envvar="ARENA_BOT_SECRET", help="Send this to a bot at an address.")
+@secret_option
 @click.option(
     "--turn-seconds",
     type=options.Seconds(MIN_TURN_SECONDS, MAX_TURN_SECONDS),
@@ -46,20 +37,14 @@ def check(
     source = parse_seat(seat)
 
     async def run() -> Report:
-        async with _line_to(source, secret, wake_seconds) as line:
-            waiting = asyncio.get_running_loop().call_later(
-                _QUIET_WAIT_SECONDS,
-                output.warn,
-                f"{seat}: waiting up to {wake_seconds:g} s for it to answer",
-            )
+        async with line_to(source, secret, wake_seconds) as line:
+            waiting = explain_wait(seat, wake_seconds)
 
             def show(settled: Check) -> None:
                 waiting.cancel()
                 if not as_json:
                     _print(settled)
 
-            if as_json and not sys.stderr.isatty():
-                waiting.cancel()
             return await run_checklist(
                 line, turn_seconds=turn_seconds, wake_seconds=wake_seconds, on_check=show
             )
@@ -70,27 +55,6 @@ def check(
     else:
         click.echo(f"\n{seat} {'passes' if report.passed else 'does not pass'} the checklist.")
     return 0 if report.passed else 1
-
-
-@contextlib.asynccontextmanager
-async def _line_to(source: Source, secret: str | None, wake_seconds: float) -> AsyncIterator[Line]:
-    """Even a house bot gets a process, so that every check is made over gRPC."""
-    async with contextlib.AsyncExitStack() as closing:
-        if isinstance(source, Address):
-            secret = (secret or "").strip()
-            if not (secret.isascii() and secret.isprintable()):
-                raise ArenaError("the secret holds a character that is not printable ASCII")
-            await resolve(source)
-            line = Line(partial(resolve, source), secret)
-        else:
-            # A bare file name could be taken for a house bot's.
-            is_bare = isinstance(source, Path) and not source.suffix
-            process = BotProcess(str(Path.cwd() / source if is_bare else source), wake_seconds)
-            closing.push_async_callback(process.stop)
-            await process.locate()
-            line = Line(process.locate, process.secret)
-        closing.push_async_callback(line.hang_up)
-        yield line
 
 
 def _print(settled: Check) -> None:

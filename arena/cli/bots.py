@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from arena import sdk
 from arena.cli.bot_check import check
 from arena.cli.bot_new import new
+from arena.cli.bot_replay import replay
 from arena.cli.connecting import connect
 from arena.sdk.loading import load_bot
 from arena.seats.addresses import Address
@@ -42,3 +43,4 @@ def serve(file: str, host: str, port: int, secret: str | None, owner: str | None
 bot.add_command(check)
 bot.add_command(connect)
 bot.add_command(new)
+bot.add_command(replay)
