@@ -3,6 +3,15 @@
 from arena.store.tables.base import METADATA
 from arena.store.tables.bots import BotFaultRow, BotResultRow, BotRow
 from arena.store.tables.card_tables import ChairRow, TableRow
+from arena.store.tables.ladders import (
+    LadderRow,
+    OwnersDayRow,
+    RankedMatchRow,
+    RatingChangeRow,
+    RatingRow,
+    RivalryRow,
+    SearchRow,
+)
 from arena.store.tables.leagues import (
     EntrantPlayerRow,
     EntrantRow,
@@ -32,13 +41,20 @@ __all__ = [
     "FigureRow",
     "FixtureRow",
     "FixtureSideRow",
+    "LadderRow",
     "LeagueRow",
     "ListenerRow",
     "MatchRow",
     "MeetingRow",
     "OneTimeLinkRow",
+    "OwnersDayRow",
     "PersonRow",
     "PlayerRow",
+    "RankedMatchRow",
+    "RatingChangeRow",
+    "RatingRow",
+    "RivalryRow",
+    "SearchRow",
     "SeatRow",
     "SessionRow",
     "SwitchRow",

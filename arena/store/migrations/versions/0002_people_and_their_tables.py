@@ -134,6 +134,18 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_table(
+        "ladder",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("variant", sa.String(), nullable=False),
+        sa.Column("pinned_id", sa.Integer(), nullable=False),
+        sa.Column("opened_at", sa.BigInteger(), nullable=False),
+        sa.Column("paired_at", sa.BigInteger(), nullable=False),
+        sa.Column("rated_matches", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["pinned_id"], ["player.id"], name=op.f("fk_ladder_pinned_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_ladder")),
+        sa.UniqueConstraint("variant", name=op.f("uq_ladder_variant")),
+    )
+    op.create_table(
         "one_time_link",
         sa.Column("digest", sa.LargeBinary(), nullable=False),
         sa.Column("purpose", sa.String(), nullable=False),
@@ -147,6 +159,22 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("one_time_link", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_one_time_link_player_id"), ["player_id"], unique=False)
+
+    op.create_table(
+        "owners_day",
+        sa.Column("lower_id", sa.Integer(), nullable=False),
+        sa.Column("higher_id", sa.Integer(), nullable=False),
+        sa.Column("day", sa.Integer(), nullable=False),
+        sa.Column("matches", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["higher_id"], ["player.id"], name=op.f("fk_owners_day_higher_id")),
+        sa.ForeignKeyConstraint(["lower_id"], ["player.id"], name=op.f("fk_owners_day_lower_id")),
+        sa.PrimaryKeyConstraint("lower_id", "higher_id", name=op.f("pk_owners_day")),
+        sqlite_with_rowid=False,
+    )
+    with op.batch_alter_table("owners_day", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_owners_day_day_matches"), ["day", "matches"], unique=False
+        )
 
     op.create_table(
         "person",
@@ -263,6 +291,74 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "ranked_search",
+        sa.Column("player_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("ladder_id", sa.Integer(), nullable=False),
+        sa.Column("since", sa.BigInteger(), nullable=False),
+        sa.Column("seen_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["ladder_id"], ["ladder.id"], name=op.f("fk_ranked_search_ladder_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["player_id"], ["player.id"], name=op.f("fk_ranked_search_player_id")
+        ),
+        sa.PrimaryKeyConstraint("player_id", name=op.f("pk_ranked_search")),
+    )
+    op.create_table(
+        "rating",
+        sa.Column("player_id", sa.Integer(), nullable=False),
+        sa.Column("ladder_id", sa.Integer(), nullable=False),
+        sa.Column("enrolled", sa.Boolean(), nullable=False),
+        sa.Column("played", sa.Integer(), nullable=False),
+        sa.Column("won", sa.Integer(), nullable=False),
+        sa.Column("value", sa.Double(), nullable=False),
+        sa.Column("experience", sa.Double(), nullable=False),
+        sa.Column("variance", sa.Double(), nullable=False),
+        sa.Column("unanchored", sa.Double(), nullable=False),
+        sa.Column("run", sa.Integer(), nullable=False),
+        sa.Column("version", sa.String(), nullable=True),
+        sa.Column("restarted_at", sa.BigInteger(), nullable=True),
+        sa.Column("is_person", sa.Boolean(), nullable=False),
+        sa.Column("is_pinned", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["ladder_id"], ["ladder.id"], name=op.f("fk_rating_ladder_id")),
+        sa.ForeignKeyConstraint(["player_id"], ["player.id"], name=op.f("fk_rating_player_id")),
+        sa.PrimaryKeyConstraint("player_id", "ladder_id", name=op.f("pk_rating")),
+        sqlite_with_rowid=False,
+    )
+    with op.batch_alter_table("rating", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_rating_ladder_id_enrolled_is_person_value"),
+            ["ladder_id", "enrolled", "is_person", "value"],
+            unique=False,
+        )
+        batch_op.create_index(
+            batch_op.f("ix_rating_ladder_id_enrolled_value"),
+            ["ladder_id", "enrolled", "value"],
+            unique=False,
+        )
+
+    op.create_table(
+        "rivalry",
+        sa.Column("player_id", sa.Integer(), nullable=False),
+        sa.Column("ladder_id", sa.Integer(), nullable=False),
+        sa.Column("rival_id", sa.Integer(), nullable=False),
+        sa.Column("played", sa.Integer(), nullable=False),
+        sa.Column("won", sa.Integer(), nullable=False),
+        sa.Column("lost", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["ladder_id"], ["ladder.id"], name=op.f("fk_rivalry_ladder_id")),
+        sa.ForeignKeyConstraint(["player_id"], ["player.id"], name=op.f("fk_rivalry_player_id")),
+        sa.ForeignKeyConstraint(["rival_id"], ["player.id"], name=op.f("fk_rivalry_rival_id")),
+        sa.PrimaryKeyConstraint("player_id", "ladder_id", "rival_id", name=op.f("pk_rivalry")),
+        sqlite_with_rowid=False,
+    )
+    with op.batch_alter_table("rivalry", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_rivalry_player_id_ladder_id_played"),
+            ["player_id", "ladder_id", "played"],
+            unique=False,
+        )
+
+    op.create_table(
         "voice_signal",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("table_id", sa.Integer(), nullable=False),
@@ -311,6 +407,45 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("bot_fault", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_bot_fault_bot_id_id"), ["bot_id", "id"], unique=False)
+
+    op.create_table(
+        "ranked_match",
+        sa.Column("match_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("ladder_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=True),
+        sa.Column("unrated", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["ladder_id"], ["ladder.id"], name=op.f("fk_ranked_match_ladder_id")
+        ),
+        sa.ForeignKeyConstraint(["match_id"], ["match.id"], name=op.f("fk_ranked_match_match_id")),
+        sa.PrimaryKeyConstraint("match_id", name=op.f("pk_ranked_match")),
+        sa.UniqueConstraint("ladder_id", "number", name=op.f("uq_ranked_match_ladder_id_number")),
+    )
+    op.create_table(
+        "rating_change",
+        sa.Column("player_id", sa.Integer(), nullable=False),
+        sa.Column("ladder_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("match_id", sa.Integer(), nullable=False),
+        sa.Column("before", sa.Double(), nullable=False),
+        sa.Column("after", sa.Double(), nullable=False),
+        sa.Column("k", sa.Double(), nullable=False),
+        sa.Column("score", sa.Double(), nullable=False),
+        sa.Column("expected", sa.Double(), nullable=False),
+        sa.Column("margin", sa.Double(), nullable=False),
+        sa.Column("provisional", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["ladder_id"], ["ladder.id"], name=op.f("fk_rating_change_ladder_id")
+        ),
+        sa.ForeignKeyConstraint(["match_id"], ["match.id"], name=op.f("fk_rating_change_match_id")),
+        sa.ForeignKeyConstraint(
+            ["player_id"], ["player.id"], name=op.f("fk_rating_change_player_id")
+        ),
+        sa.PrimaryKeyConstraint("player_id", "ladder_id", "number", name=op.f("pk_rating_change")),
+        sqlite_with_rowid=False,
+    )
+    with op.batch_alter_table("rating_change", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_rating_change_match_id"), ["match_id"], unique=False)
 
     with op.batch_alter_table("match", schema=None) as batch_op:
         batch_op.add_column(sa.Column("kind", sa.String(), server_default="league", nullable=False))
