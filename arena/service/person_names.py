@@ -4,7 +4,7 @@ import secrets
 import unicodedata
 from functools import cache
 
-from confusable_homoglyphs.confusables import confusables_data
+from confusable_homoglyphs.confusables import confusables_data  # type: ignore[import-untyped]
 from sqlmodel import Session, col, or_, select
 
 from arena.competition.names import clean_name, name_key

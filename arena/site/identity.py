@@ -148,7 +148,7 @@ def with_identity(app: ASGIApp) -> ASGIApp:
         try:
             try:
                 if not scope["path"].startswith(_SAME_FOR_ALL):
-                    await _identify(ASGIConnection(scope), visit, renew=scope["type"] == "http")
+                    await _identify(ASGIConnection(scope), visit, renew="method" in scope)
             except Exception as error:
                 visit.failure = error
             await app(scope, receive, send_with_cookies)

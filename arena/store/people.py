@@ -22,7 +22,7 @@ def digest_of(secret: str) -> bytes:
     return sha256(secret.encode(errors="replace")).digest()
 
 
-def people() -> Select[PersonRows]:
+def people() -> Select[PlayerRow, PersonRow]:
     return select(PlayerRow, PersonRow).join(PersonRow)
 
 

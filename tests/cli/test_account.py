@@ -3,6 +3,8 @@
 import asyncio
 from pathlib import Path
 
+import httpx
+
 from arena.service.context import open_arena
 from arena.service.signing_in import sign_in
 from tests.signing_in import PASSWORD
@@ -47,3 +49,14 @@ def test_mistakes_are_named(arena):
         (("set-role", "Eva\udcff", "admin"), b"", "no account named"),
     ]:
         assert cause in arena("account", *arguments, stdin=stdin).refusal()
+
+
+def test_the_server_prints_a_link_that_makes_the_first_admin(launch, tmp_path):
+    server = launch("serve", "--port", 0, "--data", tmp_path / "store")
+    link = next(line for line in server.stdout if "no admin yet" in line).split()[-1]
+    address, _, key = link.partition("?key=")
+    form = {"key": key, "name": "Ana", "password": PASSWORD}
+    with httpx.Client(timeout=60, trust_env=False, follow_redirects=True) as browser:
+        assert browser.get(link).status_code == 200
+        assert "Sign-up is open" in browser.post(address, data=form).text
+        assert browser.get(link).status_code == 404

@@ -38,6 +38,8 @@ async def sign_in_page(
 ) -> Response[Any]:
     if viewer is not None and not viewer.is_guest:
         return see_other(local_path(next))
+    if (held := identity.person_even_if_suspended()) is not None and not held.is_guest:
+        return see_other("/account")
     return await _door(arena, "sign_in", Credentials(next=next))
 
 
