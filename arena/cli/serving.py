@@ -90,12 +90,12 @@ async def serve_site(
 
     async with hosting(arena), _bot_port(arena, listener.getsockname()[0]):
         click.echo(f"Naipes Arena is at {_site_url(arena.settings, listener)}/")
-        if key := await first_admin_key(arena):
-            link = f"{_site_url(arena.settings, listener)}/first-admin?key={key}"
-            click.echo(f"It has no admin yet. To become one, open this within a day: {link}")
         if arena.settings.bot_port is not None:
             host, tls = listener.getsockname()[0], arena.settings.bot_tls_cert is not None
             click.echo(f"Bots can dial in at {Address(host, arena.settings.bot_port, tls)}")
+        if key := await first_admin_key(arena):
+            link = f"{_site_url(arena.settings, listener)}/first-admin?key={key}"
+            click.echo(f"It has no admin yet. To become one, open this within a day: {link}")
         work = asyncio.create_task(all_or_first_error(job() for job in beside))
         work.add_done_callback(stop_on_failure)
         try:
