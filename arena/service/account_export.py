@@ -13,6 +13,7 @@ from arena.service.browsing_matches import MatchSummary, get_record, summarise_m
 from arena.service.context import Arena
 from arena.service.paging import moment
 from arena.service.person import Person
+from arena.service.profiles import profile_of
 from arena.store.tables import ChatLineRow, MatchRow, SeatRow, SessionRow, TableRow
 
 FORMAT = 1
@@ -48,6 +49,10 @@ def _chat(session: Session, person: Person) -> object:
     return [{"at": moment(r.at_ms), "text": r.text, "phrase": r.phrase} for r in rows]
 
 
+def _statistics(session: Session, person: Person) -> object:
+    return profile_of(session, own_rows(session, person)[0], is_own=True)
+
+
 # Whatever keeps something about a person adds its part here. `matches` follows them all.
 _PARTS: dict[str, Callable[[Session, Person], object]] = {
     "person": _person,
@@ -55,6 +60,7 @@ _PARTS: dict[str, Callable[[Session, Person], object]] = {
     "api_tokens": tokens_of,
     "tables_hosted": _tables_hosted,
     "chat": _chat,
+    "statistics": _statistics,
 }
 
 

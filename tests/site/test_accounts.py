@@ -256,6 +256,7 @@ async def test_the_export_has_my_matches_and_no_secret(arena, client, monkeypatc
         answer = await client.get("/account/export", headers=ana.headers)
     exported = answer.json()
     assert exported["person"]["name"] == "Ana"
+    assert exported["statistics"]["results"][0]["played"] == 1
     first, second = exported["matches"]
     assert (first["id"], second["id"], second["record"]) == (over, live.match_id, None)
     assert first["record"]["hands"] and "Ana" in first["record"]["seats"]
