@@ -14,6 +14,7 @@ _COMMANDS = {
     "demo": ("demo", "Show the site, with leagues being played."),
     "serve": ("serving", "Run the server."),
     "play": ("playing", "Play matches between bots, with no server."),
+    "compare": ("comparing", "Find out which of two bots is better."),
     "league": ("leagues", "Plan or run a league of bots."),
     "bot": ("bots", "The bot author's tools."),
     "account": ("accounts", "Create accounts, and set roles and passwords."),

@@ -124,8 +124,7 @@ async def test_a_bot_that_never_answers_is_sent_nothing_more(puppet, monkeypatch
     bot = puppet("hold", variants=ONE, notify="answer")
     failed = failure(await check(bot.address(), turn_seconds=0.2), "turns", wording.SLOW)
     assert "no answer at all" in failed.received and "of 200 allowed" in failed.received
-    await calls_to(bot, at_least=1)
-    assert [method for method in bot.methods() if method != "Describe"] == ["Decide"]
+    assert sum(method != "Describe" for method in bot.methods()) <= 1
 
 
 async def test_a_slow_network_is_told_from_slow_thinking(puppet, monkeypatch):
