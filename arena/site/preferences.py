@@ -5,6 +5,7 @@ The choices live in one cookie, so that the server draws a page right the first 
 
 from collections.abc import Mapping
 from contextvars import ContextVar
+from typing import Any
 from urllib.parse import quote, urlsplit
 
 from litestar.connection import ASGIConnection
@@ -15,6 +16,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from arena.site import i18n
+from arena.site.forms import local_path
 
 COOKIE = "preferences"
 CHOICES = {
@@ -55,12 +57,6 @@ def as_cookie(chosen: Preferences, *, secure: bool) -> Cookie:
     return Cookie(COOKIE, value=value, max_age=keep, httponly=True, secure=secure, samesite="lax")
 
 
-def local_address(address: str) -> str:
-    """The address if it is a path on this site, and otherwise the front page."""
-    is_local = address.startswith("/") and not address.startswith(("//", "/\\"))
-    return address if is_local and address.isascii() and address.isprintable() else "/"
-
-
 def with_preferences(app: ASGIApp) -> ASGIApp:
     """Wraps the whole application, since Litestar's own middleware never sees a 404."""
     i18n.load_catalogues()
@@ -69,7 +65,7 @@ def with_preferences(app: ASGIApp) -> ASGIApp:
         if scope["path"].startswith("/static/"):
             await app(scope, receive, send)
             return
-        connection: ASGIConnection[object, object, object, object] = ASGIConnection(scope)  # type: ignore[type-var]
+        connection: ASGIConnection[Any, Any, Any, Any] = ASGIConnection(scope)
         chosen = from_cookie(connection.cookies.get(COOKIE, ""))
         language = chosen.language
         if language == "auto":
@@ -108,4 +104,4 @@ def _page_of(scope: Scope, headers: Mapping[str, str]) -> str:
             _, _, path, query, _ = urlsplit(headers.get("referer", ""))
         except ValueError:
             return "/"
-    return local_address(f"{path}?{query}" if query else path)
+    return local_path(f"{path}?{query}" if query else path)

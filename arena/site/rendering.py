@@ -1,10 +1,12 @@
 """Jinja, and what every template may use."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 from urllib.parse import urlencode
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
+from jinja2.defaults import DEFAULT_FILTERS
 from litestar import MediaType, Response
 from markupsafe import Markup
 
@@ -60,7 +62,14 @@ def environment() -> Environment:
         suit_name=wording.suit_name,
         variant_name=wording.variant_name,
     )
+    for name in jinja.filters.keys() - DEFAULT_FILTERS.keys():
+        jinja.filters[name] = _for_each_visitor(jinja.filters[name])
     return jinja
+
+
+def _for_each_visitor(function: Callable[..., object]) -> Callable[..., object]:
+    """Otherwise Jinja works out `"1e"|card_name` once, in the first visitor's deck and language."""
+    return pass_context(lambda _context, *given, **named: function(*given, **named))
 
 
 def render(template: str, /, **context: Any) -> Markup:

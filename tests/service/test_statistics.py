@@ -1,10 +1,14 @@
 """Results, achievements and the leaderboard, as matches finish."""
 
+import json
+
 import pytest
 from sqlalchemy import Engine, event
 
 from arena.jobs.hosting import hosting
 from arena.service import leaderboard
+from arena.service.account_deletion import delete_person
+from arena.service.account_export import export_person
 from arena.service.achievements import earned_in
 from arena.service.context import open_arena
 from arena.service.errors import Invalid
@@ -178,3 +182,16 @@ async def test_the_leaderboard_neither_scans_nor_sorts_a_table(arena):
         event.remove(Engine, "before_cursor_execute", explain)
     assert any("ix_tally" in step for step in plans)
     assert [s for s in plans if "B-TREE" in s or ("SCAN" in s and "anon" not in s)] == []
+
+
+async def test_totals_are_exported_with_a_person_and_deleted_with_them(arena):
+    ana, beto = await guests(arena, "Ana Beto")
+    await finish(arena, "tute-2p-3", [ana, beto], at_random())
+    await win(arena, ana, beto)
+    exported = json.loads(b"".join([piece async for piece in await export_person(arena, ana)]))
+    assert exported["statistics"]["results"][0]["played"] == 2
+    await delete_person(arena, ana)
+    # The match that they resigned on their way out may finish only now.
+    await lose(arena, ana, beto)
+    assert await arena.database.read(lambda session: load_career(session, ana.key).rows()) == []
+    assert [row.name for row in (await get_leaderboard(arena, None)).leaders] == ["Beto"]

@@ -13,6 +13,7 @@ from arena.site.pages import (
     play,
     players,
     rooms,
+    rules,
     settings,
     signing_in,
     tables,
@@ -33,6 +34,7 @@ ROUTES = [
         matches,
         match,
         settings,
+        rules,
         players,
     )
 ]

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from arena.errors import Phrase
 from arena.service.errors import Invalid
-from arena.site.preferences import CHOICES, as_cookie, local_address, preferences
+from arena.site.forms import local_path
+from arena.site.preferences import CHOICES, as_cookie, preferences
 from arena.site.rendering import page
 
 
@@ -31,7 +32,7 @@ async def save_settings(request: Request[Any, Any, Any]) -> Response[Any]:
     cookies = [as_cookie(chosen, secure=request.url.scheme == "https")]
     if request.headers.get("accept") == MediaType.JSON:
         return Response(chosen, status_code=200, cookies=cookies)
-    back = local_address(str(form.get("back", "/settings?saved=true")))
+    back = local_path(str(form.get("back", "/settings?saved=true")))
     return Redirect(back, status_code=303, cookies=cookies)
 
 

@@ -1,0 +1,24 @@
+"""How to play: an introduction, and a page for each game."""
+
+from litestar import Response, get
+from litestar.params import FromPath
+
+from arena.games import GAMES
+from arena.service.errors import NotFound
+from arena.site import rules_examples
+from arena.site.rendering import page
+
+
+@get("/rules")
+async def rules_index() -> Response[str]:
+    return page("rules/index.html")
+
+
+@get("/rules/{game:str}")
+async def rules_of_game(game: FromPath[str]) -> Response[str]:
+    if game not in GAMES:
+        raise NotFound("there is nothing at this address")
+    return page(f"rules/{game}.html", game=game, examples=rules_examples)
+
+
+ROUTES = [rules_index, rules_of_game]
