@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import os
 import sys
 from collections.abc import AsyncIterator
 from functools import partial
@@ -10,11 +11,12 @@ from pathlib import Path
 import click
 
 from arena.cli import output
-from arena.errors import ArenaError
+from arena.errors import ArenaError, quoted
 from arena.referee.ports import Bot
+from arena.sdk.loading import house_bots
 from arena.seats.addresses import Address, resolve
 from arena.seats.line import Line
-from arena.seats.opening import Source, bot_opener
+from arena.seats.opening import Source, bot_opener, parse_seat
 from arena.seats.process import BotProcess
 from arena.seats.remote import RemoteBot
 
@@ -23,6 +25,17 @@ _QUIET_WAIT_SECONDS = 2.0
 secret_option = click.option(
     "--secret", envvar="ARENA_BOT_SECRET", help="For a bot at an address; or ARENA_BOT_SECRET."
 )
+
+
+def parse_bot(text: str) -> Source:
+    """A SEAT, with a word for whoever names the Node starter as they would the Python one."""
+    is_node_folder = os.path.lexists(f"{text}/bot.js") and not os.path.lexists(f"{text}/bot.py")
+    if text.endswith((".js", ".mjs", ".ts")) or (is_node_folder and text not in house_bots()):
+        raise ArenaError(
+            f"{quoted(text, 200)} is not a Python bot: start it yourself, and give its address, "
+            "as in 127.0.0.1:50051"
+        )
+    return parse_seat(text)
 
 
 @contextlib.asynccontextmanager

@@ -5,9 +5,8 @@ import asyncio
 import click
 
 from arena.cli import options, output
-from arena.cli.bot_access import explain_wait, line_to, secret_option
+from arena.cli.bot_access import explain_wait, line_to, parse_bot, secret_option
 from arena.competition.terms import DEFAULT_TURN_SECONDS, MAX_TURN_SECONDS, MIN_TURN_SECONDS
-from arena.seats.opening import parse_seat
 from arena.workshop.checking import Check, Report, run_checklist
 
 _MARKS = {"passed": ("ok", "green"), "failed": ("FAIL", "red"), "skipped": ("skip", "yellow")}
@@ -34,7 +33,7 @@ def check(
     SEAT is a Python file, a house bot, or a gRPC host:port or tls://host:port. The exit status is
     1 if a check fails.
     """
-    source = parse_seat(seat)
+    source = parse_bot(seat)
 
     async def run() -> Report:
         async with line_to(source, secret, wake_seconds) as line:

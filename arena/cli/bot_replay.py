@@ -1,6 +1,7 @@
 """`arena bot replay`."""
 
 import asyncio
+import os
 from collections.abc import Sequence
 
 import click
@@ -8,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from arena.cli import options, output
-from arena.cli.bot_access import bot_at, explain_wait, secret_option
+from arena.cli.bot_access import bot_at, explain_wait, parse_bot, secret_option
 from arena.cli.judging import documents_in
 from arena.competition.terms import MAX_TURN_SECONDS, MIN_TURN_SECONDS
 from arena.errors import ArenaError, quoted
@@ -16,7 +17,6 @@ from arena.games import get_variant
 from arena.protocol.messages import MAX_LABEL_CHARS, printable
 from arena.referee import positions
 from arena.referee.records import Record
-from arena.seats.opening import parse_seat
 from arena.workshop import replaying
 from arena.workshop.checking.asking import turn_fields
 from arena.workshop.lineup import placed, wake_for
@@ -85,7 +85,7 @@ def replay(
     """
     if action is not None and hand is None:
         raise ArenaError("--action counts within a hand, so it needs --hand")
-    bot_source = parse_seat(bot_seat)
+    bot_source = parse_bot(bot_seat)
     link = parse_link(source) if is_link(source) else None
     records = [fetch_record(link, token)] if link else _read_records(source)
     if match_id is not None:
@@ -129,6 +129,8 @@ def replay(
 
 
 def _read_records(file: str) -> list[Record]:
+    if "/matches/" in file and not os.path.lexists(file):
+        raise ArenaError(f"{file}: no such file; a match's address begins with http:// or https://")
     records = []
     for number, text in documents_in(file):
         with placed(f"{file}, line {number}"):

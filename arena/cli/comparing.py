@@ -9,12 +9,11 @@ import click
 from msgspec import Struct
 
 from arena.cli import options, output
-from arena.cli.bot_access import explain_wait
+from arena.cli.bot_access import explain_wait, parse_bot
 from arena.competition.terms import DEFAULT_TURN_SECONDS, MAX_TURN_SECONDS, MIN_TURN_SECONDS
 from arena.errors import ArenaError
 from arena.games import get_variant
 from arena.seats.addresses import Address
-from arena.seats.opening import parse_seat
 from arena.workshop.comparing import Comparison, Watcher, usable_cores
 from arena.workshop.comparing_evidence import elo_difference
 from arena.workshop.comparing_sets import Contest, FaultCount, seatings
@@ -91,9 +90,9 @@ def compare(
     if max_matches < per_set:
         raise ArenaError(f"--max-matches must be at least {per_set}, one mirrored set")
     with placed("A"):
-        first = parse_seat(a)
+        first = parse_bot(a)
     with placed("B"):
-        second = parse_seat(b)
+        second = parse_bot(b)
     contest = Contest(
         variant.name,
         (first, second),

@@ -101,6 +101,7 @@ def test_a_file_of_many_is_replayed_where_the_bot_sat(arena, tmp_path):
         (("games.jsonl", "easy", "--hand", 0, "--action", 99), "actions, which count from 0"),
         (("games.jsonl", "easy", "--action", 1), "needs --hand"),
         (("games.jsonl", "easy", "--match", "abc"), "no match 'abc'"),
+        (("club/matches/abc", "easy"), "begins with http://"),
         (("-", "easy"), "no record in it"),
         (("http://127.0.0.1:port/matches/a", "easy"), "not a web address"),
         (("http:///matches/a", "easy"), "it has no host"),

@@ -79,3 +79,9 @@ def test_other_mistakes_are_one_line(arena, tmp_path):
     assert "'python', 'node'" in arena("bot", "new", "mine", "--language", "go").refusal()
     assert "not an account's name" in arena("bot", "new", "mine", "--owner", "a\nb").refusal()
     assert not (tmp_path / "mine").exists()
+
+
+def test_naming_a_node_bot_by_its_file_is_explained(arena):
+    arena("bot", "new", "mine", "--language", "node")
+    for seat in ("mine", "mine/bot.js"):
+        assert "start it yourself" in arena("bot", "check", seat).refusal()
