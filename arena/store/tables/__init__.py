@@ -17,8 +17,11 @@ from arena.store.tables.leagues import (
     EntrantRow,
     FixtureRow,
     FixtureSideRow,
+    LeagueEventRow,
     LeagueRow,
     MeetingRow,
+    PulseRow,
+    ReadyRow,
 )
 from arena.store.tables.matches import EntryRow, MatchRow, SeatRow
 from arena.store.tables.people import ApiTokenRow, OneTimeLinkRow, PersonRow, SessionRow, SwitchRow
@@ -42,6 +45,7 @@ __all__ = [
     "FixtureRow",
     "FixtureSideRow",
     "LadderRow",
+    "LeagueEventRow",
     "LeagueRow",
     "ListenerRow",
     "MatchRow",
@@ -55,6 +59,8 @@ __all__ = [
     "RatingRow",
     "RivalryRow",
     "SearchRow",
+    "PulseRow",
+    "ReadyRow",
     "SeatRow",
     "SessionRow",
     "SwitchRow",

@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar
 
-from sqlalchemy import MetaData, Table
+from sqlalchemy import MetaData, Table, false, true
 from sqlmodel import Field, SQLModel
 
 # Every constraint has a name, because a migration cannot alter one that has none.
@@ -26,3 +26,9 @@ class Row(SQLModel):
 def serial_key() -> Any:
     """An integer primary key. It is None only until the row is flushed, so it is typed `int`."""
     return Field(default=None, primary_key=True)
+
+
+def with_default(value: bool | int | str) -> Any:
+    """A default that the database knows too, and so can give to rows older than the column."""
+    stored = (true() if value else false()) if isinstance(value, bool) else str(value)
+    return Field(default=value, sa_column_kwargs={"server_default": stored})

@@ -1,9 +1,9 @@
 """Leagues, their entrants and fixtures, and the running totals that standings are made from."""
 
-from sqlalchemy import BigInteger, UniqueConstraint
+from sqlalchemy import BigInteger, Index, UniqueConstraint
 from sqlmodel import Field
 
-from arena.store.tables.base import CLUSTERED, Row, serial_key
+from arena.store.tables.base import CLUSTERED, Row, serial_key, with_default
 
 
 class LeagueRow(Row, table=True):
@@ -15,8 +15,16 @@ class LeagueRow(Row, table=True):
     variant: str
     terms: str
     """`Terms` as JSON. It holds bots' files and addresses, which are for the operator alone."""
+    organiser_id: int | None = Field(default=None, foreign_key="player.id", index=True)
+    """None for a league that `arena league run` plays."""
+    visibility: str = with_default("public")
+    taking_entries: bool = with_default(False)
+    entries_close_at: int | None = Field(default=None, sa_type=BigInteger, index=True)
+    """When it starts by itself. None once it has, or could not."""
+    paused_at: int | None = Field(default=None, sa_type=BigInteger)
     matches_total: int = Field(sa_type=BigInteger)
     matches_finished: int = 0
+    """Played, or settled without play."""
     created_at: int = Field(sa_type=BigInteger)
     finished_at: int | None = Field(default=None, sa_type=BigInteger)
 
@@ -30,11 +38,19 @@ class EntrantRow(Row, table=True):
     league_id: int = Field(foreign_key="league.id")
     position: int
     name: str
+    """Empty for one that goes by the names of its players."""
+    status: str = with_default("entered")
+    """Before the start `invited`, `applied` or `entered`. After it `entered`, `withdrawn`,
+    `annulled` (withdrawn with its results void), or `lapsed` if it was not entered in time."""
+    one_owner: bool = with_default(False)
+    """Both its seats are one owner's, who could share their cards."""
     played: int = 0
     won: int = 0
     score_for: int = 0
     score_against: int = 0
     faults: int = 0
+    walkovers_won: int = with_default(0)
+    walkovers_lost: int = with_default(0)
 
 
 class EntrantPlayerRow(Row, table=True):
@@ -45,19 +61,47 @@ class EntrantPlayerRow(Row, table=True):
 
     entrant_id: int = Field(foreign_key="entrant.id", primary_key=True)
     position: int = Field(primary_key=True)
-    player_id: int = Field(foreign_key="player.id", index=True)
+    player_id: int | None = Field(default=None, foreign_key="player.id", index=True)
+    """None until the invitation is taken up."""
+    invitation: str | None = Field(default=None, unique=True)
+    """Kept readable, because the organiser may need to send the link again."""
+    roster_name: str | None = None
+    """What the organiser knows the person as. It and `outside_id` are for the organiser alone."""
+    outside_id: str | None = None
+    locked_version: str | None = None
 
 
 class FixtureRow(Row, table=True):
     __tablename__ = "fixture"
+    __table_args__ = (Index(None, "league_id", "number"),)
 
     id: int = serial_key()
-    league_id: int = Field(foreign_key="league.id", index=True)
+    league_id: int = Field(foreign_key="league.id")
+    number: int = with_default(0)
+    """Its place in the league's plan, from 1."""
     round: int
     leg: int
     matches: int
     started: int = 0
     """A match gets its row only when it is dealt, so a long league costs nothing up front."""
+    counts_from: int = with_default(0)
+    """Earlier matches were set aside by a ruling, which raised `matches` by as many."""
+    unplayed: int = with_default(0)
+    """How many were settled without play, and `settled_by` how: `walkover`, `withdrawal`,
+    `no-show`, `ruling` or `annulled`."""
+    settled_by: str | None = None
+    done: bool = with_default(False)
+    """With the times below, kept only for leagues on the site."""
+    opens_at: int | None = Field(default=None, sa_type=BigInteger)
+    closes_at: int | None = Field(default=None, sa_type=BigInteger)
+    set_at: int | None = Field(default=None, sa_type=BigInteger)
+    """When its people are to meet. None with no people, or once that time passed with nobody."""
+    due_at: int | None = Field(default=None, sa_type=BigInteger, index=True)
+    """When the server must next look at it."""
+
+    @property
+    def to_deal(self) -> int:
+        return self.matches - self.started - self.unplayed
 
 
 class FixtureSideRow(Row, table=True):
@@ -67,7 +111,55 @@ class FixtureSideRow(Row, table=True):
     fixture_id: int = Field(foreign_key="fixture.id", primary_key=True)
     side: int = Field(primary_key=True)
     """In the fixture's first match; seats take turns after it."""
-    entrant_id: int = Field(foreign_key="entrant.id")
+    entrant_id: int = Field(foreign_key="entrant.id", index=True)
+    awarded: int = with_default(0)
+    """How many of the fixture's `unplayed` matches it was given."""
+    came: bool = with_default(False)
+    """It was all there at some moment between the set time and the end of the grace."""
+    proposed_at: int | None = Field(default=None, sa_type=BigInteger)
+    absence: str | None = None
+    """Why its bot could not play when last tried: `away` or `version`."""
+
+
+class ReadyRow(Row, table=True):
+    """A person who has said that they are ready for a fixture, and when their page last said so."""
+
+    __tablename__ = "fixture_ready"
+    __table_args__ = CLUSTERED
+
+    fixture_id: int = Field(foreign_key="fixture.id", primary_key=True)
+    player_id: int = Field(foreign_key="player.id", primary_key=True)
+    seen_at: int = Field(sa_type=BigInteger)
+
+
+class LeagueEventRow(Row, table=True):
+    """A line of the league's public log."""
+
+    __tablename__ = "league_event"
+    __table_args__ = (UniqueConstraint("league_id", "once"), Index(None, "league_id", "id"))
+
+    id: int = serial_key()
+    league_id: int = Field(foreign_key="league.id")
+    at_ms: int = Field(sa_type=BigInteger)
+    kind: str
+    once: str | None = None
+    """Names a thing that must happen only once, such as a round's opening."""
+    actor_id: int | None = Field(default=None, foreign_key="player.id")
+    round: int | None = None
+    fixture_id: int | None = Field(default=None, foreign_key="fixture.id")
+    entrant_id: int | None = Field(default=None, foreign_key="entrant.id")
+    reason: str | None = None
+    detail: str = "{}"
+    """JSON, by `kind`. People appear in it only as `PlayerRow` ids."""
+
+
+class PulseRow(Row, table=True):
+    """The last moment at which a server is known to have been running."""
+
+    __tablename__ = "pulse"
+
+    id: int = Field(default=1, primary_key=True)
+    at_ms: int = Field(sa_type=BigInteger)
 
 
 class MeetingRow(Row, table=True):

@@ -9,6 +9,12 @@ down_revision = "0001"
 
 def upgrade() -> None:
     op.create_table(
+        "pulse",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("at_ms", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_pulse")),
+    )
+    op.create_table(
         "site_switch",
         sa.Column("name", sa.String(), nullable=False),
         sa.PrimaryKeyConstraint("name", name=op.f("pk_site_switch")),
@@ -382,6 +388,51 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "fixture_ready",
+        sa.Column("fixture_id", sa.Integer(), nullable=False),
+        sa.Column("player_id", sa.Integer(), nullable=False),
+        sa.Column("seen_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["fixture_id"], ["fixture.id"], name=op.f("fk_fixture_ready_fixture_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["player_id"], ["player.id"], name=op.f("fk_fixture_ready_player_id")
+        ),
+        sa.PrimaryKeyConstraint("fixture_id", "player_id", name=op.f("pk_fixture_ready")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "league_event",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("league_id", sa.Integer(), nullable=False),
+        sa.Column("at_ms", sa.BigInteger(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("once", sa.String(), nullable=True),
+        sa.Column("actor_id", sa.Integer(), nullable=True),
+        sa.Column("round", sa.Integer(), nullable=True),
+        sa.Column("fixture_id", sa.Integer(), nullable=True),
+        sa.Column("entrant_id", sa.Integer(), nullable=True),
+        sa.Column("reason", sa.String(), nullable=True),
+        sa.Column("detail", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["actor_id"], ["player.id"], name=op.f("fk_league_event_actor_id")),
+        sa.ForeignKeyConstraint(
+            ["entrant_id"], ["entrant.id"], name=op.f("fk_league_event_entrant_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["fixture_id"], ["fixture.id"], name=op.f("fk_league_event_fixture_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["league_id"], ["league.id"], name=op.f("fk_league_event_league_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_league_event")),
+        sa.UniqueConstraint("league_id", "once", name=op.f("uq_league_event_league_id_once")),
+    )
+    with op.batch_alter_table("league_event", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_league_event_league_id_id"), ["league_id", "id"], unique=False
+        )
+
+    op.create_table(
         "achievement",
         sa.Column("player_id", sa.Integer(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
@@ -446,6 +497,79 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("rating_change", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_rating_change_match_id"), ["match_id"], unique=False)
+
+    with op.batch_alter_table("entrant", schema=None) as batch_op:
+        batch_op.add_column(
+            sa.Column("status", sa.String(), server_default="entered", nullable=False)
+        )
+        batch_op.add_column(
+            sa.Column("one_owner", sa.Boolean(), server_default=sa.text("0"), nullable=False)
+        )
+        batch_op.add_column(
+            sa.Column("walkovers_won", sa.Integer(), server_default="0", nullable=False)
+        )
+        batch_op.add_column(
+            sa.Column("walkovers_lost", sa.Integer(), server_default="0", nullable=False)
+        )
+
+    with op.batch_alter_table("entrant_player", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("invitation", sa.String(), nullable=True))
+        batch_op.add_column(sa.Column("roster_name", sa.String(), nullable=True))
+        batch_op.add_column(sa.Column("outside_id", sa.String(), nullable=True))
+        batch_op.add_column(sa.Column("locked_version", sa.String(), nullable=True))
+        batch_op.alter_column("player_id", existing_type=sa.INTEGER(), nullable=True)
+        batch_op.create_unique_constraint(
+            batch_op.f("uq_entrant_player_invitation"), ["invitation"]
+        )
+
+    with op.batch_alter_table("fixture", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("number", sa.Integer(), server_default="0", nullable=False))
+        batch_op.add_column(
+            sa.Column("counts_from", sa.Integer(), server_default="0", nullable=False)
+        )
+        batch_op.add_column(sa.Column("unplayed", sa.Integer(), server_default="0", nullable=False))
+        batch_op.add_column(sa.Column("settled_by", sa.String(), nullable=True))
+        batch_op.add_column(
+            sa.Column("done", sa.Boolean(), server_default=sa.text("0"), nullable=False)
+        )
+        batch_op.add_column(sa.Column("opens_at", sa.BigInteger(), nullable=True))
+        batch_op.add_column(sa.Column("closes_at", sa.BigInteger(), nullable=True))
+        batch_op.add_column(sa.Column("set_at", sa.BigInteger(), nullable=True))
+        batch_op.add_column(sa.Column("due_at", sa.BigInteger(), nullable=True))
+        batch_op.drop_index(batch_op.f("ix_fixture_league_id"))
+        batch_op.create_index(batch_op.f("ix_fixture_due_at"), ["due_at"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_fixture_league_id_number"), ["league_id", "number"], unique=False
+        )
+
+    with op.batch_alter_table("fixture_side", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("awarded", sa.Integer(), server_default="0", nullable=False))
+        batch_op.add_column(
+            sa.Column("came", sa.Boolean(), server_default=sa.text("0"), nullable=False)
+        )
+        batch_op.add_column(sa.Column("proposed_at", sa.BigInteger(), nullable=True))
+        batch_op.add_column(sa.Column("absence", sa.String(), nullable=True))
+        batch_op.create_index(
+            batch_op.f("ix_fixture_side_entrant_id"), ["entrant_id"], unique=False
+        )
+
+    with op.batch_alter_table("league", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("organiser_id", sa.Integer(), nullable=True))
+        batch_op.add_column(
+            sa.Column("visibility", sa.String(), server_default="public", nullable=False)
+        )
+        batch_op.add_column(
+            sa.Column("taking_entries", sa.Boolean(), server_default=sa.text("0"), nullable=False)
+        )
+        batch_op.add_column(sa.Column("entries_close_at", sa.BigInteger(), nullable=True))
+        batch_op.add_column(sa.Column("paused_at", sa.BigInteger(), nullable=True))
+        batch_op.create_index(
+            batch_op.f("ix_league_entries_close_at"), ["entries_close_at"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_league_organiser_id"), ["organiser_id"], unique=False)
+        batch_op.create_foreign_key(
+            batch_op.f("fk_league_organiser_id"), "player", ["organiser_id"], ["id"]
+        )
 
     with op.batch_alter_table("match", schema=None) as batch_op:
         batch_op.add_column(sa.Column("kind", sa.String(), server_default="league", nullable=False))
