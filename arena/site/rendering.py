@@ -6,7 +6,6 @@ from typing import Any
 from urllib.parse import urlencode
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
-from jinja2.defaults import DEFAULT_FILTERS
 from litestar import MediaType, Response
 from markupsafe import Markup
 
@@ -14,6 +13,7 @@ from arena.shipped import WEB
 from arena.site import i18n, wording
 from arena.site.assets import static_url
 from arena.site.identity import current_viewer
+from arena.site.notices import notices
 from arena.site.preferences import preferences, way_back
 from arena.site.seating import names_for
 from arena.site.variant_form import level_name
@@ -49,7 +49,7 @@ def environment() -> Environment:
     jinja.globals.update(
         languages=i18n.LANGUAGES, preferences=preferences.get, way_back=way_back.get
     )
-    jinja.globals.update(viewer=current_viewer)
+    jinja.globals.update(viewer=current_viewer, viewer_notices=notices.get)
     jinja.filters.update(
         ago=i18n.ago,
         in_utc=i18n.in_utc,
@@ -62,7 +62,7 @@ def environment() -> Environment:
         suit_name=wording.suit_name,
         variant_name=wording.variant_name,
     )
-    for name in jinja.filters.keys() - DEFAULT_FILTERS.keys():
+    for name in jinja.filters.keys() - Environment().filters.keys():
         jinja.filters[name] = _for_each_visitor(jinja.filters[name])
     return jinja
 

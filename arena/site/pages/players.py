@@ -4,11 +4,14 @@ from litestar import Response, get
 from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery
 
+from arena.service.bot_owners import DELETED_BOT_NAME
+from arena.service.bot_views import bot_name_of
 from arena.service.browsing_matches import list_matches
 from arena.service.context import Arena
 from arena.service.leaderboard import MAX_RANK, get_leaderboard, kinds_of_rival
 from arena.service.person import Person
 from arena.service.profiles import get_profile
+from arena.site.forms import see_other
 from arena.site.i18n import _
 from arena.site.rendering import page
 from arena.site.variant_form import level_name
@@ -23,14 +26,18 @@ async def profile_page(
     player_id: FromPath[str],
     cursor: FromQuery[str] = "",
 ) -> Response[str]:
+    if bot_name := await bot_name_of(arena, player_id):
+        return see_other(f"/bots/{bot_name}")
     profile = await get_profile(arena, viewer, player_id)
     matches = await list_matches(
         arena, player=player_id, viewer=viewer, cursor=cursor, limit=_MATCHES_PER_PAGE
     )
+    is_bot = profile.kind == "bot"
     return page(
         "profiles/profile.html",
         profile=profile,
         is_own=viewer is not None and viewer.id == player_id,
+        is_submitted=is_bot and profile.league is None and profile.name != DELETED_BOT_NAME,
         matches=matches,
         cursor=cursor,
         rival_name=_rival_name,
