@@ -5,23 +5,17 @@ const DOUBLE_CLICK_MS = 2000;
 let sentAt = -Infinity;
 let focusedSeat = null;
 
-addEventListener(
-  "submit",
-  (event) => {
-    focusedSeat = event.submitter?.closest(".lobby-seat") ?? null;
-    if (!event.target.matches("#new-room, #lobby-seats[data-navigate]")) return;
-    // These may set a first cookie, which open connections lack, so the page must load afresh.
-    event.stopPropagation();
-    // Sent twice before that cookie arrives, they would make two guests.
-    if (event.timeStamp - sentAt < DOUBLE_CLICK_MS) event.preventDefault();
-    else sentAt = event.timeStamp;
-  },
-  { capture: true },
-);
+document.addEventListener("submit", (event) => {
+  focusedSeat = event.submitter?.closest(".lobby-seat") ?? null;
+  if (!event.target.matches("#new-room, #lobby-seats[data-navigate]")) return;
+  // Sent twice before a first cookie arrives, these forms would make two guests.
+  if (event.timeStamp - sentAt < DOUBLE_CLICK_MS) event.preventDefault();
+  else sentAt = event.timeStamp;
+});
 
 // The button that was pressed goes when its seat changes hands, and the keyboard's place with it.
 new MutationObserver(() => {
-  if (focusedSeat?.isConnected && document.activeElement === document.body) {
+  if (focusedSeat?.isConnected && document.activeElement.matches("body, #stage")) {
     focusedSeat.focus({ preventScroll: true });
     focusedSeat = null;
   }

@@ -107,8 +107,8 @@ export function startChat(send, drawer) {
 
   part("talk-form").addEventListener("submit", (event) => {
     event.preventDefault();
-    event.stopPropagation();
-    if (input.value.trim()) write({ type: "say", text: input.value.toWellFormed?.() ?? input.value });
+    const text = input.value.toWellFormed?.() ?? input.value;
+    if (text.trim()) write({ type: "say", text });
     input.value = "";
     showLength();
   });

@@ -16,11 +16,7 @@ function startDrawer(onChange) {
   toggle.addEventListener("click", () => setOpen(!panel.classList.contains("is-open")));
   part("talk-close").addEventListener("click", () => setOpen(false));
   part("talk-preview").addEventListener("click", () => setOpen(true));
-  panel.addEventListener("keydown", (event) => {
-    if (event.key === "Escape") setOpen(false);
-    // What is typed here is not one of the table's shortcuts.
-    if (drawer.contains(event.target)) event.stopPropagation();
-  });
+  panel.addEventListener("keydown", (event) => event.key === "Escape" && setOpen(false));
   // The style sheet decides when the drawer is a column that is always open.
   new ResizeObserver(onChange).observe(drawer);
   return { isShowing: () => drawer.offsetHeight > 0 };
