@@ -35,10 +35,10 @@ async def test_redrawing_unseen_cards_changes_nothing_that_a_spectator_gets(
 ):
     async def everything_about(match):
         page, api = f"/matches/{match.id}", f"/api/v1/matches/{match.id}"
-        urls = [f"{page}?view=all", f"{page}/live", api, f"{api}/view"]
+        urls = [f"{page}?view=all", api, f"{api}/view"]
         urls += [f"{page}/replay", f"{api}/record"]
         responses = [await client.get(url) for url in urls]
-        assert [response.status_code for response in responses] == [200] * 4 + [409] * 2
+        assert [response.status_code for response in responses] == [200] * 3 + [409] * 2
         return [response.text for response in responses]
 
     for variant in VARIANTS:

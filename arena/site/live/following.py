@@ -38,18 +38,18 @@ class MatchFollower:
         self._arena = arena
         self._match_id = match_id
         self._seen = seen
-        self._framer: Framer | None = None
+        self.framer: Framer | None = None
 
     @property
     def topics(self) -> tuple[Hashable, ...]:
-        return (self._framer.feed.topic,) if self._framer else ()
+        return (self.framer.feed.topic,) if self.framer else ()
 
     async def news(self) -> list[Frame]:
-        if self._framer is not None:
-            return self._framer.frames(await self._framer.feed.advance(), None)
+        if self.framer is not None:
+            return self.framer.frames(await self.framer.feed.advance(), None)
         feed = await open_feed(self._arena, None, self._match_id)
-        self._framer, missed = _resume(feed, self._seen, None)
-        return missed or [self._framer.still(None)]
+        self.framer, missed = _resume(feed, self._seen, None)
+        return missed or [self.framer.still(None)]
 
 
 class TableFollower:

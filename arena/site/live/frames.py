@@ -7,13 +7,13 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arena.games import TuteView, View, get_variant
+from arena.games import TuteView, get_variant
 from arena.service.feeds import MatchFeed, Moment
 from arena.service.table_views import Table
 from arena.site.i18n import _, listed
 from arena.site.live.controls import calls_for, duty_of
 from arena.site.live.history import score_sheet
-from arena.site.live.telling import beat_of, ending_of, names_at, sentences_of
+from arena.site.live.telling import beat_of, ending_of, names_at, plates_at, sentences_of
 from arena.site.rendering import render
 from arena.site.table import render_table
 from arena.site.wording import card_name
@@ -36,6 +36,8 @@ class Frame(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """With `match`, the place from which a new connection carries on."""
     say: str = ""
     """For a screen reader."""
+    warning: str = ""
+    """To show until it has been read, whatever frames follow."""
     sound: str | None = None
     hold_ms: int = 0
     my_turn: bool = False
@@ -47,12 +49,13 @@ class Framer:
 
     def __init__(self, feed: MatchFeed) -> None:
         self.feed = feed
-        self._names = names_at(feed)
+        self.names = names_at(feed)
+        self._plates = plates_at(self.names, feed.seat)
         self._recent: deque[list[str]] = deque(maxlen=_RECENT_MOMENTS)
 
     def pass_over(self, moments: Sequence[Moment]) -> None:
         """Note moments that get no frame, so that the latest moves still list them."""
-        self._recent += (sentences_of(moment, self._names) for moment in moments[-_RECENT_MOMENTS:])
+        self._recent += (sentences_of(moment, self.names) for moment in moments[-_RECENT_MOMENTS:])
 
     def frames(self, moments: Sequence[Moment], table: Table | None) -> list[Frame]:
         self.pass_over(moments[:-MAX_FRAMES])
@@ -68,7 +71,7 @@ class Framer:
         side, places = moment.view.side, moment.outcome.places
         won = None if side is None or not places else places[side] == 1
         headline = {True: _("You win!"), False: _("You lose"), None: _("The match is over")}[won]
-        ending = ending_of(moment.outcome, self._names)
+        ending = ending_of(moment.outcome, self.names)
         result = {"won": won, "headline": headline, "ending": ending, "earned": earned}
         frame = self._frame(moment, table, result=result)
         if not is_news:
@@ -81,6 +84,8 @@ class Framer:
         said = [*self._recent[-1], *_cards_received(moment)]
         if frame.my_turn:
             said += [_("Your turn."), duty_of(moment.view) or ""]
+        if moment.timed_out and moment.actor == self.feed.seat:
+            frame = replace(frame, warning=_("Your time ran out, and a move was made for you."))
         return replace(frame, say=" ".join(said).strip(), sound=beat.sound, hold_ms=beat.hold_ms)
 
     def _frame(
@@ -103,7 +108,8 @@ class Framer:
         context = {
             "moment": moment,
             "view": view,
-            "names": self._names,
+            "names": self.names,
+            "plates": self._plates,
             "duty": duty_of(view),
             "sentences": self._recent[-1],
         }
@@ -117,10 +123,11 @@ class Framer:
             level=feed.names[min(houses)] if houses else None,
             drawing=render_table(
                 view,
-                self._names,
+                self.names,
                 playable=feed.seat is not None,
                 stopped=moment.outcome is not None,
                 status=render("tables/_status.html", **context, clock=clock),
+                plates=self._plates,
                 computers=houses | moment.taken_over,
             ),
             calls=calls,
@@ -145,7 +152,7 @@ def _squeezed(html: str) -> str:
 
 def _cards_received(moment: Moment) -> list[str]:
     """What a player who cannot see the table would otherwise have to go and look for."""
-    view: View = moment.view
+    view = moment.view
     if moment.event == "deal" and view.cards:
         return [_("Your cards: %(cards)s.", cards=listed([card_name(c) for c in view.cards]))]
     before = moment.before

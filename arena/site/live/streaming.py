@@ -7,7 +7,7 @@ last message of a connection that was refused.
 import asyncio
 import contextlib
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Coroutine, Hashable, Iterator
 from typing import Any
 
 import msgspec
@@ -36,7 +36,8 @@ async def stream(
 ) -> None:
     """Send a follower's frames until the browser goes, reading at most once in `rest_seconds`."""
     await socket.accept()
-    with contextlib.suppress(WebSocketDisconnect):
+    # Sending to a browser that has just gone raises the server's own kind of `OSError`.
+    with contextlib.suppress(WebSocketDisconnect, OSError):
         try:
             with _counted(socket, viewer):
                 await _until_either_ends(socket, _send(arena, socket, follower, rest_seconds))
@@ -54,7 +55,7 @@ def seen_by(socket: Socket) -> Seen | None:
     return Seen(query.get("match", ""), int(index))
 
 
-async def _until_either_ends(socket: Socket, sending: Any) -> None:
+async def _until_either_ends(socket: Socket, sending: Coroutine[Any, Any, None]) -> None:
     tasks = [asyncio.create_task(sending), asyncio.create_task(_hang_up_of(socket))]
     try:
         done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)

@@ -10,8 +10,8 @@ from arena.site.narration import narrate_action, narrate_deal, narrate_win
 from arena.site.seating import Names, names_for
 from arena.site.wording import fault_sentence
 
-# Birds of the pampas. "easy (2) takes the trick" is no way to talk at a table.
-_COMPUTER_NAMES = ("Calandria", "Tero", "Hornero", "Chajá")
+# Trees of the pampas. "easy (2) takes the trick" is no way to talk at a table.
+_COMPUTER_NAMES = ("Aromo", "Ceibo", "Tala", "Ombú")
 
 
 class Beat(Struct, frozen=True):
@@ -27,6 +27,17 @@ def names_at(feed: MatchFeed) -> Names:
         return names_for(feed.names)
     seats = enumerate(zip(feed.names, feed.kinds, strict=True))
     return names_for([_COMPUTER_NAMES[s] if kind == "house" else name for s, (name, kind) in seats])
+
+
+def plates_at(names: Names, seat: int | None) -> Names:
+    """What is written on the table itself, where a player's own name is better as "You"."""
+    if seat is None:
+        return names
+    seats, sides = list(names.seats), list(names.sides)
+    seats[seat] = sides[seat % len(sides)] = _("You")
+    if len(seats) == 4:
+        sides[seat % 2] = _("You & %(partner)s", partner=seats[(seat + 2) % 4])
+    return Names(tuple(seats), tuple(sides))
 
 
 def sentences_of(moment: Moment, names: Names) -> list[str]:

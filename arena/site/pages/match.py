@@ -40,7 +40,7 @@ async def match_page(
         if table is not None and table.my_seat is not None:
             return see_other(f"/tables/{table.id}")
         return await _spectating(arena, match)
-    record = await get_record(arena, match_id)
+    record = await get_record(arena, match_id, viewer)
     replay = replay_at(record, hand, action, view)
     names = replay.names
     return page(
@@ -56,12 +56,13 @@ async def match_page(
 @get("/matches/{match_id:str}/replay")
 async def replay_fragment(
     arena: NamedDependency[Arena],
+    viewer: NamedDependency[Person | None],
     match_id: FromPath[str],
     hand: Count = 0,
     action: Count = 0,
     view: FromQuery[str] = "all",
 ) -> Response[str]:
-    replay = replay_at(await get_record(arena, match_id), hand, action, view)
+    replay = replay_at(await get_record(arena, match_id, viewer), hand, action, view)
     return page("matches/_replay.html", replay=replay)
 
 
@@ -77,9 +78,17 @@ async def match_stream(
 
 
 async def _spectating(arena: Arena, match: MatchSummary) -> Response[str]:
-    frame = (await MatchFollower(arena, match.id).news())[-1]
-    names = names_for([seat.name for seat in match.seats])
-    return page("matches/live.html", match=match, names=names, frame=frame, live=Markup(frame.html))
+    follower = MatchFollower(arena, match.id)
+    frame = (await follower.news())[-1]
+    assert follower.framer is not None
+    return page(
+        "matches/live.html",
+        match=match,
+        names=follower.framer.names,
+        players=names_for([seat.name for seat in match.seats]),
+        frame=frame,
+        live=Markup(frame.html),
+    )
 
 
 ROUTES = [match_page, replay_fragment, match_stream]

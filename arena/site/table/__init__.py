@@ -21,13 +21,15 @@ def render_table(
     playable: bool = False,
     stopped: bool = False,
     status: Markup | None = None,
+    plates: Names | None = None,
     computers: Collection[int] = (),
 ) -> Markup:
     """The table as `view` sees it, with its seat (or seat 0) at the bottom.
 
     `hands` turns every seat's cards face up, and so is for finished matches only. `playable` makes
     the viewer's cards buttons. `stopped` is for a match that was left or cancelled in mid-hand.
-    `status` replaces the line under the felt, and `computers` are the seats to mark as such.
+    `status` replaces the line under the felt, and `plates` the names written on the table.
+    `computers` are the seats to mark as such.
     """
     variant = get_variant(view.variant)
     customs = _CUSTOMS[variant.game]
@@ -40,6 +42,7 @@ def render_table(
         to_act=None if stopped else view.to_act,
         playable=playable,
         status=status,
+        plates=plates or names,
         computers=computers,
         **customs.drawings,
     )

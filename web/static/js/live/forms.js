@@ -4,10 +4,12 @@ import { showRefusal } from "./notices.js";
 import { askBeforeLeading, offerMoves, stopAsking } from "./stage.js";
 
 const TIMEOUT_MS = 10_000;
+const DOUBLE_CLICK_MS = 600;
 
 export function postFormsInPlace({ onMove, onMoveFailed, onPosted }) {
   const live = document.getElementById("live");
   const posting = new WeakSet();
+  let movedAt = -Infinity;
 
   // On the document, so that a form's own listeners have had their say.
   document.addEventListener("submit", async (event) => {
@@ -20,6 +22,7 @@ export function postFormsInPlace({ onMove, onMoveFailed, onPosted }) {
     const url = submitter?.getAttribute("formaction") ?? form.getAttribute("action");
 
     if (submitter?.name === "action") {
+      movedAt = event.timeStamp;
       if (fields.has("unsung") && submitter.matches(".slot")) return askBeforeLeading(submitter);
       fields.delete("unsung");
       document.getElementById("asking")?.setAttribute("hidden", "");
@@ -36,9 +39,13 @@ export function postFormsInPlace({ onMove, onMoveFailed, onPosted }) {
   });
 
   live.addEventListener("click", (event) => {
-    if (!event.target.closest("#keep-card")) return;
-    event.preventDefault();
-    stopAsking();
+    // The turn can come back between the halves of a double click, with another button there.
+    const isSecondHalf = event.detail > 1 && event.timeStamp - movedAt < DOUBLE_CLICK_MS;
+    if (isSecondHalf && event.target.closest("button")) event.preventDefault();
+    if (event.target.closest("#keep-card")) {
+      event.preventDefault();
+      stopAsking();
+    }
   });
 
   // A disabled button gets no click, but the pointer is still heard.

@@ -30,6 +30,7 @@ const pacer = pace({
     draw(frame.html, isHurried ? 0 : CARD_FLIGHT_MS * speedFactor());
     setTurn(isLast && frame.my_turn && placeOf(frame) !== movedFrom);
     showClock(isLast ? frame : {});
+    if (frame.warning) showRefusal(frame.warning);
     if (frame.say) announce(frame.say);
     if (!isHurried) play(frame.sound);
     if (ringsTurn) play("turn");
