@@ -21,6 +21,7 @@ from arena.service.browsing_leagues import get_league
 from arena.service.browsing_matches import league_records
 from arena.service.context import Arena, open_arena
 from arena.service.league_runs import DEFAULT_AT_ONCE, league_progress, run_league
+from arena.service.person import OPERATOR
 from arena.workshop.lineup import Unfit, open_lineup, placed, wake_for
 
 # Bots that answer within this are checked before anything is stored. Nobody waits for the rest.
@@ -42,7 +43,7 @@ def plan(file: Path, as_json: bool) -> None:
     terms = read_terms(file)
     for place, entrant in _places(file, terms).items():
         # A bot may be still to write or to start, but a malformed address will never do.
-        if ":" in entrant.bot and not entrant.bot.strip().endswith(".py"):
+        if entrant.bot and ":" in entrant.bot and not entrant.bot.strip().endswith(".py"):
             with placed(place):
                 parse_seat(entrant.bot, file.parent)
     fixtures = schedule.plan(terms)
@@ -84,9 +85,9 @@ def run(
             with records_file(out) as write:
                 await _play(arena, file, terms, at_once, wake_seconds)
                 if write is not None:
-                    async for record in league_records(arena, terms.slug):
+                    async for record in league_records(arena, terms.slug, OPERATOR):
                         write(record)
-            return (await get_league(arena, terms.slug)).standings
+            return (await get_league(arena, terms.slug, OPERATOR)).standings
 
     try:
         with output.bots_print_aside():
@@ -140,7 +141,7 @@ async def league_bots(
             output.warn(f"{error}; it loses its matches until it answers")
 
     async with bot_opener(wake_seconds) as opener:
-        seats = {place: entrant.bot for place, entrant in places.items()}
+        seats = {place: _only_bot(place, entrant) for place, entrant in places.items()}
         bots = await open_lineup(opener, seats, file.parent)
         calls = [asyncio.create_task(call(*pair)) for pair in zip(places, bots, strict=True)]
         try:
@@ -160,6 +161,12 @@ async def league_bots(
 
 def _places(file: Path, terms: Terms) -> dict[str, Entrant]:
     return {f"{file}: entrant {entrant.name!r}": entrant for entrant in terms.entrants}
+
+
+def _only_bot(place: str, entrant: Entrant) -> str:
+    if entrant.bot is None or entrant.partner_bot or entrant.partner_person:
+        raise ArenaError(f"{place}: people and mixed pairs play on the site: upload the file there")
+    return entrant.bot
 
 
 def _print_standings(terms: Terms, standings: Sequence[Standing]) -> None:

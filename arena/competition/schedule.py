@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from arena.competition.pairings import round_robin
 from arena.competition.terms import Terms
-from arena.competition.timetable import round_opens
+from arena.competition.timetable import round_closes, round_opens
 from arena.games import get_variant
 
 __all__ = ["PlannedFixture", "plan", "round_opens"]
@@ -21,6 +21,7 @@ class PlannedFixture(Struct, frozen=True):
     """Names, in side order for the first match."""
     matches: int
     opens: datetime | None
+    closes: datetime | None = None
 
 
 def plan(terms: Terms) -> list[PlannedFixture]:
@@ -28,6 +29,8 @@ def plan(terms: Terms) -> list[PlannedFixture]:
     sides = get_variant(terms.variant).sides
     fixtures = round_robin(len(terms.entrants), sides=sides, legs=terms.legs)
     opens = {number: round_opens(terms.schedule, number) for number in {f.round for f in fixtures}}
+    schedule = terms.schedule
+    closes = {number: round_closes(schedule, number) if schedule else None for number in opens}
     return [
         PlannedFixture(
             round=fixture.round,
@@ -35,6 +38,7 @@ def plan(terms: Terms) -> list[PlannedFixture]:
             entrants=tuple(terms.entrants[index].name for index in fixture.entrants),
             matches=terms.matches_per_fixture,
             opens=opens[fixture.round],
+            closes=closes[fixture.round],
         )
         for fixture in fixtures
     ]

@@ -1,22 +1,27 @@
 """A league's terms, and the file that states them."""
 
-import re
-from contextlib import suppress
-from datetime import date, datetime
-from functools import cache
 from pathlib import Path
-from zoneinfo import ZoneInfo, available_timezones
+from typing import Literal, get_args
 
 from msgspec import Struct
 
 from arena.competition.names import clean_name, league_slug, name_key
 from arena.competition.pairings import count_rounds
-from arena.competition.timetable import Schedule, parse_every, round_opens
-from arena.competition.toml_sections import Section, describe, nearest, parse_toml
-from arena.games import get_variant
+from arena.competition.schedule_section import check_schedule, read_schedule
+from arena.competition.timetable import Schedule, parse_every
+from arena.competition.toml_sections import Section, describe, parse_toml
+from arena.games import Variant, get_variant
 from arena.textfiles import read_text
 
-__all__ = ["Entrant", "Schedule", "Terms", "changed_terms", "parse_terms", "read_terms"]
+__all__ = [
+    "Entrant",
+    "Schedule",
+    "Terms",
+    "changed_terms",
+    "parse_terms",
+    "read_terms",
+    "terms_from",
+]
 
 MAX_ENTRANTS = 128
 MAX_LEGS = 100
@@ -24,17 +29,24 @@ MAX_MATCHES_PER_FIXTURE = 1_000_000
 MIN_TURN_SECONDS = 0.01
 MAX_TURN_SECONDS = 3600
 DEFAULT_TURN_SECONDS = 2.0
+MIN_PERSON_SECONDS = 5
+MAX_PERSON_SECONDS = 600
+DEFAULT_PERSON_SECONDS = 60
 
-# `fromisoformat` takes any character between date and time, so it would read the offset in
-# "2027-03-20+01:00" as one o'clock.
-_DATE_THEN_TIME = re.compile(r"\d{4}-\d\d-\d\d([T ].+)?")
+Players = Literal["bots", "people", "both"]
+EntryRule = Literal["invitation", "approval", "open"]
+Visibility = Literal["public", "unlisted", "members"]
 
 
 class Entrant(Struct, frozen=True):
-    """One competitor, and the bot that fills every seat of its side."""
+    """One competitor: a bot or a person. A bot with no partner fills both seats of its side."""
 
     name: str
-    bot: str
+    bot: str | None = None
+    person: str | None = None
+    """An account's name."""
+    partner_bot: str | None = None
+    partner_person: str | None = None
 
 
 class Terms(Struct, frozen=True):
@@ -47,6 +59,14 @@ class Terms(Struct, frozen=True):
     turn_seconds: float = DEFAULT_TURN_SECONDS
     schedule: Schedule | None = None
     entrants: tuple[Entrant, ...] = ()
+    players: Players = "bots"
+    person_turn_seconds: int = DEFAULT_PERSON_SECONDS
+    entry: EntryRule = "invitation"
+    visibility: Visibility = "public"
+    withhold_replays: bool = False
+    lock_versions: bool = False
+    same_owner_pairs: bool = True
+    """Whether both seats of a side may be one owner's, who could share their cards."""
 
     @property
     def slug(self) -> str:
@@ -58,27 +78,41 @@ def read_terms(path: Path) -> Terms:
     return parse_terms(read_text(path), str(path))
 
 
-def parse_terms(text: str, source: str) -> Terms:
+def parse_terms(text: str, source: str, *, more_may_enter: bool = False) -> Terms:
     """The terms in the text of a league file; `source` names it in errors."""
-    top = parse_toml(text.removeprefix("\ufeff"), source)
+    return _terms(parse_toml(text.removeprefix("\ufeff"), source), more_may_enter)
+
+
+def terms_from(values: dict[str, object]) -> Terms:
+    """The same keys and checks for a form or a JSON body. More entrants may come later."""
+    return _terms(Section(values, "league", {}), more_may_enter=True)
+
+
+def _terms(top: Section, more_may_enter: bool) -> Terms:
     top.allow_only(Terms.__struct_fields__)
     # A top-level key written below a section lands in it; say that before calling it missing.
     entrants = _entrants(top)
     schedule_section = top.section("schedule")
-    schedule = _schedule(schedule_section) if schedule_section else None
+    if schedule_section:
+        schedule_section.allow_only(Schedule.__struct_fields__, top_keys=Terms.__struct_fields__)
+    schedule = read_schedule(schedule_section) if schedule_section else None
     name = _name(top)
     variant_name = top.text("variant")
     with top.placing("variant"):
         variant = get_variant(variant_name)
-    if len(entrants) < variant.sides:
+    has_people = any(entrant.person or entrant.partner_person for entrant in entrants)
+    players: Players = top.choice("players", get_args(Players), "both" if has_people else "bots")
+    for section, entrant in zip(top.sections("entrants", each="entrant"), entrants, strict=True):
+        _check_seats(section, entrant, variant, players)
+    if len(entrants) < variant.sides and not more_may_enter:
         cause = f"{variant.name} needs at least {variant.sides} [[entrants]], not {len(entrants)}"
         raise top.error("entrants", cause)
     legs = _count(top, "legs", MAX_LEGS)
-    if schedule_section:
-        with schedule_section.placing("first_round"):
-            round_opens(schedule, 1)
-        with schedule_section.placing("every"):
-            round_opens(schedule, count_rounds(len(entrants), sides=variant.sides, legs=legs))
+    if schedule_section and schedule:
+        rounds = count_rounds(max(len(entrants), variant.sides), sides=variant.sides, legs=legs)
+        check_schedule(schedule_section, schedule, rounds, for_people=players != "bots")
+    elif players != "bots":
+        raise top.error("players", "people need set times, so this league needs a [schedule]")
     return Terms(
         name=name,
         variant=variant.name,
@@ -92,6 +126,21 @@ def parse_terms(text: str, source: str) -> Terms:
         ),
         schedule=schedule,
         entrants=entrants,
+        players=players,
+        person_turn_seconds=int(
+            top.number(
+                "person_turn_seconds",
+                default=DEFAULT_PERSON_SECONDS,
+                low=MIN_PERSON_SECONDS,
+                high=MAX_PERSON_SECONDS,
+                whole=True,
+            )
+        ),
+        entry=top.choice("entry", get_args(EntryRule), "invitation"),
+        visibility=top.choice("visibility", get_args(Visibility), "public"),
+        withhold_replays=top.flag("withhold_replays", False),
+        lock_versions=top.flag("lock_versions", False),
+        same_owner_pairs=top.flag("same_owner_pairs", players == "bots"),
     )
 
 
@@ -129,53 +178,28 @@ def _entrants(top: Section) -> tuple[Entrant, ...]:
             cause = f"name {name!r} is taken by {holder}; case and spacing do not count"
             raise section.error("name", cause)
         holders[name_key(name)] = f"{section.label} ({name!r})"
-        entrants.append(Entrant(name, section.text("bot")))
+        entrants.append(Entrant(name, *map(section.optional_text, Entrant.__struct_fields__[1:])))
     return tuple(entrants)
 
 
-def _schedule(section: Section) -> Schedule:
-    section.allow_only(Schedule.__struct_fields__, top_keys=Terms.__struct_fields__)
-    zone = _time_zone(section)
-    first_round = _first_round(section)
-    if first_round.tzinfo:
-        # A time beyond the calendar stays as typed, to be refused with the schedule's other times.
-        with suppress(OverflowError):
-            local = first_round.astimezone(ZoneInfo(zone))
-            # Only an offset can name the second pass through a doubled hour.
-            first_round = first_round if local.fold else local.replace(tzinfo=None)
-    value = section.required("every")
-    every = " ".join(value.lower().split()) if isinstance(value, str) else describe(value)
-    with section.placing("every"):
-        parse_every(every)
-    return Schedule(zone, first_round, every)
-
-
-def _time_zone(section: Section) -> str:
-    typed = section.text("timezone")
-    folded = typed.replace(" ", "_").casefold()
-    if zone := _time_zones().get(folded):
-        return zone
-    # The zone nearest in spelling to "GMT+1" is Etc/GMT+1, which is an hour behind Greenwich.
-    near = None if re.search(r"\d", typed) else nearest(folded, _time_zones().values())
-    advice = f"did you mean {near!r}?" if near else "use a name such as 'Europe/Madrid'"
-    raise section.error("timezone", f"unknown time zone {describe(typed)}; {advice}")
-
-
-@cache
-def _time_zones() -> dict[str, str]:
-    # "localtime" would mean another zone on each machine.
-    return {zone.casefold(): zone for zone in sorted(available_timezones() - {"localtime"})}
-
-
-def _first_round(section: Section) -> datetime:
-    """A bare date means the start of that day."""
-    value = section.required("first_round")
-    text = value.isoformat() if isinstance(value, date) else value
-    if isinstance(text, str) and _DATE_THEN_TIME.fullmatch(text := text.strip().upper()):
-        with suppress(ValueError):
-            return datetime.fromisoformat(text)
-    cause = f"first_round must be a date and time like 2027-03-20T20:00:00, not {describe(value)}"
-    raise section.error("first_round", cause)
+def _check_seats(section: Section, entrant: Entrant, variant: Variant, players: Players) -> None:
+    if not (entrant.bot or entrant.person):
+        raise section.error(None, "missing key 'bot' (or 'person')")
+    if entrant.bot and entrant.person:
+        raise section.error(
+            "person", "give bot or person; a partner is partner_bot or partner_person"
+        )
+    if entrant.partner_bot and entrant.partner_person:
+        raise section.error("partner_person", "give partner_bot or partner_person, not both")
+    has_partner = entrant.partner_bot or entrant.partner_person
+    if has_partner and variant.players == variant.sides:
+        raise section.error(None, f"{variant.name} is not played in pairs, so there is no partner")
+    if entrant.person and not has_partner and variant.players != variant.sides:
+        raise section.error("person", "a person needs a partner_person or a partner_bot")
+    if players == "bots" and (entrant.person or entrant.partner_person):
+        raise section.error(None, 'this is a person, and players is "bots"')
+    if players == "people" and (entrant.bot or entrant.partner_bot):
+        raise section.error(None, 'this is a bot, and players is "people"')
 
 
 def _changed_fields(old: Struct, new: Struct, keys: list[str]) -> list[str]:
@@ -188,6 +212,8 @@ def _changed_fields(old: Struct, new: Struct, keys: list[str]) -> list[str]:
 
 def _shown(value: object) -> str:
     # Text is shown whole: two long paths may differ only at the end.
+    if value is None:
+        return "unset"
     return repr(value) if isinstance(value, str) else describe(value).removesuffix(".0")
 
 

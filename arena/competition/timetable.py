@@ -5,8 +5,13 @@ from datetime import UTC, datetime, timedelta, timezone
 from zoneinfo import ZoneInfo
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from arena.errors import ArenaError
+
+GRACE = timedelta(minutes=15)
+"""How long a side that is there at the set time waits for its rival."""
+SHORTEST_FOR_PEOPLE = 2 * GRACE
 
 _EVERY = re.compile(r"([0-9]{1,12})?\s*([a-z]+)")
 _UNITS = {
@@ -27,6 +32,10 @@ class Schedule(Struct, frozen=True):
     """A local time in that zone, or an instant if it has an offset."""
     every: str
     """A whole number of minutes, hours, days or weeks, such as "7 days"."""
+    window: str | None = None
+    """How long a round stays open, written as `every` is. By default, until the next opens."""
+    entries_close: datetime | None = None
+    """When a league on the site starts, written as `first_round` is. By default, at that time."""
 
 
 class Spacing(Struct, frozen=True):
@@ -36,20 +45,20 @@ class Spacing(Struct, frozen=True):
     keeps_local_hour: bool
 
 
-def parse_every(text: str) -> Spacing:
+def parse_every(text: str, key: str = "every") -> Spacing:
     """Minutes and hours are elapsed time; days and weeks are steps on the calendar."""
     found = _EVERY.fullmatch(text.strip().lower())
     count, word = (int(found[1] or 1), found[2].removesuffix("s")) if found else (0, "")
     unit = _SHORT_UNITS.get(word, word)
     if count == 0 or unit not in _UNITS:
         raise ArenaError(
-            'every must be 1 or more whole minutes, hours, days or weeks, such as "7 days", '
+            f'{key} must be 1 or more whole minutes, hours, days or weeks, such as "7 days", '
             f"not {text!r}"
         )
     try:
         return Spacing(count * _UNITS[unit], keeps_local_hour=unit in ("day", "week"))
     except OverflowError:
-        raise ArenaError(f"every {text!r} is longer than the calendar") from None
+        raise ArenaError(f"{key} {text!r} is longer than the calendar") from None
 
 
 def round_opens(schedule: Schedule | None, round: int) -> datetime | None:
@@ -75,3 +84,28 @@ def round_opens(schedule: Schedule | None, round: int) -> datetime | None:
         ) from None
     # With a fixed offset, these times compare and subtract as instants, even in a doubled hour.
     return local.replace(tzinfo=timezone(local.utcoffset() or timedelta()), fold=0)
+
+
+def opening(schedule: Schedule, round: int) -> datetime:
+    opens = round_opens(schedule, round)
+    assert opens is not None
+    return opens
+
+
+def round_closes(schedule: Schedule, round: int) -> datetime:
+    if schedule.window is None:
+        return opening(schedule, round + 1)
+    return opening(Schedule(schedule.timezone, opening(schedule, round), schedule.window), 2)
+
+
+def entries_close(schedule: Schedule) -> datetime:
+    return opening(replace(schedule, first_round=schedule.entries_close or schedule.first_round), 1)
+
+
+def same_hour_after(moment: datetime, after: datetime, zone: str) -> datetime:
+    """The first time later than `after` at which the zone's clocks read as they did at `moment`."""
+    daily = Schedule(zone, moment, "1 day")
+    day = max((after - moment).days, 0)
+    while (found := opening(daily, day + 1)) <= after:
+        day += 1
+    return found

@@ -6,12 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, time
 from difflib import get_close_matches
+from typing import TypeVar
 
 from msgspec import Struct
 
 from arena.errors import ArenaError
 
 _Path = tuple[str | int, ...]
+T = TypeVar("T")
 
 _HEADER = re.compile(r"""\s*(\[\[?)\s*["']?([\w-]+)["']?\s*\]""")
 _KEY = re.compile(r"""\s*["']?([\w -]+?)["']?\s*[=.]""")
@@ -83,6 +85,23 @@ class Section(Struct, frozen=True):
         wanted = f"{'a whole number' if whole else 'a number'} from {low:,} to {high:,}"
         advice = " (numbers take no quotes)" if isinstance(value, str) else ""
         raise self.error(key, f"{key} must be {wanted}, not {describe(value)}{advice}")
+
+    def optional_text(self, key: str) -> str | None:
+        return self.text(key) if key in self.values else None
+
+    def choice(self, key: str, choices: Sequence[T], default: T) -> T:
+        value = self.values.get(key, default)
+        for choice in choices:
+            if isinstance(value, str) and value.strip().lower() == choice:
+                return choice
+        wanted = ", ".join(f'"{choice}"' for choice in choices)
+        raise self.error(key, f"{key} must be one of {wanted}, not {describe(value)}")
+
+    def flag(self, key: str, default: bool) -> bool:
+        value = self.values.get(key, default)
+        if not isinstance(value, bool):
+            raise self.error(key, f"{key} must be true or false, not {describe(value)}")
+        return value
 
     def section(self, key: str) -> "Section | None":
         value = self.values.get(key)

@@ -9,6 +9,7 @@ from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from filelock import FileLock, Timeout
 
 from arena.errors import ArenaError
+from arena.jobs import leagues
 from arena.jobs.bot_checks import run_due_checks
 from arena.jobs.runners import LocalRunners
 from arena.service.account_deletion import clear_expired_people
@@ -20,7 +21,12 @@ from arena.service.table_clearing import clear_abandoned_tables
 from arena.service.talk_presence import forget_lost_listeners
 
 # Each is called with the arena, at the start and then every so many seconds.
-_CHORES = [(clear_abandoned_tables, 600), (clear_expired_people, 3600), (forget_lost_listeners, 60)]
+_CHORES = [
+    (clear_abandoned_tables, 600),
+    (clear_expired_people, 3600),
+    (forget_lost_listeners, 60),
+    (leagues.tick, leagues.TICK_SECONDS),
+]
 
 
 @contextlib.asynccontextmanager
@@ -42,6 +48,8 @@ async def hosting(arena: Arena) -> AsyncIterator[None]:
         stack.push_async_callback(runners.close)
         for match_key in await matches_to_resume(arena):
             runners.wake(match_key)
+
+        stack.push_async_callback(_stop, asyncio.create_task(leagues.run_leagues(arena)))
 
         scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
         for chore, seconds in _CHORES:

@@ -10,7 +10,9 @@ from sqlmodel import Session, col, select
 from arena.referee.match import new_id
 from arena.service.accounts import own_rows
 from arena.service.administration import keep_an_admin
+from arena.service.bot_owners import erase_bots, withdraw_bots
 from arena.service.context import Arena
+from arena.service.league_withdrawal import forget_in_leagues, withdraw_from_leagues
 from arena.service.person import Person
 from arena.service.person_names import DELETED_NAME
 from arena.service.sessions import DAY_MS
@@ -46,11 +48,15 @@ def _anonymise(session: Session, player_key: int) -> None:
 
 # Whatever keeps something about a person adds a step to one of these lists, or to both.
 _WITHDRAWALS: list[Callable[[Arena, Person], Awaitable[None]]] = [
+    withdraw_from_leagues,
     withdraw_from_tables,
+    withdraw_bots,
 ]
 """End what is under way. These come first, so if one fails the person can simply ask again."""
 _ERASURES: list[Callable[[Session, int], None]] = [
     _revoke_secrets,
+    forget_in_leagues,
+    erase_bots,
     _anonymise,
     delete_career,
 ]

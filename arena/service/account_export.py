@@ -9,8 +9,10 @@ from sqlmodel import Session, col, select
 
 from arena.service.accounts import own_rows
 from arena.service.api_tokens import tokens_of
+from arena.service.bot_owners import exported_bots
 from arena.service.browsing_matches import MatchSummary, get_record, summarise_matches
 from arena.service.context import Arena
+from arena.service.errors import Refused
 from arena.service.paging import moment
 from arena.service.person import Person
 from arena.service.profiles import profile_of
@@ -60,6 +62,7 @@ _PARTS: dict[str, Callable[[Session, Person], object]] = {
     "api_tokens": tokens_of,
     "tables_hosted": _tables_hosted,
     "chat": _chat,
+    "bots": exported_bots,
     "statistics": _statistics,
 }
 
@@ -84,7 +87,7 @@ async def export_person(arena: Arena, person: Person) -> AsyncIterator[bytes]:
 
 
 async def _matches(arena: Arena, person: Person) -> AsyncIterator[object]:
-    """The oldest first. One that is still in play has no record, and so no card and no seed."""
+    """The oldest first. One that is in play or withheld has no record, so no card and no seed."""
 
     def read(session: Session, after: int) -> list[tuple[int, MatchSummary]]:
         seated = select(SeatRow.match_id).where(
@@ -100,5 +103,8 @@ async def _matches(arena: Arena, person: Person) -> AsyncIterator[object]:
     while chunk := await arena.database.read(partial(read, after=after)):
         after = chunk[-1][0]
         for _, summary in chunk:
-            record = await get_record(arena, summary.id) if summary.finished_at else None
+            try:
+                record = await get_record(arena, summary.id, person)
+            except Refused:
+                record = None
             yield {**msgspec.structs.asdict(summary), "record": record}

@@ -7,9 +7,11 @@ from msgspec import Struct
 from sqlmodel import Session, col, select
 
 from arena.competition.standings import Meeting, Standing, rank
-from arena.service.browsing_matches import MatchSummary, Status, league_row, summarise_matches
+from arena.service.browsing_matches import MatchSummary, Status, summarise_matches
 from arena.service.context import Arena
+from arena.service.league_access import league_row
 from arena.service.paging import DEFAULT_LIMIT, Page, moment, page_of
+from arena.service.person import Person
 from arena.store.leagues import terms_of
 from arena.store.standings import read_totals
 from arena.store.tables import LeagueRow, MatchRow
@@ -47,7 +49,7 @@ async def list_leagues(
     cursor: str | None = None,
     limit: int = DEFAULT_LIMIT,
 ) -> Page[LeagueSummary]:
-    query = select(LeagueRow)
+    query = select(LeagueRow).where(LeagueRow.visibility == "public")
     if status is not None:
         playing = col(LeagueRow.finished_at).is_(None)
         query = query.where(playing if status == "playing" else ~playing)
@@ -56,9 +58,9 @@ async def list_leagues(
     )
 
 
-async def get_league(arena: Arena, slug: str) -> League:
+async def get_league(arena: Arena, slug: str, viewer: Person | None = None) -> League:
     def read(session: Session) -> League:
-        row = league_row(session, slug)
+        row = league_row(session, slug, viewer)
         tallies, meetings = read_totals(session, row.id)
         latest = session.exec(
             select(MatchRow)

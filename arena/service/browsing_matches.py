@@ -9,22 +9,26 @@ from typing import Literal
 from msgspec import Struct
 from sqlmodel import Session, col, select
 
-from arena.errors import quoted
+from arena.errors import Phrase, quoted
 from arena.games import View, get_variant
 from arena.referee.dealing import seed_hash
 from arena.referee.records import Record, record_of
 from arena.service.context import Arena
 from arena.service.errors import NotFound, Refused
+from arena.service.league_access import league_row, may_see, withholds_replays
 from arena.service.paging import DEFAULT_LIMIT, Page, moment, page_of
 from arena.service.person import Person
 from arena.store.bots import bots_of
-from arena.store.leagues import find_league
 from arena.store.matches import find_match, load_match
 from arena.store.tables import LeagueRow, MatchRow, PlayerRow, SeatRow
 
 Status = Literal["playing", "finished"]
 
 _EXPORT_CHUNK = 100
+
+
+class Withheld(Refused):
+    """The match is over, but its league shows no cards until it is over too."""
 
 
 class SeatSummary(Struct, frozen=True):
@@ -73,15 +77,15 @@ async def list_matches(
 ) -> Page[MatchSummary]:
     """The latest to begin come first. `league` is a slug and `player` a stable id.
 
-    Unlisted matches appear only when the `viewer` asks for their own.
+    Unlisted matches appear only when the `viewer` asks for their own, or for a league's.
     """
 
     def read(session: Session) -> Page[MatchSummary]:
         query = select(MatchRow)
-        if viewer is None or player != viewer.id:
+        if not league and (viewer is None or player != viewer.id):
             query = query.where(col(MatchRow.listed))
         if league:
-            query = query.where(MatchRow.league_id == league_row(session, league).id)
+            query = query.where(MatchRow.league_id == league_row(session, league, viewer).id)
         if player:
             seated = select(SeatRow.match_id).join(PlayerRow).where(PlayerRow.public_id == player)
             query = query.where(col(MatchRow.id).in_(seated))
@@ -95,33 +99,37 @@ async def list_matches(
     return await arena.database.read(read)
 
 
-async def get_match(arena: Arena, match_id: str) -> MatchSummary:
-    return await arena.database.read(lambda s: summarise_matches(s, [match_row(s, match_id)])[0])
+async def get_match(arena: Arena, match_id: str, viewer: Person | None = None) -> MatchSummary:
+    return await arena.database.read(
+        lambda s: summarise_matches(s, [match_row(s, match_id, viewer)])[0]
+    )
 
 
 async def get_record(arena: Arena, match_id: str, viewer: Person | None = None) -> Record:
     """With the notes, and the causes of the faults, of any bots that the `viewer` owns."""
-    return await arena.database.read(lambda s: _record(s, match_row(s, match_id), viewer))
+    return await arena.database.read(lambda s: _record(s, match_row(s, match_id, viewer), viewer))
 
 
-async def watch(arena: Arena, match_id: str) -> View:
+async def watch(arena: Arena, match_id: str, viewer: Person | None = None) -> View:
     """The spectator's view of where a match stands."""
-    stored = await arena.database.read(lambda s: load_match(s, match_row(s, match_id)))
+    stored = await arena.database.read(lambda s: load_match(s, match_row(s, match_id, viewer)))
     return stored.match.state.view(None)
 
 
-async def league_records(arena: Arena, slug: str) -> AsyncIterator[Record]:
+async def league_records(
+    arena: Arena, slug: str, viewer: Person | None = None
+) -> AsyncIterator[Record]:
     """The records of a league's finished matches in the order dealt, read a few at a time."""
 
     def read(session: Session, after: int) -> list[tuple[int, Record]]:
         rows = session.exec(
             select(MatchRow)
-            .where(MatchRow.league_id == league_row(session, slug).id, MatchRow.id > after)
+            .where(MatchRow.league_id == league_row(session, slug, viewer).id, MatchRow.id > after)
             .where(col(MatchRow.finished_at).is_not(None))
             .order_by(col(MatchRow.id))
             .limit(_EXPORT_CHUNK)
         ).all()
-        return [(row.id, _record(session, row)) for row in rows]
+        return [(row.id, _record(session, row, viewer)) for row in rows]
 
     after = 0
     while chunk := await arena.database.read(partial(read, after=after)):
@@ -130,23 +138,27 @@ async def league_records(arena: Arena, slug: str) -> AsyncIterator[Record]:
             yield record
 
 
-def match_row(session: Session, match_id: str) -> MatchRow:
+def match_row(session: Session, match_id: str, viewer: Person | None) -> MatchRow:
+    """A match of a members-only league exists only for its members and those who played it."""
     row = find_match(session, match_id)
-    if row is None:
-        raise NotFound(f"there is no match {quoted(match_id)}")
+    if row is None or not _may_see_match(session, row, viewer):
+        raise NotFound(Phrase("there is no match %(id)s", id=quoted(match_id)))
     return row
 
 
-def league_row(session: Session, slug: str) -> LeagueRow:
-    row = find_league(session, slug)
-    if row is None:
-        raise NotFound(f"there is no league {quoted(slug)}")
-    return row
+def _may_see_match(session: Session, row: MatchRow, viewer: Person | None) -> bool:
+    if row.league_id is None or may_see(session, session.get_one(LeagueRow, row.league_id), viewer):
+        return True
+    players = session.exec(select(SeatRow.player_id).where(SeatRow.match_id == row.id))
+    return viewer is not None and viewer.key in players.all()
 
 
 def _record(session: Session, row: MatchRow, viewer: Person | None = None) -> Record:
     if row.finished_at is None:
         raise Refused("the match is still being played: its record is secret until it is over")
+    league = None if row.league_id is None else session.get_one(LeagueRow, row.league_id)
+    if league is not None and withholds_replays(league, viewer):
+        raise Withheld("this league's replays are withheld until it is over")
     stored = load_match(session, row)
     owned = set() if viewer is None else {bot.player_id for bot in bots_of(session, viewer.key)}
     own_seats = [seat for seat, sitter in enumerate(stored.sitters) if sitter.player_key in owned]

@@ -29,6 +29,7 @@ class Changes:
 
 
 BOT_CHECKS_TOPIC = "bot checks"
+LEAGUES_TOPIC = "leagues"
 
 
 def bot_topic(bot_key: int) -> Hashable:

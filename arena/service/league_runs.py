@@ -65,6 +65,8 @@ async def run_league(
 
 def _stored_league(session: Session, terms: Terms) -> LeagueRow | None:
     league = leagues.find_league(session, terms.slug)
+    if league is not None and league.organiser_id is not None:
+        raise Refused(f"league {league.name!r} belongs to the site: give this league another name")
     if league is not None and (changes := changed_terms(leagues.terms_of(league), terms)):
         raise Refused(
             f"league {league.name!r} began with other terms ({'; '.join(changes)}): "
@@ -100,6 +102,7 @@ class _LeagueRun:
         self._league_key = league_key
         self._variant = get_variant(terms.variant)
         self._turn_seconds = terms.turn_seconds
+        self._listed = terms.visibility == "public"
         self._on_match = on_match
         self._sides = leagues.sides_of(session, league_key)
         self._bots = {key: bots[side.entrant.name] for key, side in self._sides.items()}
@@ -172,6 +175,7 @@ class _LeagueRun:
                 sitters,
                 now=self._arena.clock.now_ms(),
                 bot_turn_ms=round(self._turn_seconds * 1000),
+                listed=self._listed,
                 league_id=self._league_key,
                 fixture_id=fixture.key,
                 fixture_match=number,

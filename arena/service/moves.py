@@ -9,7 +9,7 @@ from arena.referee.match import Entry, EntryKind, Match
 from arena.service.browsing_matches import match_row
 from arena.service.context import Arena
 from arena.service.errors import Forbidden, Refused
-from arena.service.person import Person
+from arena.service.person import OPERATOR, Person
 from arena.store.entries import Append
 from arena.store.matches import StoredMatch, load_match
 
@@ -77,10 +77,12 @@ async def come_back(arena: Arena, person: Person, match_id: str) -> None:
     await _append_for(arena, person, match_id, compose)
 
 
-async def append_composed(arena: Arena, match_id: str, compose: Compose) -> None:
+async def append_composed(
+    arena: Arena, match_id: str, compose: Compose, asker: Person = OPERATOR
+) -> None:
     """If another entry gets in first, the request is judged afresh against that."""
     for _ in range(_MAX_RACES):
-        stored = await arena.database.read(lambda s: load_match(s, match_row(s, match_id)))
+        stored = await arena.database.read(lambda s: load_match(s, match_row(s, match_id, asker)))
         entry = compose(stored)
         if entry is None or await arena.appender.append(Append(stored.key, None, entry)):
             if stored.finished_at is None:
@@ -96,7 +98,7 @@ def seat_in(stored: StoredMatch, person: Person | None) -> int | None:
 
 async def _append_for(arena: Arena, person: Person, match_id: str, compose: Compose) -> None:
     arena.rates.spend(_ENTRIES_PER_PERSON, "move", person.key)
-    await append_composed(arena, match_id, compose)
+    await append_composed(arena, match_id, compose, person)
 
 
 def _seat_of(stored: StoredMatch, person: Person) -> int:

@@ -27,6 +27,10 @@ class Person(Struct, frozen=True, kw_only=True):
         return not self.is_guest and ROLES.index(self.role) >= ROLES.index(role)
 
 
+OPERATOR = Person(key=0, id="", name="", is_guest=False, role="admin")
+"""Whoever runs a command on the store itself, and so may read all of it."""
+
+
 def person_of(player: PlayerRow, row: PersonRow) -> Person:
     return Person(
         key=player.id,

@@ -7,11 +7,12 @@ from sqlmodel import Session
 from arena.referee.loop import run_match
 from arena.referee.match import Entry
 from arena.referee.ports import Seat, Superseded
-from arena.service.changes import match_topic, table_topic, wait_for_change
+from arena.service.changes import LEAGUES_TOPIC, match_topic, table_topic, wait_for_change
 from arena.service.context import Arena
 from arena.service.statistics import count_statistics
 from arena.store.bots import count_for_bots
 from arena.store.entries import Append, read_entries
+from arena.store.fixtures import count_fixture_match
 from arena.store.matches import StoredMatch, end_match, is_claimed
 from arena.store.standings import count_result
 
@@ -57,6 +58,8 @@ async def play_stored(arena: Arena, stored: StoredMatch, seats: Sequence[Seat]) 
     arena.changes.publish(match_topic(stored.key))
     if stored.table_key is not None:
         arena.changes.publish(table_topic(stored.table_key))
+    if stored.kind == "fixture":
+        arena.changes.publish(LEAGUES_TOPIC)
     return finished
 
 
@@ -64,7 +67,9 @@ def _finish(session: Session, stored: StoredMatch, now: int) -> bool:
     """The result and all that follows from it, in one transaction, once."""
     if not end_match(session, stored, now):
         return False
-    if stored.league_key is not None:
+    if stored.kind == "fixture":
+        count_fixture_match(session, stored, now)
+    elif stored.league_key is not None:
         count_result(session, stored, now)
     count_statistics(session, stored, now)
     count_for_bots(session, stored, now)

@@ -1,13 +1,14 @@
 """Storing a league and its fixtures."""
 
 from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 
 import msgspec
 from msgspec import Struct
 from sqlalchemy import bindparam, insert, update
 from sqlmodel import Session, col, select
 
-from arena.competition.pairings import round_robin
+from arena.competition.pairings import Fixture, round_robin
 from arena.competition.terms import Terms
 from arena.games import get_variant
 from arena.referee.match import new_id
@@ -36,6 +37,11 @@ class Side(Struct, frozen=True):
     entrant: EntrantRow
     players: list[PlayerRow]
 
+    @property
+    def name(self) -> str:
+        """Joined when it is read, so that a rename or a deletion reaches it."""
+        return self.entrant.name or " & ".join(dict.fromkeys(row.name for row in self.players))
+
 
 class OpenFixture(Struct):
     key: int
@@ -52,14 +58,15 @@ def terms_of(league: LeagueRow) -> Terms:
 
 
 def add_league(session: Session, terms: Terms, now: int) -> LeagueRow:
+    """One that `arena league run` plays: its entrants are all known, and it has no times."""
     variant = get_variant(terms.variant)
-    fixtures = round_robin(len(terms.entrants), sides=variant.sides, legs=terms.legs)
     league = LeagueRow(
         slug=terms.slug,
         name=terms.name,
         variant=terms.variant,
         terms=msgspec.json.encode(terms).decode(),
-        matches_total=len(fixtures) * terms.matches_per_fixture,
+        visibility=terms.visibility,
+        matches_total=0,
         created_at=now,
     )
     session.add(league)
@@ -69,17 +76,34 @@ def add_league(session: Session, terms: Terms, now: int) -> LeagueRow:
         _add_entrant(session, league, position, entrant.name, seats_a_side)
         for position, entrant in enumerate(terms.entrants)
     ]
+    add_fixtures(session, league, entrant_keys, lambda _: {})
+    return league
+
+
+def add_fixtures(
+    session: Session,
+    league: LeagueRow,
+    entrant_keys: Sequence[int],
+    times_of: Callable[[Fixture], Mapping[str, int | None]],
+) -> None:
+    terms = terms_of(league)
+    sides = get_variant(terms.variant).sides
+    fixtures = round_robin(len(entrant_keys), sides=sides, legs=terms.legs)
+    league.matches_total = len(fixtures) * terms.matches_per_fixture
+    session.flush()
     connection = session.connection()
     fixture_keys = connection.scalars(
         insert(_FIXTURE).returning(_FIXTURE.c.id, sort_by_parameter_order=True),
         [
             {
                 "league_id": league.id,
+                "number": number,
                 "round": fixture.round,
                 "leg": fixture.leg,
                 "matches": terms.matches_per_fixture,
+                **times_of(fixture),
             }
-            for fixture in fixtures
+            for number, fixture in enumerate(fixtures, 1)
         ],
     )
     connection.execute(
@@ -90,7 +114,6 @@ def add_league(session: Session, terms: Terms, now: int) -> LeagueRow:
             for side, position in enumerate(fixture.entrants)
         ],
     )
-    return league
 
 
 def _add_entrant(session: Session, league: LeagueRow, position: int, name: str, seats: int) -> int:
@@ -106,7 +129,7 @@ def _add_entrant(session: Session, league: LeagueRow, position: int, name: str, 
 
 
 def sides_of(session: Session, league_key: int) -> dict[int, Side]:
-    """By entrant key, in the order of entry."""
+    """By entrant key, in the order of entry. A seat that is only invited has no player."""
     sides: dict[int, Side] = {}
     for entrant, player in session.exec(
         select(EntrantRow, PlayerRow)

@@ -1,78 +1,187 @@
-"""The running totals behind a league's table, so that reading it costs the same at any size."""
+"""The running totals behind a league's table, so that reading it costs the same at any size.
 
+Whatever adds to them can also be taken off again, with `sign` -1, which is how rulings work.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
 from itertools import permutations
 
+from msgspec import Struct
 from sqlalchemy import text
 from sqlmodel import Session, col, select
 
 from arena.competition.standings import Meeting, Tally
+from arena.store.leagues import sides_of
 from arena.store.matches import StoredMatch, faults_by_seat
-from arena.store.tables import EntrantRow, MeetingRow
+from arena.store.tables import FixtureRow, FixtureSideRow, MatchRow, MeetingRow, SeatRow
 
+IN_STANDINGS = ("entered", "withdrawn")
+
+_TOTALS = (
+    "played",
+    "won",
+    "score_for",
+    "score_against",
+    "faults",
+    "walkovers_won",
+    "walkovers_lost",
+)
+_NOTHING = dict.fromkeys(_TOTALS, 0)
 _COUNT_ENTRANT = text(
-    "UPDATE entrant SET played = played + 1, won = won + :won, score_for = score_for + :score_for,"
-    " score_against = score_against + :score_against, faults = faults + :faults WHERE id = :key"
+    f"UPDATE entrant SET {', '.join(f'{n} = {n} + :sign * :{n}' for n in _TOTALS)} WHERE id = :key"
 )
 _COUNT_MEETING = text(
     "INSERT INTO meeting (entrant_id, rival_id, played, won, lost)"
-    " VALUES (:key, :rival, 1, :won, :lost) ON CONFLICT (entrant_id, rival_id) DO UPDATE SET"
-    " played = meeting.played + 1, won = meeting.won + :won, lost = meeting.lost + :lost"
+    " VALUES (:key, :rival, :played, :won, :lost) ON CONFLICT (entrant_id, rival_id) DO UPDATE SET"
+    " played = meeting.played + :played, won = meeting.won + :won, lost = meeting.lost + :lost"
 )
 _COUNT_LEAGUE = text(
-    "UPDATE league SET matches_finished = matches_finished + 1,"
-    " finished_at = CASE WHEN matches_finished + 1 = matches_total THEN :now END WHERE id = :key"
+    "UPDATE league SET matches_finished = matches_finished + :matches, finished_at ="
+    " CASE WHEN matches_finished + :matches = matches_total THEN :now END WHERE id = :key"
 )
+
+
+class _SideResult(Struct):
+    entrant_key: int | None
+    place: int
+    score: int
+    faults: int
 
 
 def count_result(session: Session, stored: StoredMatch, now: int) -> None:
-    """Add a finished league match to the totals. A shared first place is a win for each."""
+    """Add a finished league match. A shared first place is a win for each."""
     match, outcome = stored.match, stored.match.outcome
     assert outcome is not None
-    connection = session.connection()
-    connection.execute(_COUNT_LEAGUE, {"key": stored.league_key, "now": now})
-    places, score = outcome.places, outcome.score
-    if not places:
+    count_progress(session, stored.league_key, 1, now)
+    faults, side_of = faults_by_seat(match), match.variant.side_of
+    results = [
+        _SideResult(
+            stored.sitters[side].entrant_key,
+            place,
+            outcome.score[side],
+            sum(count for seat, count in faults.items() if side_of(seat) == side),
+        )
+        for side, place in enumerate(outcome.places)
+    ]
+    _count_played(session, results, 1)
+
+
+def count_progress(session: Session, league_key: int | None, matches: int, now: int) -> None:
+    session.connection().execute(_COUNT_LEAGUE, {"key": league_key, "matches": matches, "now": now})
+
+
+def count_fixture(
+    session: Session, fixture: FixtureRow, sides: Sequence[FixtureSideRow], sign: int, now: int
+) -> None:
+    """All that a fixture has added, worked out afresh from its stored matches and its awards."""
+    matches: dict[int, dict[int | None, _SideResult]] = defaultdict(dict)
+    for seat in session.exec(
+        select(SeatRow)
+        .join(MatchRow)
+        .where(MatchRow.fixture_id == fixture.id, col(MatchRow.finished_at).is_not(None))
+        .where(col(MatchRow.fixture_match) >= fixture.counts_from)
+    ):
+        fresh = _SideResult(seat.entrant_id, seat.place or 0, seat.score or 0, 0)
+        matches[seat.match_id].setdefault(seat.entrant_id, fresh).faults += seat.faults
+    for results in matches.values():
+        _count_played(session, [result for result in results.values() if result.place], sign)
+    count_progress(session, fixture.league_id, sign * len(matches), now)
+    count_unplayed(session, fixture, sides, sign, now)
+
+
+def count_unplayed(
+    session: Session, fixture: FixtureRow, sides: Sequence[FixtureSideRow], sign: int, now: int
+) -> None:
+    """The matches that were settled without play. They count as played, with no score."""
+    matches, by_ruling = fixture.unplayed, fixture.settled_by == "ruling"
+    count_progress(session, fixture.league_id, sign * matches, now)
+    if not matches or fixture.settled_by == "annulled":
         return
-    sides = range(match.variant.sides)
-    keys = [stored.sitters[side].entrant_key for side in sides]
-    faults = faults_by_seat(match)
-    connection.execute(
-        _COUNT_ENTRANT,
+
+    def ahead(side: FixtureSideRow, rival: FixtureSideRow) -> int:
+        # Two sides of three that both get a walkover are level with each other.
+        return side.awarded if by_ruling else max(side.awarded - rival.awarded, 0)
+
+    _add(
+        session,
+        sign,
         [
             {
-                "key": keys[side],
-                "won": int(places[side] == 1),
-                "score_for": score[side],
-                "score_against": max(score[rival] for rival in sides if rival != side),
-                "faults": sum(n for s, n in faults.items() if match.variant.side_of(s) == side),
+                "key": side.entrant_id,
+                "played": matches,
+                "won": side.awarded,
+                "walkovers_won": 0 if by_ruling else side.awarded,
+                "walkovers_lost": 0 if by_ruling else matches - side.awarded,
             }
             for side in sides
         ],
-    )
-    connection.execute(
-        _COUNT_MEETING,
         [
-            {
-                "key": keys[side],
-                "rival": keys[rival],
-                "won": int(places[side] < places[rival]),
-                "lost": int(places[side] > places[rival]),
-            }
+            (side.entrant_id, rival.entrant_id, matches, ahead(side, rival), ahead(rival, side))
             for side, rival in permutations(sides, 2)
         ],
     )
 
 
+def _count_played(session: Session, results: Sequence[_SideResult], sign: int) -> None:
+    if not results:
+        return
+    _add(
+        session,
+        sign,
+        [
+            {
+                "key": side.entrant_key,
+                "played": 1,
+                "won": int(side.place == 1),
+                "score_for": side.score,
+                "score_against": max(rival.score for rival in results if rival is not side),
+                "faults": side.faults,
+            }
+            for side in results
+        ],
+        [
+            (
+                side.entrant_key,
+                rival.entrant_key,
+                1,
+                side.place < rival.place,
+                side.place > rival.place,
+            )
+            for side, rival in permutations(results, 2)
+        ],
+    )
+
+
+def _add(
+    session: Session,
+    sign: int,
+    entrants: Sequence[dict[str, int | None]],
+    meetings: Sequence[tuple[int | None, int | None, int, int, int]],
+) -> None:
+    connection = session.connection()
+    connection.execute(_COUNT_ENTRANT, [{**_NOTHING, **row, "sign": sign} for row in entrants])
+    connection.execute(
+        _COUNT_MEETING,
+        [
+            {"key": key, "rival": rival, "played": sign * n, "won": sign * won, "lost": sign * lost}
+            for key, rival, n, won, lost in meetings
+        ],
+    )
+
+
 def read_totals(session: Session, league_key: int) -> tuple[list[Tally], list[Meeting]]:
-    entrants = session.exec(select(EntrantRow).where(EntrantRow.league_id == league_key)).all()
-    ids = {entrant.id: entrant.public_id for entrant in entrants}
+    sides = [s for s in sides_of(session, league_key).values() if s.entrant.status in IN_STANDINGS]
+    ids = {side.entrant.id: side.entrant.public_id for side in sides}
     meetings = session.connection().execute(
-        MeetingRow.__table__.select().where(col(MeetingRow.entrant_id).in_(ids))
+        MeetingRow.__table__.select().where(
+            col(MeetingRow.entrant_id).in_(ids), col(MeetingRow.played) > 0
+        )
     )
     return (
         [
-            Tally(e.public_id, e.name, e.played, e.won, e.score_for, e.score_against, e.faults)
-            for e in entrants
+            Tally(e.public_id, name, e.played, e.won, e.score_for, e.score_against, e.faults)
+            for e, name in ((side.entrant, side.name) for side in sides)
         ],
         [Meeting(ids[m.entrant_id], ids[m.rival_id], m.played, m.won, m.lost) for m in meetings],
     )

@@ -1,0 +1,224 @@
+"""What an organiser can do to a league under way. Each act is logged with its reason.
+
+A ruling changes the standings, and never a record.
+"""
+
+import contextlib
+from collections.abc import Callable, Sequence
+
+from sqlmodel import Session
+
+from arena.errors import Phrase
+from arena.referee.match import Entry
+from arena.service.changes import LEAGUES_TOPIC
+from arena.service.context import Arena
+from arena.service.errors import Invalid, NotFound, Refused
+from arena.service.league_access import entrant_row, fixture_row, organised_league
+from arena.service.league_entries import checked_outside_id
+from arena.service.league_lineups import Member, check_lineup, player_for
+from arena.service.league_outages import GRACE_MS, make_up_for
+from arena.service.league_setup import lock_versions
+from arena.service.moves import append_composed
+from arena.service.person import Person
+from arena.store import fixtures
+from arena.store.leagues import terms_of
+from arena.store.matches import StoredMatch
+from arena.store.tables import EntrantPlayerRow, EntrantRow, FixtureRow, LeagueRow
+
+MAX_REASON_CHARS = 300
+
+_Log = Callable[..., None]
+# Returns the ids of matches in play that no longer count, if there are any.
+_Ruling = Callable[[Session, LeagueRow, int, _Log], Sequence[str] | None]
+
+
+async def pause_league(arena: Arena, person: Person, slug: str, reason: str) -> None:
+    """Nothing is dealt or settled until it is resumed. Matches in play go on."""
+
+    def ruling(session: Session, league: LeagueRow, now: int, log: _Log) -> None:
+        if league.paused_at is not None or league.finished_at is not None:
+            raise Refused("this league is not running")
+        league.paused_at = now
+        log("paused")
+
+    await _rule(arena, person, slug, reason, ruling)
+
+
+async def resume_league(arena: Arena, person: Person, slug: str, reason: str) -> None:
+    """Windows get back the time that they lost."""
+
+    def ruling(session: Session, league: LeagueRow, now: int, log: _Log) -> None:
+        if league.paused_at is None:
+            raise Refused("this league is not paused")
+        make_up_for(session, league, league.paused_at, now)
+        league.paused_at = None
+        log("resumed")
+
+    await _rule(arena, person, slug, reason, ruling)
+
+
+async def reschedule(
+    arena: Arena,
+    person: Person,
+    slug: str,
+    reason: str,
+    opens_ms: int,
+    closes_ms: int,
+    *,
+    round: int | None = None,
+    number: int | None = None,
+) -> None:
+    """Give a new window to one fixture, or to what is unsettled of a round."""
+
+    def ruling(session: Session, league: LeagueRow, now: int, log: _Log) -> None:
+        if number is not None:
+            chosen = [fixture_row(session, league, number)]
+        else:
+            unsettled = fixtures.unsettled_fixtures(session, league.id)
+            chosen = [fixture for fixture in unsettled if fixture.round == round]
+        if not any(fixture.to_deal for fixture in chosen):
+            raise Refused("there is nothing left to play there")
+        for fixture in chosen:
+            _set_window(session, fixture, opens_ms, closes_ms, now)
+        place = {"round": round} if number is None else {"fixture_id": chosen[0].id}
+        log("rescheduled", {"opens_ms": opens_ms, "closes_ms": closes_ms}, **place)
+
+    await _rule(arena, person, slug, reason, ruling)
+
+
+async def replay_fixture(
+    arena: Arena, person: Person, slug: str, number: int, reason: str, opens_ms: int, closes_ms: int
+) -> None:
+    """Void what a fixture came to, and have it played again in a new window."""
+
+    def ruling(session: Session, league: LeagueRow, now: int, log: _Log) -> list[str]:
+        fixture = fixture_row(session, league, number)
+        _require_statuses(session, fixture, ("entered",))
+        voided = fixtures.set_aside(session, fixture, None, (), now)
+        _set_window(session, fixture, opens_ms, closes_ms, now)
+        log("replayed", {"opens_ms": opens_ms, "closes_ms": closes_ms}, fixture_id=fixture.id)
+        return voided
+
+    await _rule(arena, person, slug, reason, ruling)
+
+
+async def set_result(
+    arena: Arena, person: Person, slug: str, number: int, reason: str, wins: Sequence[int]
+) -> None:
+    """Replace all of a fixture's results. `wins` is by side; nobody wins any that are left."""
+
+    def ruling(session: Session, league: LeagueRow, now: int, log: _Log) -> list[str]:
+        fixture, length = fixture_row(session, league, number), terms_of(league).matches_per_fixture
+        _require_statuses(session, fixture, ("entered", "withdrawn"))
+        sides = len(fixtures.fixture_sides(session, fixture))
+        if len(wins) != sides or min(wins) < 0 or sum(wins) > length:
+            raise Invalid(
+                Phrase("give each side's wins, adding up to %(count)s at most", count=length)
+            )
+        log("result-set", {"wins": list(wins)}, fixture_id=fixture.id)
+        return fixtures.set_aside(session, fixture, "ruling", wins, now)
+
+    await _rule(arena, person, slug, reason, ruling)
+
+
+async def substitute(
+    arena: Arena,
+    person: Person,
+    slug: str,
+    entrant_id: str,
+    position: int,
+    member: Member,
+    reason: str,
+) -> None:
+    """Put an account or a bot in one seat of a pair, from its next match on."""
+
+    def ruling(session: Session, league: LeagueRow, now: int, log: _Log) -> None:
+        entrant, terms = entrant_row(session, league, entrant_id), terms_of(league)
+        if entrant.status != "entered":
+            raise Refused("this entrant is no longer in the league")
+        if len(fixtures.lineup_of(session, entrant.id)) != 2:
+            raise Refused("only a partner can be substituted, and this league has no pairs")
+        if position not in (0, 1):
+            raise NotFound("a pair has seats 0 and 1")
+        player = player_for(session, terms, member)
+        if player is None:
+            raise Invalid("a substitute must be an account or a bot")
+        seat = session.get_one(EntrantPlayerRow, (entrant.id, position))
+        if seat.player_id == player.id:
+            raise Refused(Phrase("%(name)s is already in this league", name=player.name))
+        log("substituted", {"out": seat.player_id, "in": player.id}, entrant_id=entrant.id)
+        seat.player_id, seat.outside_id = player.id, checked_outside_id(session, league, member)
+        seat.invitation = seat.roster_name = seat.locked_version = None
+        check_lineup(session, league, entrant)
+        if terms.lock_versions:
+            lock_versions(session, entrant)
+        for fixture in fixtures.fixtures_of(session, entrant.id):
+            if fixture.to_deal:
+                fixture.due_at = now
+                if not fixtures.has_people(session, fixture):
+                    fixture.set_at = None
+                elif fixture.set_at is None and now < (fixture.opens_at or 0):
+                    fixture.set_at = fixture.opens_at
+
+    await _rule(arena, person, slug, reason, ruling)
+
+
+def checked_reason(text: str) -> str:
+    reason = " ".join(text.split())
+    if not reason or len(reason) > MAX_REASON_CHARS or not reason.isprintable():
+        raise Invalid(
+            Phrase(
+                "give a reason for the log, of up to %(limit)s characters", limit=MAX_REASON_CHARS
+            )
+        )
+    return reason
+
+
+async def cancel_matches(arena: Arena, match_ids: Sequence[str]) -> None:
+    def cancel(stored: StoredMatch) -> Entry | None:
+        if stored.match.outcome is not None:
+            return None
+        return Entry(stored.match.next_number, "cancelled", 0, arena.clock.now_ms())
+
+    for match_id in match_ids:
+        # Quick bots may keep getting in first. The match then ends by itself, and does not count.
+        with contextlib.suppress(Refused):
+            await append_composed(arena, match_id, cancel)
+
+
+async def _rule(arena: Arena, person: Person, slug: str, reason: str, ruling: _Ruling) -> None:
+    def write(session: Session) -> Sequence[str]:
+        league, now = organised_league(session, slug, person), arena.clock.now_ms()
+        if league.taking_entries:
+            raise Refused("this league has not started")
+        signed = {"actor_id": person.key, "reason": checked_reason(reason)}
+
+        def log(
+            kind: fixtures.EventKind, detail: dict[str, object] | None = None, **at: int
+        ) -> None:
+            fixtures.log_event(session, league.id, kind, now, detail, **signed, **at)
+
+        return ruling(session, league, now, log) or ()
+
+    await cancel_matches(arena, await arena.database.write(write))
+    arena.changes.publish(LEAGUES_TOPIC)
+
+
+def _set_window(session: Session, fixture: FixtureRow, opens: int, closes: int, now: int) -> None:
+    with_people, start = fixtures.has_people(session, fixture), max(opens, now)
+    if closes <= start:
+        raise Invalid("the window must close after it opens, and in the future")
+    if with_people and closes - start < 2 * GRACE_MS:
+        raise Invalid("people need a window of at least 30 minutes")
+    fixture.opens_at, fixture.closes_at, fixture.due_at = opens, closes, now
+    # A window that is already open gives no notice of a set time, so it keeps one that still fits.
+    if opens > now or not (
+        fixture.set_at is not None and now < fixture.set_at <= closes - GRACE_MS
+    ):
+        fixtures.set_time(session, fixture, opens if with_people and opens > now else None)
+
+
+def _require_statuses(session: Session, fixture: FixtureRow, allowed: Sequence[str]) -> None:
+    for side in fixtures.fixture_sides(session, fixture):
+        if session.get_one(EntrantRow, side.entrant_id).status not in allowed:
+            raise Refused("an entrant of this fixture has withdrawn")
