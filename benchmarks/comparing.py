@@ -1,6 +1,7 @@
 """Simulations of `arena compare`, with real matches behind them. All of it is seeded.
 
 python benchmarks/comparing.py equal        how often two equal bots are called different
+python benchmarks/comparing.py equal-long   the same over full-length runs, of resampled matches
 python benchmarks/comparing.py mirroring    how many matches mirrored deals save
 """
 
@@ -61,6 +62,9 @@ def equal() -> None:
     scores = real_scores("truco-2p-15", sloppy(1, "a"), sloppy(1, "b"), "runs")
     called = sum(sets_to_decide(islice(scores, REAL_RUN_SETS)) is not None for _ in range(RUNS))
     print(f"truco-2p-15, all matches real, up to {2 * REAL_RUN_SETS} a run: {called} of {RUNS}")
+
+
+def equal_long() -> None:
     for variant, sets, per_set in (("truco-2p-15", 2000, 2), ("tute-3p-3", 200, 6)):
         pool = list(islice(real_scores(variant, sloppy(0.2, "a"), sloppy(0.2, "b"), "pool"), sets))
         # The bots are equal, so each result is as likely with their names exchanged.
@@ -117,7 +121,7 @@ def mirroring() -> None:
 
 
 if __name__ == "__main__":
-    simulations = {"equal": equal, "mirroring": mirroring}
+    simulations = {"equal": equal, "equal-long": equal_long, "mirroring": mirroring}
     if len(sys.argv) != 2 or sys.argv[1] not in simulations:
         sys.exit(__doc__)
     simulations[sys.argv[1]]()
