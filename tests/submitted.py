@@ -65,8 +65,12 @@ class BotFolder:
         self._processes = []
 
     async def run(self, command, *arguments, **variables):
+        return await self.start(command, self.path / "bot.py", *arguments, **variables)
+
+    async def start(self, *arguments, **variables):
+        """Any `arena bot` command, word for word."""
         process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-m", "arena", "bot", command, self.path / "bot.py"),
+            *(sys.executable, "-m", "arena", "bot"),
             *map(str, arguments),
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.STDOUT,

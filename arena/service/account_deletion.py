@@ -12,6 +12,7 @@ from arena.service.accounts import own_rows
 from arena.service.administration import keep_an_admin
 from arena.service.bot_owners import erase_bots, withdraw_bots
 from arena.service.context import Arena
+from arena.service.ladder_entry import leave_all_ladders
 from arena.service.league_withdrawal import forget_in_leagues, withdraw_from_leagues
 from arena.service.person import Person
 from arena.service.person_names import DELETED_NAME
@@ -56,6 +57,7 @@ _WITHDRAWALS: list[Callable[[Arena, Person], Awaitable[None]]] = [
 _ERASURES: list[Callable[[Session, int], None]] = [
     _revoke_secrets,
     forget_in_leagues,
+    leave_all_ladders,
     erase_bots,
     _anonymise,
     delete_career,

@@ -13,6 +13,7 @@ from sqlmodel import Session, col, or_, select
 from arena.competition.names import name_key
 from arena.errors import Phrase, quoted
 from arena.service.accounts import SIGN_UP_CLOSED
+from arena.service.bot_owners import cut_off_bots, restore_bots
 from arena.service.context import Arena
 from arena.service.errors import NotFound, Refused
 from arena.service.paging import DEFAULT_LIMIT, Page, moment, page_of
@@ -127,14 +128,18 @@ async def suspend(arena: Arena, person_id: str) -> None:
         revoke(session, player.id, OneTimeLinkRow)
         return person_of(player, row)
 
-    await withdraw_from_tables(arena, await arena.database.write(write))
+    person = await arena.database.write(write)
+    await withdraw_from_tables(arena, person)
+    await cut_off_bots(arena, person)
 
 
 async def restore(arena: Arena, person_id: str) -> None:
-    def write(session: Session) -> None:
-        rows_of(session, person_id)[1].suspended_at = None
+    def write(session: Session) -> Person:
+        player, row = rows_of(session, person_id)
+        row.suspended_at = None
+        return person_of(player, row)
 
-    await arena.database.write(write)
+    await restore_bots(arena, await arena.database.write(write))
 
 
 async def set_sign_up_open(arena: Arena, is_open: bool) -> None:

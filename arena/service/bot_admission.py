@@ -5,7 +5,7 @@ from sqlmodel import Session
 from arena.errors import ArenaError, Phrase
 from arena.games import Variant
 from arena.service.bot_checks import note_greeting
-from arena.service.bot_views import DAY_MS, status_of, variants_of
+from arena.service.bot_views import DAY_MS, BotStatus, status_of, variants_of
 from arena.service.changes import BOT_CHECKS_TOPIC, bot_topic
 from arena.service.context import Arena
 from arena.service.errors import Forbidden, Refused
@@ -22,11 +22,16 @@ async def call_up(arena: Arena, key: int) -> None:
 
     One that does not answer is marked down, and one that is down is given another look.
     """
-    row, name = await arena.database.read(lambda s: (s.get_one(BotRow, key), name_of(s, key)))
-    if status_of(row) == "down" and row.check_due_at is None:
+
+    def read(session: Session) -> tuple[BotStatus, str, int | None]:
+        row = session.get_one(BotRow, key)
+        return status_of(session, row), name_of(session, key), row.check_due_at
+
+    status, name, check_due_at = await arena.database.read(read)
+    if status == "down" and check_due_at is None:
         await arena.database.write(lambda s: _look_again(s, key, arena.clock.now_ms()))
         arena.changes.publish(BOT_CHECKS_TOPIC)
-    _require_ready(row, name)
+    _require_ready(status, name)
     try:
         greeting = await arena.bot_lines.greet(key)
     except ArenaError as error:
@@ -49,7 +54,7 @@ def require_room(
 ) -> BotRow:
     """Raises what `admit` would, and changes nothing."""
     row, name = _to_change(session, key), name_of(session, key)
-    _require_ready(row, name)
+    _require_ready(status_of(session, row), name)
     if variant.name not in variants_of(row):
         raise Refused(Phrase("%(name)s does not play that variant", name=name))
     if _dealt_today(row, now) + matches > row.max_per_day:
@@ -81,8 +86,8 @@ def _look_again(session: Session, key: int, now: int) -> None:
     row.check_due_at = row.check_due_at or now
 
 
-def _require_ready(row: BotRow, name: str) -> None:
-    match status_of(row):
+def _require_ready(status: BotStatus, name: str) -> None:
+    match status:
         case "retired":
             raise Refused(Phrase("%(name)s has been retired", name=name))
         case "checking":

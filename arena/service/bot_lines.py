@@ -17,7 +17,7 @@ from arena.seats.addresses import Target, parse_address, resolve
 from arena.seats.guard import AddressGuard
 from arena.seats.line import CallFailed, Line
 from arena.seats.remote import RemoteBot, describe
-from arena.store.bots import name_of
+from arena.store.bots import name_of, owner_is_suspended
 from arena.store.database import Database
 from arena.store.tables import BotRow
 
@@ -108,7 +108,13 @@ class BotLines:
         await asyncio.gather(*(bot.remote.close() for bot, _ in self._bots.values()))
 
     async def _locate(self, key: int, proving: bool = False, with_secret: bool = True) -> Target:
-        row = await self._database.read(lambda session: session.get_one(BotRow, key))
+        def read(session: Session) -> BotRow:
+            row = session.get_one(BotRow, key)
+            if owner_is_suspended(session, row):
+                raise ArenaError("its owner is suspended")
+            return row
+
+        row = await self._database.read(read)
         if row.address is None:
             if row.relay is None:
                 raise ArenaError("it is not dialled in")

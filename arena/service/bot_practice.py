@@ -14,7 +14,7 @@ from arena.service.context import Arena
 from arena.service.errors import Invalid
 from arena.service.hosted_matches import seated
 from arena.service.person import Person
-from arena.service.table_opening import checked_terms, count_opening, deal_for_one
+from arena.service.table_opening import count_opening, deal_for_one
 from arena.service.table_views import TableTerms
 from arena.store.matches import StoredMatch, add_match
 from arena.store.players import house_player
@@ -24,18 +24,21 @@ MAX_PRACTICE_MATCHES = 50
 # A challenger's table holds one of the bot's places, so it cannot be left open for a week.
 CHALLENGE_TURN_SECONDS = 120
 
-_PRACTICES_PER_ACCOUNT = parse("20/minute")
+PRACTICES_PER_ACCOUNT = parse("20/minute")
 
 
 async def start_practice(
     arena: Arena, person: Person, name: str, variant_name: str, opponent: str, matches: int
 ) -> list[str]:
     """Deal matches against a house bot now, the bot taking each side in turn. Returns their ids."""
-    variant = get_variant(checked_terms(TableTerms(variant_name, opponent)).variant)
+    variant = get_variant(variant_name)
+    if opponent not in (able := house.levels(variant)):
+        names = ", ".join(able)
+        raise Invalid(Phrase("the opponent must be a house bot: %(names)s", names=names))
     if not 1 <= matches <= MAX_PRACTICE_MATCHES:
         raise Invalid(Phrase("ask for 1 to %(limit)s matches", limit=MAX_PRACTICE_MATCHES))
     key = await arena.database.read(lambda session: own_bot_row(session, person, name).player_id)
-    arena.rates.spend(_PRACTICES_PER_ACCOUNT, "practice", person.key)
+    arena.rates.spend(PRACTICES_PER_ACCOUNT, "practice", person.key)
     await call_up(arena, key)
 
     def write(session: Session) -> list[StoredMatch]:

@@ -10,10 +10,10 @@ from arena.service.bot_submission import hash_token, want_check
 from arena.service.changes import BOT_CHECKS_TOPIC, bot_topic
 from arena.service.context import Arena
 from arena.service.errors import Refused, Unauthorized
-from arena.store.bots import matches_in_play, name_of
+from arena.store.bots import matches_in_play, name_of, owner_is_suspended
 from arena.store.tables import BotRow
 
-_DIALS_PER_BOT = parse("30/minute")
+DIALS_PER_BOT = parse("30/minute")
 _BAD_TOKEN = "this token is not a bot's, or has been replaced: get a new one on the bot's page"
 
 
@@ -39,7 +39,7 @@ async def admit_stream(arena: Arena, token: str) -> Stream:
         return Stream(new_id(), row.player_id, name, row.secret, token_hash)
 
     stream = await arena.database.read(read)
-    arena.rates.spend(_DIALS_PER_BOT, "dial in", stream.bot_key)
+    arena.rates.spend(DIALS_PER_BOT, "dial in", stream.bot_key)
     return stream
 
 
@@ -89,5 +89,7 @@ def _row_of(session: Session, stream: Stream) -> BotRow:
 
 
 def _require_in_service(session: Session, row: BotRow) -> None:
+    if owner_is_suspended(session, row):
+        raise Unauthorized("an admin has suspended this bot's owner")
     if row.retired_at is not None and not matches_in_play(session, row.player_id):
         raise Unauthorized("this bot has been retired")

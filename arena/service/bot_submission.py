@@ -29,11 +29,11 @@ MAX_PER_DAY = 10_000
 DEFAULT_AT_ONCE = 10
 DEFAULT_PER_DAY = 1000
 
-_CHECKS_PER_ACCOUNT = parse("10/minute")
-_NEW_BOTS_PER_ACCOUNT = parse("30/day")
+CHECKS_PER_ACCOUNT = parse("10/minute")
+NEW_BOTS_PER_ACCOUNT = parse("30/day")
 # A bot's name is part of addresses and of command lines.
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{1,31}")
-_RESERVED = {"new", "mine", "guide", "normal", "hard"}
+_RESERVED = {"new", "mine", "guide", "house", "kit", "normal", "hard"}
 
 
 class IssuedBot(Struct, frozen=True):
@@ -85,10 +85,10 @@ async def submit_bot(arena: Arena, person: Person, name: str, address: str | Non
         session.add(row)
         return player.id, _issue(session, row, now)
 
-    arena.rates.check(_NEW_BOTS_PER_ACCOUNT, "new bot", person.key)
+    arena.rates.check(NEW_BOTS_PER_ACCOUNT, "new bot", person.key)
     key, issued = await arena.database.write(write)
-    arena.rates.spend(_NEW_BOTS_PER_ACCOUNT, "new bot", person.key)
-    await _announce(arena, key)
+    arena.rates.spend(NEW_BOTS_PER_ACCOUNT, "new bot", person.key)
+    await announce(arena, key)
     return issued
 
 
@@ -125,7 +125,7 @@ async def rotate_credential(arena: Arena, person: Person, name: str) -> IssuedBo
 
 
 async def ask_for_check(arena: Arena, person: Person, name: str) -> OwnBot:
-    arena.rates.spend(_CHECKS_PER_ACCOUNT, "bot check", person.key)
+    arena.rates.spend(CHECKS_PER_ACCOUNT, "bot check", person.key)
 
     def change(session: Session, row: BotRow, now: int) -> None:
         if row.address is None and row.relay is None:
@@ -173,11 +173,12 @@ async def _change(
         return row.player_id, issued or IssuedBot(own_view(session, row, now), None, None)
 
     key, issued = await arena.database.write(write)
-    await _announce(arena, key)
+    await announce(arena, key)
     return issued
 
 
-async def _announce(arena: Arena, key: int) -> None:
+async def announce(arena: Arena, key: int) -> None:
+    """Have the bot's connection, its stream and the checks take note of a change."""
     await arena.bot_lines.hang_up(key)
     arena.changes.publish(bot_topic(key))
     arena.changes.publish(BOT_CHECKS_TOPIC)
@@ -223,7 +224,7 @@ async def _checked_address(arena: Arena, person: Person, text: str | None) -> st
         if arena.settings.bot_port is None:
             raise Invalid("this arena has no port for bots to dial in to, so give an address")
         return None
-    arena.rates.spend(_CHECKS_PER_ACCOUNT, "bot check", person.key)
+    arena.rates.spend(CHECKS_PER_ACCOUNT, "bot check", person.key)
     try:
         address = parse_address(text)
         await arena.bot_lines.guard.resolve(address)

@@ -12,12 +12,13 @@ from arena.competition.names import name_key
 from arena.errors import Phrase, quoted
 from arena.games import VARIANTS
 from arena.protocol.messages import Description
+from arena.service import house
 from arena.service.context import Arena
 from arena.service.errors import Forbidden, NotFound
 from arena.service.paging import DEFAULT_LIMIT, Page, moment, page_of
 from arena.service.person import Person
-from arena.store.bots import bots_of, find_bot, matches_in_play
-from arena.store.tables import BotRow, PlayerRow
+from arena.store.bots import bots_of, find_bot, matches_in_play, owner_is_suspended
+from arena.store.tables import BotRow, PersonRow, PlayerRow
 from arena.workshop.checking import Report
 
 DAY_MS = 24 * 3600 * 1000
@@ -58,6 +59,12 @@ class OwnBot(BotSummary, frozen=True):
     report: Report | None
 
 
+class HouseBot(Struct, frozen=True):
+    name: str
+    version: str | None
+    variants: list[str]
+
+
 async def list_bots(
     arena: Arena,
     *,
@@ -66,7 +73,12 @@ async def list_bots(
     limit: int = DEFAULT_LIMIT,
 ) -> Page[BotSummary]:
     """Bots that have passed the check and are not retired, the newest first."""
-    query = select(BotRow).where(col(BotRow.passed), col(BotRow.retired_at).is_(None))
+    query = (
+        select(BotRow)
+        .join(PersonRow, col(PersonRow.player_id) == BotRow.owner_id)
+        .where(col(BotRow.passed), col(BotRow.retired_at).is_(None))
+        .where(col(PersonRow.suspended_at).is_(None))
+    )
     if open_to_challenges:
         query = query.where(col(BotRow.open_to_challenges))
 
@@ -88,6 +100,24 @@ async def get_bot(arena: Arena, person: Person | None, name: str) -> BotSummary:
         return summary_of(session, row)
 
     return await arena.database.read(read)
+
+
+async def bot_name_of(arena: Arena, player_id: str) -> str | None:
+    """The name that leads to this player's page, if it is a submitted bot that still has one."""
+    query = (
+        select(PlayerRow.name, BotRow.name_key)
+        .join(BotRow, col(BotRow.player_id) == PlayerRow.id)
+        .where(PlayerRow.public_id == player_id)
+    )
+    found = await arena.database.read(lambda session: session.exec(query).first())
+    return found[0] if found is not None and name_key(found[0]) == found[1] else None
+
+
+def list_house_bots() -> list[HouseBot]:
+    return [
+        HouseBot(name, bot.version or None, [n for n, v in VARIANTS.items() if bot.plays(v)])
+        for name, bot in house.descriptions().items()
+    ]
 
 
 async def my_bots(arena: Arena, person: Person) -> list[OwnBot]:
@@ -122,9 +152,11 @@ def own_bot_row(session: Session, person: Person, name: str) -> BotRow:
     return row
 
 
-def status_of(row: BotRow) -> BotStatus:
+def status_of(session: Session, row: BotRow) -> BotStatus:
     if row.retired_at is not None:
         return "retired"
+    if owner_is_suspended(session, row):
+        return "paused"
     if row.check_asked:
         return "checking"
     if row.address is None and row.relay is None:
@@ -150,7 +182,7 @@ def summary_of(session: Session, row: BotRow) -> BotSummary:
         name=player.name,
         owner_id=owner.public_id,
         owner=owner.name,
-        status=status_of(row),
+        status=status_of(session, row),
         version=row.version or None,
         variants=variants_of(row),
         open_to_challenges=row.open_to_challenges,

@@ -18,6 +18,7 @@ from arena.site.forms import MAX_BODY_BYTES
 from arena.site.headers import add_standard_headers
 from arena.site.i18n import _
 from arena.site.identity import current_viewer, refusing_unidentified, with_identity
+from arena.site.notices import with_notices
 from arena.site.origins import refusing_other_origins
 from arena.site.preferences import with_preferences
 
@@ -41,7 +42,7 @@ def create_app(arena: Arena) -> Litestar:
         # Logging is the command's to set up; Litestar would replace the root logger's handlers.
         logging_config=None,
     )
-    site.asgi_handler = with_preferences(with_identity(site.asgi_handler))
+    site.asgi_handler = with_preferences(with_identity(with_notices(site.asgi_handler)))
     return site
 
 

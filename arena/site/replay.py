@@ -25,6 +25,8 @@ class Move(Struct, frozen=True):
 
     sentences: Sequence[str]
     faulty: bool
+    note: str | None = None
+    """The bot's note, or the cause of its fault. Only its owner's record has them."""
 
 
 class HandSummary(Struct, frozen=True):
@@ -64,7 +66,7 @@ def replay_at(record: Record, hand: int, action: int, viewer: str) -> Replay:
         raise NotFound(_("This match has no such move."))
     names = names_for(record.seats)
     views, state, scores = _play_through(record, hand, action)
-    moves = [_move(record, names, views, taken) for taken in range(len(views))]
+    moves = [_move(record, names, views, taken, viewer) for taken in range(len(views))]
     if viewer != "all":
         # Later moves would give away cards that this viewer has not seen.
         moves[action + 1 :] = [Move((), move.faulty) for move in moves[action + 1 :]]
@@ -119,7 +121,7 @@ def _is_last(record: Record, hand: int, action: int) -> bool:
     return (hand, action) == (len(record.hands) - 1, len(record.hands[-1].actions))
 
 
-def _move(record: Record, names: Names, views: Sequence[View], taken: int) -> Move:
+def _move(record: Record, names: Names, views: Sequence[View], taken: int, viewer: str) -> Move:
     hand = views[0].hand
     faults = [f for f in record.faults if (f.hand, f.action) == (hand, taken - 1)]
     sentences = [fault_sentence(fault.reason, names.seats[fault.seat]) for fault in faults]
@@ -136,4 +138,7 @@ def _move(record: Record, names: Names, views: Sequence[View], taken: int) -> Mo
                 sentences.append(_("The computer takes over from %(name)s.", name=name))
     if record.ended != "played" and _is_last(record, hand, taken):
         sentences.append(ending_sentence(record, names))
-    return Move(sentences, bool(faults))
+    # A note may tell of cards that another seat's view hides.
+    notes = (note for note in record.notes or () if viewer in ("all", str(note.seat)))
+    note = next((n.text for n in notes if (n.hand, n.action) == (hand, taken - 1)), None)
+    return Move(sentences, bool(faults), note)

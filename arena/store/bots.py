@@ -7,7 +7,15 @@ from sqlalchemy import func
 from sqlmodel import Session, col, select
 
 from arena.store.matches import StoredMatch
-from arena.store.tables import BotFaultRow, BotResultRow, BotRow, MatchRow, PlayerRow, SeatRow
+from arena.store.tables import (
+    BotFaultRow,
+    BotResultRow,
+    BotRow,
+    MatchRow,
+    PersonRow,
+    PlayerRow,
+    SeatRow,
+)
 
 _FIRST_LOOK_AGAIN_MS = 5000
 
@@ -27,6 +35,11 @@ def name_of(session: Session, player_key: int) -> str:
     return session.get_one(PlayerRow, player_key).name
 
 
+def owner_is_suspended(session: Session, bot: BotRow) -> bool:
+    owner = session.get(PersonRow, bot.owner_id)
+    return owner is not None and owner.suspended_at is not None
+
+
 def matches_in_play(session: Session, player_key: int) -> int:
     # From the unfinished matches, which are few, and not from the player's, which may be many.
     seated = select(SeatRow).where(SeatRow.match_id == MatchRow.id, SeatRow.player_id == player_key)
@@ -39,6 +52,8 @@ def matches_in_play(session: Session, player_key: int) -> int:
 
 def mark_down(bot: BotRow, cause: str, now: int) -> None:
     """It gets no new match until it is seen to be well."""
+    if bot.retired_at is not None:
+        return
     bot.down_cause = cause
     if bot.down_since is None:
         bot.down_since = now

@@ -118,8 +118,9 @@ async def test_openapi_and_the_manual_describe_every_route(client):
     manual = (WEB.parent / "docs" / "api.md").read_text()
     for path, operations in schema["paths"].items():
         assert f"`{path.removeprefix('/api/v1')}`" in manual
-        bad_request = operations["get"]["responses"]["400"]["content"]["application/json"]
-        assert bad_request["schema"]["$ref"].endswith("/ErrorBody")
+        for operation in operations.values():
+            bad_request = operation["responses"]["400"]["content"]["application/json"]
+            assert bad_request["schema"]["$ref"].endswith("/ErrorBody")
     record = schema["paths"]["/api/v1/matches/{id}/record"]["get"]["responses"]["200"]
     assert record["content"]["application/json"]["schema"]["$ref"].endswith("/Record")
     assert not re.search(r"<script|cdn", (await client.get("/schema")).text)

@@ -13,6 +13,7 @@ from arena.service import browsing_matches
 from arena.service.browsing_matches import MatchSummary, Status
 from arena.service.context import Arena
 from arena.service.paging import DEFAULT_LIMIT, Page
+from arena.service.person import Person
 from arena.site.api.conventions import Cursor, Limit, errors
 
 _TAGS = ["matches"]
@@ -54,9 +55,14 @@ async def get_view(arena: NamedDependency[Arena], id: FromPath[str]) -> TrucoVie
 
 
 @get("/matches/{id:str}/record", tags=_TAGS, responses={200: _RECORD, **errors(404, 409)})
-async def get_record(arena: NamedDependency[Arena], id: FromPath[str]) -> Response[bytes]:
-    """Every deal and action of a finished match, with its seed. 409 while it is in play."""
-    record = await browsing_matches.get_record(arena, id)
+async def get_record(
+    arena: NamedDependency[Arena], viewer: NamedDependency[Person | None], id: FromPath[str]
+) -> Response[bytes]:
+    """Every deal and action of a finished match, with its seed. 409 while it is in play.
+
+    A bot's owner also gets its `notes`, and among them the causes of its faults.
+    """
+    record = await browsing_matches.get_record(arena, id, viewer)
     return Response(record_line(record), media_type=MediaType.JSON)
 
 

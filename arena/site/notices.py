@@ -1,0 +1,74 @@
+"""What the viewer should know whichever page they are on. base.html shows it under the masthead."""
+
+import logging
+from collections.abc import Awaitable, Callable, Sequence
+from contextvars import ContextVar
+
+from litestar.connection import ASGIConnection
+from litestar.enums import ScopeType
+from litestar.types import ASGIApp, Receive, Scope, Send
+from msgspec import Struct
+
+from arena.service.bot_views import my_down_bots
+from arena.service.context import Arena
+from arena.service.person import Person
+from arena.site.addresses import Connection, arena_of, is_for_api
+from arena.site.i18n import _
+from arena.site.identity import current_viewer
+
+_log = logging.getLogger(__name__)
+
+
+class Notice(Struct, frozen=True):
+    text: str
+    link: str
+    link_text: str
+    is_bad: bool = False
+
+
+async def _bots_down(arena: Arena, person: Person) -> list[Notice]:
+    return [
+        Notice(
+            _("Your bot %(name)s is down, and gets no new matches.", name=name),
+            f"/bots/{name}",
+            _("See why"),
+            is_bad=True,
+        )
+        for name in ([] if person.is_guest else await my_down_bots(arena, person))
+    ]
+
+
+# Each is asked for every page that somebody opens, so it must cost no more than an indexed read.
+_PROVIDERS: list[Callable[[Arena, Person], Awaitable[list[Notice]]]] = [
+    _bots_down,
+]
+
+notices: ContextVar[Sequence[Notice]] = ContextVar("notices", default=())
+"""For the page in hand."""
+
+
+async def notices_for(arena: Arena, person: Person | None) -> list[Notice]:
+    if person is None:
+        return []
+    return [notice for provide in _PROVIDERS for notice in await provide(arena, person)]
+
+
+def with_notices(app: ASGIApp) -> ASGIApp:
+    """Gathers them before the router, since templates cannot wait and error pages show them too."""
+
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        connection: Connection = ASGIConnection(scope)
+        found: list[Notice] = []
+        is_fragment = connection.headers.get("sec-fetch-dest") == "empty"
+        if scope["type"] == ScopeType.HTTP and not is_fragment and not is_for_api(connection):
+            try:
+                found = await notices_for(arena_of(connection), current_viewer())
+            except Exception:
+                _log.exception("a page goes without its notices")
+        outer = notices.set(found)
+        try:
+            await app(scope, receive, send)
+        finally:
+            notices.reset(outer)
+
+    return serve

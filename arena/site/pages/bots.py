@@ -1,0 +1,160 @@
+"""The list of bots, and a bot's pages as anybody sees them and as its owner does."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from litestar import Request, Response, get, post
+from litestar.di import NamedDependency
+from litestar.params import FromPath, FromQuery
+from msgspec import Struct
+
+from arena.service import bot_figures, bot_views, house
+from arena.service.bot_figures import BotResult
+from arena.service.bot_practice import MAX_PRACTICE_MATCHES, challenge_bot
+from arena.service.bot_views import BotSummary, OwnBot
+from arena.service.browsing_matches import list_matches
+from arena.service.context import Arena
+from arena.service.ladder_views import enrolments_of, ratings_of_player
+from arena.service.person import Person, require_account
+from arena.site.addresses import arena_of
+from arena.site.bot_commands import commands_for
+from arena.site.errors import REFUSALS
+from arena.site.forms import read_form, see_other
+from arena.site.identity import client_address, current_viewer, person_or_new_guest
+from arena.site.pages.form_pages import form_page
+from arena.site.rendering import page
+from arena.site.wording import error_text
+
+AnyRequest = Request[Any, Any, Any]
+
+_RECENT_MATCHES = 10
+_RECENT_FAULTS = 3
+_RECENT_VERSIONS = 3
+_FAULTS_PER_PAGE = 25
+
+
+class _Challenge(Struct):
+    variant: str
+
+
+@get("/bots")
+async def bots_page(
+    arena: NamedDependency[Arena],
+    viewer: NamedDependency[Person | None],
+    cursor: FromQuery[str] = "",
+    challenges: FromQuery[bool] = False,
+) -> Response[str]:
+    return page(
+        "bots/list.html",
+        bots=await bot_views.list_bots(arena, open_to_challenges=challenges, cursor=cursor),
+        mine=await bot_views.my_bots(arena, viewer) if viewer else [],
+        house=bot_views.list_house_bots(),
+        cursor=cursor,
+        challenges=challenges,
+    )
+
+
+@get(["/bots/{name:str}", "/bots/{name:str}/challenge"])
+async def bot_page(request: AnyRequest, name: FromPath[str]) -> Response[Any]:
+    if name in house.levels():
+        return see_other("/bots#house")
+    return await show_bot(request, name)
+
+
+async def show_bot(
+    request: AnyRequest, name: str, error: Exception | None = None, credential: str | None = None
+) -> Response[Any]:
+    """The bot's page, with what was wrong with a form, or with a token or secret just issued."""
+    bot = await _bot(request, name)
+    context = _about(request, bot) | await _activity(arena_of(request), bot)
+    own = await enrolments_of(arena_of(request), current_viewer())
+    context["enrolments"] = [each for each in own if each.player_id == bot.id]
+    context["ratings"] = await ratings_of_player(arena_of(request), bot.id)
+    return form_page("bots/bot.html", error, credential=credential, **context)
+
+
+@get("/bots/{name:str}/status")
+async def status_fragment(request: AnyRequest, name: FromPath[str]) -> Response[Any]:
+    return form_page("bots/_status.html", **_about(request, await _bot(request, name)))
+
+
+@get("/bots/{name:str}/activity")
+async def activity_fragment(request: AnyRequest, name: FromPath[str]) -> Response[Any]:
+    bot = await _bot(request, name)
+    context = _about(request, bot) | await _activity(arena_of(request), bot)
+    return form_page("bots/_activity.html", **context)
+
+
+@get("/bots/{name:str}/results")
+async def results_page(request: AnyRequest, name: FromPath[str]) -> Response[str]:
+    results = await bot_figures.bot_results(arena_of(request), name)
+    return page("bots/results.html", bot=await _bot(request, name), versions=_by_version(results))
+
+
+@get("/bots/{name:str}/faults")
+async def faults_page(
+    request: AnyRequest, name: FromPath[str], cursor: FromQuery[str] = ""
+) -> Response[Any]:
+    owner = require_account(current_viewer())
+    faults = await bot_figures.bot_faults(
+        arena_of(request), owner, name, cursor=cursor, limit=_FAULTS_PER_PAGE
+    )
+    about = _about(request, await _bot(request, name))
+    return form_page("bots/faults.html", faults=faults, cursor=cursor, **about)
+
+
+@post("/bots/{name:str}/challenge")
+async def challenge(request: AnyRequest, name: FromPath[str]) -> Response[Any]:
+    form = await read_form(request, _Challenge)
+    try:
+        person, address = await person_or_new_guest(request), client_address(request)
+        table_id = await challenge_bot(arena_of(request), person, name, form.variant, address)
+    except REFUSALS as error:
+        return await show_bot(request, name, error)
+    return see_other(f"/tables/{table_id}")
+
+
+async def _bot(request: AnyRequest, name: str) -> BotSummary:
+    return await bot_views.get_bot(arena_of(request), current_viewer(), name)
+
+
+def _about(request: AnyRequest, bot: BotSummary) -> dict[str, Any]:
+    return {
+        "bot": bot,
+        "is_own": isinstance(bot, OwnBot),
+        "commands": commands_for(request, bot.owner),
+        "opponents": [(level, level) for level in house.levels()],
+        "most_practice": MAX_PRACTICE_MATCHES,
+        "turn_ms": round(arena_of(request).settings.bot_turn_seconds * 1000),
+        "translated": error_text,
+    }
+
+
+async def _activity(arena: Arena, bot: BotSummary) -> dict[str, Any]:
+    versions = _by_version(await bot_figures.bot_results(arena, bot.name))
+    activity = {
+        "matches": await list_matches(arena, player=bot.id, limit=_RECENT_MATCHES),
+        "versions": versions[:_RECENT_VERSIONS],
+        "has_more_versions": len(versions) > _RECENT_VERSIONS,
+    }
+    if not isinstance(bot, OwnBot):
+        return activity
+    owner = require_account(current_viewer())
+    return activity | {
+        "faults": await bot_figures.bot_faults(arena, owner, bot.name, limit=_RECENT_FAULTS),
+        "latency": await bot_figures.bot_latency(arena, owner, bot.name),
+    }
+
+
+def _by_version(results: Sequence[BotResult]) -> list[tuple[str, list[BotResult]]]:
+    """The latest to have played first. Rows keep their places while matches are being played."""
+    versions: dict[str, list[BotResult]] = {result.version: [] for result in results}
+    for result in sorted(results, key=lambda result: (result.variant, result.opponent or "")):
+        versions[result.version].append(result)
+    return list(versions.items())
+
+
+ROUTES = [
+    *(bots_page, bot_page, status_fragment, activity_fragment),
+    *(results_page, faults_page, challenge),
+]

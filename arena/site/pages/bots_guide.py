@@ -1,0 +1,79 @@
+"""The guide for bot authors, and the files that it has them fetch."""
+
+import asyncio
+from typing import Any
+
+from litestar import MediaType, Request, Response, get
+from litestar.di import NamedDependency
+from litestar.params import FromPath
+
+from arena.protocol.messages import MAX_CALLS, MAX_NOTE_CHARS, MAX_REPLY_BYTES
+from arena.referee.match import DEFAULTS_TO_LEAVE
+from arena.seats.addresses import Address
+from arena.seats.guard import NotAllowed
+from arena.service import bot_practice, bot_submission
+from arena.service.context import Arena
+from arena.service.errors import NotFound
+from arena.service.person import Person
+from arena.site import kit
+from arena.site.bot_commands import STARTER_PORT, commands_for, is_loopback, site_host
+from arena.site.rendering import page
+
+_LIMITS = {
+    "bots": bot_submission.MAX_BOTS_PER_ACCOUNT,
+    "new_bots": bot_submission.NEW_BOTS_PER_ACCOUNT.amount,
+    "checks": bot_submission.CHECKS_PER_ACCOUNT.amount,
+    "at_once": bot_submission.MAX_AT_ONCE,
+    "usual_at_once": bot_submission.DEFAULT_AT_ONCE,
+    "per_day": bot_submission.MAX_PER_DAY,
+    "usual_per_day": bot_submission.DEFAULT_PER_DAY,
+    "practices": bot_practice.PRACTICES_PER_ACCOUNT.amount,
+    "faults": DEFAULTS_TO_LEAVE,
+    "calls": MAX_CALLS,
+    "reply_kib": MAX_REPLY_BYTES // 1024,
+    "note": MAX_NOTE_CHARS,
+}
+
+
+@get("/bots/guide")
+async def guide_page(
+    request: Request[Any, Any, Any],
+    arena: NamedDependency[Arena],
+    viewer: NamedDependency[Person | None],
+) -> Response[str]:
+    owner = None if viewer is None or viewer.is_guest else viewer.name
+    is_local = is_loopback(site_host(request)) and await _dials_loopback(arena)
+    return page(
+        "bots/guide.html",
+        owner=owner,
+        commands=commands_for(request, owner or "ACCOUNT"),
+        example_address=f"{'127.0.0.1' if is_local else 'bot.example.org'}:{STARTER_PORT}",
+        is_local=is_local,
+        protos=list(kit.protos()),
+        limits=_LIMITS,
+        turn_seconds=arena.settings.bot_turn_seconds,
+        wake_seconds=arena.settings.wake_seconds,
+    )
+
+
+@get("/bots/kit/{path:path}")
+async def kit_file(path: FromPath[str]) -> Response[bytes]:
+    name = path.lstrip("/")
+    if name == kit.wheel_name():
+        return Response(await asyncio.to_thread(kit.wheel), media_type="application/zip")
+    if name == "protos.zip":
+        return Response(kit.protos_zip(), media_type="application/zip")
+    if name.startswith("protos/") and (text := kit.protos().get(name.removeprefix("protos/"))):
+        return Response(text, media_type=MediaType.TEXT)
+    raise NotFound("there is no such file: the guide for bots links to those that there are")
+
+
+async def _dials_loopback(arena: Arena) -> bool:
+    try:
+        await arena.bot_lines.guard.resolve(Address("127.0.0.1", STARTER_PORT))
+    except NotAllowed:
+        return False
+    return True
+
+
+ROUTES = [guide_page, kit_file]

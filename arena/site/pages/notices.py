@@ -1,0 +1,19 @@
+"""The viewer's notices by themselves, for a page that stays open."""
+
+from litestar import Response, get
+from litestar.di import NamedDependency
+
+from arena.service.context import Arena
+from arena.service.person import Person
+from arena.site.notices import notices_for
+from arena.site.rendering import page
+
+
+@get("/notices")
+async def notices_fragment(
+    arena: NamedDependency[Arena], viewer: NamedDependency[Person | None]
+) -> Response[str]:
+    return page("_notices.html", shown=await notices_for(arena, viewer))
+
+
+ROUTES = [notices_fragment]
