@@ -2,6 +2,7 @@
 
 from arena.store.tables.base import METADATA
 from arena.store.tables.bots import BotFaultRow, BotResultRow, BotRow
+from arena.store.tables.calendars import CalendarRow
 from arena.store.tables.card_tables import ChairRow, TableRow
 from arena.store.tables.ladders import (
     LadderRow,
@@ -36,6 +37,7 @@ __all__ = [
     "BotFaultRow",
     "BotResultRow",
     "BotRow",
+    "CalendarRow",
     "ChairRow",
     "ChatLineRow",
     "EntrantPlayerRow",

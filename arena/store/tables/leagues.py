@@ -112,6 +112,9 @@ class FixtureSideRow(Row, table=True):
     side: int = Field(primary_key=True)
     """In the fixture's first match; seats take turns after it."""
     entrant_id: int = Field(foreign_key="entrant.id", index=True)
+    played: int = with_default(0)
+    """How many of the fixture's finished matches count, and `won` how many of those it won."""
+    won: int = with_default(0)
     awarded: int = with_default(0)
     """How many of the fixture's `unplayed` matches it was given."""
     came: bool = with_default(False)

@@ -98,6 +98,14 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "calendar",
+        sa.Column("player_id", sa.Integer(), nullable=False),
+        sa.Column("secret", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["player_id"], ["player.id"], name=op.f("fk_calendar_player_id")),
+        sa.PrimaryKeyConstraint("player_id", name=op.f("pk_calendar")),
+        sa.UniqueConstraint("secret", name=op.f("uq_calendar_secret")),
+    )
+    op.create_table(
         "card_table",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("public_id", sa.String(), nullable=False),
@@ -543,6 +551,8 @@ def upgrade() -> None:
         )
 
     with op.batch_alter_table("fixture_side", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("played", sa.Integer(), server_default="0", nullable=False))
+        batch_op.add_column(sa.Column("won", sa.Integer(), server_default="0", nullable=False))
         batch_op.add_column(sa.Column("awarded", sa.Integer(), server_default="0", nullable=False))
         batch_op.add_column(
             sa.Column("came", sa.Boolean(), server_default=sa.text("0"), nullable=False)
