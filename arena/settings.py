@@ -7,6 +7,7 @@ from msgspec import Struct
 DEFAULT_DATA_DIR = Path("arena-data")
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8000
+DEFAULT_LADDER_PACE = 6.0
 
 
 class Settings(Struct, frozen=True, kw_only=True):
@@ -16,6 +17,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     """Whose `X-Forwarded-For` and `X-Forwarded-Proto` are believed."""
     house_pace_seconds: float = 0.45
     """How long a house bot takes over every move at a person's table."""
+    thinkers: int | None = None
+    """How many processes house bots think in. By default one a core, from 2 to 8."""
     stun_urls: tuple[str, ...] = ()
     turn_urls: tuple[str, ...] = ()
     turn_secret: str | None = None
@@ -32,3 +35,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     """Addresses that are not public, but that submitted bots may have."""
     bot_turn_seconds: float = 2.0
     wake_seconds: float = 60.0
+    ladder_matches_per_minute: float = 0.0
+    """Between bots, on each ladder. Off for a program's arena; commands ask for the default pace."""
+    ladder_daily_limit: int = 50
+    """Rated matches between any two owners in a UTC day."""

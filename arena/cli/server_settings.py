@@ -11,7 +11,7 @@ import click
 
 from arena.cli.options import Seconds
 from arena.seats.addresses import parse_address
-from arena.settings import Settings
+from arena.settings import DEFAULT_LADDER_PACE, Settings
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -49,9 +49,15 @@ def _ranges(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> tu
         raise click.BadParameter(f"{error}; write it as 192.168.0.0/16") from None
 
 
+def _pace(_: click.Context, __: click.Parameter, pace: float) -> float:
+    if not (pace == 0 or pace >= 0.001):
+        raise click.BadParameter("give 0, or a number from 0.001 to 6000.")
+    return pace
+
+
 def _option(flag: str, field: str | None = None, **details: Any) -> Any:
     name = flag.removeprefix("--").replace("-", "_")
-    default = getattr(Settings(), field or name)
+    default = details.pop("default", getattr(Settings(), field or name))
     return click.option(
         flag,
         field or name,
@@ -77,6 +83,11 @@ _OPTIONS = [
         "--house-pace-seconds",
         type=Seconds(0, 10),
         help="How long the computer takes over a move at a person's table.",
+    ),
+    _option(
+        "--thinkers",
+        type=click.IntRange(1, 256),
+        help="How many processes house bots think in. By default one a core, from 2 to 8.",
     ),
     _option(
         "--stun-url",
@@ -121,6 +132,18 @@ _OPTIONS = [
         help="A bot's time for a turn in checks, in practice and at people's tables.",
     ),
     _option("--wake-seconds", type=Seconds(0.1, 300), help="How long a bot may take to start."),
+    _option(
+        "--ladder-matches-per-minute",
+        default=DEFAULT_LADDER_PACE,
+        type=click.FloatRange(0, 6000),
+        callback=_pace,
+        help="How often each ladder pairs bots with each other; 0 for never.",
+    ),
+    _option(
+        "--ladder-daily-limit",
+        type=click.IntRange(1, 1_000_000),
+        help="Rated matches a day between any two owners.",
+    ),
 ]
 
 

@@ -15,10 +15,8 @@ from arena.service.changes import bot_topic
 from arena.service.context import Arena
 from arena.store.bots import name_of
 from arena.store.tables import BotRow
-from arena.workshop.checking import Report, run_checklist
+from arena.workshop.checking import Report, run_checklist, time_limit
 
-# If the process that took a check dies, the check falls due again after this.
-_LEASE_MS = 10 * 60_000
 _SHORTEST_WAIT_MS = 5000
 _LONGEST_WAIT_MS = 5 * 60_000
 # After this, a down bot is left alone until its owner or a match asks for it.
@@ -34,8 +32,10 @@ async def take_due_checks(arena: Arena) -> list[int]:
 
     def write(session: Session) -> list[int]:
         rows = session.exec(due.with_for_update()).all()
+        # If the process that takes a check dies, the check falls due again when it must be over.
+        longest = time_limit(arena.settings.bot_turn_seconds, 2 * arena.settings.wake_seconds)
         for row in rows:
-            row.check_due_at = now + _LEASE_MS
+            row.check_due_at = now + round(longest * 1000)
         return [row.player_id for row in rows]
 
     if await arena.database.read(lambda session: session.exec(due.limit(1)).first()) is None:

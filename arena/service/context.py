@@ -1,6 +1,7 @@
 """What every use case is handed."""
 
 import contextlib
+import os
 from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Protocol
@@ -8,6 +9,7 @@ from typing import Protocol
 from arena.referee.ports import Clock, SystemClock
 from arena.seats.guard import AddressGuard
 from arena.seats.opening import bot_opener
+from arena.seats.pool import ThinkingPool
 from arena.service.appending import Appender
 from arena.service.bot_lines import BotLines
 from arena.service.changes import Changes
@@ -55,9 +57,11 @@ async def open_arena(
     with contextlib.closing(Database(data_dir)) as database:
         async with bot_opener() as opener:
             clock, settings = clock or SystemClock(), settings or Settings()
-            arena = Arena(data_dir, database, clock, settings, House(opener))
+            pool = ThinkingPool(settings.thinkers or max(min(os.cpu_count() or 1, 8), 2))
+            arena = Arena(data_dir, database, clock, settings, House(opener, pool))
             try:
                 yield arena
             finally:
+                await pool.close()
                 await arena.bot_lines.close()
                 await arena.appender.drain()

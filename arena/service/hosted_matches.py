@@ -18,6 +18,9 @@ from arena.store.matches import Sitter, StoredMatch, claim_match
 from arena.store.players import as_player
 from arena.store.tables import BotRow, MatchRow, PlayerRow, SeatRow
 
+# Longer than its longest thought, or the time that it took would tell of its cards.
+_THINKERS_PACE = 2
+
 
 def seated(session: Session, rows: Sequence[PlayerRow]) -> tuple[list[Player], list[Sitter]]:
     """For a match about to be dealt to these players, each bot at the version it last reported."""
@@ -77,10 +80,10 @@ async def _house_seat(arena: Arena, stored: StoredMatch, level: str) -> BotSeat:
         level = house.default_level(stored.match.variant)
     bot = await arena.house.bot(level)
     await _wake(bot)
-    return _bot_seat(arena, stored, bot)
+    return _bot_seat(arena, stored, bot, _THINKERS_PACE if house.thinks(level) else 1)
 
 
-def _bot_seat(arena: Arena, stored: StoredMatch, bot: Bot) -> BotSeat:
+def _bot_seat(arena: Arena, stored: StoredMatch, bot: Bot, paces: int = 1) -> BotSeat:
     if any(sitter.kind == "person" for sitter in stored.sitters):
-        bot = PacedBot(bot, arena.clock, arena.settings.house_pace_seconds)
+        bot = PacedBot(bot, arena.clock, paces * arena.settings.house_pace_seconds)
     return BotSeat(bot, stored.bot_turn_ms / 1000)

@@ -8,15 +8,15 @@ from litestar import Request, Response
 from litestar.exceptions import HTTPException, ValidationException
 from msgspec import Struct
 
-from arena.errors import Phrase
 from arena.games import UnknownVariant
 from arena.service.errors import Forbidden, Invalid, NotFound, Refused, TooMany, Unauthorized
 from arena.site.addresses import is_for_api
 from arena.site.forms import see_other
-from arena.site.i18n import _, catalogue
+from arena.site.i18n import _
 from arena.site.identity import is_suspended
 from arena.site.preferences import way_back
 from arena.site.rendering import link, page
+from arena.site.wording import error_text
 
 _log = logging.getLogger(__name__)
 
@@ -96,21 +96,10 @@ def answer_error(request: Request[Any, Any, Any], error: Exception) -> Response[
     return as_refusal(response, error)
 
 
-def _translated(text: object) -> str:
-    if isinstance(text, Phrase) and text.values:
-        values = {
-            name: _translated(value) if isinstance(value, Phrase) else value
-            for name, value in text.values.items()
-        }
-        return catalogue().gettext(text.template) % values
-    # The empty string's translation is the catalogue's own header.
-    return catalogue().gettext(str(text)) if str(text) else ""
-
-
 def _diagnose(error: Exception) -> tuple[int, str]:
     for kind, status in _STATUSES.items():
         if isinstance(error, kind):
-            return status, _translated(error.args[0] if len(error.args) == 1 else error)
+            return status, error_text(error)
     if isinstance(error, ValidationException) and isinstance(error.extra, list):
         return 400, "; ".join(f"{part.get('key')}: {part['message']}" for part in error.extra)
     if isinstance(error, HTTPException) and error.status_code == HTTPStatus.NOT_FOUND:

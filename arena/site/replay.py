@@ -8,6 +8,7 @@ from msgspec import Struct
 from arena.games import State, View, get_variant
 from arena.referee.positions import steps
 from arena.referee.records import Record
+from arena.service.coach import has_coach
 from arena.service.errors import NotFound
 from arena.site.i18n import _
 from arena.site.narration import narrate_action, narrate_deal, narrate_win
@@ -50,6 +51,11 @@ class Replay(Struct, frozen=True, kw_only=True):
     @property
     def points(self) -> list[Point]:
         return [(h, a) for h, hand in enumerate(self.hands) for a in range(hand.actions + 1)]
+
+    @property
+    def can_be_coached(self) -> bool:
+        """Somebody has a move to make here, and the server has a coach."""
+        return self.action < self.hands[self.hand].actions and has_coach(self.record.variant)
 
     def url(self, point: Point, viewer: str | None = None) -> str:
         hand, action = point

@@ -24,7 +24,8 @@ def placed(place: str) -> Iterator[None]:
     try:
         yield
     except ArenaError as error:
-        raise type(error)(f"{place}: {error}") from None
+        error.args = (f"{place}: {error}",)
+        raise
 
 
 async def all_or_first_error(jobs: Iterable[Awaitable[T]]) -> list[T]:
@@ -48,10 +49,8 @@ async def open_lineup(
             sources[place] = parse_seat(text, folder)
 
     async def open_one(place: str) -> Bot:
-        try:
+        with placed(place):
             return await opener.open(sources[place])
-        except ArenaError as error:
-            raise ArenaError(f"{place}: {error}") from None
 
     return await all_or_first_error(map(open_one, sources))
 

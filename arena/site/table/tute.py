@@ -4,13 +4,13 @@ from arena.games import SUITS, TuteView, suit_of
 from arena.games.tute import STRENGTH
 from arena.site.i18n import _
 from arena.site.table.layout import Customs, words_since_last_card
-from arena.site.wording import suit_name
+from arena.site.wording import spoken_suit_name, suit_name
 
 
 def _spoken(word: str, trump: str) -> str:
     if not word.startswith("cante-"):
         return f"¡{word.capitalize()}!"
-    return "¡Las cuarenta!" if word[-1] == trump else f"¡Veinte en {suit_name(word[-1])}!"
+    return "¡Las cuarenta!" if word[-1] == trump else f"¡Veinte en {spoken_suit_name(word[-1])}!"
 
 
 def _speech(view: TuteView) -> dict[int, str]:

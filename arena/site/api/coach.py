@@ -1,0 +1,31 @@
+"""The coach."""
+
+from typing import Annotated, Any
+
+from litestar import Request, get
+from litestar.di import NamedDependency
+from litestar.params import FromPath, QueryParameter
+
+from arena.service.browsing_matches import get_record
+from arena.service.coach import Coaching, ask_coach
+from arena.service.context import Arena
+from arena.service.person import Person
+from arena.site.api.conventions import errors
+from arena.site.identity import client_address
+
+
+@get("/matches/{id:str}/coach", tags=["matches"], responses=errors(404, 409, 429))
+async def get_coaching(
+    request: Request[Any, Any, Any],
+    arena: NamedDependency[Arena],
+    viewer: NamedDependency[Person | None],
+    id: FromPath[str],
+    hand: Annotated[int, QueryParameter(ge=0, description="From 0.")],
+    action: Annotated[int, QueryParameter(ge=0, description="Its index in the hand's actions.")],
+) -> Coaching:
+    """What `hard` would do in place of that action, from that seat's view. 409 while in play."""
+    record = await get_record(arena, id, viewer)
+    return await ask_coach(arena, record, hand, action, client_address(request))
+
+
+ROUTES = [get_coaching]

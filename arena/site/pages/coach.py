@@ -1,0 +1,52 @@
+"""The coach's answer for one move of a finished match. The replay shows it in place."""
+
+from typing import Any
+
+from litestar import Request, Response, get
+from litestar.di import NamedDependency
+from litestar.params import FromPath
+
+from arena.games import DECK, suit_of
+from arena.service.browsing_matches import get_match, get_record
+from arena.service.coach import ask_coach
+from arena.service.context import Arena
+from arena.service.person import Person
+from arena.site.i18n import _
+from arena.site.identity import client_address
+from arena.site.pages.match import Count
+from arena.site.rendering import page
+from arena.site.replay import replay_at
+from arena.site.wording import call_name, card_name, suit_name
+
+
+@get("/matches/{match_id:str}/coach")
+async def coach_page(
+    request: Request[Any, Any, Any],
+    arena: NamedDependency[Arena],
+    viewer: NamedDependency[Person | None],
+    match_id: FromPath[str],
+    hand: Count = 0,
+    action: Count = 0,
+) -> Response[str]:
+    record = await get_record(arena, match_id, viewer)
+    coaching = await ask_coach(arena, record, hand, action, client_address(request))
+    replay = replay_at(record, hand, action, str(coaching.seat))
+    return page(
+        "matches/coach.html",
+        match=await get_match(arena, match_id, viewer),
+        names=replay.names,
+        replay=replay,
+        coaching=coaching,
+        action_name=_action_name,
+    )
+
+
+def _action_name(action: str) -> str:
+    if action in DECK:
+        return card_name(action)
+    if action.startswith("cante-"):
+        return _("cante in %(suit)s", suit=suit_name(suit_of(action)))
+    return call_name(action)
+
+
+ROUTES = [coach_page]

@@ -1,0 +1,83 @@
+# ruff: noqa: F811
+import asyncio
+import os
+
+import psutil
+import pytest
+from msgspec.structs import replace
+
+from arena.seats.pool import Priority, ThinkingPool
+from tests.bots import a_turn, plugin  # noqa: F401
+from tests.submitted import until
+
+# A turn's id is its order: it waits for a file of that name, and then says where it ran.
+THINKER = """
+import os, time
+from pathlib import Path
+
+def bot(turn):
+    print("this must not reach the results")
+    order, _, gate = turn.turn_id.partition(" ")
+    if order == "die":
+        os._exit(1)
+    if order == "wait":
+        Path(gate + ".begun").touch()
+    while order == "hang" or (order == "wait" and not os.path.exists(gate)):
+        time.sleep(0.01)
+    return turn.legal_actions[0], f"{os.getpid()} {turn.time_left_ms}"
+"""
+
+
+@pytest.fixture
+async def pools(plugin):
+    plugin("thinker", THINKER)
+    made = []
+
+    def make(*arguments):
+        made.append(ThinkingPool(*arguments))
+        return made[-1]
+
+    yield make
+    for pool in made:
+        await pool.close()
+
+
+def ask(pool, priority, order="answer", seconds=60):
+    turn = replace(a_turn(seconds), turn_id=order)
+    return asyncio.ensure_future(pool.think(priority, "decide", "thinker", turn))
+
+
+async def test_a_table_never_waits_behind_bots_and_workers_end_with_the_pool(pools, tmp_path):
+    pool, gate = pools(2), tmp_path / "gate"
+    league = [ask(pool, Priority.BOTS, f"wait {gate}") for _ in range(5)]
+    at_the_table = await ask(pool, Priority.TABLE)
+    assert not any(turn.done() for turn in league)
+    gate.touch()
+    answers = [at_the_table, *await asyncio.gather(*league)]
+    workers = {int(answer.note.split()[0]) for answer in answers}
+    assert len(workers) == 2 and os.getpid() not in workers
+    await pool.close()
+    assert not any(map(psutil.pid_exists, workers))
+
+
+async def test_people_go_first_and_a_queue_of_them_hurries_the_bot(pools, tmp_path):
+    pool, gate, order = pools(1), tmp_path / "gate", []
+    running = ask(pool, Priority.BOTS, f"wait {gate}")
+    await until(gate.with_suffix(".begun").exists)
+    priorities = [Priority.BOTS, Priority.COACH, Priority.TABLE, Priority.TABLE]
+    waiting = [ask(pool, priority) for priority in priorities]
+    for number, turn in enumerate(waiting):
+        turn.add_done_callback(lambda _, number=number: order.append(number))
+    ask(pool, Priority.TABLE).cancel()
+    await asyncio.sleep(0)
+    gate.touch()
+    _, *answers = await asyncio.gather(running, *waiting)
+    assert order == [2, 3, 1, 0]
+    assert [answer.note.split()[1] for answer in answers] == ["60000", "60000", "30000", "60000"]
+
+
+async def test_a_worker_that_dies_or_is_stuck_costs_one_turn(pools):
+    assert (await ask(pool := pools(1), Priority.BOTS, "die")).fault == "error"
+    assert (await ask(pool, Priority.BOTS)).fault is None
+    assert (await ask(pool := pools(1, 0), Priority.BOTS, "hang", seconds=0.2)).fault == "late"
+    assert (await ask(pool, Priority.BOTS)).fault is None
