@@ -18,15 +18,15 @@ DAY_MS = 24 * 3600 * 1000
 
 _PER_POINT = math.log(10) / 400
 _Z_95 = 1.96
-# K is _K_SCALE / (_K_DELAY + experience). A third of this scale would weigh all matches alike, but would
-# be slow to forget the start.
+# K is _K_SCALE / (_K_DELAY + experience). A third of this scale would weigh all matches alike,
+# but would be slow to forget the start.
 _K_SCALE = 2000.0
 _K_DELAY = 20.0
 # People's strength changes, and a bot's does not until its version does.
 _LEAST_K_OF_PEOPLE = 16.0
 _LEAST_K_OF_BOTS = 1.0
 _OWN_DOUBT = 150.0
-_SHARED_DOUBT = 300.0
+_SHARED_DOUBT = 200.0
 # At a table of three, a player's two results tend to go the same way.
 _LUCK_OF_THREE = 4 / 3
 

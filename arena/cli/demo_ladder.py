@@ -1,0 +1,62 @@
+"""The demo's example bots on the ladders. They dial in from this process, as anybody's would."""
+
+import asyncio
+import contextlib
+import secrets
+from pathlib import Path
+
+from arena import shipped
+from arena.errors import ArenaError
+from arena.sdk.dialling import stay_connected
+from arena.sdk.loading import load_file
+from arena.seats.addresses import Address
+from arena.service import bot_submission, bot_views
+from arena.service.accounts import create_account
+from arena.service.context import Arena
+from arena.service.errors import NotFound
+from arena.service.ladder_entry import FIRST_LADDERS, bot_owner, set_enrolled
+from arena.service.person import Person
+from arena.workshop.lineup import all_or_first_error
+
+LADDER_PACE = 20
+"""Matches a minute on each ladder, so that the standings change while you watch."""
+
+_LOOK_SECONDS = 0.2
+_LOOPBACK = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+async def play_on_ladders(arena: Arena, host: str) -> None:
+    """Until it is cancelled. `host` is where the server listens."""
+    # With TLS they could not dial in, as the certificate is for some other name.
+    if arena.settings.bot_tls_cert is None and arena.settings.bot_port is not None:
+        address = Address(_LOOPBACK.get(host, host), arena.settings.bot_port, False)
+        files = sorted((shipped.STARTERS / "demo").glob("*.py"))
+        await all_or_first_error(_play(arena, file, str(address)) for file in files)
+
+
+async def _play(arena: Arena, file: Path, address: str) -> None:
+    name, bot = f"demo-{file.stem}", load_file(file)
+
+    async def enrol(owner: Person) -> None:
+        while (seen := await bot_views.get_bot(arena, owner, name)).status != "ready":
+            await asyncio.sleep(_LOOK_SECONDS)
+        for variant in set(FIRST_LADDERS) & set(seen.variants):
+            await set_enrolled(arena, owner, variant, seen.id, True)
+
+    # The demo carries on without a bot whose account its admin has suspended.
+    with contextlib.suppress(ArenaError):
+        owner, token = await _owner_and_token(arena, name)
+        dialling = stay_connected(bot, address, token, None, lambda _: None)
+        await all_or_first_error([dialling, enrol(owner)])
+
+
+async def _owner_and_token(arena: Arena, name: str) -> tuple[Person, str]:
+    """Each bot has an account of its own, since one owner's bots never meet."""
+    try:
+        owner = await bot_owner(arena, name)
+        issued = await bot_submission.rotate_credential(arena, owner, name)
+    except NotFound:
+        owner = await create_account(arena, f"{name}-author", secrets.token_hex(), "player")
+        issued = await bot_submission.submit_bot(arena, owner, name, None)
+    assert issued.token is not None
+    return owner, issued.token

@@ -1,0 +1,198 @@
+"""Rating a match as it finishes, saying what it did to ratings, and working it all out again."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import groupby, permutations
+from typing import Literal, cast
+
+from msgspec import Struct
+from sqlmodel import Session, col, select
+
+from arena.competition.ratings import Rating, Step, at_version, rate
+from arena.games import Variant, get_variant
+from arena.service.context import Arena
+from arena.store import ladders
+from arena.store.matches import StoredMatch, find_match
+from arena.store.tables import (
+    LadderRow,
+    MatchRow,
+    PlayerRow,
+    RankedMatchRow,
+    RatingChangeRow,
+    RatingRow,
+    RivalryRow,
+    SeatRow,
+)
+
+Unrated = Literal[
+    "friendly", "practice", "league", "cancelled", "same-owner", "shared-cards", "daily-limit"
+]
+
+_NEVER_RATED: dict[str, Unrated] = {"table": "friendly", "practice": "practice"}
+_ROWS_AT_ONCE = 2000
+
+
+class RatingChange(Struct, frozen=True):
+    """`after` is `before + k * (score - expected)`."""
+
+    player_id: str
+    name: str
+    before: float
+    after: float
+    k: float
+    score: float
+    expected: float
+    provisional: bool
+    pinned: bool
+
+
+class MatchRating(Struct, frozen=True):
+    ladder: str | None
+    """The variant of the ladder that paired the match."""
+    unrated: Unrated | None
+    changes: list[RatingChange]
+    """One for each player, once a rated match is over."""
+
+
+def rate_match(session: Session, stored: StoredMatch, now: int) -> None:
+    """Part of the transaction that finishes a ranked match."""
+    match, outcome = stored.match, stored.match.outcome
+    assert outcome is not None
+    ranked = session.get(RankedMatchRow, stored.key)
+    if ranked is None or ranked.unrated is not None:
+        return
+    if not outcome.places:
+        ranked.unrated = "cancelled"
+        return
+    ladder = ladders.lock_ladder(session, ranked.ladder_id)
+    ranked.number = ladder.rated_matches = ladder.rated_matches + 1
+    keys = [sitter.player_key for sitter in stored.sitters]
+    rows = {k: ladders.rating_row(session, ladder, session.get_one(PlayerRow, k)) for k in keys}
+    ratings = {key: ladders.rating_of(row) for key, row in rows.items()}
+    seats = [(key, player.version) for key, player in zip(keys, match.players, strict=True)]
+    for key, step in _steps(match.variant, ratings, seats, outcome.places, now).items():
+        row = rows[key]
+        row.played += 1
+        row.won += step.score > 0.5
+        session.add(
+            RatingChangeRow(
+                player_id=key,
+                ladder_id=ladder.id,
+                number=row.played,
+                match_id=stored.key,
+                before=row.value,
+                after=step.after.value,
+                k=step.k,
+                score=step.score,
+                expected=step.expected,
+                margin=step.after.margin,
+                provisional=step.after.is_provisional,
+            )
+        )
+        ladders.keep_rating(row, step.after)
+    _count_rivalries(session, ladder, _sides(match.variant, keys), outcome.places)
+
+
+def ratings_of_matches(session: Session, rows: Sequence[MatchRow]) -> dict[int, MatchRating]:
+    found = {
+        row.id: MatchRating(None, _NEVER_RATED.get(row.kind, "league"), [])
+        for row in rows
+        if row.kind != "ranked"
+    }
+    if not (variants := {row.id: row.variant for row in rows if row.kind == "ranked"}):
+        return found
+    changes = defaultdict(list)
+    for row, player in session.exec(
+        select(RatingChangeRow, PlayerRow)
+        .join(PlayerRow)
+        .where(col(RatingChangeRow.match_id).in_(variants))
+        .order_by(col(RatingChangeRow.score).desc(), col(RatingChangeRow.player_id))
+    ):
+        changes[row.match_id].append(
+            RatingChange(
+                player_id=player.public_id,
+                name=player.name,
+                before=row.before,
+                after=row.after,
+                k=row.k,
+                score=row.score,
+                expected=row.expected,
+                provisional=row.provisional,
+                pinned=row.k == 0,
+            )
+        )
+    ranked = select(RankedMatchRow).where(col(RankedMatchRow.match_id).in_(variants))
+    reasons = {row.match_id: cast(Unrated | None, row.unrated) for row in session.exec(ranked)}
+    for key, variant in variants.items():
+        found[key] = MatchRating(variant, reasons.get(key), changes[key])
+    return found
+
+
+async def rating_of_match(arena: Arena, match_id: str) -> MatchRating | None:
+    def read(session: Session) -> MatchRating | None:
+        row = find_match(session, match_id)
+        return None if row is None else ratings_of_matches(session, [row])[row.id]
+
+    return await arena.database.read(read)
+
+
+def recomputed_ratings(session: Session, ladder: LadderRow) -> dict[int, Rating]:
+    """By player's key, from nothing but the stored matches and the order of their rating."""
+    variant, ratings = get_variant(ladder.variant), dict[int, Rating]()
+    rows = session.exec(
+        select(SeatRow, PlayerRow, MatchRow.finished_at)
+        .join(PlayerRow)
+        .join(MatchRow, col(MatchRow.id) == SeatRow.match_id)
+        .join(RankedMatchRow, col(RankedMatchRow.match_id) == SeatRow.match_id)
+        .where(RankedMatchRow.ladder_id == ladder.id, col(RankedMatchRow.number).is_not(None))
+        .order_by(col(RankedMatchRow.number), col(SeatRow.seat))
+        .execution_options(yield_per=_ROWS_AT_ONCE)
+    )
+    for (_, finished_at), group in groupby(rows, lambda row: (row[0].match_id, row[2])):
+        table = list(group)
+        before = {
+            p.id: ratings.get(p.id) or ladders.starting_rating(ladder, p) for _, p, _ in table
+        }
+        seats = [(seat.player_id, seat.version) for seat, _, _ in table]
+        places = [seat.place or 0 for seat, _, _ in table[: variant.sides]]
+        for key, step in _steps(variant, before, seats, places, finished_at or 0).items():
+            ratings[key] = step.after
+    return ratings
+
+
+def live_ratings(session: Session, ladder: LadderRow) -> dict[int, Rating]:
+    """What `recomputed_ratings` must come to."""
+    rows = select(RatingRow).where(RatingRow.ladder_id == ladder.id, RatingRow.played > 0)
+    return {row.player_id: ladders.rating_of(row) for row in session.exec(rows)}
+
+
+def _steps(
+    variant: Variant,
+    ratings: Mapping[int, Rating],
+    seats: Sequence[tuple[int, str | None]],
+    places: Sequence[int],
+    now: int,
+) -> dict[int, Step]:
+    current = {key: at_version(ratings[key], version, now) for key, version in seats}
+    return rate(current, _sides(variant, [key for key, _ in seats]), places)
+
+
+def _sides(variant: Variant, keys: Sequence[int]) -> list[Sequence[int]]:
+    return [keys[side :: variant.sides] for side in range(variant.sides)]
+
+
+def _count_rivalries(
+    session: Session, ladder: LadderRow, sides: Sequence[Sequence[int]], places: Sequence[int]
+) -> None:
+    # A house bot may sit twice, and has still met its rival in one match.
+    leads: dict[tuple[int, int], int] = defaultdict(int)
+    for (side, place), (other, other_place) in permutations(zip(sides, places, strict=True), 2):
+        for key, rival in ((key, rival) for key in side for rival in other if key != rival):
+            leads[key, rival] += (place < other_place) - (place > other_place)
+    for (key, rival), lead in leads.items():
+        row = session.get(RivalryRow, (key, ladder.id, rival))
+        row = row or RivalryRow(player_id=key, ladder_id=ladder.id, rival_id=rival)
+        row.played += 1
+        row.won += lead > 0
+        row.lost += lead < 0
+        session.add(row)

@@ -1,0 +1,71 @@
+"""Asking for a ranked match, and waiting for it."""
+
+from typing import Any
+
+from litestar import Request, Response, get, post
+from litestar.di import NamedDependency
+from msgspec import Struct
+
+from arena.service import ladder_search
+from arena.service.context import Arena
+from arena.service.ladder_search import Search
+from arena.service.ladder_views import list_ladders
+from arena.service.person import Person
+from arena.site.forms import read_form, see_other
+from arena.site.pages.form_pages import form_page
+
+
+class _Asking(Struct):
+    variant: str
+
+
+@get("/ranked")
+async def ranked_page(
+    arena: NamedDependency[Arena], viewer: NamedDependency[Person | None]
+) -> Response[Any]:
+    search = await _search_of(arena, viewer)
+    if search.status == "playing":
+        return see_other(_next_page(search))
+    if search.status == "waiting":
+        return form_page("ladders/waiting.html", search=search)
+    return form_page("ladders/choose.html", ladders=await list_ladders(arena))
+
+
+@get("/ranked/status")
+async def status_fragment(
+    arena: NamedDependency[Arena], viewer: NamedDependency[Person | None]
+) -> Response[Any]:
+    search = await _search_of(arena, viewer)
+    return form_page("ladders/_search.html", search=search, next_page=_next_page(search))
+
+
+@post("/ranked")
+async def start(
+    request: Request[Any, Any, Any],
+    arena: NamedDependency[Arena],
+    viewer: NamedDependency[Person | None],
+) -> Response[Any]:
+    variant = (await read_form(request, _Asking)).variant
+    if viewer is None or viewer.is_guest:
+        return see_other("/ranked")
+    return see_other(_next_page(await ladder_search.start_search(arena, viewer, variant)))
+
+
+@post("/ranked/cancel")
+async def cancel(
+    arena: NamedDependency[Arena], viewer: NamedDependency[Person | None]
+) -> Response[Any]:
+    return see_other(_next_page(await ladder_search.cancel_search(arena, viewer)))
+
+
+async def _search_of(arena: Arena, viewer: Person | None) -> Search:
+    if viewer is None or viewer.is_guest:
+        return Search(status="idle")
+    return await ladder_search.keep_searching(arena, viewer)
+
+
+def _next_page(search: Search) -> str:
+    return f"/tables/{search.table_id}" if search.status == "playing" else "/ranked"
+
+
+ROUTES = [ranked_page, status_fragment, start, cancel]

@@ -1,0 +1,62 @@
+"""Queries on ladders and ratings."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import asdict
+from sqlmodel import Session, col, select
+
+from arena.competition.ratings import Rating, first_rating
+from arena.store.tables import LadderRow, MatchRow, PlayerRow, RankedMatchRow, RatingRow, SeatRow
+
+
+def find_ladder(session: Session, variant: str) -> LadderRow | None:
+    return session.exec(select(LadderRow).where(LadderRow.variant == variant)).first()
+
+
+def all_ladders(session: Session) -> Sequence[LadderRow]:
+    return session.exec(select(LadderRow).order_by(col(LadderRow.id))).all()
+
+
+def lock_ladder(session: Session, key: int) -> LadderRow:
+    return session.get_one(LadderRow, key, with_for_update=True, populate_existing=True)
+
+
+def rating_of(row: RatingRow) -> Rating:
+    return Rating(**{name: getattr(row, name) for name in Rating.__struct_fields__})
+
+
+def keep_rating(row: RatingRow, rating: Rating) -> None:
+    for name, value in asdict(rating).items():
+        setattr(row, name, value)
+
+
+def starting_rating(ladder: LadderRow, player: PlayerRow) -> Rating:
+    return first_rating(is_person=player.kind == "person", is_pinned=player.id == ladder.pinned_id)
+
+
+def rating_row(session: Session, ladder: LadderRow, player: PlayerRow) -> RatingRow:
+    """A player who is new to the ladder is enrolled."""
+    row = session.get(RatingRow, (player.id, ladder.id))
+    if row is None:
+        rating = asdict(starting_rating(ladder, player))
+        row = RatingRow(player_id=player.id, ladder_id=ladder.id, **rating)
+        session.add(row)
+        session.flush()
+    return row
+
+
+def ranked_match_in_play(session: Session, player_key: int) -> MatchRow | None:
+    # From the unfinished matches, which are few, and not from the player's, which may be many.
+    seated = select(SeatRow).where(SeatRow.match_id == MatchRow.id, SeatRow.player_id == player_key)
+    playing = select(MatchRow).where(col(MatchRow.finished_at).is_(None), MatchRow.kind == "ranked")
+    return session.exec(playing.where(seated.exists())).first()
+
+
+def seats_in_play(session: Session) -> Sequence[tuple[int, int, int | None]]:
+    """Of every unfinished match's seats: the match, the player, and the ladder if it has one."""
+    unfinished = select(MatchRow.id).where(col(MatchRow.finished_at).is_(None))
+    return session.exec(
+        select(SeatRow.match_id, SeatRow.player_id, RankedMatchRow.ladder_id)
+        .outerjoin(RankedMatchRow, col(RankedMatchRow.match_id) == SeatRow.match_id)
+        .where(col(SeatRow.match_id).in_(unfinished))
+    ).all()

@@ -1,0 +1,33 @@
+"""Ranked matches for tests: dealt as a ladder deals them, with a chosen result."""
+
+from sqlmodel import select
+
+from arena.competition.matchmaking import Candidate
+from arena.competition.ratings import first_rating
+from arena.service.ladder_pairing import deal_ranked
+from arena.service.running import play_stored
+from arena.store.entries import Append, append_entries
+from arena.store.ladders import find_ladder
+from arena.store.tables import BotRow, PlayerRow
+from tests.results import enter
+
+
+async def ranked(arena, player_ids, loser=1, variant="truco-2p-15", ending="resigned"):
+    """Returns the id of a finished match."""
+
+    def candidate(session, player_id):
+        row = session.exec(select(PlayerRow).where(PlayerRow.public_id == player_id)).one()
+        bot, is_person = session.get(BotRow, row.id), row.kind == "person"
+        owner = bot.owner_id if bot else row.id if is_person else None
+        return Candidate(row.id, owner, first_rating(is_person=is_person))
+
+    def write(session):
+        lineup = [candidate(session, player_id) for player_id in player_ids]
+        stored = deal_ranked(arena, session, find_ladder(session, variant), lineup)
+        enter(stored.match, ending, loser)
+        append_entries(session, [Append(stored.key, 1, entry) for entry in stored.match.entries])
+        return stored
+
+    stored = await arena.database.write(write)
+    assert await play_stored(arena, stored, [])
+    return stored.match.id
