@@ -36,6 +36,6 @@ class Settings(Struct, frozen=True, kw_only=True):
     bot_turn_seconds: float = 2.0
     wake_seconds: float = 60.0
     ladder_matches_per_minute: float = 0.0
-    """Between bots, on each ladder. Off for a program's arena; commands ask for the default pace."""
+    """Between bots, on each ladder. The commands' default is `DEFAULT_LADDER_PACE`."""
     ladder_daily_limit: int = 50
     """Rated matches between any two owners in a UTC day."""

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from arena import shipped
 from arena.cli import options
+from arena.cli.demo_ladder import LADDER_PACE, play_on_ladders
 from arena.cli.leagues import league_bots
 from arena.cli.server_settings import with_settings
 from arena.cli.serving import listen, serve_site
@@ -28,7 +29,7 @@ _LEAGUE_PACES = {"truco.toml": 0.05, "tute.toml": 0.025}
 _AT_ONCE = 3
 
 
-@click.command()
+@click.command(context_settings={"default_map": {"ladder_matches_per_minute": LADDER_PACE}})
 @click.option(
     "--data",
     "data_dir",
@@ -40,7 +41,7 @@ _AT_ONCE = 3
 @options.port
 @with_settings
 def demo(data_dir: Path | None, host: str, port: int, settings: Settings) -> None:
-    """Show the site, with example gRPC bots playing a Truco league and a Tute league.
+    """Show the site, with example gRPC bots playing Truco and Tute in leagues and on ladders.
 
     Bots can dial in, on a free port unless --bot-port names one, and can be submitted on loopback.
     """
@@ -53,7 +54,8 @@ def demo(data_dir: Path | None, host: str, port: int, settings: Settings) -> Non
                 partial(_play_seasons, arena, shipped.STARTERS / "demo" / name, pace)
                 for name, pace in _LEAGUE_PACES.items()
             ]
-            await serve_site(arena, listener, *leagues)
+            ladders = partial(play_on_ladders, arena, listener.getsockname()[0])
+            await serve_site(arena, listener, ladders, *leagues)
 
     with listen(host, port) as listener, contextlib.ExitStack() as cleanup:
         folder = data_dir or cleanup.enter_context(tempfile.TemporaryDirectory(prefix="arena-"))

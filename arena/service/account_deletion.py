@@ -14,6 +14,7 @@ from arena.service.bot_owners import erase_bots, withdraw_bots
 from arena.service.context import Arena
 from arena.service.ladder_entry import leave_all_ladders
 from arena.service.league_withdrawal import forget_in_leagues, withdraw_from_leagues
+from arena.service.my_fixtures import forget_calendar
 from arena.service.person import Person
 from arena.service.person_names import DELETED_NAME
 from arena.service.sessions import DAY_MS
@@ -57,6 +58,7 @@ _WITHDRAWALS: list[Callable[[Arena, Person], Awaitable[None]]] = [
 _ERASURES: list[Callable[[Session, int], None]] = [
     _revoke_secrets,
     forget_in_leagues,
+    forget_calendar,
     leave_all_ladders,
     erase_bots,
     _anonymise,

@@ -9,6 +9,7 @@ from arena.referee.match import Entry
 from arena.referee.ports import Seat, Superseded
 from arena.service.changes import LEAGUES_TOPIC, match_topic, table_topic, wait_for_change
 from arena.service.context import Arena
+from arena.service.ladder_results import rate_match
 from arena.service.statistics import count_statistics
 from arena.store.bots import count_for_bots
 from arena.store.entries import Append, read_entries
@@ -71,6 +72,8 @@ def _finish(session: Session, stored: StoredMatch, now: int) -> bool:
         count_fixture_match(session, stored, now)
     elif stored.league_key is not None:
         count_result(session, stored, now)
+    if stored.kind == "ranked":
+        rate_match(session, stored, now)
     count_statistics(session, stored, now)
     count_for_bots(session, stored, now)
     return True

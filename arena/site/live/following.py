@@ -8,6 +8,7 @@ from msgspec import Struct
 from arena.service.achievements import earned_in
 from arena.service.context import Arena
 from arena.service.feeds import MatchFeed, open_feed
+from arena.service.ladder_results import rating_of_match
 from arena.service.person import Person
 from arena.service.table_views import Table, get_table
 from arena.site.live.frames import Frame, Framer
@@ -96,7 +97,8 @@ class TableFollower:
         if table.phase == "over" and table != was:
             is_news = bool(frames) or (was is not None and was.phase != "over")
             earned = await earned_in(self._arena, self._viewer, table.match_id)
-            frames.append(self._framer.result(table, earned, is_news=is_news))
+            rating = await rating_of_match(self._arena, table.match_id)
+            frames.append(self._framer.result(table, earned, rating, is_news=is_news))
         elif not frames and table != was:
             frames.append(self._framer.still(table, self._lead))
         return frames

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from arena.games import TuteView, get_variant
 from arena.service.feeds import MatchFeed, Moment
+from arena.service.ladder_results import MatchRating
 from arena.service.table_views import Table
 from arena.site.i18n import _, listed
 from arena.site.live.controls import calls_for, duty_of
@@ -65,7 +66,9 @@ class Framer:
         """The latest moment, in silence. `lead` is a card to ask about before it is led."""
         return self._frame(self.feed.latest, table, lead=lead)
 
-    def result(self, table: Table, earned: Sequence[object], *, is_news: bool) -> Frame:
+    def result(
+        self, table: Table, earned: Sequence[object], rating: MatchRating | None, *, is_news: bool
+    ) -> Frame:
         moment = self.feed.latest
         assert moment.outcome is not None
         side, places = moment.view.side, moment.outcome.places
@@ -73,7 +76,7 @@ class Framer:
         headline = {True: _("You win!"), False: _("You lose"), None: _("The match is over")}[won]
         ending = ending_of(moment.outcome, self.names)
         result = {"won": won, "headline": headline, "ending": ending, "earned": earned}
-        frame = self._frame(moment, table, result=result)
+        frame = self._frame(moment, table, result=result | {"rating": rating})
         if not is_news:
             return frame
         return replace(frame, say=f"{headline} {ending}", sound="defeat" if won is False else "win")

@@ -8,6 +8,7 @@ from litestar.di import NamedDependency
 from arena.service.browsing_leagues import list_leagues
 from arena.service.browsing_matches import list_matches
 from arena.service.context import Arena
+from arena.service.ladder_views import list_ladders
 from arena.service.person import Person
 from arena.service.table_views import last_choices, my_tables
 from arena.site.rendering import page
@@ -42,6 +43,7 @@ async def _with_activity(arena: Arena, template: str, **context: Any) -> Respons
         in_play=bool(playing.items),
         matches=matches.items,
         live_matches=live.items,
+        ladders=await list_ladders(arena),
         **context,
     )
 

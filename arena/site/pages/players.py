@@ -8,6 +8,7 @@ from arena.service.bot_owners import DELETED_BOT_NAME
 from arena.service.bot_views import bot_name_of
 from arena.service.browsing_matches import list_matches
 from arena.service.context import Arena
+from arena.service.ladder_views import ratings_of_player
 from arena.service.leaderboard import MAX_RANK, get_leaderboard, kinds_of_rival
 from arena.service.person import Person
 from arena.service.profiles import get_profile
@@ -36,6 +37,7 @@ async def profile_page(
     return page(
         "profiles/profile.html",
         profile=profile,
+        ratings=await ratings_of_player(arena, player_id),
         is_own=viewer is not None and viewer.id == player_id,
         is_submitted=is_bot and profile.league is None and profile.name != DELETED_BOT_NAME,
         matches=matches,
