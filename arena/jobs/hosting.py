@@ -11,12 +11,15 @@ from filelock import FileLock, Timeout
 from arena.errors import ArenaError
 from arena.jobs import leagues
 from arena.jobs.bot_checks import run_due_checks
+from arena.jobs.ladders import run_ladders
 from arena.jobs.runners import LocalRunners
 from arena.service.account_deletion import clear_expired_people
 from arena.service.bot_checks import release_checks
 from arena.service.bot_streams import close_streams
 from arena.service.context import Arena
 from arena.service.hosted_matches import matches_to_resume
+from arena.service.ladder_entry import prepare_ladders
+from arena.service.ladder_search import clear_old_searches
 from arena.service.table_clearing import clear_abandoned_tables
 from arena.service.talk_presence import forget_lost_listeners
 
@@ -24,6 +27,7 @@ from arena.service.talk_presence import forget_lost_listeners
 _CHORES = [
     (clear_abandoned_tables, 600),
     (clear_expired_people, 3600),
+    (clear_old_searches, 600),
     (forget_lost_listeners, 60),
     (leagues.tick, leagues.TICK_SECONDS),
 ]
@@ -48,6 +52,9 @@ async def hosting(arena: Arena) -> AsyncIterator[None]:
         stack.push_async_callback(runners.close)
         for match_key in await matches_to_resume(arena):
             runners.wake(match_key)
+
+        await prepare_ladders(arena)
+        stack.push_async_callback(_stop, asyncio.create_task(run_ladders(arena)))
 
         stack.push_async_callback(_stop, asyncio.create_task(leagues.run_leagues(arena)))
 
