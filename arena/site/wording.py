@@ -5,7 +5,7 @@ from arena.games import DECK, SUIT_NAMES, get_variant, rank_of, suit_of
 from arena.games.truco import TrucoVariant
 from arena.games.tute import TuteVariant
 from arena.protocol.messages import FaultReason
-from arena.site.i18n import _, catalogue, ngettext
+from arena.site.i18n import _, catalogue, ngettext, pgettext
 from arena.site.preferences import preferences
 
 _SUIT_LETTERS = {name: letter for letter, name in SUIT_NAMES.items()}
@@ -30,6 +30,13 @@ def card_name(card: str) -> str:
         return _("ace of %(suit)s", suit=suit)
     figure = {10: "sota", 11: "caballo", 12: "rey"}.get(rank)
     return _("%(rank)s of %(suit)s", rank=figure or rank, suit=suit)
+
+
+def the_card(card: str) -> str:
+    """With its article, which in Spanish depends on the card: `el as`, but `la sota`."""
+    if rank_of(card) == 10:
+        return pgettext("a sota", "the %(card)s", card=card_name(card))
+    return _("the %(card)s", card=card_name(card))
 
 
 def call_name(word: str) -> str:

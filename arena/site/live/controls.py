@@ -5,7 +5,7 @@ from msgspec import Struct
 from arena.games import DECK, TrucoView, TuteView, View, get_variant, suit_of
 from arena.games.tute.tricks import winning_position
 from arena.site.i18n import _
-from arena.site.wording import call_name, card_name, suit_name
+from arena.site.wording import call_name, suit_name, the_card
 
 _KEYS = {
     "quiero": "q",
@@ -55,11 +55,11 @@ def duty_of(view: View) -> str | None:
     if not isinstance(view, TuteView):
         return _("Answer the call before you play a card.")
     led = suit_of(view.trick[0])
-    winning = card_name(view.trick[winning_position(view.trick, view.trump)])
+    winning = the_card(view.trick[winning_position(view.trick, view.trump)])
     if suit_of(legal[0]) != led:
         return _("You have no %(suit)s, so you must win with a trump.", suit=suit_name(led))
     if len(legal) < sum(suit_of(card) == led for card in view.cards):
-        return _("You must follow suit and beat the %(card)s.", card=winning)
+        return _("You must follow suit and beat %(card)s.", card=winning)
     return _("You must follow suit: %(suit)s.", suit=suit_name(led))
 
 
@@ -75,7 +75,7 @@ def _label(word: str, view: View) -> str:
 def _hint(word: str, view: View) -> str:
     if isinstance(view, TuteView):
         if word == "cambio" and view.face_up is not None:
-            return _("take the %(card)s", card=card_name(view.face_up))
+            return _("take %(card)s", card=the_card(view.face_up))
         return _("wins the hand") if word == "tute" else ""
     assert isinstance(view, TrucoView)
     stakes = {"truco": 2, "retruco": 3, "vale-cuatro": 4, "quiero": view.accept_worth}

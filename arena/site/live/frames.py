@@ -17,7 +17,7 @@ from arena.site.live.history import score_sheet
 from arena.site.live.telling import beat_of, ending_of, names_at, plates_at, sentences_of
 from arena.site.rendering import render
 from arena.site.table import render_table
-from arena.site.wording import card_name
+from arena.site.wording import card_name, the_card
 
 MAX_FRAMES = 12
 """A browser that is further behind than this skips the moments before."""
@@ -160,5 +160,5 @@ def _cards_received(moment: Moment) -> list[str]:
         return [_("Your cards: %(cards)s.", cards=listed([card_name(c) for c in view.cards]))]
     before = moment.before
     if isinstance(view, TuteView) and isinstance(before, TuteView) and view.drawn != before.drawn:
-        return [_("You draw the %(card)s.", card=card_name(view.drawn[-1]))]
+        return [_("You draw %(card)s.", card=the_card(view.drawn[-1]))]
     return []

@@ -10,7 +10,7 @@ from arena.games import DECK, View, get_variant
 from arena.site.i18n import _
 from arena.site.narration import truco, tute
 from arena.site.seating import Names
-from arena.site.wording import card_name
+from arena.site.wording import the_card
 
 _DEAL: dict[str, Callable[[Any, Names], list[str]]] = {"truco": truco.deal, "tute": tute.deal}
 _ACTION: dict[str, Callable[[Any, Any, Names], list[str]]] = {
@@ -30,9 +30,9 @@ def narrate_action(before: View, after: View, names: Names) -> list[str]:
     sentences = []
     if action in DECK:
         if before.trick:
-            sentences.append(_("%(name)s plays the %(card)s.", name=name, card=card_name(action)))
+            sentences.append(_("%(name)s plays %(card)s.", name=name, card=the_card(action)))
         else:
-            sentences.append(_("%(name)s leads the %(card)s.", name=name, card=card_name(action)))
+            sentences.append(_("%(name)s leads %(card)s.", name=name, card=the_card(action)))
     sentences += _ACTION[get_variant(after.variant).game](before, after, names)
     return sentences + _match_won(after, names)
 

@@ -4,7 +4,7 @@ from arena.games import DECK, TrucoView
 from arena.games.truco import PARDA, SON_BUENAS
 from arena.site.i18n import _, listed, ngettext
 from arena.site.seating import Names
-from arena.site.wording import call_name, card_name
+from arena.site.wording import call_name, the_card
 
 
 def deal(view: TrucoView, names: Names) -> list[str]:
@@ -136,7 +136,7 @@ def _proofs(view: TrucoView, names: Names) -> list[str]:
     """The cards shown at the end of a hand, to prove a count."""
     shown: dict[int, list[str]] = {}
     for card, seat in zip(view.open_cards, view.open_holders, strict=True):
-        shown.setdefault(seat, []).append(_("the %(card)s", card=card_name(card)))
+        shown.setdefault(seat, []).append(the_card(card))
     return [
         _("%(name)s shows %(cards)s as proof.", name=names.seats[seat], cards=listed(cards))
         for seat, cards in shown.items()

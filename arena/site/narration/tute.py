@@ -4,15 +4,15 @@ from arena.games import DECK, TuteView, suit_of
 from arena.games.tute import POINTS
 from arena.site.i18n import _, ngettext
 from arena.site.seating import Names
-from arena.site.wording import card_name, suit_name
+from arena.site.wording import card_name, suit_name, the_card
 
 
 def deal(view: TuteView, names: Names) -> list[str]:
     return [
         _(
-            "%(dealer)s deals and shows the %(card)s, so %(suit)s are trumps.",
+            "%(dealer)s deals and shows %(card)s, so %(suit)s are trumps.",
             dealer=names.seats[view.first - 1],
-            card=card_name(view.shown),
+            card=the_card(view.shown),
             suit=suit_name(view.trump),
         ),
         _("%(name)s is to lead.", name=names.seats[view.first]),
@@ -26,10 +26,10 @@ def action(before: TuteView, after: TuteView, names: Names) -> list[str]:
         return _trick(before, after, names) if finished else []
     if word == "cambio":
         assert before.face_up is not None and after.face_up is not None
-        given, taken = card_name(after.face_up), card_name(before.face_up)
+        given, taken = the_card(after.face_up), card_name(before.face_up)
         return [
             _(
-                "%(name)s swaps the %(given)s for the face-up %(taken)s.",
+                "%(name)s swaps %(given)s for the face-up %(taken)s.",
                 name=name,
                 given=given,
                 taken=taken,
