@@ -21,7 +21,8 @@ from arena.workshop.lineup import all_or_first_error
 LADDER_PACE = 20
 """Matches a minute on each ladder, so that the standings change while you watch."""
 
-_LOOK_SECONDS = 0.2
+_LOOK_SECONDS = 0.5
+_CHECK_AGAIN_SECONDS = 10
 _LOOPBACK = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
@@ -39,6 +40,10 @@ async def _play(arena: Arena, file: Path, address: str) -> None:
 
     async def enrol(owner: Person) -> None:
         while (seen := await bot_views.get_bot(arena, owner, name)).status != "ready":
+            if seen.status == "failed":
+                # On a busy machine, a demo that is still starting can make its own bots late.
+                await asyncio.sleep(_CHECK_AGAIN_SECONDS)
+                await bot_submission.ask_for_check(arena, owner, name)
             await asyncio.sleep(_LOOK_SECONDS)
         for variant in set(FIRST_LADDERS) & set(seen.variants):
             await set_enrolled(arena, owner, variant, seen.id, True)

@@ -163,7 +163,8 @@ def _free_bots(
     session: Session, ladder: LadderRow, busy: Collection[int], now: int
 ) -> list[Candidate]:
     """Enrolled bots that are well and within their caps, by what is stored: none is asked."""
-    tables, facing = defaultdict(set), defaultdict(set)
+    tables: dict[tuple[int, int | None], set[int]] = defaultdict(set)
+    facing: dict[int, set[int]] = defaultdict(set)
     for match_key, player_key, ladder_key in ladders.seats_in_play(session):
         tables[match_key, ladder_key].add(player_key)
     in_play = Counter(key for keys in tables.values() for key in keys)
