@@ -11,6 +11,7 @@ the tables: tune below that.
 import os
 from collections.abc import Callable
 from importlib import import_module
+from pathlib import Path
 from random import Random
 from time import process_time
 
@@ -76,8 +77,18 @@ class Tally(Struct):
     slowest: float = 0.0
 
 
+def _truco_policy(path: Path) -> Player:
+    from arena_bots.truco.hard import advise_with
+    from arena_bots.truco.policy import load_policy
+
+    policy = load_policy(path)
+    return lambda turn: advise_with(policy, turn).action
+
+
 def player_named(name: str) -> Player:
-    """A level, a one-note player, `module:function`, an installed plugin or a Python file."""
+    """A level, a one-note player, `module:function`, a plugin, a Python file or a policy."""
+    if name.endswith(".npz"):
+        return _truco_policy(Path(name))
     module, colon, function = LEVELS.get(name, name).partition(":")
     if not colon:
         return load_bot(name).decide

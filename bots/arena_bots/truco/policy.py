@@ -1,0 +1,51 @@
+"""The trained policy: from a table to the odds and the value of each move."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+
+from arena.errors import ArenaError
+from arena_bots.truco import table as t
+from arena_bots.truco.features import MAX_MARKS, mark_view
+from arena_bots.truco.table import MOVES, Floats, Table
+
+Policy = Mapping[str, Floats]
+
+LAYERS = ("inputs", "middle", "middle_bias", "outputs", "outputs_bias")
+SHARPNESS = 1.5
+"""Training keeps every move a little alive. In play, logits are stretched by this to undo that."""
+
+
+def policy_path(players: int, folder: Path = Path(__file__).parent) -> Path:
+    return folder / f"policy-{players}p.npz"
+
+
+def save_policy(policy: Policy, path: Path) -> None:
+    with path.open("wb") as file:
+        np.savez_compressed(file, allow_pickle=False, **policy)
+
+
+@cache
+def load_policy(path: Path) -> Policy:
+    try:
+        with np.load(path) as arrays:
+            return {name: arrays[name] for name in (*LAYERS, "chances", "worths")}
+    except (OSError, ValueError, TypeError, KeyError, EOFError, BadZipFile) as error:
+        raise ArenaError(f"{path} is not a policy file") from error
+
+
+def judge(policy: Policy, table: Table) -> tuple[Floats, Floats]:
+    """Each move's logit, and the chance of winning the match after it against an equal."""
+    marks = np.zeros((MAX_MARKS, 2), np.float32)
+    mark_view(table, marks)
+    inputs, weights = marks[1 : int(marks[0, 0]) + 1].T
+    first = np.maximum(weights @ policy["inputs"][inputs.astype(int)], 0)
+    second = np.maximum(first @ policy["middle"] + policy["middle_bias"], 0)
+    outputs = second @ policy["outputs"] + policy["outputs_bias"]
+    needs = (table[t.NEED], table[t.NEED + 1])
+    chance = policy["chances"][table[t.WITH_FLOR]][needs]
+    chance = 1 - chance if table[t.TO_ACT] % 2 else chance
+    return outputs[:MOVES], np.clip(chance + policy["worths"][needs] * outputs[MOVES:], 0, 1)

@@ -1,0 +1,55 @@
+"""From a seat's view to a table, and from the table's moves back to actions."""
+
+import numpy as np
+
+from arena.games import TrucoView, get_variant
+from arena.games.truco import TrucoVariant
+from arena_bots.truco import table as t
+from arena_bots.truco.table import Table
+
+_NUMBER = {card: number for number, card in enumerate(t.CARDS)}
+_WORDS = {
+    "quiero": t.QUIERO,
+    "no-quiero": t.NO_QUIERO,
+    "paso": t.PASO,
+    "envido": t.ENVIDO,
+    "real-envido": t.REAL_ENVIDO,
+    "falta-envido": t.FALTA_ENVIDO,
+    "truco": t.RAISE,
+    "retruco": t.RAISE,
+    "vale-cuatro": t.RAISE,
+    "mazo": t.MAZO,
+}
+
+
+def table_of(view: TrucoView) -> Table:
+    """The hand as the seat to act knows it. The others' cards and unsaid counts stay blank."""
+    variant, table = get_variant(view.variant), np.zeros(t.WIDTH, np.int64)
+    assert isinstance(variant, TrucoVariant) and view.seat is not None
+    players, first = view.players, view.first
+    t.clear(table, players, variant.flor)
+    # With the counts blank the mano wins any envido, and even a falta must not end the replay.
+    table[t.NEED : t.NEED + 2] = 1000, t.MAX_NEED
+    for action in view.actions:
+        if action in _NUMBER:
+            t.play_card(table, _NUMBER[action])
+        else:
+            t.say(table, _WORDS[action])
+    for side, score in enumerate(view.score):
+        table[t.NEED + (side - first) % 2] = variant.target - score
+    table[t.SAID : t.SAID + players] = t.SILENT
+    for seat, said in zip(view.declarers, view.declared_counts, strict=True):
+        table[t.SAID + (seat - first) % players] = said
+    for seat in view.flor_seats:
+        table[t.HAS_FLOR + (seat - first) % players] = table[t.ENVIDO_OVER] = 1
+    own = (view.seat - first) % players
+    table[t.COUNT + own] = view.envido_count or 0
+    for slot, number in enumerate(sorted(_NUMBER[card] for card in view.cards)):
+        table[t.HELD + 3 * own + slot] = number
+    return table
+
+
+def moves_of(view: TrucoView) -> dict[str, int]:
+    """The move that each legal action is."""
+    cards = sorted(view.cards, key=_NUMBER.__getitem__)
+    return {a: _WORDS[a] if a in _WORDS else cards.index(a) for a in view.legal_actions}

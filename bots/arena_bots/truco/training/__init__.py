@@ -1,0 +1,1 @@
+"""Trains the policy of `hard`: python -m arena_bots.truco.training --help"""

@@ -1,0 +1,112 @@
+import os
+import subprocess
+import sys
+from random import Random
+
+import numpy as np
+import pytest
+
+from arena.games import VARIANTS, Deal, new_match
+from arena_bots.truco import table as t
+from arena_bots.truco.features import MAX_MARKS, mark_view
+from arena_bots.truco.policy import load_policy, policy_path
+from arena_bots.truco.reading import moves_of, table_of
+from arena_bots.truco.training import hands, scores, sparring
+from tests.games.tables import random_action
+
+TRUCO = [name for name in VARIANTS if name.startswith("truco")]
+
+
+def dealt(variant, rng):
+    """The same hand as the trainer's row and under the real rules, with any seat as mano."""
+    players, target = VARIANTS[variant].players, VARIANTS[variant].target
+    row, first = np.zeros(sparring.ROW_WIDTH, np.int64), rng.randrange(players)
+    t.clear(row, players, VARIANTS[variant].flor)
+    start = [rng.randrange(target), rng.randrange(target)]
+    row[t.NEED : t.NEED + 2] = target - start[first % 2], target - start[1 - first % 2]
+    row[sparring.LUCK] = rng.randrange(1, sparring.LUCK_MODULUS)
+    hands.deal_cards(row)
+    held = row[t.HELD : t.PLAYED].reshape(4, 3)
+    state = new_match(variant, start)
+    cards = [[t.CARDS[card] for card in held[(seat - first) % players]] for seat in range(players)]
+    state.deal(Deal(first, cards))
+    return row, state
+
+
+def inputs(table):
+    marks = np.zeros((MAX_MARKS, 2), np.float32)
+    mark_view(table, marks)
+    return marks.tolist()
+
+
+@pytest.mark.parametrize("variant", TRUCO)
+def test_the_trainer_plays_by_the_real_rules_and_learns_only_from_the_view(variant):
+    rng, target = Random(variant), VARIANTS[variant].target
+    for _ in range(60):
+        row, state = dealt(variant, rng)
+        while state.to_act is not None:
+            view = state.view(state.to_act)
+            moves = moves_of(view)
+            assert row[t.TO_ACT] == (state.to_act - state.first) % view.players
+            assert t.sensible_moves(row) & ~sum(1 << move for move in moves.values()) == 0
+            assert inputs(row) == inputs(table_of(view))
+            action = random_action(state, rng)
+            state.apply(action)
+            t.make_move(row, moves[action])
+        assert row[t.TO_ACT] == t.NONE
+        assert [target - row[t.NEED + (side - state.first) % 2] for side in (0, 1)] == [
+            *state.score
+        ]
+
+
+@pytest.mark.parametrize("style", range(1, sparring.STYLES))
+def test_sparring_partners_make_legal_moves(style):
+    rng = Random(style)
+    for variant in TRUCO * 3:
+        row, state = dealt(variant, rng)
+        row[sparring.STYLE] = style
+        row[sparring.BOLDNESS : sparring.BLUFFING + 1] = [rng.randrange(100) for _ in range(3)]
+        while state.to_act is not None:
+            actions = {move: action for action, move in moves_of(state.view(state.to_act)).items()}
+            move = sparring.sparring_move(row)
+            assert move in actions
+            state.apply(actions[move])
+            t.make_move(row, move)
+
+
+def test_match_chances_are_worked_backwards_with_the_mano_changing_sides():
+    outcomes = scores.no_outcomes()
+    outcomes[0, 1, 1, 0, 1], outcomes[0, 1, 1, 1, 0] = 7e6, 3e6
+    outcomes[0, 2, 1, 1, 1] = 1e7
+    chances = scores.solved_chances(outcomes)[0]
+    assert (chances[1, 1], chances[2, 1]) == pytest.approx((0.7, 0.3), abs=0.001)
+
+
+def train(*arguments):
+    command = [sys.executable, "-m", "arena_bots.truco.training", "--steps", 1, "--batch", 2]
+    return subprocess.run(
+        [*map(str, command), *map(str, arguments)],
+        env={**os.environ, "NUMBA_DISABLE_JIT": "1"},
+        capture_output=True,
+        text=True,
+    )
+
+
+def test_a_seed_repeats_a_training_run(tmp_path):
+    start = policy_path(2)
+    for name, seed in (("a", 1), ("b", 1), ("c", 2)):
+        assert train(tmp_path / name, "--seed", seed, "--start", start).returncode == 0
+    first, again, other = (load_policy(tmp_path / name)["middle"] for name in "abc")
+    assert np.array_equal(first, again)
+    assert not np.array_equal(first, other)
+    assert not np.array_equal(first, load_policy(start)["middle"])
+
+
+def test_a_file_that_is_no_policy_is_refused_in_a_line(tmp_path):
+    (tmp_path / "notes.npz").write_text("hello")
+    ran = train(tmp_path / "out.npz", "--exploit", tmp_path / "notes.npz")
+    assert ran.returncode == 1 and ran.stderr.endswith("notes.npz is not a policy file\n")
+
+
+def test_the_policies_are_under_five_megabytes():
+    assert sum(policy_path(players).stat().st_size for players in (2, 4)) < 5_000_000
