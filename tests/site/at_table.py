@@ -3,7 +3,6 @@
 import asyncio
 import json
 from contextlib import asynccontextmanager
-from itertools import count
 
 import pytest
 import websockets
@@ -29,12 +28,13 @@ async def hosting_arena(tmp_path):
 
 def rig_deal(monkeypatch, variant, wanted=lambda deal: True):
     """Have every match begin with a deal that is as wanted, and that seat 0 leads. Returns it."""
-    for number in count():
+    for number in range(10_000):
         seed = number.to_bytes(32)
         deal = deal_for(seed, get_variant(variant), 0)
         if deal.first == 0 and wanted(deal):
             monkeypatch.setattr(table_matches, "new_seed", lambda seed=seed: seed)
             return deal
+    raise LookupError("no deal is as wanted")
 
 
 async def against_computer(arena, visitor, variant):
