@@ -108,7 +108,7 @@ async def test_only_the_owner_sees_the_address_checklist_causes_and_notes(
         f"/api/v1/matches/{foul.id}/record": ["banana"],
         "/api/v1/bots/lince": [address, "banana"],
         "/api/v1/bots/lince/faults": ["banana"],
-        **dict.fromkeys(["/leagues", "/nowhere", "/notices"], ("lince is down",)),
+        **dict.fromkeys(["/settings", "/nowhere", "/notices"], ("lince is down",)),
     }
     for path, secrets in private.items():
         own = await ada.get(path)
@@ -176,7 +176,7 @@ async def test_open_pages_follow_the_bot_and_tell_its_owner_when_it_is_down(
     await page.locator("#check-turns.is-passed").wait_for()
 
     await page.clock.install()
-    await page.goto("/leagues")
+    await page.goto("/settings")
     (folder.path / "cheat").touch()
     await ada.post("/bots/lince/check")
     await bot_in(arena, ada.person, "lince", "down")
