@@ -41,7 +41,7 @@ def match_topic(match_key: int) -> Hashable:
 
 
 def table_topic(table_key: int) -> Hashable:
-    """All at a table but its match's entries: seats, terms, talk, a match's start or end."""
+    """A table's seats and terms, and the start or end of a match at it."""
     return "table", table_key
 
 
