@@ -10,11 +10,12 @@ from arena.service import house
 from arena.service.browsing_matches import list_matches
 from arena.service.context import open_arena
 from arena.service.moves import resign
+from arena.service.table_opening import play_computer
+from arena.service.table_views import TableTerms, get_table
 from arena.settings import Settings
 from tests.browser import PHONE
-from tests.people import SkippingClock, skip
+from tests.people import ADDRESS, SkippingClock, skip
 from tests.ranked import ranked
-from tests.results import win
 from tests.signing_in import new_account
 
 LADDER = "/ladders/truco-2p-15"
@@ -37,13 +38,15 @@ async def get(client, path, **query):
 
 async def test_a_match_shows_its_rating_change_or_why_it_has_none(arena, client):
     ana = (await new_account(arena, "<b>Ana")).person
-    match_id, friendly = await ranked(arena, [ana.id, "house-easy"]), await win(arena, ana)
+    match_id = await ranked(arena, [ana.id, "house-easy"])
+    table_id = await play_computer(arena, ana, TableTerms("truco-2p-15", "easy"), ADDRESS)
+    friendly = (await get_table(arena, ana, table_id)).match_id
     rating = (await get(client, f"/matches/{match_id}"))["rating"]
     changes = [(c["name"], c["before"], c["after"], c["pinned"]) for c in rating["changes"]]
     assert changes == [("<b>Ana", 1500, 1550, False), ("easy", 1500, 1500, True)]
     assert "+50" in (await client.get(f"/matches/{match_id}")).text
-    assert (await get(client, f"/matches/{friendly.match.id}"))["rating"]["unrated"] == "league"
-    assert "Unrated" in (await client.get(f"/matches/{friendly.match.id}")).text
+    assert (await get(client, f"/matches/{friendly}"))["rating"]["unrated"] == "friendly"
+    assert "Unrated: a friendly match." in (await client.get(f"/matches/{friendly}")).text
 
     entrant = f"{LADDER}/entrants/{ana.id}"
     for path in ("/", "/ladders", "/ranked", LADDER, entrant, f"/players/{ana.id}"):
