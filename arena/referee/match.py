@@ -118,6 +118,8 @@ class Match:
         self.defaults: dict[int, list[Entry]] = {}
         """By seat, the default actions played for it since it last moved."""
         self.last_action_ms = 0
+        self.dealt_ms = 0
+        """When the hand in play was dealt; 0 for the first."""
         self._deal()
         for entry in entries:
             self.apply(entry)
@@ -151,6 +153,7 @@ class Match:
             self.outcome = outcome_of(self.state, "left", entry.seat, entry.kind)
         self.entries.append(entry)
         if ended_hand is not None:
+            self.dealt_ms = entry.at_ms
             self._deal()
         return ended_hand
 

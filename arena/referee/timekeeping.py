@@ -11,8 +11,10 @@ NEW_HAND_ALLOWANCE_MS = 4_000
 
 
 def deadline_ms(match: Match, turn_seconds: float, resumed_ms: int) -> int:
-    allowance = 0 if match.state.actions else NEW_HAND_ALLOWANCE_MS
-    return max(match.last_action_ms, resumed_ms) + allowance + round(turn_seconds * 1000)
+    began = max(match.last_action_ms, resumed_ms)
+    # Whoever leads, nobody's clock runs while their browser is still showing the last hand.
+    dealt = match.dealt_ms if match.state.actions else began
+    return max(began, dealt + NEW_HAND_ALLOWANCE_MS) + round(turn_seconds * 1000)
 
 
 def next_departure(match: Match, resumed_ms: int) -> tuple[int, int] | None:
