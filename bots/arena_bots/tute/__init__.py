@@ -1,0 +1,1 @@
+"""Tute as `normal` and `hard` play it."""
