@@ -21,6 +21,7 @@ from arena.competition.terms import read_terms
 from arena.seats.paced import PacedBot
 from arena.seats.remote import DEFAULT_WAKE_SECONDS
 from arena.service.context import Arena, open_arena
+from arena.service.demo_league import host_visitors
 from arena.service.league_runs import run_league
 from arena.settings import Settings
 
@@ -43,6 +44,8 @@ _AT_ONCE = 3
 def demo(data_dir: Path | None, host: str, port: int, settings: Settings) -> None:
     """Show the site, with example gRPC bots playing Truco and Tute in leagues and on ladders.
 
+    A visitor can join one more league, and play in it two minutes later at most.
+
     Bots can dial in, on a free port unless --bot-port names one, and can be submitted on loopback.
     """
     ranges = (*settings.allowed_bot_ranges, "127.0.0.0/8", "::1/128")
@@ -55,7 +58,7 @@ def demo(data_dir: Path | None, host: str, port: int, settings: Settings) -> Non
                 for name, pace in _LEAGUE_PACES.items()
             ]
             ladders = partial(play_on_ladders, arena, listener.getsockname()[0])
-            await serve_site(arena, listener, ladders, *leagues)
+            await serve_site(arena, listener, ladders, partial(host_visitors, arena), *leagues)
 
     with listen(host, port) as listener, contextlib.ExitStack() as cleanup:
         folder = data_dir or cleanup.enter_context(tempfile.TemporaryDirectory(prefix="arena-"))

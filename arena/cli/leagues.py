@@ -87,7 +87,7 @@ def run(
                 if write is not None:
                     async for record in league_records(arena, terms.slug, OPERATOR):
                         write(record)
-            return (await get_league(arena, terms.slug, OPERATOR)).standings
+            return list((await get_league(arena, terms.slug, OPERATOR)).standings)
 
     try:
         with output.bots_print_aside():

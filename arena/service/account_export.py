@@ -13,6 +13,8 @@ from arena.service.bot_owners import exported_bots
 from arena.service.browsing_matches import MatchSummary, get_record, summarise_matches
 from arena.service.context import Arena
 from arena.service.errors import Refused
+from arena.service.ladder_views import ratings_for_export
+from arena.service.league_exports import exported_leagues
 from arena.service.paging import moment
 from arena.service.person import Person
 from arena.service.profiles import profile_of
@@ -63,6 +65,8 @@ _PARTS: dict[str, Callable[[Session, Person], object]] = {
     "tables_hosted": _tables_hosted,
     "chat": _chat,
     "bots": exported_bots,
+    "ratings": ratings_for_export,
+    "leagues": exported_leagues,
     "statistics": _statistics,
 }
 

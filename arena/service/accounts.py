@@ -58,7 +58,7 @@ async def sign_up(
     if not await is_sign_up_open(arena):
         raise Forbidden("sign-up is closed on this site")
     name = checked_name(name)
-    arena.rates.spend(_SIGN_UPS_PER_ADDRESS, "sign-up", address)
+    spend_sign_up(arena, address)
     password_hash = await hash_new_password(password, name)
 
     def write(session: Session) -> SignedIn:
@@ -67,6 +67,10 @@ async def sign_up(
         return open_session(session, *rows, now)
 
     return await arena.database.write(write)
+
+
+def spend_sign_up(arena: Arena, address: str) -> None:
+    arena.rates.spend(_SIGN_UPS_PER_ADDRESS, "sign-up", address)
 
 
 async def create_account(arena: Arena, name: str, password: str, role: Role) -> Person:

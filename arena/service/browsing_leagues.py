@@ -1,20 +1,35 @@
-"""Leagues as anybody may see them. Bots' files and addresses never come out."""
+"""Leagues as a viewer may see them. Bots' files and addresses never come out."""
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import asdict
+from sqlalchemy import func, or_
 from sqlmodel import Session, col, select
 
 from arena.competition.standings import Meeting, Standing, rank
+from arena.competition.terms import EntryRule, Players, Schedule, Visibility
+from arena.service.browsing_entrants import (
+    EntrantPlayer,
+    EntrantStatus,
+    EntrantSummary,
+    Lineup,
+    lineups,
+    player_of,
+    summarise_entrants,
+)
 from arena.service.browsing_matches import MatchSummary, Status, summarise_matches
 from arena.service.context import Arena
-from arena.service.league_access import league_row
+from arena.service.league_access import entrants_of, league_row, may_organise, may_see
 from arena.service.paging import DEFAULT_LIMIT, Page, moment, page_of
-from arena.service.person import Person
+from arena.service.person import Person, require_account
 from arena.store.leagues import terms_of
-from arena.store.standings import read_totals
-from arena.store.tables import LeagueRow, MatchRow
+from arena.store.standings import IN_STANDINGS, read_totals
+from arena.store.tables import EntrantRow, LeagueRow, MatchRow, PlayerRow
+
+Phase = Literal["entering", "playing", "paused", "finished"]
 
 _LATEST_MATCHES = 10
 
@@ -24,6 +39,7 @@ class LeagueSummary(Struct, frozen=True):
     name: str
     variant: str
     status: Status
+    """`playing` from its creation to its end; `phase` tells more."""
     entrants: int
     legs: int
     matches_per_fixture: int
@@ -32,14 +48,36 @@ class LeagueSummary(Struct, frozen=True):
     matches_total: int
     created_at: datetime
     finished_at: datetime | None
+    phase: Phase
+    organiser: EntrantPlayer | None
+    """None for a league that `arena league run` plays."""
+    players: Players
+    person_turn_seconds: int
+    entry: EntryRule
+    visibility: Visibility
+    withhold_replays: bool
+    lock_versions: bool
+    same_owner_pairs: bool
+    schedule: Schedule | None
+    entries_close_at: datetime | None
+
+
+class LeagueStanding(Standing, frozen=True):
+    status: EntrantStatus
+    one_owner: bool
+    walkovers_won: int
+    walkovers_lost: int
+    players: list[EntrantPlayer]
 
 
 class League(Struct, frozen=True):
     summary: LeagueSummary
-    standings: list[Standing]
+    standings: list[LeagueStanding]
     meetings: list[Meeting]
     latest: list[MatchSummary]
     """The matches that finished last, the latest first."""
+    entrants: list[EntrantSummary]
+    i_organise: bool
 
 
 async def list_leagues(
@@ -48,49 +86,109 @@ async def list_leagues(
     status: Status | None = None,
     cursor: str | None = None,
     limit: int = DEFAULT_LIMIT,
+    of: Person | None = None,
 ) -> Page[LeagueSummary]:
-    query = select(LeagueRow).where(LeagueRow.visibility == "public")
+    """The public ones, or else all those `of` a person: that they organise or have entered."""
+    query = select(LeagueRow)
+    if of is None:
+        query = query.where(LeagueRow.visibility == "public")
+    else:
+        entered = entrants_of(require_account(of)).with_only_columns(col(EntrantRow.league_id))
+        query = query.where(
+            or_(col(LeagueRow.organiser_id) == of.key, col(LeagueRow.id).in_(entered))
+        )
     if status is not None:
         playing = col(LeagueRow.finished_at).is_(None)
         query = query.where(playing if status == "playing" else ~playing)
+
+    def summarise(session: Session, rows: Sequence[LeagueRow]) -> list[LeagueSummary]:
+        return [summary_of(session, row) for row in rows if may_see(session, row, of)]
+
     return await arena.database.read(
-        lambda session: page_of(session, query, LeagueRow.id, cursor, limit, _summaries)
+        lambda session: page_of(session, query, LeagueRow.id, cursor, limit, summarise)
     )
+
+
+async def get_summary(arena: Arena, slug: str, viewer: Person | None = None) -> LeagueSummary:
+    return await arena.database.read(lambda s: summary_of(s, league_row(s, slug, viewer)))
 
 
 async def get_league(arena: Arena, slug: str, viewer: Person | None = None) -> League:
     def read(session: Session) -> League:
         row = league_row(session, slug, viewer)
         tallies, meetings = read_totals(session, row.id)
+        everybody = list(lineups(session, EntrantRow.league_id == row.id).values())
+        by_id = {lineup.entrant.public_id: lineup for lineup in everybody}
         latest = session.exec(
             select(MatchRow)
             .where(MatchRow.league_id == row.id, col(MatchRow.finished_at).is_not(None))
             .order_by(col(MatchRow.finished_at).desc())
             .limit(_LATEST_MATCHES)
         ).all()
-        standings = rank(tallies, meetings)
-        return League(_summary(row), standings, meetings, summarise_matches(session, latest))
+        return League(
+            summary_of(session, row),
+            [_standing(standing, by_id[standing.id]) for standing in rank(tallies, meetings)],
+            meetings,
+            summarise_matches(session, latest),
+            summarise_entrants(session, row, everybody, viewer),
+            may_organise(row, viewer) and row.organiser_id is not None,
+        )
 
     return await arena.database.read(read)
 
 
-def _summaries(_: Session, rows: Sequence[LeagueRow]) -> list[LeagueSummary]:
-    return [_summary(row) for row in rows]
-
-
-def _summary(row: LeagueRow) -> LeagueSummary:
+def summary_of(session: Session, row: LeagueRow) -> LeagueSummary:
     terms = terms_of(row)
+    entrants = select(func.count()).where(
+        EntrantRow.league_id == row.id, col(EntrantRow.status).in_(IN_STANDINGS)
+    )
+    organiser = None if row.organiser_id is None else session.get_one(PlayerRow, row.organiser_id)
     return LeagueSummary(
         slug=row.slug,
         name=row.name,
         variant=row.variant,
         status="playing" if row.finished_at is None else "finished",
-        entrants=len(terms.entrants),
+        entrants=session.exec(entrants).one(),
         legs=terms.legs,
         matches_per_fixture=terms.matches_per_fixture,
         turn_seconds=terms.turn_seconds,
         matches_finished=row.matches_finished,
         matches_total=row.matches_total,
         created_at=moment(row.created_at),
-        finished_at=None if row.finished_at is None else moment(row.finished_at),
+        finished_at=moment_if_any(row.finished_at),
+        phase=_phase(row),
+        organiser=None if organiser is None else player_of(organiser),
+        players=terms.players,
+        person_turn_seconds=terms.person_turn_seconds,
+        entry=terms.entry,
+        visibility=terms.visibility,
+        withhold_replays=terms.withhold_replays,
+        lock_versions=terms.lock_versions,
+        same_owner_pairs=terms.same_owner_pairs,
+        schedule=terms.schedule,
+        entries_close_at=moment_if_any(row.entries_close_at),
+    )
+
+
+def moment_if_any(ms: int | None) -> datetime | None:
+    return None if ms is None else moment(ms)
+
+
+def _phase(row: LeagueRow) -> Phase:
+    if row.taking_entries:
+        return "entering"
+    if row.finished_at is not None:
+        return "finished"
+    return "playing" if row.paused_at is None else "paused"
+
+
+def _standing(standing: Standing, lineup: Lineup) -> LeagueStanding:
+    row = lineup.entrant
+    return LeagueStanding(
+        **asdict(standing),
+        status="withdrawn" if row.status == "withdrawn" else "entered",
+        one_owner=row.one_owner,
+        walkovers_won=row.walkovers_won,
+        walkovers_lost=row.walkovers_lost,
+        players=lineup.players,
     )

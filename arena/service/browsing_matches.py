@@ -15,12 +15,13 @@ from arena.referee.dealing import seed_hash
 from arena.referee.records import Record, record_of
 from arena.service.context import Arena
 from arena.service.errors import NotFound, Refused
+from arena.service.ladder_results import MatchRating, ratings_of_matches
 from arena.service.league_access import league_row, may_see, withholds_replays
 from arena.service.paging import DEFAULT_LIMIT, Page, moment, page_of
 from arena.service.person import Person
 from arena.store.bots import bots_of
 from arena.store.matches import find_match, load_match
-from arena.store.tables import LeagueRow, MatchRow, PlayerRow, SeatRow
+from arena.store.tables import FixtureRow, LeagueRow, MatchRow, PlayerRow, SeatRow
 
 Status = Literal["playing", "finished"]
 
@@ -46,7 +47,7 @@ class LeagueLink(Struct, frozen=True):
     name: str
 
 
-class MatchSummary(Struct, frozen=True):
+class MatchSummary(Struct, frozen=True, kw_only=True):
     id: str
     variant: str
     status: Status
@@ -62,6 +63,9 @@ class MatchSummary(Struct, frozen=True):
     winner: int | None
     ended: str | None
     left: int | None
+    fixture: int | None = None
+    """The number of its fixture in the league."""
+    rating: MatchRating
 
 
 async def list_matches(
@@ -182,11 +186,29 @@ def summarise_matches(session: Session, rows: Sequence[MatchRow]) -> list[MatchS
         )
     )
     links: dict[int | None, LeagueLink] = {key: LeagueLink(*link) for key, *link in leagues}
-    return [_summary(row, seats[row.id], links.get(row.league_id)) for row in rows]
+    ratings = ratings_of_matches(session, rows)
+    fixtures = select(FixtureRow.id, FixtureRow.number).where(
+        col(FixtureRow.id).in_({row.fixture_id for row in rows})
+    )
+    numbers: dict[int | None, int | None] = dict(session.exec(fixtures).all())
+    return [
+        _summary(
+            row,
+            seats[row.id],
+            links.get(row.league_id),
+            ratings[row.id],
+            numbers.get(row.fixture_id),
+        )
+        for row in rows
+    ]
 
 
 def _summary(
-    row: MatchRow, seats: Sequence[tuple[SeatRow, PlayerRow]], league: LeagueLink | None
+    row: MatchRow,
+    seats: Sequence[tuple[SeatRow, PlayerRow]],
+    league: LeagueLink | None,
+    rating: MatchRating,
+    fixture: int | None,
 ) -> MatchSummary:
     variant = get_variant(row.variant)
     sides = [seat for seat, _ in seats[: variant.sides]]
@@ -217,4 +239,6 @@ def _summary(
         winner=row.winner,
         ended=row.ended,
         left=row.left_seat,
+        fixture=fixture,
+        rating=rating,
     )

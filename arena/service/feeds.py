@@ -125,7 +125,9 @@ class MatchFeed:
         )
 
 
-async def open_feed(arena: Arena, person: Person | None, match_id: str) -> MatchFeed:
+async def open_feed(
+    arena: Arena, person: Person | None, match_id: str, *, spectating: bool = False
+) -> MatchFeed:
     """From the person's own seat if they have one in this match, and else as a spectator."""
     stored = await arena.database.read(lambda s: load_match(s, match_row(s, match_id, person)))
-    return MatchFeed(arena, stored, seat_in(stored, person))
+    return MatchFeed(arena, stored, None if spectating else seat_in(stored, person))

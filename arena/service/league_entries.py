@@ -102,30 +102,30 @@ async def accept_invitation(
 ) -> str:
     """Take an invited seat, oneself or with a bot of one's own. Returns the league's slug."""
     require_account(person)
+    return await arena.database.write(lambda session: take_seat(session, person, token, bot))
 
-    def write(session: Session) -> str:
-        seat, entrant, league = invitation_rows(session, token)
-        if seat.player_id is not None:
-            if owner_of(session, session.get_one(PlayerRow, seat.player_id)) == person.key:
-                return league.slug
-            raise Refused("somebody else has already used this invitation")
-        _require_taking_entries(league)
-        member = Member("bot", bot) if bot else Member("person", person.name)
-        player = player_for(session, terms_of(league), member)
-        if player is None or owner_of(session, player) != person.key:
-            raise Forbidden("you can enter only yourself or your own bots: invite a partner")
-        seat.player_id = player.id
-        if player.kind == "bot":
-            # As anywhere, a bot that was invited alone fills both seats of its side.
-            for twin in _open_seats(session, entrant):
-                if twin.invitation is None:
-                    twin.player_id = player.id
-        check_lineup(session, league, entrant)
-        if entrant.status == "invited" and not _open_seats(session, entrant):
-            entrant.status = "entered"
-        return league.slug
 
-    return await arena.database.write(write)
+def take_seat(session: Session, person: Person, token: str, bot: str | None = None) -> str:
+    seat, entrant, league = invitation_rows(session, token)
+    if seat.player_id is not None:
+        if owner_of(session, session.get_one(PlayerRow, seat.player_id)) == person.key:
+            return league.slug
+        raise Refused("somebody else has already used this invitation")
+    _require_taking_entries(league)
+    member = Member("bot", bot) if bot else Member("person", person.name)
+    player = player_for(session, terms_of(league), member)
+    if player is None or owner_of(session, player) != person.key:
+        raise Forbidden("you can enter only yourself or your own bots: invite a partner")
+    seat.player_id = player.id
+    if player.kind == "bot":
+        # As anywhere, a bot that was invited alone fills both seats of its side.
+        for twin in _open_seats(session, entrant):
+            if twin.invitation is None:
+                twin.player_id = player.id
+    check_lineup(session, league, entrant)
+    if entrant.status == "invited" and not _open_seats(session, entrant):
+        entrant.status = "entered"
+    return league.slug
 
 
 def invitation_rows(session: Session, token: str) -> tuple[EntrantPlayerRow, EntrantRow, LeagueRow]:

@@ -1,4 +1,4 @@
-"""Lists that come a page at a time, newest first."""
+"""Lists that come a page at a time, newest first unless they say otherwise."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -31,6 +31,8 @@ def page_of(
     cursor: str | None,
     limit: int,
     summarise: Callable[[Session, Sequence[R]], list[T]],
+    *,
+    ascending: bool = False,
 ) -> Page[T]:
     """Page by an integer `key` column, so that rows added meanwhile shift nothing."""
     if not 1 <= limit <= MAX_LIMIT:
@@ -38,8 +40,8 @@ def page_of(
     if cursor:
         if not re.fullmatch(r"[0-9]{1,9}", cursor):
             raise Invalid("cursor must be the `next` of an earlier page")
-        query = query.where(key < int(cursor))
-    rows = session.exec(query.order_by(key.desc()).limit(limit + 1)).all()
+        query = query.where(key > int(cursor) if ascending else key < int(cursor))
+    rows = session.exec(query.order_by(key if ascending else key.desc()).limit(limit + 1)).all()
     following = str(getattr(rows[limit - 1], key.key)) if len(rows) > limit else None
     return Page(summarise(session, rows[:limit]), following)
 

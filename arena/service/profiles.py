@@ -39,7 +39,7 @@ class Profile(Struct, frozen=True):
     kind: Kind
     joined_at: datetime | None
     league: LeagueLink | None
-    """For a bot that a league's file named, that league."""
+    """For a bot that a league's file named, that league, if it is public."""
     results: list[Results]
     """For each game and kind of rival that has been played. A bot's are against people only."""
     figures: dict[str, dict[str, int]]
@@ -100,6 +100,6 @@ def _league_of(session: Session, player: PlayerRow) -> LeagueLink | None:
     found = session.exec(
         select(LeagueRow.slug, LeagueRow.name)
         .join(EntrantRow, col(EntrantRow.league_id) == LeagueRow.id)
-        .where(EntrantRow.public_id == player.public_id)
+        .where(EntrantRow.public_id == player.public_id, LeagueRow.visibility == "public")
     ).first()
     return None if found is None else LeagueLink(*found)

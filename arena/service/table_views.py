@@ -11,10 +11,12 @@ from arena.service import house
 from arena.service.changes import table_topic
 from arena.service.context import Arena
 from arena.service.errors import NotFound
+from arena.service.league_access import may_see
 from arena.service.person import Person
 from arena.store import card_tables
+from arena.store.leagues import find_league
 from arena.store.matches import find_match
-from arena.store.tables import PlayerRow, TableRow
+from arena.store.tables import FixtureRow, LeagueRow, MatchRow, PlayerRow, TableRow
 
 Phase = Literal["gathering", "playing", "over", "closed"]
 
@@ -36,6 +38,13 @@ class Chair(Struct, frozen=True):
     wants_rematch: bool
 
 
+class TableFixture(Struct, frozen=True):
+    league: str
+    number: int
+    goes_on: bool
+    """It has a match still to be dealt."""
+
+
 class Table(Struct, frozen=True):
     key: int
     id: str
@@ -53,6 +62,7 @@ class Table(Struct, frozen=True):
     """The latest match, if there has been one."""
     my_seat: int | None
     i_am_host: bool
+    fixture: TableFixture | None = None
 
     @property
     def topic(self) -> Hashable:
@@ -60,7 +70,14 @@ class Table(Struct, frozen=True):
 
 
 async def get_table(arena: Arena, person: Person | None, table_id: str) -> Table:
-    return await arena.database.read(lambda s: table_as_seen(s, table_row(s, table_id), person))
+    def read(session: Session) -> Table:
+        table = table_as_seen(session, table_row(session, table_id), person)
+        league = find_league(session, table.fixture.league) if table.fixture else None
+        if league is not None and table.my_seat is None and not may_see(session, league, person):
+            raise NotFound("there is no such table")
+        return table
+
+    return await arena.database.read(read)
 
 
 async def my_tables(arena: Arena, person: Person) -> list[Table]:
@@ -148,4 +165,13 @@ def table_as_seen(session: Session, row: TableRow, person: Person | None) -> Tab
         match_id=None if match is None else match.public_id,
         my_seat=my_seat,
         i_am_host=person is not None and person.key == row.host_id,
+        fixture=None if match is None else _fixture_of(session, match),
     )
+
+
+def _fixture_of(session: Session, match: MatchRow) -> TableFixture | None:
+    if match.fixture_id is None:
+        return None
+    fixture = session.get_one(FixtureRow, match.fixture_id)
+    league = session.get_one(LeagueRow, fixture.league_id)
+    return TableFixture(league.slug, fixture.number, fixture.to_deal > 0)

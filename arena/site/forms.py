@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 import msgspec
 from litestar import Request, Response
+from litestar.datastructures import FormMultiDict
 from msgspec import Struct, inspect
 
 from arena.errors import Phrase
@@ -27,10 +28,7 @@ async def read_form(request: Request[Any, Any, Any], shape: type[Form]) -> Form:
     A `bool` is a checkbox, and a list takes every value sent; otherwise the last value counts. A
     blank is None where that is allowed, and the default for anything else but a `str`.
     """
-    try:
-        posted = await request.form()
-    except (ValueError, LookupError):
-        raise Invalid("the form could not be read as text") from None
+    posted = await _posted(request)
     values = {}
     for field, kind in _fields_of(shape):
         sent = posted.getall(field.encode_name, [])
@@ -47,6 +45,22 @@ async def read_form(request: Request[Any, Any, Any], shape: type[Form]) -> Form:
         elif field.required:
             raise Invalid(Phrase("the form lacks its field “%(field)s”", field=field.encode_name))
     return shape(**values)
+
+
+async def typed_in(request: Request[Any, Any, Any]) -> dict[str, str]:
+    """All of a form's text by name, as it was typed, so that a refusal can show it again."""
+    posted = await _posted(request)
+    typed = {name: value for name, value in posted.multi_items() if isinstance(value, str)}
+    if any(map(_NOT_TEXT.search, typed.values())):
+        raise Invalid("the form could not be read as text")
+    return typed
+
+
+async def _posted(request: Request[Any, Any, Any]) -> FormMultiDict:
+    try:
+        return await request.form()
+    except (ValueError, LookupError):
+        raise Invalid("the form could not be read as text") from None
 
 
 def see_other(path: str) -> Response[Any]:

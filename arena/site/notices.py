@@ -11,9 +11,10 @@ from msgspec import Struct
 
 from arena.service.bot_views import my_down_bots
 from arena.service.context import Arena
+from arena.service.my_fixtures import Call, my_calls
 from arena.service.person import Person
 from arena.site.addresses import Connection, arena_of, is_for_api
-from arena.site.i18n import _
+from arena.site.i18n import _, listed, ngettext
 from arena.site.identity import current_viewer
 
 _log = logging.getLogger(__name__)
@@ -24,6 +25,8 @@ class Notice(Struct, frozen=True):
     link: str
     link_text: str
     is_bad: bool = False
+    is_a_call: bool = False
+    """It only asks them to come to `link`, and so does not show there."""
 
 
 async def _bots_down(arena: Arena, person: Person) -> list[Notice]:
@@ -38,8 +41,28 @@ async def _bots_down(arena: Arena, person: Person) -> list[Notice]:
     ]
 
 
+async def _fixture_calls(arena: Arena, person: Person) -> list[Notice]:
+    def notice(call: Call) -> Notice:
+        if call.why == "begun":
+            text = _("Your match in %(league)s has begun.", league=call.league)
+            return Notice(text, call.path, _("Go to your table"), is_a_call=True)
+        text = _("It is time for your fixture in %(league)s.", league=call.league)
+        if call.waiting:
+            text = ngettext(
+                "%(names)s is waiting for you in %(league)s.",
+                "%(names)s are waiting for you in %(league)s.",
+                len(call.waiting),
+                names=listed(call.waiting),
+                league=call.league,
+            )
+        return Notice(text, call.path, _("Go to the fixture"), is_a_call=True)
+
+    return [] if person.is_guest else list(map(notice, await my_calls(arena, person)))
+
+
 # Each is asked for every page that somebody opens, so it must cost no more than an indexed read.
 _PROVIDERS: list[Callable[[Arena, Person], Awaitable[list[Notice]]]] = [
+    _fixture_calls,
     _bots_down,
 ]
 
@@ -47,10 +70,11 @@ notices: ContextVar[Sequence[Notice]] = ContextVar("notices", default=())
 """For the page in hand."""
 
 
-async def notices_for(arena: Arena, person: Person | None) -> list[Notice]:
+async def notices_for(arena: Arena, person: Person | None, path: str) -> list[Notice]:
     if person is None:
         return []
-    return [notice for provide in _PROVIDERS for notice in await provide(arena, person)]
+    found = [notice for provide in _PROVIDERS for notice in await provide(arena, person)]
+    return [notice for notice in found if not (notice.is_a_call and notice.link == path)]
 
 
 def with_notices(app: ASGIApp) -> ASGIApp:
@@ -62,7 +86,7 @@ def with_notices(app: ASGIApp) -> ASGIApp:
         is_fragment = connection.headers.get("sec-fetch-dest") == "empty"
         if scope["type"] == ScopeType.HTTP and not is_fragment and not is_for_api(connection):
             try:
-                found = await notices_for(arena_of(connection), current_viewer())
+                found = await notices_for(arena_of(connection), current_viewer(), scope["path"])
             except Exception:
                 _log.exception("a page goes without its notices")
         outer = notices.set(found)

@@ -9,10 +9,13 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
 from litestar import MediaType, Response
 from markupsafe import Markup
 
+from arena.competition.timetable import opening
+from arena.games import get_variant
 from arena.shipped import WEB
-from arena.site import i18n, wording
+from arena.site import i18n, local_times, wording
 from arena.site.assets import static_url
 from arena.site.identity import current_viewer
+from arena.site.league_form import spacing_parts
 from arena.site.notices import notices
 from arena.site.preferences import preferences, way_back
 from arena.site.seating import names_for
@@ -52,7 +55,13 @@ def environment() -> Environment:
     jinja.globals.update(viewer=current_viewer, viewer_notices=notices.get)
     jinja.filters.update(
         ago=i18n.ago,
+        first_opening=lambda schedule: opening(schedule, 1),
+        for_field=local_times.for_field,
         in_utc=i18n.in_utc,
+        in_zone=local_times.in_zone,
+        is_in_pairs=lambda variant: get_variant(variant).players == 4,
+        spacing_parts=spacing_parts,
+        zone_of=local_times.zone_of,
         listed=i18n.listed,
         number=i18n.number,
         percent=i18n.percent,

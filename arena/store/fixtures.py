@@ -160,7 +160,7 @@ def set_aside(
     fixture.counts_from, fixture.matches = fixture.started, fixture.started + length
     fixture.unplayed, fixture.settled_by = length if how else 0, how
     for side in sides:
-        side.awarded = wins[side.side] if wins else 0
+        side.played, side.won, side.awarded = 0, 0, wins[side.side] if wins else 0
     count_unplayed(session, fixture, sides, 1, now)
     _update_state(session, fixture, now)
     return [match.public_id for match in voided]

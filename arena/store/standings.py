@@ -36,6 +36,10 @@ _COUNT_MEETING = text(
     " VALUES (:key, :rival, :played, :won, :lost) ON CONFLICT (entrant_id, rival_id) DO UPDATE SET"
     " played = meeting.played + :played, won = meeting.won + :won, lost = meeting.lost + :lost"
 )
+_COUNT_SIDE = text(
+    "UPDATE fixture_side SET played = played + 1, won = won + :won"
+    " WHERE fixture_id = :fixture AND entrant_id = :key"
+)
 _COUNT_LEAGUE = text(
     "UPDATE league SET matches_finished = matches_finished + :matches, finished_at ="
     " CASE WHEN matches_finished + :matches = matches_total THEN :now END WHERE id = :key"
@@ -65,6 +69,14 @@ def count_result(session: Session, stored: StoredMatch, now: int) -> None:
         for side, place in enumerate(outcome.places)
     ]
     _count_played(session, results, 1)
+    winners = {result.entrant_key for result in results if result.place == 1}
+    session.connection().execute(
+        _COUNT_SIDE,
+        [
+            {"fixture": stored.fixture_key, "key": key, "won": int(key in winners)}
+            for key in {sitter.entrant_key for sitter in stored.sitters}
+        ],
+    )
 
 
 def count_progress(session: Session, league_key: int | None, matches: int, now: int) -> None:

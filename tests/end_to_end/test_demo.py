@@ -16,7 +16,8 @@ def test_the_demo_stops_on_sigterm_and_resumes_from_its_data(launch):
         record = f"/api/v1/matches/{begun}/record"
         eventually(lambda: site.get(record).is_success)
         assert site.get(record).json()["seed_hash"] == seed_hash
-        assert len(site.get("/api/v1/leagues").json()["items"]) == len(LEAGUES)
+        eventually(lambda: site.get("/api/v1/leagues/visitors-cup").is_success)
+        assert len(site.get("/api/v1/leagues").json()["items"]) == len(LEAGUES) + 1
 
 
 def test_a_busy_port_gets_one_line(arena):

@@ -99,7 +99,7 @@ async def test_every_error_has_one_shape_and_names_its_cause(client):
         assert list(error) == ["code", "message"]
         assert error["code"] == {400: "bad_request", 404: "not_found"}[status]
         assert cause in error["message"] and len(error["message"]) < 200, path
-    response = await client.post("/api/v1/leagues")
+    response = await client.put("/api/v1/leagues")
     assert (response.status_code, response.json()["error"]["code"]) == (405, "method_not_allowed")
 
 

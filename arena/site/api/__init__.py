@@ -7,14 +7,35 @@ from litestar.openapi import OpenAPIConfig
 from litestar.openapi.plugins import JsonRenderPlugin
 from litestar.openapi.spec import Components, SecurityScheme
 
-from arena.site.api import leagues, matches, me, players
+from arena.site.api import (
+    bots,
+    coach,
+    ladders,
+    league_fixtures,
+    league_setup,
+    leagues,
+    matches,
+    me,
+    players,
+)
 
 _TOKEN = SecurityScheme("http", scheme="bearer", description="An API token, from /account.")
 
 
 def router() -> Router:
     return Router(
-        "/api/v1", route_handlers=[*leagues.ROUTES, *matches.ROUTES, *players.ROUTES, *me.ROUTES]
+        "/api/v1",
+        route_handlers=[
+            *leagues.ROUTES,
+            *league_setup.ROUTES,
+            *league_fixtures.ROUTES,
+            *matches.ROUTES,
+            *coach.ROUTES,
+            *players.ROUTES,
+            *me.ROUTES,
+            *bots.ROUTES,
+            *ladders.ROUTES,
+        ],
     )
 
 

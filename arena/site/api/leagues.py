@@ -1,47 +1,141 @@
-"""Leagues and their standings."""
+"""Leagues, their standings and log, and what can be exported."""
 
-from litestar import get
+from typing import Annotated, Any
+
+from litestar import Request, Response, get
 from litestar.di import NamedDependency
-from litestar.params import FromPath, FromQuery
+from litestar.openapi import ResponseSpec
+from litestar.params import FromPath, FromQuery, QueryParameter
+from litestar.response import Stream
 
-from arena.competition.standings import Meeting, Standing
-from arena.service import browsing_leagues
-from arena.service.browsing_leagues import LeagueSummary
+from arena.competition.standings import Meeting
+from arena.service import browsing_league_log, browsing_leagues, league_exports
+from arena.service.browsing_league_log import LogLine
+from arena.service.browsing_leagues import LeagueStanding, LeagueSummary
 from arena.service.browsing_matches import Status
 from arena.service.context import Arena
 from arena.service.paging import DEFAULT_LIMIT, Page
-from arena.site.api.conventions import Cursor, Limit, errors
+from arena.service.person import require_account
+from arena.site.api.conventions import NEEDS_TOKEN, Cursor, Limit, errors
+from arena.site.identity import client_address, current_viewer, site_url
+
+WithRoster = Annotated[
+    bool, QueryParameter(description="Add roster names and outside ids. For the organiser.")
+]
 
 _TAGS = ["leagues"]
+_JSON_LINES = "application/jsonl"
 
 
-@get("/leagues", tags=_TAGS, responses=errors())
+def _file(media_type: str, description: str) -> dict[int, ResponseSpec]:
+    return {200: ResponseSpec(str, False, description, media_type)}
+
+
+@get("/leagues", tags=_TAGS, responses=errors(401))
 async def list_leagues(
     arena: NamedDependency[Arena],
     status: FromQuery[Status | None] = None,
+    mine: Annotated[bool, QueryParameter(description="Those you organise or are in.")] = False,
     cursor: Cursor = None,
     limit: Limit = DEFAULT_LIMIT,
 ) -> Page[LeagueSummary]:
-    """Leagues, the newest first."""
-    return await browsing_leagues.list_leagues(arena, status=status, cursor=cursor, limit=limit)
+    """Public leagues, or all of your own, the newest first."""
+    of = require_account(current_viewer()) if mine else None
+    return await browsing_leagues.list_leagues(
+        arena, status=status, cursor=cursor, limit=limit, of=of
+    )
 
 
 @get("/leagues/{slug:str}", tags=_TAGS, responses=errors(404))
 async def get_league(arena: NamedDependency[Arena], slug: FromPath[str]) -> LeagueSummary:
     """A league's terms and progress."""
-    return (await browsing_leagues.get_league(arena, slug)).summary
+    return await browsing_leagues.get_summary(arena, slug, current_viewer())
 
 
 @get("/leagues/{slug:str}/standings", tags=_TAGS, responses=errors(404))
-async def get_standings(arena: NamedDependency[Arena], slug: FromPath[str]) -> list[Standing]:
+async def get_standings(arena: NamedDependency[Arena], slug: FromPath[str]) -> list[LeagueStanding]:
     """The league's table, best first."""
-    return (await browsing_leagues.get_league(arena, slug)).standings
+    return (await browsing_leagues.get_league(arena, slug, current_viewer())).standings
 
 
 @get("/leagues/{slug:str}/meetings", tags=_TAGS, responses=errors(404))
 async def get_meetings(arena: NamedDependency[Arena], slug: FromPath[str]) -> list[Meeting]:
     """The cross-table: each entrant's results against each rival that it has met."""
-    return (await browsing_leagues.get_league(arena, slug)).meetings
+    return (await browsing_leagues.get_league(arena, slug, current_viewer())).meetings
 
 
-ROUTES = [list_leagues, get_league, get_standings, get_meetings]
+@get("/leagues/{slug:str}/log", tags=_TAGS, responses=errors(404))
+async def get_league_log(
+    arena: NamedDependency[Arena],
+    slug: FromPath[str],
+    cursor: Cursor = None,
+    limit: Limit = DEFAULT_LIMIT,
+) -> Page[LogLine]:
+    """What has happened in the league, with its organiser's reasons, the latest first."""
+    return await browsing_league_log.read_log(
+        arena, slug, current_viewer(), cursor=cursor, limit=limit
+    )
+
+
+@get(
+    "/leagues/{slug:str}/standings.csv",
+    tags=_TAGS,
+    responses={**_file("text/csv", "A row for each entrant."), **errors(401, 403, 404)},
+)
+async def export_standings_csv(
+    arena: NamedDependency[Arena], slug: FromPath[str], roster: WithRoster = False
+) -> Response[bytes]:
+    """The standings for a spreadsheet."""
+    sheet = await league_exports.standings_sheet(arena, slug, current_viewer(), with_roster=roster)
+    return Response(sheet.as_csv(), media_type="text/csv", headers=_saved(f"{slug}-standings.csv"))
+
+
+@get("/leagues/{slug:str}/standings.json", tags=_TAGS, responses=errors(401, 403, 404))
+async def export_standings_json(
+    arena: NamedDependency[Arena], slug: FromPath[str], roster: WithRoster = False
+) -> Response[list[dict[str, Any]]]:
+    """The rows of the CSV file, as objects."""
+    sheet = await league_exports.standings_sheet(arena, slug, current_viewer(), with_roster=roster)
+    return Response(sheet.rows, headers=_saved(f"{slug}-standings.json"))
+
+
+@get(
+    "/leagues/{slug:str}/invitations.csv",
+    tags=_TAGS,
+    security=NEEDS_TOKEN,
+    responses={**_file("text/csv", "A row for each invited person."), **errors(401, 403, 404)},
+)
+async def export_invitations(
+    request: Request[Any, Any, Any], arena: NamedDependency[Arena], slug: FromPath[str]
+) -> Response[bytes]:
+    """Everybody's invitation link, for the organiser."""
+    person = require_account(current_viewer())
+    sheet = await league_exports.invitations_sheet(arena, slug, person, site_url(request))
+    headers = _saved(f"{slug}-invitations.csv")
+    return Response(sheet.as_csv(), media_type="text/csv", headers=headers)
+
+
+@get(
+    "/leagues/{slug:str}/records.jsonl",
+    tags=_TAGS,
+    responses={**_file(_JSON_LINES, "A record on each line."), **errors(404, 409, 429)},
+)
+async def export_records(
+    request: Request[Any, Any, Any], arena: NamedDependency[Arena], slug: FromPath[str]
+) -> Stream:
+    """The records of all finished matches, streamed. 409 while the league withholds them."""
+    lines = await league_exports.record_lines(
+        arena, slug, current_viewer(), client_address(request)
+    )
+    return Stream(lines, media_type=_JSON_LINES, headers=_saved(f"{slug}-records.jsonl"))
+
+
+def _saved(name: str) -> dict[str, str]:
+    # The slug has been found by now, and so holds only letters, digits and hyphens.
+    return {"content-disposition": f'attachment; filename="{name}"', "cache-control": "no-store"}
+
+
+ROUTES = [
+    *(list_leagues, get_league, get_standings, get_meetings, get_league_log),
+    *(export_standings_csv, export_standings_json, export_invitations, export_records),
+]

@@ -15,6 +15,7 @@ from arena.service.context import Arena
 from arena.service.paging import DEFAULT_LIMIT, Page
 from arena.service.person import Person
 from arena.site.api.conventions import Cursor, Limit, errors
+from arena.site.identity import current_viewer
 
 _TAGS = ["matches"]
 _RECORD = ResponseSpec(Record, description="One line of JSON.", generate_examples=False)
@@ -39,19 +40,20 @@ async def list_matches(
         status=status,
         cursor=cursor,
         limit=limit,
+        viewer=current_viewer(),
     )
 
 
 @get("/matches/{id:str}", tags=_TAGS, responses=errors(404))
 async def get_match(arena: NamedDependency[Arena], id: FromPath[str]) -> MatchSummary:
     """Who plays a match and, once it is over, its result."""
-    return await browsing_matches.get_match(arena, id)
+    return await browsing_matches.get_match(arena, id, current_viewer())
 
 
 @get("/matches/{id:str}/view", tags=_TAGS, responses=errors(404))
 async def get_view(arena: NamedDependency[Arena], id: FromPath[str]) -> TrucoView | TuteView:
     """What a spectator sees of the match's latest hand."""
-    return cast(TrucoView | TuteView, await browsing_matches.watch(arena, id))
+    return cast(TrucoView | TuteView, await browsing_matches.watch(arena, id, current_viewer()))
 
 
 @get("/matches/{id:str}/record", tags=_TAGS, responses={200: _RECORD, **errors(404, 409)})

@@ -35,8 +35,11 @@ class Follower(Protocol):
 class MatchFollower:
     """A spectator's. It knows nothing of the table that the match may be played at."""
 
-    def __init__(self, arena: Arena, match_id: str, seen: Seen | None = None) -> None:
+    def __init__(
+        self, arena: Arena, viewer: Person | None, match_id: str, seen: Seen | None = None
+    ) -> None:
         self._arena = arena
+        self._viewer = viewer
         self._match_id = match_id
         self._seen = seen
         self.framer: Framer | None = None
@@ -48,7 +51,7 @@ class MatchFollower:
     async def news(self) -> list[Frame]:
         if self.framer is not None:
             return self.framer.frames(await self.framer.feed.advance(), None)
-        feed = await open_feed(self._arena, None, self._match_id)
+        feed = await open_feed(self._arena, self._viewer, self._match_id, spectating=True)
         self.framer, missed = _resume(feed, self._seen, None)
         return missed or [self.framer.still(None)]
 

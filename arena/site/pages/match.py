@@ -7,7 +7,7 @@ from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery, QueryParameter
 from markupsafe import Markup
 
-from arena.service.browsing_matches import MatchSummary, get_match, get_record
+from arena.service.browsing_matches import MatchSummary, Withheld, get_match, get_record
 from arena.service.context import Arena
 from arena.service.person import Person
 from arena.service.table_views import table_of_match
@@ -34,13 +34,17 @@ async def match_page(
     action: Count = 0,
     view: FromQuery[str] = "all",
 ) -> Response[str]:
-    match = await get_match(arena, match_id)
+    match = await get_match(arena, match_id, viewer)
     if match.status == "playing":
         table = await table_of_match(arena, viewer, match_id)
         if table is not None and table.my_seat is not None:
             return see_other(f"/tables/{table.id}")
-        return await _spectating(arena, match)
-    record = await get_record(arena, match_id, viewer)
+        return await _spectating(arena, viewer, match)
+    try:
+        record = await get_record(arena, match_id, viewer)
+    except Withheld:
+        names = names_for([seat.name for seat in match.seats])
+        return page("matches/withheld.html", match=match, names=names)
     replay = replay_at(record, hand, action, view)
     names = replay.names
     return page(
@@ -73,12 +77,12 @@ async def match_stream(
     viewer: NamedDependency[Person | None],
     match_id: FromPath[str],
 ) -> None:
-    follower = MatchFollower(arena, match_id, seen_by(socket))
+    follower = MatchFollower(arena, viewer, match_id, seen_by(socket))
     await stream(arena, socket, viewer, follower, _SPECTATOR_REST_SECONDS)
 
 
-async def _spectating(arena: Arena, match: MatchSummary) -> Response[str]:
-    follower = MatchFollower(arena, match.id)
+async def _spectating(arena: Arena, viewer: Person | None, match: MatchSummary) -> Response[str]:
+    follower = MatchFollower(arena, viewer, match.id)
     frame = (await follower.news())[-1]
     assert follower.framer is not None
     return page(

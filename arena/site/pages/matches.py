@@ -10,6 +10,7 @@ from arena.games import VARIANTS
 from arena.service.browsing_leagues import get_league, list_leagues
 from arena.service.browsing_matches import list_matches
 from arena.service.context import Arena
+from arena.site.identity import current_viewer
 from arena.site.rendering import page
 from arena.site.wording import variant_name
 
@@ -28,9 +29,9 @@ async def match_list(
     leagues = {item.slug: item.name for item in (await list_leagues(arena)).items}
     players = {}
     if league:
-        chosen = await get_league(arena, league)
+        chosen = await get_league(arena, league, current_viewer())
         leagues[league] = chosen.summary.name
-        players = {row.id: row.name for row in chosen.standings}
+        players = {one.id: one.name for row in chosen.standings for one in row.players}
         # The form sends the last league's entrant along with a newly chosen league.
         player = player if player in players else ""
     matches = await list_matches(
@@ -41,6 +42,7 @@ async def match_list(
         status=status or None,
         cursor=cursor,
         limit=_PER_PAGE,
+        viewer=current_viewer(),
     )
     seats = (seat for match in matches.items for seat in match.seats)
     players |= {seat.player_id: seat.name for seat in seats if seat.player_id == player}

@@ -2,6 +2,7 @@
 
 from litestar import Response, get
 from litestar.di import NamedDependency
+from litestar.params import FromQuery
 
 from arena.service.context import Arena
 from arena.service.person import Person
@@ -11,9 +12,9 @@ from arena.site.rendering import page
 
 @get("/notices")
 async def notices_fragment(
-    arena: NamedDependency[Arena], viewer: NamedDependency[Person | None]
+    arena: NamedDependency[Arena], viewer: NamedDependency[Person | None], on: FromQuery[str] = ""
 ) -> Response[str]:
-    return page("_notices.html", shown=await notices_for(arena, viewer))
+    return page("_notices.html", shown=await notices_for(arena, viewer, on))
 
 
 ROUTES = [notices_fragment]

@@ -10,7 +10,7 @@ async function refresh() {
   if (document.hidden || performance.now() - askedAt < AT_MOST_EVERY_MS) return;
   askedAt = performance.now();
   try {
-    const response = await fetch("/notices");
+    const response = await fetch(`/notices?${new URLSearchParams({ on: location.pathname })}`);
     if (response.ok) patch(document.getElementById("notices"), parseFragment(await response.text()));
   } catch {
     // The next try will do. A page that depends on the server says for itself that it is away.

@@ -1,0 +1,91 @@
+"""The demo's standing invitation: a league that a visitor can join, and play in minutes later."""
+
+import asyncio
+import contextlib
+import secrets
+from datetime import timedelta
+
+from sqlmodel import Session
+
+from arena.competition.terms import Terms
+from arena.games import get_variant
+from arena.service import house
+from arena.service.accounts import create_account
+from arena.service.browsing_leagues import get_league, list_leagues
+from arena.service.context import Arena
+from arena.service.errors import Invalid, NotFound, Refused, TooMany
+from arena.service.league_entries import Entry, add_entries
+from arena.service.league_lineups import Member
+from arena.service.league_setup import change_league, create_league
+from arena.service.league_terms import checked_terms
+from arena.service.paging import moment
+from arena.service.person import Person, person_of
+from arena.service.person_names import account_named
+
+_ORGANISER = "Demo Club"
+_NAME = "Visitors' Cup"
+_VARIANT = "truco-2p-15"
+_REGULARS = ("Don Ramón", "La Negra", "El Tano")
+_LEAST_NOTICE = timedelta(seconds=45)
+_LOOK_SECONDS = 2
+
+
+async def host_visitors(arena: Arena) -> None:
+    """Until it is cancelled."""
+    organiser = await demo_organiser(arena)
+    while organiser.has_role("organiser"):
+        # The league may start, or an admin change it, between one step and the next.
+        with contextlib.suppress(Invalid, NotFound, Refused, TooMany):
+            await keep_a_league_open(arena, organiser)
+        await asyncio.sleep(_LOOK_SECONDS)
+
+
+async def demo_organiser(arena: Arena) -> Person:
+    """An account whose password nobody knows."""
+
+    def read(session: Session) -> Person | None:
+        rows = account_named(session, _ORGANISER)
+        return None if rows is None else person_of(*rows)
+
+    return await arena.database.read(read) or await create_account(
+        arena, _ORGANISER, secrets.token_hex(24), "organiser"
+    )
+
+
+async def keep_a_league_open(arena: Arena, organiser: Person) -> None:
+    """Its start is put off until somebody joins, so an idle demo does not pile leagues up."""
+    latest = (await list_leagues(arena, of=organiser, limit=1)).items
+    if not latest or latest[0].phase != "entering":
+        number = latest[0].name.rpartition(" ")[2] if latest else "0"
+        season = int(number) + 1 if number.isdecimal() else 2
+        name = _NAME if season == 1 else f"{_NAME} {season}"
+        await create_league(arena, organiser, _terms(arena, name))
+        return
+    league = await get_league(arena, latest[0].slug, organiser)
+    summary, soon = league.summary, moment(arena.clock.now_ms()) + _LEAST_NOTICE
+    if all(row.name in _REGULARS for row in league.standings):
+        if summary.entries_close_at is None or summary.entries_close_at < soon:
+            await change_league(arena, organiser, summary.slug, _terms(arena, summary.name))
+    elif summary.entrants % 2:
+        # With an odd number, a visitor might sit out the first round.
+        level = house.default_level(get_variant(_VARIANT))
+        filler = Entry((Member("bot", level),), f"Parroquiano {summary.entrants}")
+        await add_entries(arena, organiser, summary.slug, [filler])
+
+
+def _terms(arena: Arena, name: str) -> Terms:
+    start = (moment(arena.clock.now_ms()) + timedelta(minutes=2)).replace(second=0, microsecond=0)
+    levels = house.levels(get_variant(_VARIANT))[:3]
+    return checked_terms(
+        {
+            "name": name,
+            "variant": _VARIANT,
+            "players": "both",
+            "entry": "open",
+            "schedule": {"timezone": "UTC", "first_round": start, "every": "30 minutes"},
+            "entrants": [
+                {"name": regular, "bot": levels[-1 - index % len(levels)]}
+                for index, regular in enumerate(_REGULARS)
+            ],
+        }
+    )

@@ -1,0 +1,50 @@
+"""A league's terms as they reach the site: from a form, a JSON body or a file."""
+
+from typing import Any
+
+import msgspec
+from sqlmodel import Session
+
+from arena.competition.terms import Terms, parse_terms, terms_from
+from arena.errors import ArenaError
+from arena.service.context import Arena
+from arena.service.errors import Invalid
+from arena.service.league_access import organised_league
+from arena.service.person import Person
+from arena.store.leagues import terms_of
+from arena.textfiles import decode_text
+
+
+def checked_terms(values: dict[str, Any]) -> Terms:
+    """A key whose value is None counts as left out."""
+    try:
+        return terms_from(_given(values))
+    except ArenaError as error:
+        raise Invalid(str(error).removeprefix("league: ").removeprefix("league, ")) from None
+
+
+def terms_in_file(data: bytes, source: str = "league file") -> Terms:
+    try:
+        return parse_terms(decode_text(data), source, more_may_enter=True)
+    except ArenaError as error:
+        raise Invalid(*error.args) from None
+
+
+async def organised_terms(arena: Arena, person: Person, slug: str) -> Terms:
+    """The terms as they stand, for somebody who may change them."""
+
+    def read(session: Session) -> Terms:
+        return terms_of(organised_league(session, slug, person))
+
+    return await arena.database.read(read)
+
+
+def amended(terms: Terms, changes: dict[str, Any]) -> Terms:
+    """A schedule is replaced whole."""
+    return checked_terms({**msgspec.to_builtins(terms), "entrants": None, **changes})
+
+
+def _given(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _given(each) for key, each in value.items() if each is not None}
+    return [_given(each) for each in value] if isinstance(value, list | tuple) else value

@@ -1,0 +1,53 @@
+"""A person's fixtures as an iCalendar feed."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from icalendar import Calendar, Event, vDuration
+
+from arena.service.my_fixtures import Appointment
+from arena.site.i18n import _
+
+_MATCH_LENGTH = timedelta(minutes=30)
+_LONGEST = timedelta(hours=4)
+_REFRESH = timedelta(hours=1)
+
+
+def calendar_url(site_url: str, secret: str) -> str:
+    return f"{site_url}/calendars/{secret}/fixtures.ics"
+
+
+def calendar_of(appointments: Sequence[Appointment], site_url: str, now: datetime) -> bytes:
+    calendar = Calendar()
+    calendar.add("prodid", "-//Naipes Arena//Fixtures//EN")
+    calendar.add("version", "2.0")
+    calendar.add("x-wr-calname", "Naipes Arena")
+    calendar.add("refresh-interval", vDuration(_REFRESH), parameters={"VALUE": "DURATION"})
+    for appointment in appointments:
+        calendar.add_component(_event(appointment, site_url, now))
+    written: bytes = calendar.to_ical()
+    return written
+
+
+def _event(appointment: Appointment, site_url: str, now: datetime) -> Event:
+    fixture, event = appointment.fixture, Event()
+    assert fixture.opens_at is not None and fixture.closes_at is not None
+    url = f"{site_url}/leagues/{fixture.league.slug}/fixtures/{fixture.number}"
+    title = f"{fixture.league.name}: " + f" {_('v')} ".join(side.name for side in fixture.sides)
+    start = fixture.set_at or fixture.opens_at
+    length = min(_MATCH_LENGTH * fixture.matches, _LONGEST)
+    if fixture.set_at is None and fixture.status in ("scheduled", "open"):
+        title = _("Last chance to play: %(fixture)s", fixture=title)
+        start = fixture.closes_at - length
+    # An entrant's id is random and never changes, so this is unique among all servers.
+    event.add("uid", f"{fixture.sides[0].id}-{fixture.number}@naipes-arena")
+    event.add("sequence", appointment.revision)
+    event.add("dtstamp", now)
+    event.add("dtstart", start)
+    event.add("dtend", start + length)
+    event.add("summary", title)
+    event.add("description", _("Round %(round)s", round=fixture.round) + f"\n{url}")
+    event.add("url", url)
+    is_off = fixture.settled_by in ("annulled", "withdrawal", "ruling") and not fixture.played
+    event.add("status", "CANCELLED" if is_off else "CONFIRMED")
+    return event

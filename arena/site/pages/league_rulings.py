@@ -1,0 +1,142 @@
+"""An organiser's forms for a league under way. Each takes a reason for the log."""
+
+from datetime import timedelta
+from typing import Any
+
+from litestar import Response, get, post
+from litestar.di import NamedDependency
+from litestar.params import FromPath
+
+from arena.games import get_variant
+from arena.service import house, league_rulings
+from arena.service.browsing_fixtures import get_fixture
+from arena.service.browsing_leagues import LeagueSummary
+from arena.service.context import Arena
+from arena.service.errors import Invalid, NotFound
+from arena.service.league_setup import in_ms
+from arena.site.errors import REFUSALS
+from arena.site.forms import see_other, typed_in
+from arena.site.league_form import Fields
+from arena.site.local_times import from_field, zone_of
+from arena.site.pages.form_pages import form_page
+from arena.site.pages.league_forms import Asked, asker, entrant_in, organised
+from arena.site.pages.league_setup import managing, member_in
+
+_REPLAY_WINDOW = timedelta(days=7)
+
+
+@post("/leagues/{slug:str}/rulings")
+async def rule_on_league(
+    request: Asked, arena: NamedDependency[Arena], slug: FromPath[str]
+) -> Response[Any]:
+    league, fields = await organised(arena, slug), await typed_in(request)
+    ruling, signed = fields.get("ruling", ""), (arena, asker(), slug, fields.get("reason", ""))
+    try:
+        if ruling == "pause":
+            await league_rulings.pause_league(*signed)
+        elif ruling == "resume":
+            await league_rulings.resume_league(*signed)
+        elif ruling == "reschedule":
+            window = _window(fields, league.summary)
+            await league_rulings.reschedule(*signed, *window, round=_count(fields, "round"))
+        else:
+            raise NotFound("there is no such ruling")
+    except REFUSALS as error:
+        return await managing(request, arena, slug, error, ruling)
+    return see_other(f"/leagues/{slug}/log")
+
+
+@get("/leagues/{slug:str}/fixtures/{number:int}/manage")
+async def fixture_rulings_page(
+    arena: NamedDependency[Arena], slug: FromPath[str], number: FromPath[int]
+) -> Response[Any]:
+    return await _fixture_rulings(arena, slug, number, {})
+
+
+@post("/leagues/{slug:str}/fixtures/{number:int}/manage")
+async def rule_on_fixture(
+    request: Asked, arena: NamedDependency[Arena], slug: FromPath[str], number: FromPath[int]
+) -> Response[Any]:
+    league, fields = (await organised(arena, slug)).summary, await typed_in(request)
+    ruling, reason, person = fields.get("ruling"), fields.get("reason", ""), asker()
+    try:
+        if ruling == "reschedule":
+            window = _window(fields, league)
+            await league_rulings.reschedule(arena, person, slug, reason, *window, number=number)
+        elif ruling == "replay":
+            window = _window(fields, league)
+            await league_rulings.replay_fixture(arena, person, slug, number, reason, *window)
+        elif ruling == "result":
+            wins = [_count(fields, f"wins{n}") for n in range(get_variant(league.variant).sides)]
+            await league_rulings.set_result(arena, person, slug, number, reason, wins)
+        else:
+            raise NotFound("there is no such ruling")
+    except REFUSALS as error:
+        return await _fixture_rulings(arena, slug, number, fields, error)
+    return see_other(f"/leagues/{slug}/fixtures/{number}")
+
+
+@get("/leagues/{slug:str}/entrants/{entrant_id:str}/substitute")
+async def substitution_page(
+    arena: NamedDependency[Arena], slug: FromPath[str], entrant_id: FromPath[str]
+) -> Response[Any]:
+    return await _substitution(arena, slug, entrant_id, {})
+
+
+@post("/leagues/{slug:str}/entrants/{entrant_id:str}/substitute")
+async def substitute(
+    request: Asked, arena: NamedDependency[Arena], slug: FromPath[str], entrant_id: FromPath[str]
+) -> Response[Any]:
+    person, fields = asker(), await typed_in(request)
+    try:
+        seat, member, reason = _count(fields, "position"), member_in(fields), fields.get("reason")
+        await league_rulings.substitute(arena, person, slug, entrant_id, seat, member, reason or "")
+    except REFUSALS as error:
+        return await _substitution(arena, slug, entrant_id, fields, error)
+    return see_other(f"/leagues/{slug}/manage#entrant-{entrant_id}")
+
+
+async def _fixture_rulings(
+    arena: Arena, slug: str, number: int, typed: Fields, error: Exception | None = None
+) -> Response[Any]:
+    await organised(arena, slug)
+    seen = await get_fixture(arena, slug, number, asker())
+    tomorrow = (seen.now + timedelta(days=1)).replace(minute=0)
+    return form_page(
+        "leagues/rulings.html",
+        error,
+        league=seen.league,
+        fixture=seen.fixture,
+        typed=typed,
+        replay_window=(tomorrow, tomorrow + _REPLAY_WINDOW),
+    )
+
+
+async def _substitution(
+    arena: Arena, slug: str, entrant_id: str, typed: Fields, error: Exception | None = None
+) -> Response[Any]:
+    league = await organised(arena, slug)
+    return form_page(
+        "leagues/substitute.html",
+        error,
+        league=league.summary,
+        entrant=entrant_in(league, entrant_id),
+        house_bots=house.levels(get_variant(league.summary.variant)),
+        typed=typed,
+    )
+
+
+def _window(fields: Fields, league: LeagueSummary) -> tuple[int, int]:
+    zone = zone_of(league)
+    opens, closes = (in_ms(from_field(fields.get(key, ""), zone)) for key in ("opens", "closes"))
+    return opens, closes
+
+
+def _count(fields: Fields, key: str) -> int:
+    text = fields.get(key, "").strip()
+    if not (text.isascii() and text.isdigit() and len(text) < 9):
+        raise Invalid("give a whole number")
+    return int(text)
+
+
+ROUTES = [rule_on_league, fixture_rulings_page, rule_on_fixture, substitution_page, substitute]

@@ -1,0 +1,215 @@
+"""An organiser creates a league, changes it, fills it, sees its plan and starts it."""
+
+from itertools import groupby
+from typing import Any
+
+from litestar import Response, get, post
+from litestar.di import NamedDependency
+from litestar.params import FromPath, FromQuery
+
+from arena.errors import Phrase
+from arena.games import get_variant
+from arena.service import house, league_entries, league_setup
+from arena.service.browsing_fixtures import get_rounds
+from arena.service.browsing_league_log import read_log
+from arena.service.context import Arena
+from arena.service.errors import Invalid, Refused
+from arena.service.league_entries import BadEntry, Entry
+from arena.service.league_invitations import BadRoster, import_roster
+from arena.service.league_lineups import Member
+from arena.service.league_terms import organised_terms, terms_in_file
+from arena.service.paging import moment
+from arena.service.person import require_role
+from arena.site import league_form
+from arena.site.errors import REFUSALS, sentence_of
+from arena.site.forms import see_other, typed_in
+from arena.site.identity import site_url
+from arena.site.league_form import Fields
+from arena.site.local_times import zone_names
+from arena.site.pages.form_pages import form_page
+from arena.site.pages.league_forms import (
+    MAX_UPLOAD_BYTES,
+    Asked,
+    asker,
+    organised,
+    pasted_or_uploaded,
+)
+
+_ROUNDS_PER_PAGE = 20
+
+
+@get("/leagues/new")
+async def new_league_page(arena: NamedDependency[Arena]) -> Response[Any]:
+    require_role(asker(), "organiser")
+    return _terms_page(league_form.first_fields(moment(arena.clock.now_ms())), is_fresh=True)
+
+
+@post("/leagues/new", request_max_body_size=MAX_UPLOAD_BYTES)
+async def create(request: Asked, arena: NamedDependency[Arena]) -> Response[Any]:
+    person, fields = require_role(asker(), "organiser"), await typed_in(request)
+    from_file = "text" in fields or "file" in await request.form()
+    try:
+        if from_file:
+            terms = terms_in_file(await pasted_or_uploaded(request))
+        else:
+            terms = league_form.terms_in(fields)
+        slug = await league_setup.create_league(arena, person, terms)
+    except REFUSALS as error:
+        if from_file:
+            first = league_form.first_fields(moment(arena.clock.now_ms()))
+            fields = {**first, "text": fields.get("text", "")}
+        return _terms_page(fields, _numbered(error), is_fresh=from_file)
+    return see_other(f"/leagues/{slug}/manage")
+
+
+@get("/leagues/{slug:str}/edit")
+async def edit_page(arena: NamedDependency[Arena], slug: FromPath[str]) -> Response[Any]:
+    league = (await organised(arena, slug)).summary
+    if league.phase != "entering":
+        raise Refused("this league has already started")
+    fields = league_form.fields_of(await organised_terms(arena, asker(), slug))
+    return _terms_page(fields, league=league)
+
+
+@post("/leagues/{slug:str}/edit")
+async def edit(request: Asked, arena: NamedDependency[Arena], slug: FromPath[str]) -> Response[Any]:
+    league, fields = await organised(arena, slug), await typed_in(request)
+    try:
+        await league_setup.change_league(arena, asker(), slug, league_form.terms_in(fields))
+    except REFUSALS as error:
+        return _terms_page(fields, error, league=league.summary)
+    return see_other(f"/leagues/{slug}/manage")
+
+
+@get("/leagues/{slug:str}/manage")
+async def manage_page(
+    request: Asked, arena: NamedDependency[Arena], slug: FromPath[str]
+) -> Response[Any]:
+    return await managing(request, arena, slug)
+
+
+@post("/leagues/{slug:str}/roster", request_max_body_size=MAX_UPLOAD_BYTES)
+async def roster(
+    request: Asked, arena: NamedDependency[Arena], slug: FromPath[str]
+) -> Response[Any]:
+    try:
+        await import_roster(arena, asker(), slug, await pasted_or_uploaded(request))
+    except REFUSALS as error:
+        return await managing(request, arena, slug, error, "roster")
+    return see_other(f"/leagues/{slug}/manage#entrants")
+
+
+@post("/leagues/{slug:str}/entrants")
+async def add(request: Asked, arena: NamedDependency[Arena], slug: FromPath[str]) -> Response[Any]:
+    fields = await typed_in(request)
+    try:
+        seats = [seat for seat in "12" if seat == "1" or fields.get(f"name{seat}", "").strip()]
+        entry = Entry(tuple(member_in(fields, seat) for seat in seats), fields.get("team"))
+        await league_entries.add_entries(arena, asker(), slug, [entry])
+    except REFUSALS as error:
+        return await managing(request, arena, slug, error, "add")
+    return see_other(f"/leagues/{slug}/manage#entrants")
+
+
+@post("/leagues/{slug:str}/entrants/{entrant_id:str}/approve")
+async def approve(
+    arena: NamedDependency[Arena], slug: FromPath[str], entrant_id: FromPath[str]
+) -> Response[Any]:
+    await league_entries.approve_entrant(arena, asker(), slug, entrant_id)
+    return see_other(f"/leagues/{slug}/manage#entrant-{entrant_id}")
+
+
+@get("/leagues/{slug:str}/plan")
+async def plan_page(
+    arena: NamedDependency[Arena], slug: FromPath[str], page: FromQuery[int] = 1
+) -> Response[Any]:
+    league = await organised(arena, slug)
+    if league.summary.phase != "entering":
+        return see_other(f"/leagues/{slug}/fixtures")
+    plan = await league_setup.plan_league(arena, asker(), slug)
+    rounds = [list(group) for _, group in groupby(plan, lambda fixture: fixture.round)]
+    start = (max(page, 1) - 1) * _ROUNDS_PER_PAGE
+    return form_page(
+        "leagues/plan.html",
+        league=league.summary,
+        entrants=league.entrants,
+        plan=plan,
+        rounds=rounds[start : start + _ROUNDS_PER_PAGE],
+        next_page=max(page, 1) + 1 if start + _ROUNDS_PER_PAGE < len(rounds) else None,
+    )
+
+
+@post("/leagues/{slug:str}/start")
+async def start(
+    request: Asked, arena: NamedDependency[Arena], slug: FromPath[str]
+) -> Response[Any]:
+    try:
+        await league_setup.start_league(arena, asker(), slug)
+    except REFUSALS as error:
+        return await managing(request, arena, slug, error)
+    return see_other(f"/leagues/{slug}")
+
+
+@post("/leagues/{slug:str}/delete")
+async def delete(arena: NamedDependency[Arena], slug: FromPath[str]) -> Response[Any]:
+    await league_setup.delete_league(arena, asker(), slug)
+    return see_other("/leagues")
+
+
+async def managing(
+    request: Asked, arena: Arena, slug: str, error: Exception | None = None, form: str = ""
+) -> Response[Any]:
+    """The management page. After a refusal, `form` names the one to show as it was typed."""
+    league = await organised(arena, slug)
+    problems = error.problems if isinstance(error, BadRoster) else ()
+    latest = (await read_log(arena, slug, asker(), limit=1)).items
+    return form_page(
+        "leagues/manage.html",
+        error,
+        league=league.summary,
+        entrants=league.entrants,
+        rounds=await get_rounds(arena, slug, asker()),
+        could_not_start=bool(latest) and league.summary.entries_close_at is None,
+        house_bots=house.levels(get_variant(league.summary.variant)),
+        site_url=site_url(request),
+        refused=form,
+        typed=await typed_in(request) if form else {},
+        roster_problems=[sentence_of(Invalid(problem)) for problem in problems],
+    )
+
+
+def member_in(fields: Fields, suffix: str = "") -> Member:
+    kind, name = fields.get(f"kind{suffix}"), fields.get(f"name{suffix}", "").strip()
+    if not name:
+        raise Invalid("the name is missing")
+    outside_id = fields.get(f"outside_id{suffix}")
+    if kind == "invitee":
+        return Member("invitee", name, outside_id)
+    return Member("bot" if kind == "bot" else "person", name, outside_id)
+
+
+def _numbered(error: Exception) -> Exception:
+    if not isinstance(error, BadEntry):
+        return error
+    cause = error.args[0] if isinstance(error.args[0], Phrase) else Phrase(error.args[0])
+    return Invalid(Phrase("entrant %(number)s: %(cause)s", number=error.index + 1, cause=cause))
+
+
+def _terms_page(
+    fields: Fields, error: Exception | None = None, *, league: object = None, is_fresh: bool = False
+) -> Response[Any]:
+    return form_page(
+        "leagues/terms.html",
+        error,
+        league=league,
+        typed=fields,
+        choices=league_form.game_choices(fields),
+        zones=zone_names(),
+        suggest_zone=is_fresh,
+    )
+
+
+ROUTES = [
+    *(new_league_page, create, edit_page, edit, manage_page),
+    *(roster, add, approve, plan_page, start, delete),
+]

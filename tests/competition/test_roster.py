@@ -1,0 +1,112 @@
+"""Rosters as spreadsheets save them and people type them."""
+
+import pytest
+
+from arena.competition.roster import RosterError, read_roster
+
+CLASS = [("Ana Pérez", "007"), ("Iñaki O'Neil", "0120"), ("Zoë Müller", "A-3")]
+CLEAN = "name,id\nAna Pérez,007\nIñaki O'Neil,0120\nZoë Müller,A-3\n"
+NAMES = [name for name, _ in CLASS]
+
+
+def read(data, pairs="never"):
+    entries = read_roster(data.encode() if isinstance(data, str) else data, pairs)
+    return [[(one.name, one.outside_id) for one in entry.people] for entry in entries]
+
+
+def rows(heading, pattern):
+    lines = [pattern.format(*name.split(), id=id, n=n) for n, (name, id) in enumerate(CLASS, 1)]
+    return "\n".join([heading, *lines])
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN,
+        CLEAN.replace(",", ";").replace("\n", "\r\n").encode("cp1252"),
+        CLEAN.replace(",", "\t").encode("utf-16"),
+        CLEAN.encode("utf-8-sig"),
+        "sep=;\n" + CLEAN.replace(",", ";"),
+        "Clase 3.º B, otoño;;\n;;\n" + CLEAN.replace(",", ";").replace("\n", ";\n;;\n"),
+        "Students\n" + CLEAN + "Total,3\n",
+        CLEAN.replace("name,id", ' "NAME" , Student ID'),
+        CLEAN.replace("007", '="007"').replace("0120", "'0120"),
+        CLEAN.removeprefix("name,id\n"),
+        rows("Nº;Apellidos;Nombre;Legajo;Nota", "{n};{1};{0};{id};7,5"),
+        rows("First name,Last name,E-mail,Student number", "{0},{1},x@example.org,{id}"),
+        rows("Matrícula\tNombre y apellido", "{id}\t{0}\u00a0{1}"),
+    ],
+)
+def test_a_roster_reads_the_same_however_it_was_saved(saved):
+    assert read(saved) == [[person] for person in CLASS]
+
+
+@pytest.mark.parametrize(
+    ("typed", "names"),
+    [
+        ("\n".join(NAMES), NAMES),
+        (rows("Alumnos", "{0} {1}"), NAMES),
+        (rows("My class:", "{n}. {0} {1}"), NAMES),
+        ("Pérez, Ana\nDíaz, Bo", ["Pérez, Ana", "Díaz, Bo"]),
+        ("name\nPérez, Ana\nBo", ["Pérez, Ana", "Bo"]),
+        ("name\nPlayer 1\nPlayer 2", ["Player 1", "Player 2"]),
+        ("Player 1\nPlayer 2", ["Player 1", "Player 2"]),
+        ("Nombre,Apellido 1,Apellido 2\nAna,Pérez,Gil", ["Ana Pérez Gil"]),
+    ],
+)
+def test_names_alone_are_a_roster(typed, names):
+    assert read(typed) == [[(name, None)] for name in names]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "name,id,partner,partner id\nAna,01,Bo,02\nCy,03,Di,04",
+        "Nombre;Legajo;Compañero;Legajo\nAna;01;Bo;02\nCy;03;Di;04",
+        "Player 1,ID 1,Player 2,ID 2\nAna,01,Bo,02\nCy,03,Di,04",
+        "team,name,id\nOros,Ana,01\nCopas,Cy,03\noros,Bo,02\nCopas,Di,04",
+        "Nombre,DNI,Pareja\nAna,01,1\nBo,02,1\nCy,03,2\nDi,04,2",
+        "Ana\t01\tBo\t02\nCy\t03\tDi\t04",
+    ],
+)
+def test_pairs_come_side_by_side_or_by_team(saved):
+    assert read(saved, "always") == [[("Ana", "01"), ("Bo", "02")], [("Cy", "03"), ("Di", "04")]]
+
+
+def test_a_team_keeps_its_name_unless_that_is_a_number():
+    entries = read_roster(b"team,name\nOros,Ana\nOros,Bo\n2,Cy\n2,Di", "always")
+    assert [entry.team for entry in entries] == ["Oros", None]
+
+
+def test_namesakes_are_told_apart_by_their_ids():
+    assert read("name,id\nAna,1\nAna,2") == [[("Ana", "1")], [("Ana", "2")]]
+
+
+@pytest.mark.parametrize(
+    ("saved", "pairs", "said"),
+    [
+        ("name\nAna\n\nBo\n ANA ", "never", "line 5: 'ANA' is also on line 2"),
+        ("sep=;\nname;id\nAna;1\nBo;1", "never", "line 4: '1' is also on line 3"),
+        ("name,id\n,7\nBo,8\n,9", "never", "line 2: the name is missing; line 4: the name is"),
+        ("name,id\nPérez, Ana,7", "never", "line 2: there are more cells than headings"),
+        ("name,id\nAna,1.23457E+11", "never", "line 2: the spreadsheet has rounded"),
+        ('name,id\n"Ana,1\nBo,2', "never", "line 2: a quotation mark is not closed"),
+        ("name,dni,legajo\nAna,1,2", "never", "line 1: the columns 'dni' and 'legajo'"),
+        ("Ana\nBo, Cy\nDi", "never", "line 2: 'Bo, Cy' may be one person or two"),
+        ("Pérez, Ana\nDíaz, Bo", "always", "line 1: 'Pérez, Ana' may be one person or two"),
+        ("Ana\tPérez", "never", "line 1: it is not clear"),
+        ("Class 3B\n\nAna\nBo", "never", "line 1: 'Class 3B' may be a title"),
+        ("Ana & Bo\nCy", "always", "line 2: 'Cy' has no partner"),
+        ("team,name\nA,Ana\nA,Bo\nA,Cy", "always", "line 4: the team 'A' has more than two"),
+        ("name,partner\nAna,Bo", "never", "line 2: there is a partner"),
+        ("name\n" + "a" * 81, "never", "up to 80 characters"),
+        (b"PK\x03\x04\x14\x00", "never", "save it as CSV"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "never", "not a text file"),
+        ("name,id\n", "never", "no names"),
+        ("", "never", "no names"),
+    ],
+)
+def test_what_cannot_be_read_for_certain_is_named(saved, pairs, said):
+    with pytest.raises(RosterError) as refusal:
+        read(saved, pairs)
+    assert said in str(refusal.value)
