@@ -45,9 +45,11 @@ class Row(Struct, frozen=True):
 
 
 def _ladder_matches(variant: str, bot: str) -> int:
+    if bot == "normal" and variant.startswith("tute-4p"):
+        return 2000
     if bot != "hard":
         return 1000
-    return 400 if variant.startswith("truco") else 100
+    return 400 if variant.startswith("truco") else 200
 
 
 TABLES = {
@@ -63,6 +65,8 @@ TABLES = {
         Row(variant, bot, rival, _ladder_matches(variant, bot))
         for bot, rival in (("easy", "random"), ("normal", "easy"), ("hard", "normal"))
         for variant in VARIANTS
+        # No Tute bot looks at the score, so a longer match is only more of the same hands.
+        if variant.startswith("truco") or VARIANTS[variant].target == 3
     ],
 }
 

@@ -1,5 +1,6 @@
 """Tute by simulation: play every action out in the same guessed deals, and solve the endings."""
 
+from itertools import pairwise
 from time import monotonic
 
 import numpy as np
@@ -9,17 +10,17 @@ from arena.sdk import Advice, Option, Turn
 from arena_bots.tute import instinct, normal, worlds
 from arena_bots.tute.endings import OutOfWork, Solver
 from arena_bots.tute.instinct import Instinct
-from arena_bots.tute.masks import CANTE_WORTH, numbering, suit_number
+from arena_bots.tute.masks import CANTE_WORTH, WORTH, cards_in, numbering, suit_number
 from arena_bots.tute.network import softmax
 from arena_bots.tute.tables import Array, Tables
 from arena_bots.tute.tracking import Tracked, track
 
-_WORLDS = {2: 256, 3: 256, 4: 256}
-_HORIZON = {2: 4, 3: 4, 4: 4}
+_WORLDS = 224
+_HORIZON = {2: 2, 3: 4, 4: 4}
 """After this many tricks the judge's estimate stands for the rest of the hand."""
 _SHORTLIST = 3
 """So many cards go on from the first quarter of the worlds to the rest."""
-_TRUST_IN_INSTINCT = 0.004
+_TRUST_IN_INSTINCT = 0.003
 """The chance of winning that a card must gain to make up for a unit of the policy's dislike."""
 _POSITIONS = 20_000
 """The solver's allowance for a move."""
@@ -45,7 +46,10 @@ def advise(turn: Turn) -> Advice:
         positions=int(_POSITIONS * effort),
     )
     all_on_view = view.players == 2 and view.arrastre
-    size = 32 if all_on_view else int(_WORLDS[view.players] * effort)
+    alike = _stand_ins(view, known)
+    distinct = [action for action in actions if alike[action] == action]
+    # With nothing to choose or nothing to guess, a few worlds will do.
+    size = 32 if all_on_view or len(distinct) == 1 else int(_WORLDS * effort)
     tables = worlds.guess(view, known, taught, size, rng)
     word = normal.best_word(view)
 
@@ -61,7 +65,10 @@ def advise(turn: Turn) -> Advice:
         return _advice(actions, best[int(hopes.argmax())], solved)
 
     liking = _liking(view, tables, taught)
-    values, shortlist = _estimate(view, tables, taught, liking, deadline)
+    for action, stand_in in alike.items():
+        liking[stand_in] = max(liking[stand_in], liking[action])
+    values, shortlist = _estimate(view, distinct, tables, taught, liking, deadline)
+    values = {action: values[alike[action]] for action in actions}
     if view.players > 2 and tables.tricks_left <= _SOLVED_TRICKS and monotonic() < deadline:
         solved = _solve(view, known, tables, min(_SOLVED_WORLDS, size), solver)
         values |= {action: (2 * values[action] + value) / 3 for action, value in solved.items()}
@@ -73,6 +80,19 @@ def _advice(actions: tuple[str, ...], choice: str, values: dict[str, float]) -> 
     return Advice(choice, tuple(Option(action, value=values.get(action)) for action in actions))
 
 
+def _stand_ins(view: TuteView, known: Tracked) -> dict[str, str]:
+    """Worthless cards with nothing left between them play alike, so the lowest stands for all."""
+    number, alike = numbering(view.trump), {action: action for action in view.legal_actions}
+    if view.arrastre:
+        live = known.hidden | sum(known.held) | sum(1 << card for card in known.trick)
+        names = {number[action]: action for action in alike if action in number}
+        for below, card in pairwise(cards_in(live)):
+            neighbours = below // 10 == card // 10 and not WORTH[card]
+            if neighbours and below in names and card in names:
+                alike[names[card]] = alike[names[below]]
+    return alike
+
+
 def _liking(view: TuteView, tables: Tables, taught: Instinct) -> dict[str, float]:
     """What the policy thinks of each action, as a small handicap to its chance of winning."""
     scores = instinct.preferences(taught.policy, tables.pick(np.arange(1)))[:, 0]
@@ -81,11 +101,16 @@ def _liking(view: TuteView, tables: Tables, taught: Instinct) -> dict[str, float
 
 
 def _estimate(
-    view: TuteView, tables: Tables, taught: Instinct, liking: dict[str, float], deadline: float
+    view: TuteView,
+    actions: list[str],
+    tables: Tables,
+    taught: Instinct,
+    liking: dict[str, float],
+    deadline: float,
 ) -> tuple[dict[str, float], list[str]]:
     """Every action's chance of winning the hand, and the actions that were looked at closely."""
-    actions, few = list(view.legal_actions), tables.size // 4
-    if len(actions) <= _SHORTLIST + 1:
+    few = tables.size // 4
+    if len(actions) <= _SHORTLIST:
         means = _simulate(view, actions, tables, taught).mean(1)
         return dict(zip(actions, means.tolist(), strict=True)), actions
     values = _simulate(view, actions, tables.pick(np.arange(few)), taught).mean(1)
