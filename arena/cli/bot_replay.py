@@ -151,6 +151,8 @@ def _choose(
         seats = named
     if not seats and link and link.viewer is not None and link.viewer < len(record.seats):
         seats = [link.viewer]
+    if not seats and replaying.one_side(record, entered := replaying.seats_not_ours(record)):
+        seats = entered
 
     one = None
     if hand is None and link is not None:

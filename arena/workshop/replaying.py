@@ -76,6 +76,12 @@ def seats_named(record: Record, name: str) -> list[int]:
     return [seat for seat, held in enumerate(record.seats) if name_key(held) == name_key(name)]
 
 
+def seats_not_ours(record: Record) -> list[int]:
+    """The bots that are not a site's house bots. On the site a bot often has another name."""
+    players = enumerate(record.players)
+    return [seat for seat, p in players if p.kind == "bot" and not p.id.startswith("house-")]
+
+
 def one_side(record: Record, seats: list[int]) -> bool:
     return len(set(map(get_variant(record.variant).side_of, seats))) == 1
 

@@ -76,6 +76,13 @@ def test_one_hand_or_one_move_can_be_chosen(arena, record):
     assert "was seat 1's; seat 0 took actions: " in arena(*replay, "--action", rivals).refusal()
 
 
+def test_a_bot_with_another_name_is_the_one_that_is_not_a_house_bot(arena, record, tmp_path):
+    record["seats"], record["players"][0]["id"] = ["easy", "lince"], "house-easy"
+    (tmp_path / "site.jsonl").write_text(json.dumps(record))
+    (match,) = arena("bot", "replay", "site.jsonl", "random", "--json").json()["matches"]
+    assert match["seats"] == [1]
+
+
 def test_a_file_of_many_is_replayed_where_the_bot_sat(arena, tmp_path):
     lines = []
     for seats in (("easy", "random"), ("random", "random"), ("random", "easy")):
