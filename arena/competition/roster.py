@@ -284,7 +284,8 @@ def _seated(
     """Rows of one team are joined, and each entry must have as many people as the league takes."""
     groups: dict[str | int, list[RosterEntry]] = defaultdict(list)
     for entry in entries:
-        groups[name_key(entry.team) if entry.team and pairs != "never" else entry.line] += [entry]
+        team = name_key(entry.team or "").rstrip(".,;:") if pairs != "never" else ""
+        groups[team or entry.line].append(entry)
     seated = []
     for first, *others in groups.values():
         people = tuple(person for entry in (first, *others) for person in entry.people)

@@ -64,7 +64,7 @@ def test_names_alone_are_a_roster(typed, names):
         "name,id,partner,partner id\nAna,01,Bo,02\nCy,03,Di,04",
         "Nombre;Legajo;Compañero;Legajo\nAna;01;Bo;02\nCy;03;Di;04",
         "Player 1,ID 1,Player 2,ID 2\nAna,01,Bo,02\nCy,03,Di,04",
-        "team,name,id\nOros,Ana,01\nCopas,Cy,03\noros,Bo,02\nCopas,Di,04",
+        "team,name,id\nOros,Ana,01\nCopas,Cy,03\noros.,Bo,02\nCopas,Di,04",
         "Nombre,DNI,Pareja\nAna,01,1\nBo,02,1\nCy,03,2\nDi,04,2",
         "Ana\t01\tBo\t02\nCy\t03\tDi\t04",
     ],

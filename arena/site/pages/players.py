@@ -4,7 +4,6 @@ from litestar import Response, get
 from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery
 
-from arena.service.bot_owners import DELETED_BOT_NAME
 from arena.service.bot_views import bot_name_of
 from arena.service.browsing_matches import list_matches
 from arena.service.context import Arena
@@ -33,13 +32,11 @@ async def profile_page(
     matches = await list_matches(
         arena, player=player_id, viewer=viewer, cursor=cursor, limit=_MATCHES_PER_PAGE
     )
-    is_bot = profile.kind == "bot"
     return page(
         "profiles/profile.html",
         profile=profile,
         ratings=await ratings_of_player(arena, player_id),
         is_own=viewer is not None and viewer.id == player_id,
-        is_submitted=is_bot and profile.league is None and profile.name != DELETED_BOT_NAME,
         matches=matches,
         cursor=cursor,
         rival_name=_rival_name,
