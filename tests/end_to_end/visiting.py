@@ -27,5 +27,8 @@ def assert_ends_cleanly(demo, stop):
     bots = demo.family()
     assert len(bots) == 4
     stop()
-    assert demo.communicate(timeout=PATIENCE) == ("", "")
+    out, err = demo.communicate(timeout=PATIENCE)
+    # Whether these were read along with the first line depends on how soon they followed it.
+    greetings = ("Bots can dial in", "It has no admin")
+    assert ([line for line in out.splitlines() if not line.startswith(greetings)], err) == ([], "")
     assert demo.returncode == 0 and not alive(bots)
