@@ -73,7 +73,9 @@ async def test_a_members_only_league_does_not_exist_for_outsiders(arena, client,
 
     for outsider in (Api(client), rival):
         for method, path in paths:
-            reply = await client.request(method, f"{path}?hand=0&action=0", headers=outsider.headers)
+            reply = await client.request(
+                method, f"{path}?hand=0&action=0", headers=outsider.headers
+            )
             allowed = (401, 404) if method == "GET" else (400, 401, 404)
             to_sign_in = reply.headers.get("location", "").startswith("/sign-in")
             assert reply.status_code in allowed or to_sign_in, (method, path)
@@ -118,7 +120,9 @@ async def test_withheld_cards_and_seeds_come_out_only_at_the_end(arena, client, 
     record = await get_record(arena, match, OPERATOR)
     paths = [
         filled(path, league, table, match)
-        for method, path in routes(create_app(arena), r"/leagues/\{|/matches/\{|^/tables/\{|/account/export")
+        for method, path in routes(
+            create_app(arena), r"/leagues/\{|/matches/\{|^/tables/\{|/account/export"
+        )
         if method == "GET"
     ]
     for visitor, unseen in ((Api(client), slice(None)), (ana, slice(1, None))):
