@@ -111,8 +111,9 @@ class ThinkingPool:
                 await self._stop(worker)
             else:
                 self._idle.append(worker)
-        if not isinstance(result, Move):
+        if isinstance(result, Advice):
             return result
+        assert result is not None
         took_ms = round((loop.time() - began) * 1000)
         if result.error:
             return Answer("", result.error, took_ms, "error")

@@ -72,7 +72,7 @@ def _dealt_today(row: BotRow, now: int) -> int:
     return row.matches_that_day if row.day == now // DAY_MS else 0
 
 
-def require_welcome(bot: BotRow, challenger_key: int) -> None:
+def require_welcome(bot: BotRow, challenger_key: int | None) -> None:
     if bot.owner_id != challenger_key and not bot.open_to_challenges:
         raise Forbidden("this bot does not take challenges")
 

@@ -1,7 +1,5 @@
 """Who has won most. Only the top of an index is read, however many have played."""
 
-from typing import Any
-
 from msgspec import Struct
 from sqlalchemy import func
 from sqlmodel import Session, col, select
@@ -84,7 +82,7 @@ async def get_leaderboard(
     return await arena.database.read(read)
 
 
-def _rank(session: Session, board: Select[Any], won: int) -> int | None:
+def _rank(session: Session, board: Select[TallyRow, PlayerRow, PersonRow], won: int) -> int | None:
     if won == 0:
         return None
     ahead = board.with_only_columns(col(TallyRow.player_id)).where(col(TallyRow.won) > won)

@@ -194,7 +194,8 @@ def _add_seat(
 ) -> None:
     """A seat that is not the member's `own` is the second of a bot that fills both."""
     player = player_for(session, terms_of(league), member)
-    seat = EntrantPlayerRow(entrant_id=entrant.id, position=place, player_id=player and player.id)
+    key = None if player is None else player.id
+    seat = EntrantPlayerRow(entrant_id=entrant.id, position=place, player_id=key)
     if own:
         seat.outside_id = checked_outside_id(session, league, member)
         if player is None:

@@ -102,7 +102,8 @@ def _withdraw(
     unearned = [f for f in own if f.settled_by == "withdrawal" and now < (f.opens_at or 0)]
     played = entrant.played - sum(fixture.unplayed for fixture in unearned)
     annul = 2 * played < len(own) * terms_of(league).matches_per_fixture
-    entrant.status = kind = "annulled" if annul else "withdrawn"
+    kind: fixtures.EventKind = "annulled" if annul else "withdrawn"
+    entrant.status = kind
     for fixture in own:
         if annul:
             aftermath.to_cancel += fixtures.set_aside(session, fixture, "annulled", (), now)
@@ -110,8 +111,9 @@ def _withdraw(
         aftermath.to_resign += [m.public_id for m in fixtures.matches_in_play(session, fixture)]
         if fixture.to_deal or fixture in unearned:
             fixtures.settle_rest(session, fixture, "withdrawal", _staying(session, fixture), now)
-    signed = {"actor_id": actor_key, "reason": reason, "entrant_id": entrant.id}
-    fixtures.log_event(session, league.id, kind, now, **signed)
+    fixtures.log_event(
+        session, league.id, kind, now, actor_id=actor_key, reason=reason, entrant_id=entrant.id
+    )
     return aftermath
 
 

@@ -1,13 +1,22 @@
-"""People and their tables."""
+"""First tables."""
 
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0002"
-down_revision = "0001"
+revision = "0001"
+down_revision = None
 
 
 def upgrade() -> None:
+    op.create_table(
+        "player",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("public_id", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_player")),
+        sa.UniqueConstraint("public_id", name=op.f("uq_player_public_id")),
+    )
     op.create_table(
         "pulse",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -160,6 +169,34 @@ def upgrade() -> None:
         sa.UniqueConstraint("variant", name=op.f("uq_ladder_variant")),
     )
     op.create_table(
+        "league",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("slug", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("variant", sa.String(), nullable=False),
+        sa.Column("terms", sa.String(), nullable=False),
+        sa.Column("organiser_id", sa.Integer(), nullable=True),
+        sa.Column("visibility", sa.String(), server_default="public", nullable=False),
+        sa.Column("taking_entries", sa.Boolean(), server_default=sa.text("0"), nullable=False),
+        sa.Column("entries_close_at", sa.BigInteger(), nullable=True),
+        sa.Column("paused_at", sa.BigInteger(), nullable=True),
+        sa.Column("matches_total", sa.BigInteger(), nullable=False),
+        sa.Column("matches_finished", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("finished_at", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["organiser_id"], ["player.id"], name=op.f("fk_league_organiser_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_league")),
+        sa.UniqueConstraint("slug", name=op.f("uq_league_slug")),
+    )
+    with op.batch_alter_table("league", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_league_entries_close_at"), ["entries_close_at"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_league_organiser_id"), ["organiser_id"], unique=False)
+
+    op.create_table(
         "one_time_link",
         sa.Column("digest", sa.LargeBinary(), nullable=False),
         sa.Column("purpose", sa.String(), nullable=False),
@@ -286,6 +323,53 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "entrant",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("public_id", sa.String(), nullable=False),
+        sa.Column("league_id", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("status", sa.String(), server_default="entered", nullable=False),
+        sa.Column("one_owner", sa.Boolean(), server_default=sa.text("0"), nullable=False),
+        sa.Column("played", sa.Integer(), nullable=False),
+        sa.Column("won", sa.Integer(), nullable=False),
+        sa.Column("score_for", sa.Integer(), nullable=False),
+        sa.Column("score_against", sa.Integer(), nullable=False),
+        sa.Column("faults", sa.Integer(), nullable=False),
+        sa.Column("walkovers_won", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("walkovers_lost", sa.Integer(), server_default="0", nullable=False),
+        sa.ForeignKeyConstraint(["league_id"], ["league.id"], name=op.f("fk_entrant_league_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_entrant")),
+        sa.UniqueConstraint("league_id", "position", name=op.f("uq_entrant_league_id_position")),
+        sa.UniqueConstraint("public_id", name=op.f("uq_entrant_public_id")),
+    )
+    op.create_table(
+        "fixture",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("league_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("round", sa.Integer(), nullable=False),
+        sa.Column("leg", sa.Integer(), nullable=False),
+        sa.Column("matches", sa.Integer(), nullable=False),
+        sa.Column("started", sa.Integer(), nullable=False),
+        sa.Column("counts_from", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("unplayed", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("settled_by", sa.String(), nullable=True),
+        sa.Column("done", sa.Boolean(), server_default=sa.text("0"), nullable=False),
+        sa.Column("opens_at", sa.BigInteger(), nullable=True),
+        sa.Column("closes_at", sa.BigInteger(), nullable=True),
+        sa.Column("set_at", sa.BigInteger(), nullable=True),
+        sa.Column("due_at", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(["league_id"], ["league.id"], name=op.f("fk_fixture_league_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_fixture")),
+    )
+    with op.batch_alter_table("fixture", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_fixture_due_at"), ["due_at"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_fixture_league_id_number"), ["league_id", "number"], unique=False
+        )
+
+    op.create_table(
         "listener",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("table_id", sa.Integer(), nullable=False),
@@ -396,6 +480,30 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "entrant_player",
+        sa.Column("entrant_id", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("player_id", sa.Integer(), nullable=True),
+        sa.Column("invitation", sa.String(), nullable=True),
+        sa.Column("roster_name", sa.String(), nullable=True),
+        sa.Column("outside_id", sa.String(), nullable=True),
+        sa.Column("locked_version", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["entrant_id"], ["entrant.id"], name=op.f("fk_entrant_player_entrant_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["player_id"], ["player.id"], name=op.f("fk_entrant_player_player_id")
+        ),
+        sa.PrimaryKeyConstraint("entrant_id", "position", name=op.f("pk_entrant_player")),
+        sa.UniqueConstraint("invitation", name=op.f("uq_entrant_player_invitation")),
+        sqlite_with_rowid=False,
+    )
+    with op.batch_alter_table("entrant_player", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_entrant_player_player_id"), ["player_id"], unique=False
+        )
+
+    op.create_table(
         "fixture_ready",
         sa.Column("fixture_id", sa.Integer(), nullable=False),
         sa.Column("player_id", sa.Integer(), nullable=False),
@@ -409,6 +517,31 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("fixture_id", "player_id", name=op.f("pk_fixture_ready")),
         sqlite_with_rowid=False,
     )
+    op.create_table(
+        "fixture_side",
+        sa.Column("fixture_id", sa.Integer(), nullable=False),
+        sa.Column("side", sa.Integer(), nullable=False),
+        sa.Column("entrant_id", sa.Integer(), nullable=False),
+        sa.Column("played", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("won", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("awarded", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("came", sa.Boolean(), server_default=sa.text("0"), nullable=False),
+        sa.Column("proposed_at", sa.BigInteger(), nullable=True),
+        sa.Column("absence", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["entrant_id"], ["entrant.id"], name=op.f("fk_fixture_side_entrant_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["fixture_id"], ["fixture.id"], name=op.f("fk_fixture_side_fixture_id")
+        ),
+        sa.PrimaryKeyConstraint("fixture_id", "side", name=op.f("pk_fixture_side")),
+        sqlite_with_rowid=False,
+    )
+    with op.batch_alter_table("fixture_side", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_fixture_side_entrant_id"), ["entrant_id"], unique=False
+        )
+
     op.create_table(
         "league_event",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -441,6 +574,60 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "match",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("public_id", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), server_default="league", nullable=False),
+        sa.Column("variant", sa.String(), nullable=False),
+        sa.Column("rules", sa.Integer(), nullable=False),
+        sa.Column("seed", sa.LargeBinary(), nullable=False),
+        sa.Column("bot_turn_ms", sa.Integer(), nullable=False),
+        sa.Column("league_id", sa.Integer(), nullable=True),
+        sa.Column("fixture_id", sa.Integer(), nullable=True),
+        sa.Column("fixture_match", sa.Integer(), nullable=True),
+        sa.Column("table_id", sa.Integer(), nullable=True),
+        sa.Column("person_turn_ms", sa.Integer(), nullable=True),
+        sa.Column("stand_in", sa.String(), nullable=True),
+        sa.Column("listed", sa.Boolean(), server_default=sa.text("1"), nullable=False),
+        sa.Column("attempt", sa.Integer(), nullable=False),
+        sa.Column("started_at", sa.BigInteger(), nullable=False),
+        sa.Column("resumed_at", sa.BigInteger(), nullable=False),
+        sa.Column("finished_at", sa.BigInteger(), nullable=True),
+        sa.Column("ended", sa.String(), nullable=True),
+        sa.Column("winner", sa.Integer(), nullable=True),
+        sa.Column("left_seat", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(["fixture_id"], ["fixture.id"], name=op.f("fk_match_fixture_id")),
+        sa.ForeignKeyConstraint(["league_id"], ["league.id"], name=op.f("fk_match_league_id")),
+        sa.ForeignKeyConstraint(["table_id"], ["card_table.id"], name=op.f("fk_match_table_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_match")),
+        sa.UniqueConstraint(
+            "fixture_id", "fixture_match", name=op.f("uq_match_fixture_id_fixture_match")
+        ),
+        sa.UniqueConstraint("public_id", name=op.f("uq_match_public_id")),
+    )
+    with op.batch_alter_table("match", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_match_finished_at"), ["finished_at"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_match_league_id_finished_at"), ["league_id", "finished_at"], unique=False
+        )
+        batch_op.create_index(
+            batch_op.f("ix_match_league_id_id"), ["league_id", "id"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_match_table_id_id"), ["table_id", "id"], unique=False)
+
+    op.create_table(
+        "meeting",
+        sa.Column("entrant_id", sa.Integer(), nullable=False),
+        sa.Column("rival_id", sa.Integer(), nullable=False),
+        sa.Column("played", sa.Integer(), nullable=False),
+        sa.Column("won", sa.Integer(), nullable=False),
+        sa.Column("lost", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["entrant_id"], ["entrant.id"], name=op.f("fk_meeting_entrant_id")),
+        sa.ForeignKeyConstraint(["rival_id"], ["entrant.id"], name=op.f("fk_meeting_rival_id")),
+        sa.PrimaryKeyConstraint("entrant_id", "rival_id", name=op.f("pk_meeting")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
         "achievement",
         sa.Column("player_id", sa.Integer(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
@@ -467,6 +654,21 @@ def upgrade() -> None:
     with op.batch_alter_table("bot_fault", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_bot_fault_bot_id_id"), ["bot_id", "id"], unique=False)
 
+    op.create_table(
+        "entry",
+        sa.Column("match_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("seat", sa.Integer(), nullable=False),
+        sa.Column("at_ms", sa.BigInteger(), nullable=False),
+        sa.Column("action", sa.String(), nullable=True),
+        sa.Column("took_ms", sa.Integer(), nullable=True),
+        sa.Column("fault", sa.String(), nullable=True),
+        sa.Column("note", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(["match_id"], ["match.id"], name=op.f("fk_entry_match_id")),
+        sa.PrimaryKeyConstraint("match_id", "number", name=op.f("pk_entry")),
+        sqlite_with_rowid=False,
+    )
     op.create_table(
         "ranked_match",
         sa.Column("match_id", sa.Integer(), autoincrement=False, nullable=False),
@@ -506,90 +708,24 @@ def upgrade() -> None:
     with op.batch_alter_table("rating_change", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_rating_change_match_id"), ["match_id"], unique=False)
 
-    with op.batch_alter_table("entrant", schema=None) as batch_op:
-        batch_op.add_column(
-            sa.Column("status", sa.String(), server_default="entered", nullable=False)
-        )
-        batch_op.add_column(
-            sa.Column("one_owner", sa.Boolean(), server_default=sa.text("0"), nullable=False)
-        )
-        batch_op.add_column(
-            sa.Column("walkovers_won", sa.Integer(), server_default="0", nullable=False)
-        )
-        batch_op.add_column(
-            sa.Column("walkovers_lost", sa.Integer(), server_default="0", nullable=False)
-        )
-
-    with op.batch_alter_table("entrant_player", schema=None) as batch_op:
-        batch_op.add_column(sa.Column("invitation", sa.String(), nullable=True))
-        batch_op.add_column(sa.Column("roster_name", sa.String(), nullable=True))
-        batch_op.add_column(sa.Column("outside_id", sa.String(), nullable=True))
-        batch_op.add_column(sa.Column("locked_version", sa.String(), nullable=True))
-        batch_op.alter_column("player_id", existing_type=sa.INTEGER(), nullable=True)
-        batch_op.create_unique_constraint(
-            batch_op.f("uq_entrant_player_invitation"), ["invitation"]
-        )
-
-    with op.batch_alter_table("fixture", schema=None) as batch_op:
-        batch_op.add_column(sa.Column("number", sa.Integer(), server_default="0", nullable=False))
-        batch_op.add_column(
-            sa.Column("counts_from", sa.Integer(), server_default="0", nullable=False)
-        )
-        batch_op.add_column(sa.Column("unplayed", sa.Integer(), server_default="0", nullable=False))
-        batch_op.add_column(sa.Column("settled_by", sa.String(), nullable=True))
-        batch_op.add_column(
-            sa.Column("done", sa.Boolean(), server_default=sa.text("0"), nullable=False)
-        )
-        batch_op.add_column(sa.Column("opens_at", sa.BigInteger(), nullable=True))
-        batch_op.add_column(sa.Column("closes_at", sa.BigInteger(), nullable=True))
-        batch_op.add_column(sa.Column("set_at", sa.BigInteger(), nullable=True))
-        batch_op.add_column(sa.Column("due_at", sa.BigInteger(), nullable=True))
-        batch_op.drop_index(batch_op.f("ix_fixture_league_id"))
-        batch_op.create_index(batch_op.f("ix_fixture_due_at"), ["due_at"], unique=False)
+    op.create_table(
+        "seat",
+        sa.Column("match_id", sa.Integer(), nullable=False),
+        sa.Column("seat", sa.Integer(), nullable=False),
+        sa.Column("player_id", sa.Integer(), nullable=False),
+        sa.Column("entrant_id", sa.Integer(), nullable=True),
+        sa.Column("version", sa.String(), nullable=True),
+        sa.Column("luck", sa.BigInteger(), nullable=False),
+        sa.Column("score", sa.Integer(), nullable=True),
+        sa.Column("place", sa.Integer(), nullable=True),
+        sa.Column("faults", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["entrant_id"], ["entrant.id"], name=op.f("fk_seat_entrant_id")),
+        sa.ForeignKeyConstraint(["match_id"], ["match.id"], name=op.f("fk_seat_match_id")),
+        sa.ForeignKeyConstraint(["player_id"], ["player.id"], name=op.f("fk_seat_player_id")),
+        sa.PrimaryKeyConstraint("match_id", "seat", name=op.f("pk_seat")),
+        sqlite_with_rowid=False,
+    )
+    with op.batch_alter_table("seat", schema=None) as batch_op:
         batch_op.create_index(
-            batch_op.f("ix_fixture_league_id_number"), ["league_id", "number"], unique=False
-        )
-
-    with op.batch_alter_table("fixture_side", schema=None) as batch_op:
-        batch_op.add_column(sa.Column("played", sa.Integer(), server_default="0", nullable=False))
-        batch_op.add_column(sa.Column("won", sa.Integer(), server_default="0", nullable=False))
-        batch_op.add_column(sa.Column("awarded", sa.Integer(), server_default="0", nullable=False))
-        batch_op.add_column(
-            sa.Column("came", sa.Boolean(), server_default=sa.text("0"), nullable=False)
-        )
-        batch_op.add_column(sa.Column("proposed_at", sa.BigInteger(), nullable=True))
-        batch_op.add_column(sa.Column("absence", sa.String(), nullable=True))
-        batch_op.create_index(
-            batch_op.f("ix_fixture_side_entrant_id"), ["entrant_id"], unique=False
-        )
-
-    with op.batch_alter_table("league", schema=None) as batch_op:
-        batch_op.add_column(sa.Column("organiser_id", sa.Integer(), nullable=True))
-        batch_op.add_column(
-            sa.Column("visibility", sa.String(), server_default="public", nullable=False)
-        )
-        batch_op.add_column(
-            sa.Column("taking_entries", sa.Boolean(), server_default=sa.text("0"), nullable=False)
-        )
-        batch_op.add_column(sa.Column("entries_close_at", sa.BigInteger(), nullable=True))
-        batch_op.add_column(sa.Column("paused_at", sa.BigInteger(), nullable=True))
-        batch_op.create_index(
-            batch_op.f("ix_league_entries_close_at"), ["entries_close_at"], unique=False
-        )
-        batch_op.create_index(batch_op.f("ix_league_organiser_id"), ["organiser_id"], unique=False)
-        batch_op.create_foreign_key(
-            batch_op.f("fk_league_organiser_id"), "player", ["organiser_id"], ["id"]
-        )
-
-    with op.batch_alter_table("match", schema=None) as batch_op:
-        batch_op.add_column(sa.Column("kind", sa.String(), server_default="league", nullable=False))
-        batch_op.add_column(sa.Column("table_id", sa.Integer(), nullable=True))
-        batch_op.add_column(sa.Column("person_turn_ms", sa.Integer(), nullable=True))
-        batch_op.add_column(sa.Column("stand_in", sa.String(), nullable=True))
-        batch_op.add_column(
-            sa.Column("listed", sa.Boolean(), server_default=sa.text("1"), nullable=False)
-        )
-        batch_op.create_index(batch_op.f("ix_match_table_id_id"), ["table_id", "id"], unique=False)
-        batch_op.create_foreign_key(
-            batch_op.f("fk_match_table_id"), "card_table", ["table_id"], ["id"]
+            batch_op.f("ix_seat_player_id_match_id"), ["player_id", "match_id"], unique=False
         )
