@@ -13,7 +13,7 @@ from arena.service.errors import NotFound
 from arena.site.i18n import _
 from arena.site.narration import narrate_action, narrate_deal, narrate_win
 from arena.site.rendering import link
-from arena.site.seating import Names, names_for
+from arena.site.seating import Names, names_in
 from arena.site.table import render_table
 from arena.site.wording import fault_sentence
 
@@ -70,7 +70,7 @@ def replay_at(record: Record, hand: int, action: int, viewer: str) -> Replay:
         raise NotFound(_("This match has no such seat."))
     if hand >= len(record.hands) or action > len(record.hands[hand].actions):
         raise NotFound(_("This match has no such move."))
-    names = names_for(record.seats)
+    names = names_in(record)
     views, state, scores = _play_through(record, hand, action)
     moves = [_move(record, names, views, taken, viewer) for taken in range(len(views))]
     if viewer != "all":

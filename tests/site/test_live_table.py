@@ -250,3 +250,25 @@ def test_a_player_is_told_why_some_cards_cannot_be_played(lead, duty):
     state = dealt("tute-4p-3", *map(" ".join, hands), shown="12b", actions=lead)
     assert duty_of(state.view(1)) == duty
     assert duty_of(state.view(2)) is None
+
+
+async def test_a_player_reads_you_where_spectators_read_a_name(arena, site, monkeypatch):
+    deal = rig_deal(monkeypatch, "tute-4p-3")
+    ana = await new_guest(arena, "Ana")
+    table = await against_computer(arena, ana, "tute-4p-3")
+    await make_move(arena, ana.person, table.match_id, 0, deal.cards[0][0])
+    path = f"/tables/{table.id}/live?match={table.match_id}&index=0"
+    for visitor, opening in ((ana, "You lead the "), (None, "Ana leads the ")):
+        async with listening(site, path, visitor) as listener:
+            assert (await listener.message())["frames"][0]["say"].startswith(opening)
+
+
+async def test_the_replay_calls_the_computer_what_the_table_did(arena, client, monkeypatch):
+    rig_deal(monkeypatch, "tute-4p-3")
+    ana = await new_guest(arena, "Ana")
+    table = await against_computer(arena, ana, "tute-4p-3")
+    live = await client.get(f"/matches/{table.match_id}")
+    await resign(arena, ana.person, table.match_id)
+    for page in (live, await client.get(f"/matches/{table.match_id}")):
+        assert "Ombú deals" in page.text and "Ana &amp; Tala" in page.text
+        assert "easy (" not in page.text and page.text.count("Computer: Easy") == 3

@@ -6,7 +6,7 @@ from arena.games import DECK, VARIANTS
 from arena.referee.positions import steps
 from arena.referee.records import record_of
 from arena.site.narration import narrate_action, narrate_deal
-from arena.site.seating import names_for
+from arena.site.seating import addressed_to, names_for
 from tests.site.playing import NAMES, dealt, finished
 
 TWO = ("1e 7e 4c", "3o 2b 12b")
@@ -102,3 +102,19 @@ def test_every_move_is_told_alike_from_every_seat_and_no_score_goes_unexplained(
             if state.score[side] > score[side]:
                 assert f" to {name}" in " ".join(told[0])
         earlier, score = views, state.score
+
+
+@pytest.mark.parametrize("variant", ["truco-2p-15", "truco-4p-30-flor", "tute-2p-3", "tute-4p-3"])
+def test_sentences_for_a_player_speak_to_them_and_name_only_the_others(variant):
+    record = record_of(finished(variant))
+    for seat, name in enumerate(record.seats):
+        names, told, before = addressed_to(names_for(record.seats), seat), [], None
+        for state in steps(record):
+            view = state.view(None)
+            if view.actions:
+                sentences = narrate_action(before, view, names)
+                assert sentences[0].startswith("You ") == (view.actors[-1] == seat)
+            else:
+                sentences = narrate_deal(view, names)
+            told, before = told + sentences, view
+        assert [other for other in record.seats if other not in " ".join(told)] == [name]

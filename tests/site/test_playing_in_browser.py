@@ -171,7 +171,7 @@ async def test_resigning_asks_first_and_a_rematch_stays_on_the_page(arena, site,
     await page.get_by_role("button", name="Keep playing").click()
     await page.get_by_role("button", name="Resign").click()
     await page.get_by_role("button", name="Yes, resign").click()
-    await expect(page.locator("#result")).to_contain_text("Ana resigned")
+    await expect(page.locator("#result")).to_contain_text("You resigned.")
     await expect(page.locator(MOVES)).to_have_count(0)
     await page.get_by_role("button", name="List it publicly").click()
     await expect(page.locator("#result")).to_contain_text("listed publicly")

@@ -16,6 +16,7 @@ from arena.site.live.controls import calls_for, duty_of
 from arena.site.live.history import score_sheet
 from arena.site.live.telling import beat_of, ending_of, names_at, plates_at, sentences_of
 from arena.site.rendering import render
+from arena.site.seating import addressed_to
 from arena.site.table import render_table
 from arena.site.wording import card_name, the_card
 
@@ -52,11 +53,14 @@ class Framer:
         self.feed = feed
         self.names = names_at(feed)
         self._plates = plates_at(self.names, feed.seat)
+        self._addressed = addressed_to(self.names, feed.seat)
         self._recent: deque[list[str]] = deque(maxlen=_RECENT_MOMENTS)
 
     def pass_over(self, moments: Sequence[Moment]) -> None:
         """Note moments that get no frame, so that the latest moves still list them."""
-        self._recent += (sentences_of(moment, self.names) for moment in moments[-_RECENT_MOMENTS:])
+        self._recent += (
+            sentences_of(moment, self._addressed) for moment in moments[-_RECENT_MOMENTS:]
+        )
 
     def frames(self, moments: Sequence[Moment], table: Table | None) -> list[Frame]:
         self.pass_over(moments[:-MAX_FRAMES])
@@ -74,7 +78,7 @@ class Framer:
         side, places = moment.view.side, moment.outcome.places
         won = None if side is None or not places else places[side] == 1
         headline = {True: _("You win!"), False: _("You lose"), None: _("The match is over")}[won]
-        ending = ending_of(moment.outcome, self.names)
+        ending = ending_of(moment.outcome, self._addressed)
         result = {"won": won, "headline": headline, "ending": ending, "earned": earned}
         frame = self._frame(moment, table, result=result | {"rating": rating})
         if not is_news:
@@ -111,7 +115,7 @@ class Framer:
         context = {
             "moment": moment,
             "view": view,
-            "names": self.names,
+            "names": self._addressed,
             "plates": self._plates,
             "duty": duty_of(view),
             "sentences": self._recent[-1],

@@ -7,11 +7,8 @@ from arena.referee.match import Outcome
 from arena.service.feeds import MatchFeed, Moment
 from arena.site.i18n import _
 from arena.site.narration import narrate_action, narrate_deal, narrate_win
-from arena.site.seating import Names, names_for
+from arena.site.seating import Names, table_names
 from arena.site.wording import fault_sentence
-
-# Trees of the pampas. "easy (2) takes the trick" is no way to talk at a table.
-_COMPUTER_NAMES = ("Aromo", "Ceibo", "Tala", "Ombú")
 
 
 class Beat(Struct, frozen=True):
@@ -22,11 +19,8 @@ class Beat(Struct, frozen=True):
 
 
 def names_at(feed: MatchFeed) -> Names:
-    """Among people, the computer's seats go by nicknames."""
-    if "person" not in feed.kinds:
-        return names_for(feed.names)
-    seats = enumerate(zip(feed.names, feed.kinds, strict=True))
-    return names_for([_COMPUTER_NAMES[s] if kind == "house" else name for s, (name, kind) in seats])
+    houses = [kind == "house" for kind in feed.kinds]
+    return table_names(feed.names, houses, among_people="person" in feed.kinds)
 
 
 def plates_at(names: Names, seat: int | None) -> Names:
@@ -48,13 +42,30 @@ def sentences_of(moment: Moment, names: Names) -> list[str]:
     assert moment.actor is not None
     name = names.seats[moment.actor]
     if moment.event == "takeover":
-        return [_("The computer takes over from %(name)s.", name=name)]
+        return [
+            names.about(
+                moment.actor,
+                _("The computer takes over from %(name)s.", name=name),
+                _("The computer is playing your seat."),
+            )
+        ]
     if moment.event == "return":
-        return [_("%(name)s is back at the table.", name=name)]
+        return [
+            names.about(
+                moment.actor,
+                _("%(name)s is back at the table.", name=name),
+                _("You are back at the table."),
+            )
+        ]
     assert moment.before is not None
     sentences = narrate_action(moment.before, moment.view, names)
     if moment.timed_out:
-        sentences.insert(0, fault_sentence("late", name))
+        late = names.about(
+            moment.actor,
+            fault_sentence("late", name),
+            _("Your time ran out, and a move was made for you."),
+        )
+        sentences.insert(0, late)
     return sentences
 
 
@@ -66,8 +77,16 @@ def ending_of(outcome: Outcome, names: Names) -> str:
         return narrate_win(names.sides[outcome.winner], outcome.score)
     name = names.seats[outcome.left]
     if outcome.left_by == "resigned":
-        return _("%(name)s resigned, and so lost the match.", name=name)
-    return _("%(name)s missed three turns in a row, and so lost the match.", name=name)
+        return names.about(
+            outcome.left,
+            _("%(name)s resigned, and so lost the match.", name=name),
+            _("You resigned."),
+        )
+    return names.about(
+        outcome.left,
+        _("%(name)s missed three turns in a row, and so lost the match.", name=name),
+        _("You missed three turns in a row, and so lost the match."),
+    )
 
 
 def beat_of(moment: Moment) -> Beat:

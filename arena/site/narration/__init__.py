@@ -1,6 +1,6 @@
 """The game in sentences, for the replay and for screen readers.
 
-Sentences use only what is public in a view, so they are the same from every seat.
+Sentences use only what is public in a view, so they tell every seat the same.
 """
 
 from collections.abc import Callable, Sequence
@@ -26,13 +26,26 @@ def narrate_deal(view: View, names: Names) -> list[str]:
 
 def narrate_action(before: View, after: View, names: Names) -> list[str]:
     """One action and all that it led to. Both views are of the same hand."""
-    name, action = names.seats[after.actors[-1]], after.actions[-1]
+    seat, action = after.actors[-1], after.actions[-1]
     sentences = []
     if action in DECK:
+        name, card = names.seats[seat], the_card(action)
         if before.trick:
-            sentences.append(_("%(name)s plays %(card)s.", name=name, card=the_card(action)))
+            sentences.append(
+                names.about(
+                    seat,
+                    _("%(name)s plays %(card)s.", name=name, card=card),
+                    _("You play %(card)s.", card=card),
+                )
+            )
         else:
-            sentences.append(_("%(name)s leads %(card)s.", name=name, card=the_card(action)))
+            sentences.append(
+                names.about(
+                    seat,
+                    _("%(name)s leads %(card)s.", name=name, card=card),
+                    _("You lead %(card)s.", card=card),
+                )
+            )
     sentences += _ACTION[get_variant(after.variant).game](before, after, names)
     return sentences + _match_won(after, names)
 

@@ -9,9 +9,17 @@ from arena.site.wording import call_name, the_card
 
 def deal(view: TrucoView, names: Names) -> list[str]:
     dealer, mano = names.seats[view.first - 1], names.seats[view.first]
-    sentences = [_("%(dealer)s deals, and %(mano)s is mano.", dealer=dealer, mano=mano)]
+    if names.reader == view.first:
+        sentences = [_("%(dealer)s deals, and you are mano.", dealer=dealer)]
+    elif names.reader == (view.first - 1) % view.players:
+        sentences = [_("You deal, and %(mano)s is mano.", mano=mano)]
+    else:
+        sentences = [_("%(dealer)s deals, and %(mano)s is mano.", dealer=dealer, mano=mano)]
     if view.flor_winner is not None:
-        sentences += [_("%(name)s has flor.", name=names.seats[seat]) for seat in view.flor_seats]
+        sentences += [
+            names.about(seat, _("%(name)s has flor.", name=names.seats[seat]), _("You have flor."))
+            for seat in view.flor_seats
+        ]
         sentences += _declarations(view, names)
         sentences.append(
             _(
@@ -24,18 +32,20 @@ def deal(view: TrucoView, names: Names) -> list[str]:
 
 
 def action(before: TrucoView, after: TrucoView, names: Names) -> list[str]:
-    name, word = names.seats[after.actors[-1]], after.actions[-1]
+    seat, word = after.actors[-1], after.actions[-1]
+    name = names.seats[seat]
     if word in DECK:
         sentences = _trick(before, after, names)
     elif word == "mazo":
-        sentences = [_("%(name)s folds (mazo).", name=name)]
+        sentences = [
+            names.about(seat, _("%(name)s folds (mazo).", name=name), _("You fold (mazo)."))
+        ]
     elif word in ("quiero", "no-quiero"):
         sentences = _answer(before, after, names)
     elif word == "paso":
-        partner = names.seats[(after.actors[-1] + 2) % 4]
-        sentences = [_("%(name)s leaves the answer to %(partner)s.", name=name, partner=partner)]
+        sentences = [_passing(seat, names)]
     else:
-        sentences = _call(before, after, name)
+        sentences = _call(before, after, names)
     if after.hand_winner is not None:
         sentences.append(
             ngettext(
@@ -48,15 +58,38 @@ def action(before: TrucoView, after: TrucoView, names: Names) -> list[str]:
     return sentences + _proofs(after, names)
 
 
-def _call(before: TrucoView, after: TrucoView, name: str) -> list[str]:
-    word = after.actions[-1]
-    call = call_name(word)
+def _passing(seat: int, names: Names) -> str:
+    name, partner = names.seats[seat], names.seats[(seat + 2) % 4]
+    if names.reader == (seat + 2) % 4:
+        return _("%(name)s leaves the answer to you.", name=name)
+    return names.about(
+        seat,
+        _("%(name)s leaves the answer to %(partner)s.", name=name, partner=partner),
+        _("You leave the answer to %(partner)s.", partner=partner),
+    )
+
+
+def _call(before: TrucoView, after: TrucoView, names: Names) -> list[str]:
+    seat, word = after.actors[-1], after.actions[-1]
+    name, call = names.seats[seat], call_name(word)
     if before.call is None:
-        opening = _("%(name)s calls %(call)s.", name=name, call=call)
+        opening = names.about(
+            seat,
+            _("%(name)s calls %(call)s.", name=name, call=call),
+            _("You call %(call)s.", call=call),
+        )
     elif after.truco_waiting and not before.truco_waiting:
-        opening = _("%(name)s answers with %(call)s, which comes first.", name=name, call=call)
+        opening = names.about(
+            seat,
+            _("%(name)s answers with %(call)s, which comes first.", name=name, call=call),
+            _("You answer with %(call)s, which comes first.", call=call),
+        )
     else:
-        opening = _("%(name)s accepts and raises to %(call)s.", name=name, call=call)
+        opening = names.about(
+            seat,
+            _("%(name)s accepts and raises to %(call)s.", name=name, call=call),
+            _("You accept and raise to %(call)s.", call=call),
+        )
     worth = {"accepted": after.accept_worth, "refused": after.refuse_worth}
     if word == "falta-envido":
         terms = _(
@@ -76,12 +109,25 @@ def _call(before: TrucoView, after: TrucoView, name: str) -> list[str]:
 
 def _answer(before: TrucoView, after: TrucoView, names: Names) -> list[str]:
     assert before.call is not None
-    name, call = names.seats[after.actors[-1]], call_name(before.call)
+    seat = after.actors[-1]
+    name, call = names.seats[seat], call_name(before.call)
     accepted = after.actions[-1] == "quiero"
     if accepted:
-        sentences = [_("%(name)s accepts the %(call)s.", name=name, call=call)]
+        sentences = [
+            names.about(
+                seat,
+                _("%(name)s accepts the %(call)s.", name=name, call=call),
+                _("You accept the %(call)s.", call=call),
+            )
+        ]
     else:
-        sentences = [_("%(name)s refuses the %(call)s.", name=name, call=call)]
+        sentences = [
+            names.about(
+                seat,
+                _("%(name)s refuses the %(call)s.", name=name, call=call),
+                _("You refuse the %(call)s.", call=call),
+            )
+        ]
     if after.envido_winner is None or before.envido_winner is not None:
         if accepted:
             sentences.append(_("The hand is now worth %(stake)s.", stake=after.stake))
@@ -105,14 +151,34 @@ def _declarations(view: TrucoView, names: Names) -> list[str]:
     for seat, count in zip(view.declarers, view.declared_counts, strict=True):
         name = names.seats[seat]
         if count == SON_BUENAS:
-            sentences.append(_("%(name)s cannot beat it: “son buenas”.", name=name))
+            sentences.append(
+                names.about(
+                    seat,
+                    _("%(name)s cannot beat it: “son buenas”.", name=name),
+                    _("You cannot beat it: “son buenas”."),
+                )
+            )
         elif count == best:
             sentences.append(
-                _("%(name)s has %(count)s too, and is nearer the mano.", name=name, count=count)
+                names.about(
+                    seat,
+                    _(
+                        "%(name)s has %(count)s too, and is nearer the mano.",
+                        name=name,
+                        count=count,
+                    ),
+                    _("You have %(count)s too, and are nearer the mano.", count=count),
+                )
             )
         else:
             best = count
-            sentences.append(_("%(name)s has %(count)s.", name=name, count=count))
+            sentences.append(
+                names.about(
+                    seat,
+                    _("%(name)s has %(count)s.", name=name, count=count),
+                    _("You have %(count)s.", count=count),
+                )
+            )
     return sentences
 
 
@@ -123,7 +189,13 @@ def _trick(before: TrucoView, after: TrucoView, names: Names) -> list[str]:
     if winners[-1] == PARDA:
         sentences = [_("The trick is tied (parda).")]
     else:
-        sentences = [_("%(name)s takes the trick.", name=names.seats[winners[-1]])]
+        sentences = [
+            names.about(
+                winners[-1],
+                _("%(name)s takes the trick.", name=names.seats[winners[-1]]),
+                _("You take the trick."),
+            )
+        ]
     if after.hand_winner is not None and PARDA in winners:
         if set(winners) == {PARDA}:
             sentences.append(_("With three ties, the mano's side wins."))
@@ -138,6 +210,10 @@ def _proofs(view: TrucoView, names: Names) -> list[str]:
     for card, seat in zip(view.open_cards, view.open_holders, strict=True):
         shown.setdefault(seat, []).append(the_card(card))
     return [
-        _("%(name)s shows %(cards)s as proof.", name=names.seats[seat], cards=listed(cards))
+        names.about(
+            seat,
+            _("%(name)s shows %(cards)s as proof.", name=names.seats[seat], cards=listed(cards)),
+            _("You show %(cards)s as proof.", cards=listed(cards)),
+        )
         for seat, cards in shown.items()
     ]

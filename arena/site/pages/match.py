@@ -16,7 +16,7 @@ from arena.site.live.following import MatchFollower
 from arena.site.live.streaming import Socket, seen_by, stream
 from arena.site.rendering import page
 from arena.site.replay import ending_sentence, replay_at
-from arena.site.seating import names_for
+from arena.site.seating import names_in
 from arena.site.wording import fault_sentence
 
 Count = Annotated[int, QueryParameter(ge=0)]
@@ -43,7 +43,7 @@ async def match_page(
     try:
         record = await get_record(arena, match_id, viewer)
     except Withheld:
-        names = names_for([seat.name for seat in match.seats])
+        names = names_in(match)
         return page("matches/withheld.html", match=match, names=names)
     replay = replay_at(record, hand, action, view)
     names = replay.names
@@ -89,7 +89,6 @@ async def _spectating(arena: Arena, viewer: Person | None, match: MatchSummary) 
         "matches/live.html",
         match=match,
         names=follower.framer.names,
-        players=names_for([seat.name for seat in match.seats]),
         frame=frame,
         live=Markup(frame.html),
     )
