@@ -25,7 +25,8 @@ def first_results(site):
 
 def assert_ends_cleanly(demo, stop):
     bots = demo.family()
-    assert len(bots) == 4
+    # Beside the four example bots, there may be processes that house bots think in.
+    assert sum("arena.seats.child" in bot.cmdline() for bot in bots) == 4
     stop()
     out, err = demo.communicate(timeout=PATIENCE)
     # Whether these were read along with the first line depends on how soon they followed it.
