@@ -187,7 +187,7 @@ async def test_the_end_of_a_hand_stays_until_it_is_skipped(arena, site, visit, m
     await page.clock.install()
     await page.clock.pause_at(await page.evaluate("Date.now() / 1000") + 5)
     await page.click("#call-mazo")
-    await expect(page.locator("#story")).to_contain_text("Ana folds")
+    await expect(page.locator("#story")).to_contain_text("You fold")
     await expect(page.locator("#skip")).to_be_visible()
     await expect(page.locator(MOVES)).to_have_count(0)
     await page.click("#skip")
