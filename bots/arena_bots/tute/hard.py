@@ -5,7 +5,7 @@ from time import monotonic
 
 import numpy as np
 
-from arena.games import TuteView
+from arena.games import SUITS, TuteView
 from arena.sdk import Advice, Option, Turn
 from arena_bots.tute import instinct, normal, worlds
 from arena_bots.tute.endings import OutOfWork, Solver
@@ -175,7 +175,7 @@ def _say(view: TuteView, tables: Tables, actions: Array) -> None:
     """Say each table's word, and after it any other that is still allowed."""
     speaks = ~np.isin(actions, list(numbering(view.trump)))
     tables.declare_tute(actions == "tute")
-    suits = sorted("oceb", key=lambda suit: suit_number(suit, view.trump))
+    suits = sorted(SUITS, key=lambda suit: suit_number(suit, view.trump))
     tables.sing(np.array([actions == f"cante-{suit}" for suit in suits]))
     if "cambio" in view.legal_actions:
         tables.swap(speaks)
