@@ -12,7 +12,7 @@ demo: $(UV)
 	exec .venv/bin/arena demo $(ARGS)
 
 test: $(UV)
-	$(RUN) pytest -n 2 $(ARGS)
+	$(RUN) pytest -n 2 --dist worksteal $(ARGS)
 
 lint: $(UV) check-stubs
 	$(RUN) ruff check .

@@ -5,6 +5,9 @@ import shutil
 
 import pytest
 
+# The house bots' matrices are tiny, and spare threads would only spin on the other worker's core.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 
 def require(program, why):
     """The path of a program. Without it the test is skipped, but never under CI."""
