@@ -13,5 +13,5 @@ class PlayerRow(Row, table=True):
     id: int = serial_key()
     public_id: str = Field(unique=True)
     kind: str
-    """`person`, `house`, `bot` for a submitted one, or `league` for a bot named in a league file."""
+    """`person`, `house`, `bot` for a submitted one, or `league` for one named in a league file."""
     name: str
