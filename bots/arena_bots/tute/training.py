@@ -14,7 +14,7 @@ from arena_bots.tute import instinct
 from arena_bots.tute.network import Inputs, Layers, Network, softmax
 from arena_bots.tute.tables import CARD, Array, Tables
 
-_STEPS = {2: 2600, 3: 1000, 4: 1400}
+_STEPS = {2: 14000, 3: 1000, 4: 1400}
 _TABLES = 192
 _WIDTH, _CONTEXT = 32, 48
 _RATE = 0.006
