@@ -4,7 +4,7 @@ from msgspec import Struct
 from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
-from arena.store.tables import AchievementRow, FigureRow, TallyRow
+from arena.store.tables import AchievementRow, CareerMatchRow, FigureRow, TallyRow
 
 ALL = "all"
 PEOPLE = "people"
@@ -47,5 +47,5 @@ def load_career(session: Session, key: int) -> Career:
 
 
 def delete_career(session: Session, key: int) -> None:
-    for table in (TallyRow, FigureRow, AchievementRow):
+    for table in (TallyRow, FigureRow, AchievementRow, CareerMatchRow):
         session.exec(delete(table).where(col(table.player_id) == key))

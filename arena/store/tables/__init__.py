@@ -27,7 +27,7 @@ from arena.store.tables.leagues import (
 from arena.store.tables.matches import EntryRow, MatchRow, SeatRow
 from arena.store.tables.people import ApiTokenRow, OneTimeLinkRow, PersonRow, SessionRow, SwitchRow
 from arena.store.tables.players import PlayerRow
-from arena.store.tables.statistics import AchievementRow, FigureRow, TallyRow
+from arena.store.tables.statistics import AchievementRow, CareerMatchRow, FigureRow, TallyRow
 from arena.store.tables.talk import ChatLineRow, ListenerRow, VoiceSignalRow
 
 __all__ = [
@@ -38,6 +38,7 @@ __all__ = [
     "BotResultRow",
     "BotRow",
     "CalendarRow",
+    "CareerMatchRow",
     "ChairRow",
     "ChatLineRow",
     "EntrantPlayerRow",

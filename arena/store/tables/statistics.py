@@ -1,9 +1,21 @@
 """Running totals of the matches that people play. All can be counted again from the matches."""
 
-from sqlalchemy import BigInteger, Index
+from sqlalchemy import BigInteger, Index, UniqueConstraint
 from sqlmodel import Field
 
 from arena.store.tables.base import CLUSTERED, Row
+
+
+class CareerMatchRow(Row, table=True):
+    """A match that is in a player's totals. Streaks rest on the order, which clocks cannot give."""
+
+    __tablename__ = "career_match"
+    __table_args__ = (UniqueConstraint("player_id", "number"), CLUSTERED)
+
+    match_id: int = Field(foreign_key="match.id", primary_key=True)
+    player_id: int = Field(foreign_key="player.id", primary_key=True)
+    number: int
+    """Its place, from 1, in the order in which the player's matches were counted."""
 
 
 class TallyRow(Row, table=True):
