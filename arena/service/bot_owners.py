@@ -14,6 +14,8 @@ from arena.store.bots import bots_of
 from arena.store.tables import BotFaultRow, BotResultRow, BotRow, EntryRow, PlayerRow, SeatRow
 
 DELETED_BOT_NAME = "Bot anónimo"
+ERASED_KEY = "DELETED"
+"""Begins the `name_key` of an erased bot. Keys are in lower case, so no name leads there."""
 
 _EXPORTED = (
     *("address", "version", "down_cause"),
@@ -56,8 +58,7 @@ def erase_bots(session: Session, owner_key: int) -> None:
         _disown(bot, bot.created_at)
         player = session.get_one(PlayerRow, bot.player_id)
         old_id, player.public_id, player.name = player.public_id, new_id(), DELETED_BOT_NAME
-        # Keys are in lower case, so no name leads here.
-        bot.name_key = f"DELETED {bot.player_id}"
+        bot.name_key = f"{ERASED_KEY} {bot.player_id}"
         as_opponent = update(BotResultRow).where(col(BotResultRow.opponent) == old_id)
         session.exec(as_opponent.values(opponent=player.public_id))
         session.exec(delete(BotFaultRow).where(col(BotFaultRow.bot_id) == bot.player_id))

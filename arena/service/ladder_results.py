@@ -1,15 +1,15 @@
-"""Rating a match as it finishes, saying what it did to ratings, and working it all out again."""
+"""Rating a match as it finishes, and saying what it did to ratings."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import groupby, permutations
+from itertools import permutations
 from typing import Literal, cast
 
 from msgspec import Struct
 from sqlmodel import Session, col, select
 
 from arena.competition.ratings import Rating, Step, at_version, rate
-from arena.games import Variant, get_variant
+from arena.games import Variant
 from arena.service.context import Arena
 from arena.store import ladders
 from arena.store.matches import StoredMatch, find_match
@@ -19,17 +19,16 @@ from arena.store.tables import (
     PlayerRow,
     RankedMatchRow,
     RatingChangeRow,
-    RatingRow,
     RivalryRow,
-    SeatRow,
 )
 
 Unrated = Literal[
     "friendly", "practice", "league", "cancelled", "same-owner", "shared-cards", "daily-limit"
 ]
 
+_Leads = dict[tuple[int, int], int]
+
 _NEVER_RATED: dict[str, Unrated] = {"table": "friendly", "practice": "practice"}
-_ROWS_AT_ONCE = 2000
 
 
 class RatingChange(Struct, frozen=True):
@@ -70,7 +69,7 @@ def rate_match(session: Session, stored: StoredMatch, now: int) -> None:
     rows = {k: ladders.rating_row(session, ladder, session.get_one(PlayerRow, k)) for k in keys}
     ratings = {key: ladders.rating_of(row) for key, row in rows.items()}
     seats = [(key, player.version) for key, player in zip(keys, match.players, strict=True)]
-    for key, step in _steps(match.variant, ratings, seats, outcome.places, now).items():
+    for key, step in rating_steps(match.variant, ratings, seats, outcome.places, now).items():
         row = rows[key]
         row.played += 1
         row.won += step.score > 0.5
@@ -90,7 +89,7 @@ def rate_match(session: Session, stored: StoredMatch, now: int) -> None:
             )
         )
         ladders.keep_rating(row, step.after)
-    _count_rivalries(session, ladder, _sides(match.variant, keys), outcome.places)
+    _count_rivalries(session, ladder, leads_of(match.variant, keys, outcome.places))
 
 
 def ratings_of_matches(session: Session, rows: Sequence[MatchRow]) -> dict[int, MatchRating]:
@@ -136,37 +135,7 @@ async def rating_of_match(arena: Arena, match_id: str) -> MatchRating | None:
     return await arena.database.read(read)
 
 
-def recomputed_ratings(session: Session, ladder: LadderRow) -> dict[int, Rating]:
-    """By player's key, from nothing but the stored matches and the order of their rating."""
-    variant, ratings = get_variant(ladder.variant), dict[int, Rating]()
-    rows = session.exec(
-        select(SeatRow, PlayerRow, MatchRow.finished_at)
-        .join(PlayerRow)
-        .join(MatchRow, col(MatchRow.id) == SeatRow.match_id)
-        .join(RankedMatchRow, col(RankedMatchRow.match_id) == SeatRow.match_id)
-        .where(RankedMatchRow.ladder_id == ladder.id, col(RankedMatchRow.number).is_not(None))
-        .order_by(col(RankedMatchRow.number), col(SeatRow.seat))
-        .execution_options(yield_per=_ROWS_AT_ONCE)
-    )
-    for (_, finished_at), group in groupby(rows, lambda row: (row[0].match_id, row[2])):
-        table = list(group)
-        before = {
-            p.id: ratings.get(p.id) or ladders.starting_rating(ladder, p) for _, p, _ in table
-        }
-        seats = [(seat.player_id, seat.version) for seat, _, _ in table]
-        places = [seat.place or 0 for seat, _, _ in table[: variant.sides]]
-        for key, step in _steps(variant, before, seats, places, finished_at or 0).items():
-            ratings[key] = step.after
-    return ratings
-
-
-def live_ratings(session: Session, ladder: LadderRow) -> dict[int, Rating]:
-    """What `recomputed_ratings` must come to."""
-    rows = select(RatingRow).where(RatingRow.ladder_id == ladder.id, RatingRow.played > 0)
-    return {row.player_id: ladders.rating_of(row) for row in session.exec(rows)}
-
-
-def _steps(
+def rating_steps(
     variant: Variant,
     ratings: Mapping[int, Rating],
     seats: Sequence[tuple[int, str | None]],
@@ -181,14 +150,18 @@ def _sides(variant: Variant, keys: Sequence[int]) -> list[Sequence[int]]:
     return [keys[side :: variant.sides] for side in range(variant.sides)]
 
 
-def _count_rivalries(
-    session: Session, ladder: LadderRow, sides: Sequence[Sequence[int]], places: Sequence[int]
-) -> None:
+def leads_of(variant: Variant, keys: Sequence[int], places: Sequence[int]) -> _Leads:
+    """By player and rival: above 0 for a win, below for a loss. `keys` are by seat."""
     # A house bot may sit twice, and has still met its rival in one match.
-    leads: dict[tuple[int, int], int] = defaultdict(int)
-    for (side, place), (other, other_place) in permutations(zip(sides, places, strict=True), 2):
+    leads: _Leads = defaultdict(int)
+    placed = zip(_sides(variant, keys), places, strict=True)
+    for (side, place), (other, other_place) in permutations(placed, 2):
         for key, rival in ((key, rival) for key in side for rival in other if key != rival):
             leads[key, rival] += (place < other_place) - (place > other_place)
+    return leads
+
+
+def _count_rivalries(session: Session, ladder: LadderRow, leads: _Leads) -> None:
     for (key, rival), lead in leads.items():
         row = session.get(RivalryRow, (key, ladder.id, rival))
         row = row or RivalryRow(player_id=key, ladder_id=ladder.id, rival_id=rival)

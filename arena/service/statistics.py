@@ -1,47 +1,31 @@
-"""Adding a finished match to the totals of those who played it, and counting them all again."""
+"""Adding a finished match to the totals of those who played it."""
 
 from collections.abc import Iterator
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, select
 
 from arena.service.achievements import award
 from arena.service.statistics_figures import BEST, figures_of, has_won
 from arena.store.careers import ALL, OTHER_BOTS, PEOPLE, Career, load_career
-from arena.store.matches import StoredMatch, load_match
-from arena.store.tables import MatchRow, PersonRow, PlayerRow, SeatRow
+from arena.store.matches import StoredMatch
+from arena.store.tables import CareerMatchRow, PersonRow, PlayerRow
 
 
 def count_statistics(session: Session, stored: StoredMatch, now: int) -> None:
     """Part of the transaction that finishes a match. One without people costs no query."""
-    for key in sorted(set(_counted_players(stored))):
+    for key in sorted(set(counted_players(stored))):
         # The lock makes two matches that end together take turns at the same totals.
         lock = select(PlayerRow.kind).where(PlayerRow.id == key).with_for_update(key_share=True)
         is_deleted = session.exec(lock).one() == "person" and session.get(PersonRow, key) is None
         if not is_deleted:
             career = load_career(session, key)
-            _add_match(career, stored, now)
+            add_to_career(career, stored, now)
             session.add_all(career.rows())
+            number = career.tally().played
+            session.add(CareerMatchRow(match_id=stored.key, player_id=key, number=number))
 
 
-def recounted_career(session: Session, key: int) -> Career:
-    """What a player's stored totals should be, from their matches alone. Nothing is written."""
-    career = Career(key)
-    with_people = select(SeatRow.match_id).join(PlayerRow).where(PlayerRow.kind == "person")
-    matches = (
-        select(MatchRow)
-        .where(col(MatchRow.id).in_(select(SeatRow.match_id).where(SeatRow.player_id == key)))
-        .where(with_people.where(SeatRow.match_id == MatchRow.id).exists())
-        .where(col(MatchRow.finished_at).is_not(None))
-        .order_by(col(MatchRow.finished_at), col(MatchRow.id))
-    )
-    for row in session.exec(matches).all():
-        stored = load_match(session, row)
-        if key in _counted_players(stored):
-            _add_match(career, stored, row.finished_at or 0)
-    return career
-
-
-def _counted_players(stored: StoredMatch) -> Iterator[int]:
+def counted_players(stored: StoredMatch) -> Iterator[int]:
     """People, and the bots of any side that had no person in it."""
     match, sitters = stored.match, stored.sitters
     people = [seat for seat, sitter in enumerate(sitters) if sitter.kind == "person"]
@@ -54,7 +38,7 @@ def _counted_players(stored: StoredMatch) -> Iterator[int]:
             yield sitter.player_key
 
 
-def _add_match(career: Career, stored: StoredMatch, finished_at: int) -> None:
+def add_to_career(career: Career, stored: StoredMatch, finished_at: int) -> None:
     match, variant = stored.match, stored.match.variant
     seats = [s for s, sitter in enumerate(stored.sitters) if sitter.player_key == career.player_key]
     if stored.sitters[seats[0]].kind != "person":

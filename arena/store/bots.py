@@ -1,12 +1,12 @@
 """Queries on submitted bots, and the totals that their matches add to."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from sqlalchemy import func
 from sqlmodel import Session, col, select
 
-from arena.store.matches import StoredMatch
+from arena.store.matches import Sitter, StoredMatch
 from arena.store.tables import (
     BotFaultRow,
     BotResultRow,
@@ -18,6 +18,15 @@ from arena.store.tables import (
 )
 
 _FIRST_LOOK_AGAIN_MS = 5000
+
+
+class ResultKey(NamedTuple):
+    """The primary key of a `BotResultRow`."""
+
+    bot_id: int
+    version: str
+    variant: str
+    opponent: str
 
 
 def find_bot(session: Session, name_key: str) -> BotRow | None:
@@ -63,16 +72,18 @@ def mark_down(bot: BotRow, cause: str, now: int) -> None:
 
 def count_for_bots(session: Session, stored: StoredMatch, now: int) -> None:
     """Add a finished match to the results and faults of the submitted bots that played it."""
-    keys = {s: sitter.player_key for s, sitter in enumerate(stored.sitters) if sitter.kind == "bot"}
-    if not keys:
+    if not (keys := _bots_by_seat(stored)):
         return
     match, outcome = stored.match, stored.match.outcome
     assert outcome is not None
-    _add_faults(session, stored, keys)
-    if outcome.places:
-        # A bot that fills both seats of a side has still played one match.
-        for seat in {(key, match.variant.side_of(s)): s for s, key in keys.items()}.values():
-            _add_result(session, stored, seat, now)
+    session.add_all(fault_rows(stored))
+    for key, won in bot_results(session, stored):
+        row = session.get(BotResultRow, tuple(key), with_for_update=True)
+        row = row or BotResultRow(**key._asdict(), last_at=now)
+        row.played += 1
+        row.won += won
+        row.last_at = max(row.last_at, now)
+        session.add(row)
     if outcome.left_by == "absent" and outcome.left in keys:
         faults = match.defaults[outcome.left]
         # An illegal answer is the bot's play, not its health.
@@ -81,41 +92,42 @@ def count_for_bots(session: Session, stored: StoredMatch, now: int) -> None:
             mark_down(bot, faults[-1].note or "", now)
 
 
-def _add_faults(session: Session, stored: StoredMatch, keys: dict[int, int]) -> None:
-    for hand, entries in enumerate(stored.match.entries_by_hand()):
+def fault_rows(stored: StoredMatch) -> Iterator[BotFaultRow]:
+    keys = _bots_by_seat(stored)
+    for hand, entries in enumerate(stored.match.entries_by_hand() if keys else ()):
         actions = (entry for entry in entries if entry.kind == "action")
         for action, entry in enumerate(actions):
             if entry.fault is not None and entry.seat in keys:
-                session.add(
-                    BotFaultRow(
-                        bot_id=keys[entry.seat],
-                        match_id=stored.key,
-                        entry=entry.number,
-                        hand=hand,
-                        action=action,
-                    )
+                yield BotFaultRow(
+                    bot_id=keys[entry.seat],
+                    match_id=stored.key,
+                    entry=entry.number,
+                    hand=hand,
+                    action=action,
                 )
 
 
-def _add_result(session: Session, stored: StoredMatch, seat: int, now: int) -> None:
+def bot_results(session: Session, stored: StoredMatch) -> Iterator[tuple[ResultKey, bool]]:
+    """Each total that a finished match adds to, and whether as a win."""
     match, outcome = stored.match, stored.match.outcome
-    assert outcome is not None
-    side = match.variant.side_of(seat)
-    opponents = {
-        "" if player.kind == "person" else player.id
-        for other, player in enumerate(match.players)
-        if match.variant.side_of(other) != side
-    }
-    for opponent in opponents:
-        key: dict[str, Any] = {
-            "bot_id": stored.sitters[seat].player_key,
-            "version": match.players[seat].version or "",
-            "variant": match.variant.name,
-            "opponent": opponent,
-        }
-        row = session.get(BotResultRow, key, with_for_update=True)
-        row = row or BotResultRow(**key, last_at=now)
-        row.played += 1
-        row.won += outcome.places[side] == 1
-        row.last_at = now
-        session.add(row)
+    if outcome is None or not outcome.places:
+        return
+    side_of = match.variant.side_of
+    # A bot that fills both seats of a side has still played one match.
+    seats = {(key, side_of(seat)): seat for seat, key in _bots_by_seat(stored).items()}
+    for (key, side), seat in seats.items():
+        rivals = (rival for other, rival in enumerate(stored.sitters) if side_of(other) != side)
+        version = match.players[seat].version or ""
+        for opponent in sorted({_as_opponent(session, rival) for rival in rivals}):
+            yield ResultKey(key, version, match.variant.name, opponent), outcome.places[side] == 1
+
+
+def _bots_by_seat(stored: StoredMatch) -> dict[int, int]:
+    return {s: sitter.player_key for s, sitter in enumerate(stored.sitters) if sitter.kind == "bot"}
+
+
+def _as_opponent(session: Session, sitter: Sitter) -> str:
+    # Read afresh: a bot whose owner was deleted during the match has a new id.
+    return (
+        "" if sitter.kind == "person" else session.get_one(PlayerRow, sitter.player_key).public_id
+    )

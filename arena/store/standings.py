@@ -18,7 +18,7 @@ from arena.store.tables import FixtureRow, FixtureSideRow, MatchRow, MeetingRow,
 
 IN_STANDINGS = ("entered", "withdrawn")
 
-_TOTALS = (
+TOTALS = (
     "played",
     "won",
     "score_for",
@@ -27,9 +27,9 @@ _TOTALS = (
     "walkovers_won",
     "walkovers_lost",
 )
-_NOTHING = dict.fromkeys(_TOTALS, 0)
+_NOTHING = dict.fromkeys(TOTALS, 0)
 _COUNT_ENTRANT = text(
-    f"UPDATE entrant SET {', '.join(f'{n} = {n} + :sign * :{n}' for n in _TOTALS)} WHERE id = :key"
+    f"UPDATE entrant SET {', '.join(f'{n} = {n} + :sign * :{n}' for n in TOTALS)} WHERE id = :key"
 )
 _COUNT_MEETING = text(
     "INSERT INTO meeting (entrant_id, rival_id, played, won, lost)"

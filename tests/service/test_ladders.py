@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from arena.jobs import ladders as job
 from arena.service import house, ladder_pairing
 from arena.service.account_deletion import delete_person
+from arena.service.auditing import audit
 from arena.service.bot_submission import BotChanges, change_bot, submit_bot
 from arena.service.bot_views import bot_row
 from arena.service.browsing_matches import get_match, list_matches
@@ -16,11 +17,9 @@ from arena.service.context import open_arena
 from arena.service.errors import Forbidden, Refused, Unauthorized
 from arena.service.ladder_entry import open_ladder, prepare_ladders, set_enrolled
 from arena.service.ladder_pairing import deal_proposal, tables_for_bots, tables_for_people
-from arena.service.ladder_results import live_ratings, recomputed_ratings
 from arena.service.ladder_search import cancel_search, keep_searching, start_search
 from arena.service.ladder_views import get_entrant, get_standings
 from arena.settings import Settings
-from arena.store.ladders import all_ladders
 from tests.people import SkippingClock, skip
 from tests.ranked import ranked
 from tests.signing_in import PASSWORD, new_account, new_guest
@@ -69,13 +68,8 @@ async def seat_everybody(arena):
 
 
 async def assert_recomputable(arena):
-    def read(session):
-        return [
-            (live_ratings(session, r), recomputed_ratings(session, r)) for r in all_ladders(session)
-        ]
-
-    pairs = await arena.database.read(read)
-    assert any(live for live, _ in pairs) and all(live == again for live, again in pairs)
+    report = await audit(arena)
+    assert report.rated_matches > 0 and report.differences == []
 
 
 async def test_two_people_meet_once_and_are_sent_back_to_their_match(arena):

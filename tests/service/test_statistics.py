@@ -10,17 +10,17 @@ from arena.service import leaderboard
 from arena.service.account_deletion import delete_person
 from arena.service.account_export import export_person
 from arena.service.achievements import earned_in
+from arena.service.auditing import audit
 from arena.service.context import open_arena
 from arena.service.errors import Invalid
 from arena.service.leaderboard import get_leaderboard
 from arena.service.profiles import get_profile
 from arena.service.running import play_stored
-from arena.service.statistics import count_statistics, recounted_career
+from arena.service.statistics import count_statistics
 from arena.service.table_opening import play_computer
 from arena.service.table_views import TableTerms, get_table
 from arena.settings import Settings
 from arena.store.careers import load_career
-from arena.store.players import house_player
 from arena.store.tables import PersonRow
 from tests.people import ADDRESS, play_out, table_in
 from tests.results import at_random, enter, finish, lose, resigned_by, win
@@ -127,15 +127,8 @@ async def test_the_running_totals_are_what_the_stored_matches_add_up_to(arena):
     ):
         await finish(arena, variant, seats, at_random(seed), seed=seed)
 
-    def compare(session):
-        for key in (ana.key, beto.key, house_player(session, "easy").id):
-            kept, again = (
-                sorted(repr(sorted(row.model_dump().items())) for row in count(session, key).rows())
-                for count in (load_career, recounted_career)
-            )
-            assert kept and kept == again
-
-    await arena.database.read(compare)
+    report = await audit(arena)
+    assert (report.careers, report.differences) == (3, [])
 
 
 async def change_person(arena, person, change):
