@@ -18,9 +18,22 @@ def upgrade() -> None:
         sa.UniqueConstraint("public_id", name=op.f("uq_player_public_id")),
     )
     op.create_table(
+        "process",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("host", sa.String(), nullable=False),
+        sa.Column("pid", sa.Integer(), nullable=False),
+        sa.Column("serves_site", sa.Boolean(), nullable=False),
+        sa.Column("runs_matches", sa.Boolean(), nullable=False),
+        sa.Column("relay", sa.String(), nullable=True),
+        sa.Column("started_at", sa.BigInteger(), nullable=False),
+        sa.Column("seen_at", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_process")),
+    )
+    op.create_table(
         "pulse",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("at_ms", sa.BigInteger(), nullable=False),
+        sa.Column("mended_at", sa.BigInteger(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_pulse")),
     )
     op.create_table(
@@ -114,6 +127,23 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("player_id", name=op.f("pk_calendar")),
         sa.UniqueConstraint("secret", name=op.f("uq_calendar_secret")),
     )
+    op.create_table(
+        "call_ticket",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("bot", sa.String(), nullable=False),
+        sa.Column("process_id", sa.String(), nullable=False),
+        sa.Column("whole", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["process_id"],
+            ["process.id"],
+            name=op.f("fk_call_ticket_process_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_call_ticket")),
+    )
+    with op.batch_alter_table("call_ticket", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_call_ticket_bot_id"), ["bot", "id"], unique=False)
+
     op.create_table(
         "card_table",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -590,6 +620,7 @@ def upgrade() -> None:
         sa.Column("stand_in", sa.String(), nullable=True),
         sa.Column("listed", sa.Boolean(), server_default=sa.text("1"), nullable=False),
         sa.Column("attempt", sa.Integer(), nullable=False),
+        sa.Column("queued", sa.Boolean(), server_default=sa.text("0"), nullable=False),
         sa.Column("started_at", sa.BigInteger(), nullable=False),
         sa.Column("resumed_at", sa.BigInteger(), nullable=False),
         sa.Column("finished_at", sa.BigInteger(), nullable=True),
@@ -654,6 +685,19 @@ def upgrade() -> None:
     with op.batch_alter_table("bot_fault", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_bot_fault_bot_id_id"), ["bot_id", "id"], unique=False)
 
+    op.create_table(
+        "career_match",
+        sa.Column("match_id", sa.Integer(), nullable=False),
+        sa.Column("player_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["match_id"], ["match.id"], name=op.f("fk_career_match_match_id")),
+        sa.ForeignKeyConstraint(
+            ["player_id"], ["player.id"], name=op.f("fk_career_match_player_id")
+        ),
+        sa.PrimaryKeyConstraint("match_id", "player_id", name=op.f("pk_career_match")),
+        sa.UniqueConstraint("player_id", "number", name=op.f("uq_career_match_player_id_number")),
+        sqlite_with_rowid=False,
+    )
     op.create_table(
         "entry",
         sa.Column("match_id", sa.Integer(), nullable=False),
@@ -729,3 +773,13 @@ def upgrade() -> None:
         batch_op.create_index(
             batch_op.f("ix_seat_player_id_match_id"), ["player_id", "match_id"], unique=False
         )
+
+    op.create_table(
+        "set_aside",
+        sa.Column("match_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("at_ms", sa.BigInteger(), nullable=False),
+        sa.Column("cause", sa.String(), nullable=False),
+        sa.Column("log", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["match_id"], ["match.id"], name=op.f("fk_set_aside_match_id")),
+        sa.PrimaryKeyConstraint("match_id", name=op.f("pk_set_aside")),
+    )
