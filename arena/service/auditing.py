@@ -1,6 +1,6 @@
 """The audit: every stored match is replayed, and all that follows from matches is counted again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from msgspec import Struct
 from sqlalchemy import func, select
@@ -13,6 +13,9 @@ from arena.service.auditing_matches import MATCH, check_result, replays
 from arena.service.auditing_players import BotRecount, check_careers, check_who_was_counted
 from arena.service.context import Arena
 from arena.store.soundness import damage_in
+from arena.store.tables import SetAsideRow
+
+_ASIDE = SetAsideRow.__table__
 
 
 class SetAside(Struct, frozen=True):
@@ -54,31 +57,39 @@ def _audit(
     findings = Findings(session, is_wanted)
     for damage in damage_in(session.connection()):
         findings.add("the database", damage)
-    set_aside: dict[int, SetAside] = {}
-    matches, unfinished = _check_matches(findings, on_match)
+    asides = findings.rows(
+        select(MATCH.c.public_id, _ASIDE.c.cause).join(_ASIDE).order_by(MATCH.c.id)
+    )
+    matches, unfinished = _check_matches(findings, {row.public_id for row in asides}, on_match)
     return AuditReport(
         matches=matches,
         unfinished=unfinished,
         leagues=check_leagues(findings),
         rated_matches=check_ladders(findings),
         careers=check_careers(findings),
-        set_aside=list(set_aside.values()),
+        set_aside=[SetAside(row.public_id, row.cause) for row in asides],
         differences=findings.listed,
         difference_count=findings.count,
     )
 
 
-def _check_matches(findings: Findings, on_match: Callable[[], None]) -> tuple[int, int]:
+def _check_matches(
+    findings: Findings, set_aside: Container[str], on_match: Callable[[], None]
+) -> tuple[int, int]:
     bots, matches, unfinished = BotRecount(findings), 0, 0
     for page in findings.pages(select(MATCH), MATCH.c.id):
         replayed = []
         for row, seats, stored in replays(findings, page):
             matches += 1
             unfinished += row.finished_at is None
-            if isinstance(stored, str):
+            if row.public_id in set_aside:
+                # It need not replay, but it must count for nobody.
+                findings.compare(f"match {row.public_id}", row, {"ended": "cancelled"})
+            elif isinstance(stored, str):
                 findings.add(f"match {row.public_id}", stored)
             else:
                 check_result(findings, row, seats, stored.match)
+            if not isinstance(stored, str):
                 bots.add(stored)
                 replayed.append(stored)
             on_match()

@@ -41,12 +41,12 @@ def replays(
 ) -> Iterator[tuple[Row[Any], Seats, StoredMatch | str]]:
     """Each row with its seats and its replay, or else the reason that it does not replay."""
     seats, logs = seats_of(findings, matches), defaultdict(list)
-    for key, *fields in findings.rows(
+    for entry in findings.rows(
         select(_ENTRY.c.match_id, *(_ENTRY.c[name] for name in Entry.__struct_fields__))
         .where(_ENTRY.c.match_id.in_([match.id for match in matches]))
         .order_by(_ENTRY.c.match_id, _ENTRY.c.number)
     ):
-        logs[key].append(Entry(*fields))
+        logs[entry[0]].append(Entry(*entry[1:]))
     for row in matches:
         try:
             yield row, seats[row.id], _replay(row, seats[row.id], logs[row.id])
