@@ -106,7 +106,7 @@ def _add_link(arena: Arena, session: Session, purpose: str, player_key: int | No
 
 
 def _link(arena: Arena, session: Session, purpose: str, key: str) -> OneTimeLinkRow:
-    link = session.get(OneTimeLinkRow, digest_of(key), with_for_update=True)
+    link = session.get(OneTimeLinkRow, digest_of(key))
     is_good = link and link.purpose == purpose and link.expires_at > arena.clock.now_ms()
     if purpose == _FIRST_ADMIN and active_admins(session):
         raise NotFound("this site already has an admin")
@@ -124,6 +124,6 @@ def _use_first_admin_key(arena: Arena, session: Session, key: str) -> None:
 
 def _holder(arena: Arena, session: Session, key: str) -> PersonRows:
     player_key = _link(arena, session, _PASSWORD, key).player_id
-    rows = None if player_key is None else find_person(session, player_key, lock=True)
+    rows = None if player_key is None else find_person(session, player_key)
     assert rows is not None, "a link is deleted with its account"
     return rows

@@ -97,8 +97,8 @@ def add_account(
 
 
 def own_rows(session: Session, person: Person) -> PersonRows:
-    """The asker's rows, locked. They may have been deleted since the request began."""
-    rows = find_person(session, person.key, lock=True)
+    """The asker's rows. They may have been deleted since the request began."""
+    rows = find_person(session, person.key)
     if rows is None:
         raise Unauthorized("you are no longer signed in")
     return rows

@@ -154,12 +154,12 @@ async def set_sign_up_open(arena: Arena, is_open: bool) -> None:
 
 
 def rows_of(session: Session, person_id: str) -> PersonRows:
-    rows = session.exec(people().where(PlayerRow.public_id == person_id).with_for_update()).first()
+    rows = session.exec(people().where(PlayerRow.public_id == person_id)).first()
     if rows is None:
         raise NotFound("there is no such person")
     return rows
 
 
 def keep_an_admin(session: Session, leaving_key: int) -> None:
-    if active_admins(session, lock=True) == [leaving_key]:
+    if active_admins(session) == [leaving_key]:
         raise Refused("the site would be left with no admin: make somebody else one first")

@@ -23,13 +23,12 @@ def league_row(session: Session, slug: str, viewer: Person | None = None) -> Lea
 
 
 def organised_league(session: Session, slug: str, person: Person) -> LeagueRow:
-    """The league, locked, for somebody who may change it."""
+    """The league, for somebody who may change it."""
     row = league_row(session, slug, person)
     if not may_organise(row, person):
         raise Forbidden("only the league's organiser can do that")
     if row.organiser_id is None:
         raise Refused("this league is played from the command line, and cannot be changed here")
-    session.refresh(row, with_for_update=True)
     return row
 
 

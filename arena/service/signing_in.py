@@ -42,7 +42,7 @@ async def sign_in(
         raise Invalid("that name and password do not go together")
 
     def write(session: Session) -> SignedIn:
-        rows = find_person(session, found[0].id, lock=True)
+        rows = find_person(session, found[0].id)
         if rows is None or rows[1].password_hash != known_hash:
             raise Invalid("that name and password do not go together")
         if rows[1].suspended_at is not None:

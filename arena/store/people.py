@@ -26,16 +26,15 @@ def people() -> Select[PlayerRow, PersonRow]:
     return select(PlayerRow, PersonRow).join(PersonRow)
 
 
-def find_person(session: Session, key: int, *, lock: bool = False) -> PersonRows | None:
-    query = people().where(PersonRow.player_id == key)
-    return session.exec(query.with_for_update() if lock else query).first()
+def find_person(session: Session, key: int) -> PersonRows | None:
+    return session.exec(people().where(PersonRow.player_id == key)).first()
 
 
-def active_admins(session: Session, *, lock: bool = False) -> list[int]:
+def active_admins(session: Session) -> list[int]:
     query = select(PersonRow.player_id).where(
         PersonRow.role == "admin", col(PersonRow.suspended_at).is_(None)
     )
-    return list(session.exec(query.with_for_update() if lock else query))
+    return list(session.exec(query))
 
 
 def revoke(
