@@ -2,13 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 from random import Random
 from typing import ClassVar, Self
 
 from msgspec import Struct
 
 from arena.errors import ArenaError, Phrase, quoted
-from arena.games.cards import DECK_INDEX, in_deck_order
+from arena.games.cards import DECK_INDEX, deck_position
 
 RULES = 1
 """The edition of the rules. A correction raises it, and old matches replay under their own."""
@@ -102,7 +103,7 @@ class View(Struct, frozen=True, kw_only=True, tag_field="game"):
         ]
 
 
-class Variant(Struct, frozen=True, kw_only=True):
+class Variant(Struct, frozen=True, kw_only=True, dict=True):
     """One way to play a game. Each game subclasses this with its own options."""
 
     game: ClassVar[str]
@@ -125,6 +126,15 @@ class Variant(Struct, frozen=True, kw_only=True):
         """Hand out an already shuffled `deck`."""
         raise NotImplementedError
 
+    @cached_property
+    def _cards(self) -> frozenset[str]:
+        return frozenset(self.deck)
+
+    def _shuffled(self, rng: Random) -> list[str]:
+        """At least as much of a shuffled deck as `deal_from` hands out."""
+        draw = rng.random
+        return sorted(self.deck, key=lambda _: draw())
+
     def __repr__(self) -> str:
         return f"<Variant {self.name}>"
 
@@ -136,11 +146,10 @@ class State(ABC):
     """
 
     words: ClassVar[tuple[str, ...]]
-    points: tuple[int, ...] = ()
-    """Each side's points within the hand, in a game that counts them apart from the score."""
-    _legal: tuple[str, ...] | None
+    _legal: tuple[str, ...]
 
-    # Everything but `_hands` is immutable, which is what makes `copy` and `view` cheap.
+    # What is kept in a list or a dict is changed in place, so `copy` must copy it.
+    # Python 3.11 is a tenth slower on an object with 30 attributes, which a Truco state nears.
     def __init__(self, variant: Variant, start: Sequence[int] | None = None) -> None:
         self.variant = variant
         self.score = _checked_start(variant, start)
@@ -149,9 +158,23 @@ class State(ABC):
         self.hand = -1
         self.first = 0
         self._players = variant.players
-        self._sides = variant.sides
         self._hands: list[list[str]] = [[] for _ in range(variant.players)]
         self._clear_table()
+
+    @property
+    def actions(self) -> tuple[str, ...]:
+        """Every action of this hand so far."""
+        return tuple(self._actions)
+
+    @property
+    def actors(self) -> tuple[int, ...]:
+        """The seat that took each of `actions`."""
+        return tuple(self._actors)
+
+    @property
+    def points(self) -> tuple[int, ...]:
+        """Each side's points within the hand, in a game that counts them apart from the score."""
+        return ()
 
     def deal(self, deal: Deal) -> None:
         """Begin the next hand. Raises `BadDeal`, and changes nothing, if it cannot be dealt now."""
@@ -164,33 +187,31 @@ class State(ABC):
         self._check_deal(deal)
         self.hand += 1
         self.first = self.to_act = deal.first
-        self._hands = [in_deck_order(cards) for cards in deal.cards]
+        self._hands = [*map(list, deal.cards)]
+        for hand in self._hands:
+            hand.sort(key=deck_position)
         self._clear_table()
         self._begin_hand(deal)
+        self._legal = () if self.to_act is None else self._list_legal(self.to_act)
 
     def shuffled_deal(self, rng: Random) -> Deal:
         """A deal for the next hand, shuffled by `rng`, with `first` in rotation."""
         first = rng.randrange(self._players) if self.hand < 0 else (self.first + 1) % self._players
-        draw = rng.random
-        return self.variant.deal_from(sorted(self.variant.deck, key=lambda _: draw()), first)
+        return self.variant.deal_from(self.variant._shuffled(rng), first)
 
     def legal_actions(self) -> tuple[str, ...]:
         """Cards in deck order, then words. Empty when nobody is to act."""
-        legal = self._legal
-        if legal is None:
-            seat = self.to_act
-            legal = self._legal = () if seat is None else self._list_legal(seat)
-        return legal
+        return self._legal
 
     def apply(self, action: str) -> None:
         """Take an action for the seat to act. Raises `IllegalAction`, and changes nothing."""
         seat = self.to_act
-        if seat is None or action not in (self._legal or self.legal_actions()):
+        if seat is None or action not in self._legal:
             action, seat = self._retyped(action)
-        self.actions += (action,)
-        self.actors += (seat,)
-        self._legal = None
+        self._actions.append(action)
+        self._actors.append(seat)
         self._apply(seat, action)
+        self._legal = () if self.to_act is None else self._list_legal(self.to_act)
 
     def refusal(self, action: str) -> str | None:
         """The rule that `action` would break now, or None if it is legal."""
@@ -230,21 +251,25 @@ class State(ABC):
         """An independent state, to search from."""
         twin = object.__new__(type(self))
         twin.__dict__.update(self.__dict__)
-        twin._hands = [hand.copy() for hand in self._hands]
+        twin._hands = [*map(list, self._hands)]
+        twin._actions, twin._actors = self._actions.copy(), self._actors.copy()
+        twin._open = self._open.copy()
         return twin
 
-    __copy__ = copy
+    def __copy__(self) -> Self:
+        return self.copy()
 
     def _clear_table(self) -> None:
         self.hand_winner: int | None = None
-        self.actions: tuple[str, ...] = ()
-        self.actors: tuple[int, ...] = ()
-        self._legal = None
+        self._actions: list[str] = []
+        self._actors: list[int] = []
+        self._legal = ()
         self._leader = self.first
         self._trick: tuple[str, ...] = ()
         self._trick_winners: tuple[int, ...] = ()
-        self._open_cards: tuple[str, ...] = ()
-        self._open_holders: tuple[int, ...] = ()
+        # Unplayed cards that a rule has shown, and who holds each.
+        self._open: dict[str, int] = {}
+        self._forget_hand()
 
     def _retyped(self, action: str) -> tuple[str, int]:
         action = normal_action(str(action))
@@ -265,9 +290,10 @@ class State(ABC):
             raise BadDeal(f"first moves on one seat every hand, so it must be {due}, not {first}")
 
     def _check_cards(self, deal: Deal) -> None:
-        dealt = [card for cards in deal.cards for card in cards]
-        dealt += deal.stock
-        if len(set(dealt).intersection(self.variant.deck)) == len(dealt):
+        dealt: list[str] = []
+        for cards in (*deal.cards, deal.stock):
+            dealt += cards
+        if len(self.variant._cards.intersection(dealt)) == len(dealt):
             return
         for card in dealt:
             if card not in DECK_INDEX:
@@ -284,23 +310,19 @@ class State(ABC):
 
     def _show(self, seat: int, cards: Sequence[str]) -> None:
         for card in cards:
-            if card in self._hands[seat] and card not in self._open_cards:
-                self._open_cards += (card,)
-                self._open_holders += (seat,)
-
-    def _take_from_hand(self, seat: int, card: str) -> None:
-        self._hands[seat].remove(card)
-        if card in self._open_cards:
-            at = self._open_cards.index(card)
-            self._open_cards = self._open_cards[:at] + self._open_cards[at + 1 :]
-            self._open_holders = self._open_holders[:at] + self._open_holders[at + 1 :]
+            if card in self._hands[seat]:
+                self._open[card] = seat
 
     def _add_to_score(self, side: int, points: int) -> None:
         score = list(self.score)
-        score[side] = min(score[side] + points, self.variant.target)
+        score[side] += points
+        if score[side] >= self.variant.target:
+            score[side], self.winner = self.variant.target, side
         self.score = tuple(score)
-        if score[side] == self.variant.target:
-            self.winner = side
+
+    @abstractmethod
+    def _forget_hand(self) -> None:
+        """Set all that this game keeps of a hand to what it is before the deal."""
 
     @abstractmethod
     def _check_deal(self, deal: Deal) -> None: ...

@@ -152,7 +152,7 @@ def test_the_solver_agrees_with_trying_everything(variant):
             continue
         # Close scores, so that the answer hangs on the play and on ties.
         state = state.copy()
-        state.points = tuple(rng.randrange(8) for _ in view.points)
+        state._points = [rng.randrange(8) for _ in view.points]
         known, hands = track(view), true_hands(state)
         for seat, card in enumerate(known.trick, view.leader):
             hands[seat % view.players] |= 1 << card
@@ -170,7 +170,7 @@ def test_with_two_players_the_advice_in_an_ending_is_exact():
     for state, view in positions("tute-2p-3", Random(4), 30):
         if len(view.cards) == 4 and len(view.legal_actions) > 1:
             state = state.copy()
-            state.points = (50, 50)
+            state._points = [50, 50]
             turn = Turn(
                 turn_id="t",
                 match_id="m",

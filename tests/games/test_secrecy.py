@@ -97,7 +97,7 @@ def next_draw(state, view):
 
 
 def rivals_draws(state, view):
-    return replace(view, drawn=state._drawn[0])
+    return replace(view, drawn=state._drawn)
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,11 @@
 """Envido and flor: counts, chains of calls, and who says what."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import combinations
+from math import comb
 
-from arena.games.cards import DECK, rank_of, suit_of
+from arena.games.cards import DECK, rank_of
 
 ENVIDO_CALLS = ("envido", "real-envido", "falta-envido")
 SON_BUENAS = -1
@@ -15,22 +17,27 @@ _WORTH = {"envido": 2, "real-envido": 3}
 
 def envido_cards(cards: Sequence[str]) -> tuple[str, ...]:
     """The two cards of a suit, or else the single card, that make a hand's count."""
-    pairs = [pair for pair in combinations(cards, 2) if suit_of(pair[0]) == suit_of(pair[1])]
+    return _counted(tuple(cards))
+
+
+def envido_count(cards: Sequence[str]) -> int:
+    """The count of three dealt cards, from 0 to 33."""
+    counted = _counted(tuple(cards))
+    return _VALUE[counted[0]] if len(counted) == 1 else 20 + _VALUE[counted[0]] + _VALUE[counted[1]]
+
+
+@lru_cache(maxsize=comb(len(DECK), 3))
+def _counted(cards: tuple[str, ...]) -> tuple[str, ...]:
+    pairs = [pair for pair in combinations(cards, 2) if pair[0][-1] == pair[1][-1]]
     if pairs:
         return max(pairs, key=lambda pair: _VALUE[pair[0]] + _VALUE[pair[1]])
     return (max(cards, key=_VALUE.__getitem__),)
 
 
-def envido_count(cards: Sequence[str]) -> int:
-    """The count of three dealt cards, from 0 to 33."""
-    counted = envido_cards(cards)
-    return _VALUE[counted[0]] if len(counted) == 1 else 20 + _VALUE[counted[0]] + _VALUE[counted[1]]
-
-
 def flor_count(cards: Sequence[str]) -> int | None:
     """The count of a flor, or None if the three cards are not of one suit."""
     first, second, third = cards
-    if suit_of(first) == suit_of(second) == suit_of(third):
+    if first[-1] == second[-1] == third[-1]:
         return 20 + _VALUE[first] + _VALUE[second] + _VALUE[third]
     return None
 
@@ -43,11 +50,11 @@ def envido_raises(chain: Sequence[str]) -> tuple[str, ...]:
 
 
 def accepted_worth(chain: Sequence[str], falta: int) -> int:
-    return falta if chain[-1] == "falta-envido" else sum(_WORTH[call] for call in chain)
+    return falta if chain[-1] == "falta-envido" else sum(map(_WORTH.__getitem__, chain))
 
 
 def refused_worth(chain: Sequence[str]) -> int:
-    return sum(_WORTH[call] for call in chain[:-1]) or 1
+    return sum(map(_WORTH.__getitem__, chain[:-1])) or 1
 
 
 def declare(counts: Mapping[int, int]) -> tuple[int, dict[int, int]]:

@@ -1,6 +1,8 @@
 """A match of Truco."""
 
 from collections.abc import Sequence
+from math import floor
+from random import Random
 from typing import ClassVar
 
 from msgspec import Struct
@@ -24,7 +26,14 @@ class TrucoVariant(Variant, frozen=True, kw_only=True):
         return TrucoState(self, start)
 
     def deal_from(self, shuffled: Sequence[str], first: int) -> Deal:
-        return Deal(first, [shuffled[3 * seat : 3 * seat + 3] for seat in range(self.players)])
+        return Deal(first, [shuffled[at : at + 3] for at in range(0, 3 * self.players, 3)])
+
+    def _shuffled(self, rng: Random) -> list[str]:
+        # A hand is only a few actions long, so shuffling the whole deck would be most of its cost.
+        deck, drawn = list(self.deck), []
+        for _ in range(3 * self.players):
+            drawn.append(deck.pop(floor(rng.random() * len(deck))))
+        return drawn
 
 
 VARIANTS = tuple(
@@ -61,9 +70,8 @@ class TrucoState(State):
     )
     variant: TrucoVariant
 
-    def _clear_table(self) -> None:
-        super()._clear_table()
-        self._dealt = [tuple(hand) for hand in self._hands]
+    def _forget_hand(self) -> None:
+        self._dealt = [*map(tuple, self._hands)]
         self._turn = self.first
         self._stake = 1
         self._raiser: int | None = None
@@ -83,7 +91,7 @@ class TrucoState(State):
         self._check_hand_sizes(deal, 3)
 
     def _begin_hand(self, deal: Deal) -> None:
-        if self.variant.flor:
+        if self.variant.flor and any(map(envido.flor_count, self._dealt)):
             self._announce_flor()
 
     def _list_legal(self, seat: int) -> tuple[str, ...]:
@@ -159,8 +167,8 @@ class TrucoState(State):
             return envido.accepted_worth(self._chain, falta), envido.refused_worth(self._chain)
         return self._stake + 1, self._stake
 
-    def _seats_from_mano(self) -> list[int]:
-        return [(self.first + step) % self._players for step in range(self._players)]
+    def _seats_from_mano(self) -> tuple[int, ...]:
+        return (*range(self.first, self._players), *range(self.first))
 
     def _announce_flor(self) -> None:
         counts = {
@@ -168,8 +176,6 @@ class TrucoState(State):
             for seat in self._seats_from_mano()
             if (count := envido.flor_count(self._dealt[seat])) is not None
         }
-        if not counts:
-            return
         best, said = envido.declare(counts)
         if len(said) > 1:
             self._said = said
@@ -279,8 +285,8 @@ class TrucoState(State):
             trick=self._trick,
             trick_winners=self._trick_winners,
             cards_left=tuple(map(len, self._hands)),
-            open_cards=self._open_cards,
-            open_holders=self._open_holders,
+            open_cards=tuple(self._open),
+            open_holders=tuple(self._open.values()),
             hand_winner=self.hand_winner,
             winner=self.winner,
             stake=self._stake,

@@ -2,13 +2,14 @@
 
 from bisect import insort
 from collections.abc import Sequence
-from typing import ClassVar
+from functools import cache
+from typing import ClassVar, Self
 
 from arena.errors import Phrase, quoted
-from arena.games.cards import DECK, DECK_INDEX, SUIT_NAMES, SUITS, rank_of, suit_of
+from arena.games.cards import DECK, DECK_INDEX, SUIT_NAMES, SUITS, deck_position, rank_of, suit_of
 from arena.games.contract import BadDeal, Deal, State, Variant
 from arena.games.tute import tricks
-from arena.games.tute.tricks import POINTS, STRENGTH
+from arena.games.tute.tricks import BEATERS, POINTS, STRENGTH
 from arena.games.tute.view import TuteView
 
 _HAND_SIZE = {2: 8, 3: 13, 4: 10}
@@ -17,6 +18,13 @@ _CANTES = {f"cante-{suit}": (f"11{suit}", f"12{suit}") for suit in SUITS}
 _TUTES = tuple(tuple(f"{rank}{suit}" for suit in SUITS) for rank in (12, 11))
 # The rank of the trump that takes a face-up card of each rank.
 _SWAPPED_FOR = {1: 7, 3: 7, 12: 7, 11: 7, 10: 7, 6: 2, 5: 2, 4: 2}
+# A face-up card is a trump, so the card that takes it is of its own suit.
+_SWAP_CARD = {
+    card: f"{_SWAPPED_FOR[rank_of(card)]}{suit_of(card)}"
+    for card in DECK
+    if rank_of(card) in _SWAPPED_FOR
+}
+_CABALLOS_AND_REYES = frozenset(card for four in _TUTES for card in four)
 
 
 class TuteVariant(Variant, frozen=True, kw_only=True):
@@ -47,19 +55,40 @@ VARIANTS = tuple(
 )
 
 
+@cache
+def _declarations(held: frozenset[str], sung: tuple[str, ...]) -> tuple[str, ...]:
+    """What may be declared with these caballos and reyes."""
+    cantes = [word for word, pair in _CANTES.items() if held >= set(pair) and word[-1] not in sung]
+    return (*cantes, "tute") if any(map(held.issuperset, _TUTES)) else tuple(cantes)
+
+
 class TuteState(State):
     words = (*_CANTES, "tute", "cambio")
     variant: TuteVariant
 
-    def _clear_table(self) -> None:
-        super()._clear_table()
-        self.points = (0,) * self._sides
+    @property
+    def points(self) -> tuple[int, ...]:
+        return tuple(self._points)
+
+    def copy(self) -> Self:
+        twin = super().copy()
+        twin._points = self._points.copy()
+        return twin
+
+    def _forget_hand(self) -> None:
+        self._sides = self.variant.sides
+        self._points = [0] * self._sides
         self._shown = self._trump = ""
         # In drawing order, so the face-up card is the last.
         self._stock: tuple[str, ...] = ()
-        self._drawn: tuple[tuple[str, ...], ...] = ((),) * self._players
+        # The trump that takes the face-up card, while there is one and any does.
+        self._swap_card: str | None = None
+        # By turns what seat 0 drew and what seat 1 did.
+        self._drawn: tuple[str, ...] = ()
         self._sung: tuple[str, ...] = ()
         self._may_declare = False
+        # The card that holds the trick in progress, its seat, and the points on the table.
+        self._winning, self._taker, self._trick_points = "", self.first, 0
 
     def _check_deal(self, deal: Deal) -> None:
         self._check_hand_sizes(deal, _HAND_SIZE[self._players])
@@ -70,7 +99,7 @@ class TuteState(State):
         if self._players == 2:
             if len(deal.stock) != _STOCK_SIZE:
                 raise BadDeal(f"the stock must hold {_STOCK_SIZE} cards, not {len(deal.stock)}")
-            if any(deal.shown in cards for cards in (*deal.cards, deal.stock)):
+            if deal.shown in (*deal.cards[0], *deal.cards[1], *deal.stock):
                 raise BadDeal(f"{deal.shown} is the shown card, and is dealt as well")
         elif deal.stock:
             raise BadDeal("only Tute for two has a stock")
@@ -84,6 +113,7 @@ class TuteState(State):
         self._trump = suit_of(deal.shown)
         if self._players == 2:
             self._stock = (*deal.stock, deal.shown)
+            self._swap_card = _SWAP_CARD.get(deal.shown)
         else:
             self._show((deal.first - 1) % self._players, [deal.shown])
 
@@ -92,38 +122,29 @@ class TuteState(State):
         if self._trick:
             if self._stock:
                 return tuple(hand)
-            return tuple(
-                tricks.playable(hand, self._trick, self._trump, relaxed=self.variant.relaxed)
-            )
-        legal = hand + self._declarations(hand) if self._may_declare else hand
-        if self._stock and self._trick_winners and self._swap_card() in hand:
-            return (*legal, "cambio")
-        return tuple(legal)
-
-    def _declarations(self, hand: list[str]) -> list[str]:
-        held = set(hand)
-        words = [
-            word
-            for word, (caballo, rey) in _CANTES.items()
-            if caballo in held and rey in held and suit_of(rey) not in self._sung
-        ]
-        if held.issuperset(_TUTES[0]) or held.issuperset(_TUTES[1]):
-            words.append("tute")
-        return words
-
-    def _swap_card(self) -> str | None:
-        """The trump that takes the face-up card, if any does."""
-        rank = _SWAPPED_FOR.get(rank_of(self._stock[-1]))
-        return None if rank is None else f"{rank}{self._trump}"
+            excused = self.variant.relaxed and self._taker % 2 == seat % 2
+            beaters = () if excused else BEATERS[self._trump][self._winning]
+            return tricks.follow_and_beat(hand, self._trick[0], beaters)
+        legal = tuple(hand)
+        if self._may_declare and len(held := _CABALLOS_AND_REYES.intersection(hand)) > 1:
+            legal += _declarations(held, self._sung)
+        if self._swap_card and self._trick_winners and self._swap_card in hand:
+            legal += ("cambio",)
+        return legal
 
     def _apply(self, seat: int, action: str) -> None:
         if action in DECK_INDEX:
-            self._take_from_hand(seat, action)
-            self._trick += (action,)
-            if len(self._trick) < self._players:
-                self.to_act = (seat + 1) % self._players
-            else:
+            self._hands[seat].remove(action)
+            if action in self._open:
+                del self._open[action]
+            if not self._trick or action in BEATERS[self._trump][self._winning]:
+                self._winning, self._taker = action, seat
+            self._trick_points += POINTS[action]
+            self.to_act = (seat + 1) % self._players
+            if self.to_act == self._leader:
                 self._finish_trick()
+            else:
+                self._trick += (action,)
         elif action == "cambio":
             self._swap(seat)
         elif action == "tute":
@@ -135,45 +156,46 @@ class TuteState(State):
             self._sung += (suit,)
             self._may_declare = False
             self._show(seat, _CANTES[action])
-            self._add_points(seat, 40 if suit == self._trump else 20)
+            self._points[seat % self._sides] += 40 if suit == self._trump else 20
 
     def _finish_trick(self) -> None:
-        trick = self._trick
-        taker = (self._leader + tricks.winning_position(trick, self._trump)) % self._players
-        self._add_points(taker, sum(map(POINTS.__getitem__, trick)))
-        self._trick = ()
+        taker = self._taker
+        self._points[taker % self._sides] += self._trick_points
+        self._trick, self._trick_points = (), 0
         self._trick_winners += (taker,)
         self._leader = self.to_act = taker
         self._may_declare = True
         if self._stock:
             self._draw(taker)
         elif not self._hands[taker]:
-            self._add_points(taker, tricks.LAST_TRICK_POINTS)
-            # max keeps the first of equals, which here is the latest to have taken a trick.
-            latest_first = [seat % self._sides for seat in reversed(self._trick_winners)]
-            self._win_hand(max(latest_first, key=self.points.__getitem__))
+            self._points[taker % self._sides] += tricks.LAST_TRICK_POINTS
+            self._win_hand(self._side_with_most_points())
+
+    def _side_with_most_points(self) -> int:
+        """Of sides that tie, the latest to have taken a trick."""
+        most = max(self._points)
+        latest_first = (seat % self._sides for seat in reversed(self._trick_winners))
+        return next(side for side in latest_first if self._points[side] == most)
 
     def _draw(self, taker: int) -> None:
-        cards, self._stock = self._stock[:2], self._stock[2:]
-        to_seat_0, to_seat_1 = cards[taker], cards[1 - taker]
-        insort(self._hands[0], to_seat_0, key=DECK_INDEX.__getitem__)
-        insort(self._hands[1], to_seat_1, key=DECK_INDEX.__getitem__)
-        self._drawn = ((*self._drawn[0], to_seat_0), (*self._drawn[1], to_seat_1))
+        stock = self._stock
+        insort(self._hands[taker], stock[0], key=deck_position)
+        insort(self._hands[1 - taker], stock[1], key=deck_position)
+        self._drawn += (stock[taker], stock[1 - taker])
+        self._stock = stock[2:]
         if not self._stock:
-            self._show(1 - taker, cards[1:])
+            self._swap_card = None
+            self._show(1 - taker, stock[1:])
 
     def _swap(self, seat: int) -> None:
-        given, taken = self._swap_card(), self._stock[-1]
+        given, taken = self._swap_card, self._stock[-1]
         assert given is not None
-        self._take_from_hand(seat, given)
-        insort(self._hands[seat], taken, key=DECK_INDEX.__getitem__)
+        self._hands[seat].remove(given)
+        self._open.pop(given, None)
+        insort(self._hands[seat], taken, key=deck_position)
         self._stock = (*self._stock[:-1], given)
+        self._swap_card = _SWAP_CARD.get(given)
         self._show(seat, [taken])
-
-    def _add_points(self, seat: int, gained: int) -> None:
-        points = list(self.points)
-        points[seat % self._sides] += gained
-        self.points = tuple(points)
 
     def _win_hand(self, side: int) -> None:
         self.hand_winner = side
@@ -199,11 +221,11 @@ class TuteState(State):
         if action == "cambio":
             if not self._stock:
                 return Phrase("the face-up card has been drawn, so there is nothing to swap")
-            if (needed := self._swap_card()) is None:
+            if self._swap_card is None:
                 return Phrase("a face-up %(card)s cannot be swapped", card=self._stock[-1])
             return Phrase(
                 "only the %(needed)s takes the face-up %(card)s",
-                needed=needed,
+                needed=self._swap_card,
                 card=self._stock[-1],
             )
         if not self._may_declare:
@@ -219,9 +241,8 @@ class TuteState(State):
 
     def _broken_arrastre(self, card: str) -> str:
         led = suit_of(self._trick[0])
-        winning = self._trick[tricks.winning_position(self._trick, self._trump)]
         if suit_of(card) == led:
-            return Phrase("you must beat the %(card)s when you can (montar)", card=winning)
+            return Phrase("you must beat the %(card)s when you can (montar)", card=self._winning)
         if suit_of(self.legal_actions()[0]) == led:
             return Phrase(
                 "you must follow suit: %(suit)s were led, and you hold some", suit=SUIT_NAMES[led]
@@ -229,7 +250,7 @@ class TuteState(State):
         return Phrase(
             "with no %(suit)s you must play a trump that beats the %(card)s (fallar)",
             suit=SUIT_NAMES[led],
-            card=winning,
+            card=self._winning,
         )
 
     def _view(self, seat: int | None) -> TuteView:
@@ -248,15 +269,15 @@ class TuteState(State):
             trick=self._trick,
             trick_winners=self._trick_winners,
             cards_left=tuple(map(len, self._hands)),
-            open_cards=self._open_cards,
-            open_holders=self._open_holders,
+            open_cards=tuple(self._open),
+            open_holders=tuple(self._open.values()),
             hand_winner=self.hand_winner,
             winner=self.winner,
             trump=self._trump,
             shown=self._shown,
             face_up=self._stock[-1] if self._stock else None,
             stock_size=len(self._stock),
-            drawn=() if seat is None else self._drawn[seat],
+            drawn=() if seat is None else self._drawn[seat::2],
             arrastre=not self._stock,
             points=self.points,
             sung=self._sung,

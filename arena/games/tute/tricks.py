@@ -1,8 +1,8 @@
 """What cards are worth, which takes a trick, and which may follow a lead."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
-from arena.games.cards import DECK, rank_of
+from arena.games.cards import DECK, SUITS, rank_of
 
 _WEAKEST_FIRST = (2, 4, 5, 6, 7, 10, 11, 12, 3, 1)
 _RANK_POINTS = {1: 11, 3: 10, 12: 4, 11: 3, 10: 2}
@@ -20,6 +20,14 @@ def beats(card: str, winning: str, trump: str) -> bool:
     return card[-1] == trump
 
 
+BEATERS = {
+    trump: {winning: frozenset(c for c in DECK if beats(c, winning, trump)) for winning in DECK}
+    for trump in SUITS
+}
+"""By trump, and then by card: all the cards that beat it."""
+_SAME_SUIT = {led: frozenset(card for card in DECK if card[-1] == led[-1]) for led in DECK}
+
+
 def winning_position(trick: Sequence[str], trump: str) -> int:
     """The index of the card that is winning a trick, finished or not."""
     best = 0
@@ -33,11 +41,19 @@ def playable(
     hand: Sequence[str], trick: Sequence[str], trump: str, *, relaxed: bool = False
 ) -> Sequence[str]:
     """The cards of `hand` that arrastre allows on a trick that has been led."""
-    led = trick[0][-1]
-    following = [card for card in hand if card[-1] == led]
     best = winning_position(trick, trump)
-    if relaxed and best == len(trick) - 2:
-        return following or hand
-    winning = trick[best]
-    candidates = following or hand
-    return [card for card in candidates if beats(card, winning, trump)] or candidates
+    excused = relaxed and best == len(trick) - 2
+    return list(follow_and_beat(hand, trick[0], () if excused else BEATERS[trump][trick[best]]))
+
+
+def follow_and_beat(hand: Sequence[str], led: str, beaters: Container[str]) -> tuple[str, ...]:
+    """Arrastre: follow the suit of the `led` card if you can, and play a beater if you can."""
+    # Plain loops take half the time of comprehensions, which Python 3.11 runs as calls.
+    suit, following, beating = _SAME_SUIT[led], [], []
+    for card in hand:
+        if card in suit:
+            following.append(card)
+    for card in following or hand:
+        if card in beaters:
+            beating.append(card)
+    return tuple(beating or following or hand)
