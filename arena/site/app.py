@@ -2,55 +2,57 @@
 
 from typing import Any, cast
 
-from litestar import Litestar, Request, get
+from litestar import Litestar, Request
 from litestar.config.compression import CompressionConfig
 from litestar.datastructures import State
-from litestar.di import NamedDependency, Provide
+from litestar.di import Provide
 from litestar.types import LifeSpanReceive, LifeSpanScope, LifeSpanSend, Receive, Scope, Send
 
-from arena.service.browsing_leagues import list_leagues
 from arena.service.context import Arena
 from arena.service.errors import Invalid
-from arena.site import api, pages
+from arena.site import api, monitoring, pages
 from arena.site.assets import static_file
 from arena.site.errors import answer_error
 from arena.site.forms import MAX_BODY_BYTES
 from arena.site.headers import add_standard_headers
 from arena.site.i18n import _
 from arena.site.identity import current_viewer, refusing_unidentified, with_identity
+from arena.site.measuring import with_measures
 from arena.site.notices import with_notices
 from arena.site.origins import refusing_other_origins
 from arena.site.preferences import with_preferences
+from arena.site.socket_failures import note_socket_failure, with_outages_explained
 
 
-def create_app(arena: Arena) -> Litestar:
+def create_app(arena: Arena, metrics_token: str | None = None) -> Litestar:
     """The site of one arena. It must run on the event loop that opened `arena`."""
     site = _Site(
-        route_handlers=[*pages.ROUTES, api.router(), static_file, health],
+        route_handlers=[*pages.ROUTES, api.router(), static_file, *monitoring.ROUTES],
         dependencies={
             "arena": Provide(lambda: arena, sync_to_thread=False),
             "viewer": Provide(current_viewer, sync_to_thread=False),
         },
-        state=State({"arena": arena}),
+        state=State({"arena": arena, "metrics_token": metrics_token}),
         middleware=[refusing_other_origins, refusing_unidentified],
         request_max_body_size=MAX_BODY_BYTES,
         before_request=_refuse_nul,
         before_send=[add_standard_headers],
         exception_handlers={Exception: answer_error, 500: answer_error},
+        after_exception=[note_socket_failure],
         compression_config=CompressionConfig(backend="gzip", gzip_compress_level=5),
         openapi_config=api.openapi_config(),
         # Logging is the command's to set up; Litestar would replace the root logger's handlers.
         logging_config=None,
     )
-    site.asgi_handler = with_preferences(with_identity(with_notices(site.asgi_handler)))
+    for wrap in (
+        with_outages_explained,
+        with_notices,
+        with_identity,
+        with_preferences,
+        with_measures,
+    ):
+        site.asgi_handler = wrap(site.asgi_handler)
     return site
-
-
-@get("/healthz", include_in_schema=False)
-async def health(arena: NamedDependency[Arena]) -> dict[str, str]:
-    """Answers only if the store can be read."""
-    await list_leagues(arena, limit=1)
-    return {"status": "ok"}
 
 
 async def _refuse_nul(request: Request[Any, Any, Any]) -> None:

@@ -6,14 +6,17 @@ from typing import Any
 
 from litestar import Request, Response
 from litestar.exceptions import HTTPException, ValidationException
+from litestar.types import Scope
 from msgspec import Struct
 
+from arena.errors import StorageError
 from arena.games import UnknownVariant
 from arena.service.errors import Forbidden, Invalid, NotFound, Refused, TooMany, Unauthorized
 from arena.site.addresses import is_for_api
 from arena.site.forms import see_other
 from arena.site.i18n import _
 from arena.site.identity import is_suspended
+from arena.site.measuring import route_of
 from arena.site.preferences import way_back
 from arena.site.rendering import link, page
 from arena.site.wording import error_text
@@ -30,9 +33,11 @@ _CODES = {
     409: "conflict",
     413: "too_large",
     429: "too_many_requests",
+    503: "unavailable",
 }
+_OUTAGE_RETRY_SECONDS = 5
 
-# Not any ArenaError: a failing store raises one too, and its text is for the operator.
+# Not any ArenaError: the text of the others is for the operator.
 _STATUSES: dict[type[Exception], int] = {
     Invalid: 400,
     UnknownVariant: 400,
@@ -71,16 +76,26 @@ def as_refusal(response: Response[Any], error: Exception) -> Response[Any]:
     response.status_code = _diagnose(error)[0]
     if isinstance(error, TooMany):
         response.headers["retry-after"] = str(error.retry_after_seconds)
+    if isinstance(error, StorageError):
+        response.headers["retry-after"] = str(_OUTAGE_RETRY_SECONDS)
     if isinstance(error, HTTPException):
         response.headers.update(error.headers or {})
     return response
 
 
+def log_failure(scope: Scope, error: Exception) -> None:
+    where = {"method": scope.get("method", "WebSocket"), "route": route_of(scope)}
+    if isinstance(error, StorageError):
+        # An outage fails every request, and their tracebacks would add nothing.
+        _log.error("a request found no database", extra={**where, "cause": str(error)})
+    else:
+        _log.error("a request failed", extra=where, exc_info=error)
+
+
 def answer_error(request: Request[Any, Any, Any], error: Exception) -> Response[Any]:
     status, message = _diagnose(error)
-    path = request.scope["path"]
     if status >= 500:
-        _log.error("%s %r failed", request.scope.get("method"), path, exc_info=error)
+        log_failure(request.scope, error)
     response: Response[Any]
     if is_for_api(request):
         code = _CODES.get(status, "server_error" if status >= 500 else "bad_request")
@@ -92,6 +107,11 @@ def answer_error(request: Request[Any, Any, Any], error: Exception) -> Response[
         return see_other("/account" if is_suspended() else link("/sign-in", next=way_back.get()))
     else:
         heading, sentence = _heading(status), sentence_of(error)
+        if isinstance(error, StorageError) and route_of(request.scope).endswith("/move"):
+            sentence = _(
+                "Your move was not taken: the server cannot use its database just now. "
+                "Play it again in a moment."
+            )
         response = page("error.html", status, status=status, heading=heading, message=sentence)
     return as_refusal(response, error)
 
@@ -100,6 +120,8 @@ def _diagnose(error: Exception) -> tuple[int, str]:
     for kind, status in _STATUSES.items():
         if isinstance(error, kind):
             return status, error_text(error)
+    if isinstance(error, StorageError):
+        return 503, _("the server cannot use its database just now; please try again in a moment")
     if isinstance(error, ValidationException) and isinstance(error.extra, list):
         return 400, "; ".join(f"{part.get('key')}: {part['message']}" for part in error.extra)
     if isinstance(error, HTTPException) and error.status_code == HTTPStatus.NOT_FOUND:

@@ -39,7 +39,7 @@ ACCOUNT_COOKIE = "arena_session"
 GUEST_COOKIE = "arena_guest"
 
 _MARK_COOKIE = "arena_browser"
-_SAME_FOR_ALL = ("/static/", "/healthz")
+_SAME_FOR_ALL = ("/static/", "/healthz", "/readyz", "/metrics")
 
 
 class _Visit(Struct):

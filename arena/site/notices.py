@@ -9,6 +9,7 @@ from litestar.enums import ScopeType
 from litestar.types import ASGIApp, Receive, Scope, Send
 from msgspec import Struct
 
+from arena.errors import StorageError
 from arena.service.bot_views import my_down_bots
 from arena.service.context import Arena
 from arena.service.my_fixtures import Call, my_calls
@@ -87,6 +88,8 @@ def with_notices(app: ASGIApp) -> ASGIApp:
         if scope["type"] == ScopeType.HTTP and not is_fragment and not is_for_api(connection):
             try:
                 found = await notices_for(arena_of(connection), current_viewer(), scope["path"])
+            except StorageError:
+                pass  # The page meets the outage too, and reports it.
             except Exception:
                 _log.exception("a page goes without its notices")
         outer = notices.set(found)

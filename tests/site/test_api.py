@@ -103,13 +103,13 @@ async def test_every_error_has_one_shape_and_names_its_cause(client):
     assert (response.status_code, response.json()["error"]["code"]) == (405, "method_not_allowed")
 
 
-@pytest.mark.parametrize("path", ["/api/v1/leagues", "/leagues", "/healthz"])
-async def test_a_broken_store_gives_a_500_that_tells_only_the_log_why(arena, client, path, caplog):
-    await arena.database.write(lambda s: s.connection().exec_driver_sql("DROP TABLE league"))
+@pytest.mark.parametrize("path", ["/api/v1/leagues", "/leagues"])
+async def test_a_bug_gives_a_500_that_tells_only_the_log_why(arena, client, path, caplog):
+    arena.database = None
     response = await client.get(path)
     assert response.status_code == 500
     assert "went wrong on our side" in response.text
-    assert "sqlite" not in response.text and "no such table" in caplog.text
+    assert "NoneType" not in response.text and "NoneType" in caplog.text
 
 
 async def test_openapi_and_the_manual_describe_every_route(client):

@@ -1,7 +1,7 @@
 """The live connection. It only sends: moves and all else are posted as forms.
 
 Each message is `{"frames": [...]}`, and an empty list is a heartbeat. `{"error": "why"}` is the
-last message of a connection that was refused.
+last message of a connection that was refused, and may add `retry_ms`, the wait before the next.
 """
 
 import asyncio

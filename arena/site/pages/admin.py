@@ -1,4 +1,4 @@
-"""The admin's pages: finding people, changing their accounts, and closing sign-up."""
+"""The admin's pages: finding people, changing their accounts, closing sign-up, and operations."""
 
 from typing import Any, Literal, get_args
 
@@ -7,7 +7,7 @@ from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery
 from msgspec import Struct
 
-from arena.service import account_links, accounts, administration
+from arena.service import account_links, accounts, administration, operations
 from arena.service.administration import Group
 from arena.service.context import Arena
 from arena.service.errors import Invalid, Refused
@@ -16,7 +16,7 @@ from arena.site import identity
 from arena.site.errors import REFUSALS
 from arena.site.forms import read_form, see_other
 from arena.site.pages.form_pages import form_page
-from arena.site.rendering import link
+from arena.site.rendering import link, page
 
 
 class SignUpSwitch(Struct):
@@ -84,6 +84,16 @@ async def change_person(
     return see_other(f"/admin/people/{person_id}?done=true")
 
 
+@get("/operations")
+async def operations_page(arena: NamedDependency[Arena]) -> Response[str]:
+    return page("admin/operations.html", operations=await operations.get_operations(arena))
+
+
+@get("/operations/activity")
+async def operations_fragment(arena: NamedDependency[Arena]) -> Response[str]:
+    return page("admin/_operations.html", operations=await operations.get_operations(arena))
+
+
 async def _apply(arena: Arena, person_id: str, form: Change, is_self: bool) -> None:
     if form.change == "name":
         await administration.rename(arena, person_id, form.name)
@@ -114,7 +124,14 @@ async def _admins_only(_connection: Any, _handler: Any) -> None:
 ROUTES = [
     Router(
         "/admin",
-        route_handlers=[people_page, switch_sign_up, person_page, change_person],
+        route_handlers=[
+            people_page,
+            switch_sign_up,
+            person_page,
+            change_person,
+            operations_page,
+            operations_fragment,
+        ],
         guards=[_admins_only],
     )
 ]

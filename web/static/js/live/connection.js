@@ -21,12 +21,12 @@ export function connect(path, { match, index }, { onFrames, onState, onRefusal }
     timer = setTimeout(retry, SILENCE_MS);
   }
 
-  function receive({ frames, error }) {
+  function receive({ frames, error, retry_ms: wait = SILENCE_MS }) {
     clearTimeout(timer);
     if (error) {
       drop();
-      onRefusal(error);
-      timer = setTimeout(open, SILENCE_MS);
+      onRefusal(error, wait);
+      timer = setTimeout(open, wait);
       return;
     }
     timer = setTimeout(retry, SILENCE_MS);

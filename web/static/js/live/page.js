@@ -12,8 +12,6 @@ import { draw, offerMoves } from "./stage.js";
 const CARD_FLIGHT_MS = 340;
 // How long a posted form may go without a frame before the connection is doubted.
 const ECHO_MS = 4000;
-// Until the connection is tried again.
-const REFUSED_MS = 15_000;
 
 const line = document.getElementById("line");
 const title = document.title;
@@ -60,7 +58,7 @@ const connection = connect(line.dataset.socket, shown, {
     pacer.add(frames);
   },
   onState: (isUp) => (document.getElementById("reconnecting").hidden = isUp),
-  onRefusal: (why) => showRefusal(why, REFUSED_MS),
+  onRefusal: showRefusal,
 });
 
 postFormsInPlace({

@@ -1,0 +1,148 @@
+"""Health, readiness and metrics, and what people are told while the database is away."""
+
+import asyncio
+import contextlib
+
+import httpx
+import pytest
+import websockets
+
+from arena.errors import StorageError
+from arena.service.feeds import open_feed
+from arena.site import monitoring
+from arena.site.app import create_app
+from arena.site.live import streaming
+from tests.browser import serving
+from tests.people import my_turn
+from tests.signing_in import new_guest
+from tests.site.at_table import against_computer, hosting_arena, listening, rig_deal  # noqa: F401
+from tests.site.scraping import samples
+
+
+@contextlib.contextmanager
+def outage(arena, *ways):
+    async def fail(*_, **__):
+        raise StorageError("/srv/arena: disk I/O error")
+
+    with pytest.MonkeyPatch.context() as patch:
+        for way in ways or ("read", "write"):
+            patch.setattr(arena.database, way, fail)
+        yield
+
+
+async def probes(client):
+    answers = [await client.get(path) for path in ("/healthz", "/readyz")]
+    return [(answer.status_code, answer.json()["status"]) for answer in answers]
+
+
+@pytest.mark.parametrize("create", [create_app, monitoring.create_monitor])
+async def test_a_process_is_alive_throughout_and_ready_only_while_it_can_work(
+    arena, create, monkeypatch
+):
+    app, ok = create(arena), (200, "ok")
+    async with serving(app) as url, httpx.AsyncClient(base_url=url, trust_env=False) as client:
+        assert await probes(client) == [ok, ok]
+        with outage(arena):
+            assert await probes(client) == [ok, (503, "no_database")]
+            assert (await samples(client))["arena_database_up",] == 0
+        with monkeypatch.context() as patch:
+            patch.setattr(monitoring, "PATIENCE_SECONDS", 0.01)
+            patch.setattr(arena.database, "read", lambda _: asyncio.Event().wait())
+            assert await probes(client) == [ok, (503, "no_database")]
+        assert await probes(client) == [ok, ok]
+        assert (await samples(client))["arena_database_up",] == 1
+        monitoring.announce_stop(app)
+        assert await probes(client) == [ok, (503, "stopping")]
+
+
+async def test_metrics_are_for_this_machine_or_for_whoever_has_the_token(arena):
+    async def status(token, address, **headers):
+        transport = httpx.ASGITransport(
+            monitoring.create_monitor(arena, token), client=(address, 1)
+        )
+        async with httpx.AsyncClient(transport=transport, base_url="http://arena") as client:
+            return (await client.get("/metrics", headers=headers)).status_code
+
+    assert await status(None, "127.0.0.1") == 200
+    assert await status(None, "192.0.2.7") == 403
+    assert await status(None, "127.0.0.1", **{"x-forwarded-for": "127.0.0.1"}) == 403
+    assert await status("sesame", "192.0.2.7", authorization="Bearer sesame") == 200
+    assert await status("sesame", "127.0.0.1") == 401
+    assert await status("sesame", "127.0.0.1", authorization="Bearer sésamo".encode()) == 401
+
+
+async def test_requests_are_counted_by_route_and_never_by_what_was_typed(client):
+    before = await samples(client)
+    for number in range(3):
+        await client.get(f"/invitations/typed{number}")
+        await client.get(f"/typed{number}")
+    await client.request("PROPFIND", "/leagues")
+    after = await samples(client)
+    grown = {key: value - before.get(key, 0) for key, value in after.items()}
+    assert grown["arena_http_requests_total", "GET", "/invitations/{token}", "404"] == 3
+    assert grown["arena_http_request_duration_seconds_count", "GET", "/invitations/{token}"] == 3
+    assert grown["arena_http_requests_total", "GET", "unknown", "404"] == 3
+    assert grown["arena_http_requests_total", "other", "unknown", "405"] == 1
+    assert "typed" not in str(after)
+
+
+async def test_pages_and_the_api_answer_503_in_an_outage_and_only_the_log_has_the_cause(
+    arena, client, caplog
+):
+    ana = await new_guest(arena)
+    with outage(arena):
+        answers = [
+            await client.get("/api/v1/leagues"),
+            await client.get("/leagues"),
+            await client.get("/account", headers=ana.headers),
+        ]
+    for answer in answers:
+        assert (answer.status_code, answer.headers["retry-after"]) == (503, "5")
+        assert "cannot use its database" in answer.text and "/srv" not in answer.text
+        assert "set-cookie" not in answer.headers
+    assert answers[0].json()["error"]["code"] == "unavailable"
+    logged = [record.cause for record in caplog.records if record.name == "arena.site.errors"]
+    assert logged == ["/srv/arena: disk I/O error"] * 3
+
+
+@pytest.mark.parametrize("ways", [["write"], ["read", "write"]])
+async def test_a_move_in_an_outage_is_said_not_to_be_taken_and_can_be_played_again(
+    arena, client, monkeypatch, ways
+):
+    card = rig_deal(monkeypatch, "truco-2p-15").cards[0][0]
+    ana = await new_guest(arena)
+    table = await against_computer(arena, ana, "truco-2p-15")
+    await my_turn(arena, await open_feed(arena, ana.person, table.match_id))
+    form = {"match": table.match_id, "after": 0, "action": card}
+    with outage(arena, *ways):
+        answer = await client.post(f"/tables/{table.id}/move", data=form, headers=ana.headers)
+    assert answer.status_code == 503 and "Your move was not taken" in answer.text
+    assert (await open_feed(arena, ana.person, table.match_id)).latest.number == 0
+    answer = await client.post(f"/tables/{table.id}/move", data=form, headers=ana.headers)
+    assert answer.status_code == 303
+
+
+async def test_a_live_connection_is_told_of_an_outage_whether_open_or_opening(
+    arena, site, monkeypatch
+):
+    async def last_words(listener):
+        while "error" not in (message := await listener.message()):
+            pass
+        with pytest.raises(websockets.ConnectionClosed) as closed:
+            await listener.message()
+        return message["error"], message["retry_ms"], closed.value.rcvd.code
+
+    monkeypatch.setattr(streaming, "HEARTBEAT_SECONDS", 0.05)
+    ana = await new_guest(arena)
+    path = f"/tables/{(await against_computer(arena, ana, 'truco-2p-15')).id}/live"
+    told = (
+        "The server cannot use its database just now; please try again in a moment.",
+        2000,
+        1013,
+    )
+    async with listening(site, path, ana) as early:
+        await early.message()
+        with outage(arena):
+            assert await last_words(early) == told
+            async with listening(site, path, ana) as late:
+                assert await last_words(late) == told
