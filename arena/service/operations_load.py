@@ -71,11 +71,13 @@ def _queues(session: Session, is_shared: bool) -> list[Queue]:
         select(unfinished.c.has_person, unfinished.c.queued, func.count()).group_by(*unfinished.c)
     )
     counts = {(has_person, is_queued): count for has_person, is_queued, count in rows}
-    jobs = {n: c for n, c in session.connection().execute(_JOBS_RUNNING)} if is_shared else None
+    jobs: dict[str, int] = (
+        dict(session.connection().execute(_JOBS_RUNNING).all()) if is_shared else {}
+    )
     queues = []
     for name, has_person in (("people", True), ("bots", False)):
         owed = counts.get((has_person, True), 0)
-        running = owed if jobs is None else min(jobs.get(name, 0), owed)
+        running = min(jobs.get(name, 0), owed) if is_shared else owed
         queues.append(Queue(name, owed - running, running, counts.get((has_person, False), 0)))
     return queues
 
