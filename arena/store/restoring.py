@@ -72,12 +72,12 @@ def copy_in(
 
 def _batches(backup: Connection, table: Table, is_wanted: Callable[[], bool]) -> _Batches:
     # The driver's own cursor, since there may be tens of millions of rows.
-    with contextlib.closing(backup.connection.cursor()) as rows:
-        rows.execute(str(table.select().compile(backup)))
-        while batch := rows.fetchmany(_ROWS_AT_ONCE):
-            if not is_wanted():
-                raise ArenaError("the restore was interrupted")
-            yield batch
+    rows = backup.connection.cursor()
+    rows.execute(str(table.select().compile(backup)))
+    while batch := rows.fetchmany(_ROWS_AT_ONCE):
+        if not is_wanted():
+            raise ArenaError("the restore was interrupted")
+        yield batch
 
 
 def _insert(target: Connection, table: Table, batches: _Batches) -> None:

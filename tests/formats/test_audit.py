@@ -1,0 +1,211 @@
+import asyncio
+import contextlib
+import json
+import re
+import sqlite3
+import threading
+
+import pytest
+
+from arena.games import get_variant
+from arena.referee.dealing import new_seed
+from arena.referee.match import Match, new_id
+from arena.service import auditing_findings
+from arena.service.account_deletion import delete_person
+from arena.service.auditing import audit
+from arena.service.bot_submission import submit_bot
+from arena.service.bot_views import bot_row
+from arena.service.context import open_arena
+from arena.service.hosted_matches import seated
+from arena.service.restoring import restore
+from arena.service.running import play_stored
+from arena.settings import Settings
+from arena.store.embedded import FILE_NAME
+from arena.store.entries import Append, append_entries
+from arena.store.matches import add_match
+from arena.store.tables import PlayerRow
+from tests.formats.portrait import signed_in
+from tests.formats.stores import flag, written
+from tests.results import enter, win
+
+RATED = "(SELECT min(match_id) FROM ranked_match WHERE number = 1)"
+TUTE = "(SELECT max(match_id) FROM ranked_match)"
+LIVE = '(SELECT id FROM "match" WHERE finished_at IS NULL)'
+PLAYED = """(SELECT min(id) FROM "match" WHERE ended = 'played')"""
+LAST = f"match_id = {PLAYED} AND number = (SELECT max(number) FROM entry WHERE match_id = {PLAYED})"
+GUEST = "(SELECT id FROM player WHERE name = 'Ñandú')"
+TAMPERINGS = {
+    f'UPDATE "match" SET winner = 1 - winner WHERE id = {PLAYED}': r"match \w+: winner is \d but",
+    f"""UPDATE "match" SET ended = 'left' WHERE id = {PLAYED}""": "'left' but should be 'played'",
+    'UPDATE "match" SET left_seat = 1 - left_seat': "left_seat is",
+    f'UPDATE "match" SET seed = zeroblob(32) WHERE id = {TUTE}': "not legal in the deal that its",
+    f"""UPDATE "match" SET seed = 'x' WHERE id = {PLAYED}""": "its seed is not 32 bytes",
+    f'UPDATE "match" SET rules = 2 WHERE id = {PLAYED}': "unknown rules 2",
+    f"""UPDATE "match" SET variant = 'mus' WHERE id = {RATED}""": "mus",
+    f'UPDATE "match" SET finished_at = NULL WHERE id = {PLAYED}': "ended is 'played' but",
+    f'DELETE FROM "match" WHERE id = {PLAYED}': "table seat has 2 rows whose match is missing",
+    f"DELETE FROM entry WHERE match_id = {PLAYED} AND number = 2": "entry 2 of its log is missing",
+    f"DELETE FROM entry WHERE {LAST}": "its log stops before the end",
+    f"INSERT INTO entry (match_id, number, kind, seat, at_ms)"
+    f" SELECT match_id, number + 1, 'resigned', 0, 0 FROM entry WHERE {LAST}": "after its end",
+    f"UPDATE entry SET action = 'banana' WHERE {LAST}": "is not legal .*'banana'",
+    f"UPDATE entry SET kind = 'fled' WHERE {LAST}": "unknown kind",
+    f"UPDATE entry SET action = NULL WHERE match_id = {LIVE} AND number = 3": "entry 3 is not",
+    f"UPDATE entry SET fault = 'late' WHERE match_id = {RATED}": "a fault here means|already left",
+    "UPDATE entry SET kind = 'absent' WHERE kind = 'resigned'": "absent without three faults",
+    f"UPDATE seat SET score = score + 1 WHERE match_id = {PLAYED}": "seat 0: score is",
+    f"UPDATE seat SET place = 3 - place WHERE match_id = {PLAYED}": "seat 1: place is",
+    f"UPDATE seat SET faults = 0 WHERE match_id = {RATED}": "faults is 0 but should be 1",
+    f"UPDATE seat SET score = 1 WHERE match_id = {LIVE}": "score is 1 but should be empty",
+    f"DELETE FROM seat WHERE match_id = {RATED} AND seat = 1": "does not have the 2 seats",
+    f"UPDATE seat SET entrant_id = NULL WHERE match_id = {PLAYED}": "is not between its entrants",
+    "UPDATE entrant SET won = won + 1 WHERE name = 'last'": "league bots, standings of 'last': won",
+    "UPDATE entrant SET score_against = 0": "score_against is 0",
+    "UPDATE entrant SET faults = 0": "standings of 'late': faults is 0",
+    "UPDATE entrant SET walkovers_won = 0": "league cup, .* walkovers_won is 0",
+    "UPDATE meeting SET lost = lost + 1": "'first' against 'last': lost is",
+    "DELETE FROM meeting": "'last' against 'first': this is missing",
+    "UPDATE fixture SET started = started + 1": "fixture 1: started is 3 but should be 2",
+    "UPDATE fixture SET done = 0": "league cup, fixture 1: done is false",
+    "UPDATE fixture SET unplayed = unplayed + 3": "more played or awarded than its length",
+    "UPDATE fixture_side SET won = won + 1": "fixture 1, 'last': won is",
+    "UPDATE fixture_side SET awarded = 0": "league cup, standings of .*: won is",
+    "UPDATE league SET matches_finished = 7": "league bots: matches_finished is 7 but should be 6",
+    "UPDATE league SET matches_total = 7": "matches_total is 7",
+    "UPDATE league SET finished_at = NULL": "not marked as finished, but 6 of its 6",
+    "UPDATE rating SET value = value + 0.001 WHERE played > 0": "rating of 'Ana' .*: value is",
+    "UPDATE rating SET value = 1900 WHERE played = 0": "value is 1900.0 but should be 1500.0",
+    "UPDATE rating SET played = played + 1": "rating of 'lince' .*: played is 4 but should be 3",
+    "DELETE FROM rating": "rating of 'Beto' .*: this is missing",
+    "UPDATE rating_change SET k = k + 1": "change of 'lince' .*: k is",
+    f"DELETE FROM rating_change WHERE match_id = {RATED}": "change of 'easy' .*: this is missing",
+    "UPDATE ranked_match SET number = 5 WHERE number = 2": "change of 'lince' .* before is",
+    "UPDATE ranked_match SET number = 9 WHERE number = 3": "no match has place 3 in its order",
+    f"UPDATE ranked_match SET number = NULL WHERE match_id = {RATED}": "was never rated",
+    f"DELETE FROM ranked_match WHERE match_id = {RATED}": "has no place in a ladder's order",
+    "UPDATE ranked_match SET unrated = 'same-owner'": "rated, but is marked as unrated",
+    "UPDATE ladder SET rated_matches = 0": "ladder tute-2p-3: rated_matches is 0 but should be 1",
+    "UPDATE rivalry SET won = won + 1": "'Ana' .* against 'Beto' .*: won is",
+    f"UPDATE tally SET best_streak = 4 WHERE player_id = {GUEST}": "best_streak is 4 but should",
+    "UPDATE figure SET value = value + 1": "statistics of 'Ana' .*, tute .*: value is",
+    "DELETE FROM achievement WHERE name = 'hat-trick'": "achievement hat-trick: this is missing",
+    f"INSERT INTO achievement VALUES ({GUEST}, 'regular', {PLAYED})": "regular: no match accounts",
+    f"UPDATE career_match SET number = -number WHERE player_id = {GUEST}": "first-win: match_id",
+    f"DELETE FROM career_match WHERE player_id = {GUEST}": "statistics of 'Ñandú' .*is missing",
+    "UPDATE bot_result SET won = won + 1": "results of version '1' in truco-2p-15 against people",
+    "DELETE FROM bot_fault": "the 0 faults listed for it are not the 1 in its matches",
+    "UPDATE bot_fault SET hand = hand + 1": "faults listed for it are not",
+}
+
+
+def tamper(folder, statement):
+    with contextlib.closing(sqlite3.connect(folder / FILE_NAME)) as connection, connection:
+        assert connection.execute(statement).rowcount > 0
+
+
+async def audited(store):
+    async with open_arena(store) as arena:
+        return await audit(arena)
+
+
+@pytest.mark.parametrize("statement", TAMPERINGS)
+async def test_tampering_is_caught_and_put_in_words(copied, statement):
+    tamper(copied, statement)
+    differences = (await audited(copied)).differences
+    assert any(re.search(TAMPERINGS[statement], line) for line in differences), differences
+
+
+def test_the_command_says_what_it_audited_and_exits_1_on_a_difference(arena, stocked, store):
+    assert arena("restore", stocked.backup, *flag(store)).status == 0
+    ran = arena("audit", *flag(store))
+    assert ran.status == 0
+    assert re.search(r"\(1 unfinished, 4 rated\), 2 leagues .*: no differences.\n$", ran.out)
+
+    statement = "UPDATE entrant SET played = 9 WHERE name = 'late'"
+    written(store, lambda session: session.connection().exec_driver_sql(statement))
+    difference = "league bots, standings of 'late': played is 9 but should be 4"
+    ran = arena("audit", *flag(store))
+    assert ran.status == 1 and f"{difference}\n" in ran.out and ran.out.endswith("1 difference.\n")
+    ran = arena("audit", "--json", *flag(store))
+    assert ran.status == 1 and json.loads(ran.out)["differences"] == [difference]
+
+
+def test_a_place_with_no_store_does_not_pass(arena, postgres, tmp_path):
+    with postgres.database(migrated=False) as url:
+        for store in (tmp_path / "typo", url):
+            for command in (["audit"], ["backup", "copy"]):
+                assert "there is no store here" in arena(*command, *flag(store)).refusal()
+    assert list(tmp_path.iterdir()) == []
+
+
+async def test_a_wrong_entry_of_a_match_in_play_tells_nothing_of_its_cards(copied, stocked):
+    tamper(copied, f"UPDATE entry SET action = '1o' WHERE match_id = {LIVE}")
+    [difference] = (await audited(copied)).differences
+    place = f"match {stocked.keys['unfinished']}"
+    assert re.fullmatch(
+        rf"{place}: entry \d is not legal in the deal that its seed gives", difference
+    )
+
+
+async def test_a_long_list_is_cut_and_counted_and_pages_miss_nothing(copied, monkeypatch):
+    tamper(copied, "UPDATE seat SET faults = faults + 1")
+    whole = await audited(copied)
+    monkeypatch.setattr(auditing_findings, "MAX_LISTED", 3)
+    monkeypatch.setattr(auditing_findings, "_PAGE", 1)
+    cut = await audited(copied)
+    assert cut.differences == whole.differences[:3]
+    assert cut.difference_count == len(whole.differences) > 2 * (whole.matches - 1)
+
+
+async def test_it_sees_one_moment_while_matches_finish(stocked, store):
+    await restore(store, stocked.backup)
+    async with open_arena(store) as arena:
+        ana, _ = await signed_in(arena, stocked.keys)
+        before, loop, wins = await audit(arena), asyncio.get_running_loop(), []
+
+        def finish_another():
+            if len(wins) < 2:
+                wins.append(asyncio.run_coroutine_threadsafe(win(arena, ana), loop).result())
+
+        assert await audit(arena, finish_another) == before
+        after = await audit(arena)
+    assert (after.matches, after.differences) == (before.matches + 2, [])
+
+
+async def test_it_stops_reading_when_it_is_cancelled(copied, monkeypatch):
+    monkeypatch.setattr(auditing_findings, "_PAGE", 1)
+    begun, cancelled, replayed = threading.Event(), threading.Event(), []
+
+    def on_match():
+        replayed.append(begun.set())
+        cancelled.wait()
+
+    async with open_arena(copied) as arena:
+        auditing = asyncio.create_task(audit(arena, on_match))
+        await asyncio.to_thread(begun.wait)
+        auditing.cancel()
+        await asyncio.wait([auditing])
+        cancelled.set()
+    assert len(replayed) == 1
+
+
+async def test_a_bot_that_is_erased_during_its_match_leaves_no_difference(copied, stocked):
+    async with open_arena(copied, settings=Settings(bot_port=0)) as arena:
+        ana, beto = await signed_in(arena, stocked.keys)
+        await submit_bot(arena, ana, "puma", None)
+
+        def deal(session):
+            rows = [
+                session.get(PlayerRow, bot_row(session, n).player_id) for n in ("puma", "lince")
+            ]
+            players, sitters = seated(session, rows)
+            match = Match(new_id(), get_variant("truco-2p-15"), new_seed(), players)
+            stored = add_match(session, match, sitters, now=0, bot_turn_ms=2000, kind="practice")
+            enter(match, "resigned", 0)
+            append_entries(session, [Append(stored.key, 1, match.entries[0])])
+            return stored
+
+        stored = await arena.database.write(deal)
+        await delete_person(arena, beto, stocked.keys["password"])
+        assert await play_stored(arena, stored, [])
+        assert (await audit(arena)).differences == []
