@@ -69,6 +69,8 @@ class Section(Struct, frozen=True):
             raise self.error(key, f"{key} must be text in quotes, not {describe(value)}")
         if not value.strip():
             raise self.error(key, f"{key} is empty")
+        if "\0" in value:
+            raise self.error(key, f"{key} holds a control character (U+0000)")
         return value.strip()
 
     def number(

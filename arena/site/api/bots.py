@@ -13,10 +13,9 @@ from arena.service.bot_figures import BotFault, BotResult, Latency
 from arena.service.bot_submission import BotChanges, IssuedBot
 from arena.service.bot_views import BotSummary, HouseBot, OwnBot
 from arena.service.context import Arena
-from arena.service.errors import Invalid, Unauthorized
+from arena.service.errors import Unauthorized
 from arena.service.paging import DEFAULT_LIMIT, Page
 from arena.service.person import Person
-from arena.site.addresses import Connection
 from arena.site.api.conventions import NEEDS_TOKEN, Cursor, Limit, errors
 from arena.site.identity import current_viewer
 
@@ -43,13 +42,6 @@ class Practice(Struct, frozen=True):
     match_ids: list[str]
 
 
-def _needs_body(connection: Connection, _: object) -> None:
-    # Litestar's own refusal names only its parameter.
-    headers = connection.headers
-    if headers.get("content-length", "0") == "0" and "transfer-encoding" not in headers:
-        raise Invalid("send a JSON object as the request's body")
-
-
 @get("/bots", tags=_TAGS, responses=errors())
 async def list_bots(
     arena: NamedDependency[Arena],
@@ -67,7 +59,6 @@ async def list_bots(
     "/bots",
     tags=_TAGS,
     security=NEEDS_TOKEN,
-    guards=[_needs_body],
     responses=errors(401, 403, 409, 429),
     cache_control=_NO_STORE,
 )
@@ -98,7 +89,6 @@ async def get_bot(arena: NamedDependency[Arena], name: FromPath[str]) -> OwnBot 
     "/bots/{name:str}",
     tags=_TAGS,
     security=NEEDS_TOKEN,
-    guards=[_needs_body],
     responses=_CHANGING,
     cache_control=_NO_STORE,
 )
@@ -146,7 +136,6 @@ async def retire_bot(arena: NamedDependency[Arena], name: FromPath[str]) -> OwnB
     "/bots/{name:str}/practice",
     tags=_TAGS,
     security=NEEDS_TOKEN,
-    guards=[_needs_body],
     responses=_CHANGING,
 )
 async def start_practice(
