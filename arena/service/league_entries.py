@@ -73,6 +73,9 @@ async def join_league(arena: Arena, person: Person, slug: str, entry: Entry) -> 
         terms = terms_of(league)
         if terms.entry == "invitation":
             raise Forbidden("this league is by invitation")
+        # Outside ids are the organiser's, and being told that one is taken would give it away.
+        if any(member.outside_id for member in entry.members):
+            raise Forbidden("only the league's organiser can give an outside id")
         players = [player_for(session, terms, member) for member in entry.members]
         owners = {owner_of(session, player) for player in players if player is not None}
         if owners - {None} != {person.key}:

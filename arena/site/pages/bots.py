@@ -14,6 +14,7 @@ from arena.service.bot_practice import MAX_PRACTICE_MATCHES, challenge_bot
 from arena.service.bot_views import BotSummary, OwnBot
 from arena.service.browsing_matches import list_matches
 from arena.service.context import Arena
+from arena.service.errors import Forbidden
 from arena.service.ladder_views import enrolments_of, ratings_of_player
 from arena.service.person import Person, require_account
 from arena.site.addresses import arena_of
@@ -107,6 +108,9 @@ async def faults_page(
 async def challenge(request: AnyRequest, name: FromPath[str]) -> Response[Any]:
     form = await read_form(request, _Challenge)
     try:
+        # Before a guest is made, so that a refusal leaves none behind.
+        if current_viewer() is None and not (await _bot(request, name)).open_to_challenges:
+            raise Forbidden("this bot does not take challenges")
         person, address = await person_or_new_guest(request), client_address(request)
         table_id = await challenge_bot(arena_of(request), person, name, form.variant, address)
     except REFUSALS as error:
