@@ -1,8 +1,15 @@
-"""The error that a user can do something about."""
+"""The errors that are told to a user, and the words to tell them in."""
 
 
 class ArenaError(Exception):
     """Bad input or a refused request. The text is one line that names the place and the cause."""
+
+
+class StorageError(Exception):
+    """The store is full or out of reach, so the work is not acknowledged.
+
+    It is no `ArenaError`, because those are laid at the door of a request or a bot.
+    """
 
 
 def quoted(text: str, limit: int = 40) -> str:

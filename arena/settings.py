@@ -1,6 +1,7 @@
 """A server's settings. Each has a flag and an `ARENA_*` variable (docs/operating.md)."""
 
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from msgspec import Struct
 
@@ -8,6 +9,21 @@ DEFAULT_DATA_DIR = Path("arena-data")
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8000
 DEFAULT_LADDER_PACE = 6.0
+
+
+class DatabaseUrl:
+    """A `postgresql://` URL. However it is printed, its password is left out."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def __repr__(self) -> str:
+        parts = urlsplit(self.text)
+        return f"postgresql://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+
+Store = Path | DatabaseUrl
+"""The embedded store's folder, or a PostgreSQL database that processes share."""
 
 
 class Settings(Struct, frozen=True, kw_only=True):

@@ -18,3 +18,26 @@ def require(program, why):
             pytest.fail(reason)
         pytest.skip(reason)
     return path
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from tests.postgres import initdb_path, running_postgres
+
+    require(initdb_path(), "these tests start a PostgreSQL server")
+    with running_postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def postgres_url(postgres):
+    """A database with the tables and no rows. Its `text` is what `--database` takes."""
+    with postgres.database() as url:
+        yield url
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def store(request, tmp_path):
+    """Runs the test on each kind of store."""
+    is_embedded = request.param == "sqlite"
+    return tmp_path / "data" if is_embedded else request.getfixturevalue("postgres_url")

@@ -7,7 +7,7 @@ import sys
 
 import click
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, StorageError
 
 # A command's module is imported only when it is run, so that `arena referee` loads no server.
 _COMMANDS = {
@@ -18,6 +18,9 @@ _COMMANDS = {
     "league": ("leagues", "Plan or run a league of bots."),
     "bot": ("bots", "The bot author's tools."),
     "account": ("accounts", "Create accounts, and set roles and passwords."),
+    "audit": ("auditing", "Replay every stored match, and check all totals and ratings."),
+    "backup": ("backups", "Copy the store to a file."),
+    "restore": ("backups", "Fill an empty store from a backup."),
     "referee": ("judging", "Judge positions."),
     "verify": ("judging", "Check records' play, results and deals."),
     "variants": ("judging", "List the variants."),
@@ -59,7 +62,7 @@ def main() -> None:
         sys.exit(error.exit_code)
     except click.ClickException as error:
         _fail(error.format_message(), error.exit_code)
-    except ArenaError as error:
+    except (ArenaError, StorageError) as error:
         _fail(str(error), 1)
     except click.Abort:
         _fail("interrupted", 130)

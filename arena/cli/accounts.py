@@ -3,7 +3,6 @@
 import asyncio
 import sys
 from collections.abc import Awaitable, Callable
-from pathlib import Path
 from typing import TypeVar
 
 import click
@@ -16,7 +15,8 @@ from arena.service.administration import Member
 from arena.service.context import Arena, open_arena
 from arena.service.paging import MAX_LIMIT
 from arena.service.person import ROLES, Role
-from arena.store.database import FILE_NAME
+from arena.settings import Store
+from arena.store.database import require_store
 
 T = TypeVar("T")
 
@@ -34,19 +34,19 @@ def account() -> None:
 @account.command()
 @click.argument("name")
 @click.option("--role", type=_ROLE, default="player", show_default=True)
-@options.data
-def create(name: str, role: Role, data_dir: Path) -> None:
+@options.store
+def create(name: str, role: Role, store: Store) -> None:
     """Create an account, even while sign-up is closed."""
     password = _read_password()
-    person = _run(data_dir, lambda arena: accounts.create_account(arena, name, password, role))
-    click.echo(f"Created {person.name}, with the role {role}, in {data_dir}.")
+    person = _run(store, lambda arena: accounts.create_account(arena, name, password, role))
+    click.echo(f"Created {person.name}, with the role {role}, in {store}.")
 
 
 @account.command("set-role")
 @click.argument("name")
 @click.argument("role", type=_ROLE)
-@options.data
-def set_role(name: str, role: Role, data_dir: Path) -> None:
+@options.store
+def set_role(name: str, role: Role, store: Store) -> None:
     """Make an account a player, an organiser or an admin."""
 
     async def change(arena: Arena) -> None:
@@ -54,26 +54,26 @@ def set_role(name: str, role: Role, data_dir: Path) -> None:
         await administration.set_role(arena, person.id, role)
         click.echo(f"{person.name} has the role {role}.")
 
-    _run(_existing(data_dir), change)
+    _run(require_store(store), change)
 
 
 @account.command("reset-password")
 @click.argument("name")
-@options.data
-def reset_password(name: str, data_dir: Path) -> None:
+@options.store
+def reset_password(name: str, store: Store) -> None:
     """Set an account's password, and sign it out everywhere."""
-    person = _run(_existing(data_dir), lambda arena: administration.get_account(arena, name))
+    person = _run(require_store(store), lambda arena: administration.get_account(arena, name))
     password = _read_password()
-    _run(data_dir, lambda arena: administration.set_password(arena, person, password))
+    _run(store, lambda arena: administration.set_password(arena, person, password))
     click.echo(f"{person.name} has a new password, and is signed out everywhere.")
 
 
 @account.command("list")
-@options.data
+@options.store
 @options.as_json
-def list_accounts(data_dir: Path, as_json: bool) -> None:
+def list_accounts(store: Store, as_json: bool) -> None:
     """List the accounts, the oldest first."""
-    members = _run(_existing(data_dir), _all_accounts)
+    members = _run(require_store(store), _all_accounts)
     rows = [
         {
             "id": member.person.id,
@@ -110,12 +110,6 @@ async def _all_accounts(arena: Arena) -> list[Member]:
             return members[::-1]
 
 
-def _existing(data_dir: Path) -> Path:
-    if not (data_dir / FILE_NAME).exists():
-        raise ArenaError(f"{data_dir}: there is no store here; see --data")
-    return data_dir
-
-
 def _read_password() -> str:
     if sys.stdin.isatty():
         return str(click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))
@@ -128,9 +122,9 @@ def _read_password() -> str:
     return password
 
 
-def _run(data_dir: Path, work: Callable[[Arena], Awaitable[T]]) -> T:
+def _run(store: Store, work: Callable[[Arena], Awaitable[T]]) -> T:
     async def run() -> T:
-        async with open_arena(data_dir) as arena:
+        async with open_arena(store) as arena:
             return await work(arena)
 
     return asyncio.run(run())

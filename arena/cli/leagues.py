@@ -22,6 +22,7 @@ from arena.service.browsing_matches import league_records
 from arena.service.context import Arena, open_arena
 from arena.service.league_runs import DEFAULT_AT_ONCE, league_progress, run_league
 from arena.service.person import OPERATOR
+from arena.settings import Store
 from arena.workshop.lineup import Unfit, open_lineup, placed, wake_for
 
 # Bots that answer within this are checked before anything is stored. Nobody waits for the rest.
@@ -66,13 +67,13 @@ def plan(file: Path, as_json: bool) -> None:
 
 @league.command()
 @_file
-@options.data
+@options.store
 @options.out
 @options.at_once(DEFAULT_AT_ONCE)
 @options.wake_seconds
 @options.as_json
 def run(
-    file: Path, data_dir: Path, out: Path | None, at_once: int, wake_seconds: float, as_json: bool
+    file: Path, store: Store, out: Path | None, at_once: int, wake_seconds: float, as_json: bool
 ) -> None:
     """Play a league of bots to its end now, whatever its schedule, and print the standings.
 
@@ -81,7 +82,7 @@ def run(
     terms = read_terms(file)
 
     async def to_the_end() -> list[Standing]:
-        async with open_arena(data_dir) as arena:
+        async with open_arena(store) as arena:
             with records_file(out) as write:
                 await _play(arena, file, terms, at_once, wake_seconds)
                 if write is not None:

@@ -1,13 +1,17 @@
 """Options that several commands share."""
 
+import functools
 import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 import click
+from click.core import ParameterSource
 
 from arena import settings
+from arena.settings import DatabaseUrl
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -22,16 +26,55 @@ class Seconds(click.FloatRange):
         return seconds
 
 
-data = click.option(
-    "--data",
-    "data_dir",
-    metavar="DIR",
-    type=click.Path(path_type=Path),
-    default=settings.DEFAULT_DATA_DIR,
-    show_default=True,
-    envvar="ARENA_DATA",
-    help="The folder of the embedded store.",
-)
+def _database_url(_: click.Context, __: click.Parameter, text: str | None) -> DatabaseUrl | None:
+    if text is None:
+        return None
+    url = DatabaseUrl(text.strip())
+    try:
+        parts = urlsplit(url.text)
+        # A password's stray "/" or "?" would put the rest of it where it is printed.
+        is_sound = "@" not in parts.path + parts.query and "#" not in text
+    except ValueError:
+        is_sound = False
+    if not is_sound or not url.text.startswith(("postgresql://", "postgres://")):
+        raise click.BadParameter(
+            "write it as postgresql://USER:PASSWORD@HOST:PORT/NAME, "
+            "with any punctuation in the password percent-encoded."
+        )
+    return url
+
+
+def store(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command `--data` and `--database`, gathered into its `store` argument."""
+
+    @click.option(
+        "--data",
+        metavar="DIR",
+        type=click.Path(path_type=Path),
+        default=settings.DEFAULT_DATA_DIR,
+        show_default=True,
+        envvar="ARENA_DATA",
+        help="The folder of the embedded store.",
+    )
+    @click.option(
+        "--database",
+        metavar="URL",
+        callback=_database_url,
+        envvar="ARENA_DATABASE",
+        help="Use this PostgreSQL database instead: postgresql://USER:PASSWORD@HOST/NAME.",
+    )
+    @functools.wraps(command)
+    def gathered(data: Path, database: DatabaseUrl | None, **others: Any) -> None:
+        source = click.get_current_context().get_parameter_source
+        if source("data") == ParameterSource.COMMANDLINE:
+            if source("database") == ParameterSource.COMMANDLINE:
+                raise click.UsageError("give --data or --database, not both.")
+            database = None
+        command(store=database or data, **others)
+
+    return gathered
+
+
 host = click.option(
     "--host",
     default=settings.DEFAULT_HOST,

@@ -5,7 +5,6 @@ import contextlib
 import signal
 import socket
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from pathlib import Path
 
 import click
 import uvicorn
@@ -19,7 +18,7 @@ from arena.jobs.hosting import hosting
 from arena.seats.addresses import Address
 from arena.service.account_links import first_admin_key
 from arena.service.context import Arena, open_arena
-from arena.settings import Settings
+from arena.settings import Settings, Store
 from arena.site.app import create_app
 from arena.workshop.lineup import all_or_first_error
 
@@ -29,15 +28,15 @@ _STOP_SIGNALS = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if 
 
 
 @click.command()
-@options.data
+@options.store
 @options.host
 @options.port
 @with_settings
-def serve(data_dir: Path, host: str, port: int, settings: Settings) -> None:
+def serve(store: Store, host: str, port: int, settings: Settings) -> None:
     """Run the server."""
 
     async def run(listener: socket.socket) -> None:
-        async with open_arena(data_dir, settings=settings) as arena:
+        async with open_arena(store, settings=settings) as arena:
             await serve_site(arena, listener)
 
     with listen(host, port) as listener:

@@ -6,7 +6,6 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from datetime import UTC, datetime
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
-from filelock import FileLock, Timeout
 
 from arena.errors import ArenaError
 from arena.jobs import leagues
@@ -37,12 +36,8 @@ _CHORES = [
 async def hosting(arena: Arena) -> AsyncIterator[None]:
     """For the length of the block, this process runs the arena's tables."""
     async with contextlib.AsyncExitStack() as stack:
-        lock = FileLock(arena.data_dir / "server.lock")
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            raise ArenaError(f"{arena.data_dir}: another server is using this folder") from None
-        stack.callback(lock.release)
+        if not stack.enter_context(arena.database.exclusive("server")):
+            raise ArenaError(f"{arena.database.store}: another server is using this folder")
 
         await close_streams(arena)
         await release_checks(arena)

@@ -3,7 +3,6 @@
 import contextlib
 import os
 from collections.abc import AsyncIterator
-from pathlib import Path
 from typing import Protocol
 
 from arena.referee.ports import Clock, SystemClock
@@ -15,7 +14,7 @@ from arena.service.bot_lines import BotLines
 from arena.service.changes import Changes
 from arena.service.house import House
 from arena.service.rates import Rates
-from arena.settings import Settings
+from arena.settings import Settings, Store
 from arena.store.database import Database
 
 
@@ -32,10 +31,7 @@ class _NoRunners:
 
 
 class Arena:
-    def __init__(
-        self, data_dir: Path, database: Database, clock: Clock, settings: Settings, house: House
-    ) -> None:
-        self.data_dir = data_dir
+    def __init__(self, database: Database, clock: Clock, settings: Settings, house: House) -> None:
         self.database = database
         self.clock = clock
         self.settings = settings
@@ -51,14 +47,14 @@ class Arena:
 
 @contextlib.asynccontextmanager
 async def open_arena(
-    data_dir: Path, clock: Clock | None = None, settings: Settings | None = None
+    store: Store, clock: Clock | None = None, settings: Settings | None = None
 ) -> AsyncIterator[Arena]:
-    """Open the store in a folder, making or migrating it as needed."""
-    with contextlib.closing(Database(data_dir)) as database:
+    """Open the store, making or migrating it as needed."""
+    with contextlib.closing(Database(store)) as database:
         async with bot_opener() as opener:
             clock, settings = clock or SystemClock(), settings or Settings()
             pool = ThinkingPool(settings.thinkers or max(min(os.cpu_count() or 1, 8), 2))
-            arena = Arena(data_dir, database, clock, settings, House(opener, pool))
+            arena = Arena(database, clock, settings, House(opener, pool))
             try:
                 yield arena
             finally:

@@ -5,12 +5,11 @@ import contextlib
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from filelock import FileLock, Timeout
 from sqlmodel import Session
 
 from arena.competition.pairings import round_robin, seating
 from arena.competition.terms import Terms, changed_terms
-from arena.errors import ArenaError
+from arena.errors import ArenaError, StorageError
 from arena.games import get_variant
 from arena.referee.dealing import new_seed
 from arena.referee.match import Match, Player, new_id, new_luck
@@ -53,13 +52,15 @@ async def run_league(
         )
         return _LeagueRun(arena, session, league.id, terms, bots, on_match)
 
-    with _only_runner(arena, terms):
-        run = await arena.database.write(begin)
+    with arena.database.exclusive(f"league-{terms.slug}") as is_alone:
+        if not is_alone:
+            raise Refused(f"league {terms.name!r} is being played by another process")
+        run = await arena.database.write(begin, patient=True)
         try:
             async with asyncio.TaskGroup() as lanes:
                 for _ in range(min(at_once, run.remaining)):
                     lanes.create_task(run.lane())
-        except* ArenaError as failures:
+        except* (ArenaError, StorageError) as failures:
             raise failures.exceptions[0] from None
 
 
@@ -73,19 +74,6 @@ def _stored_league(session: Session, terms: Terms) -> LeagueRow | None:
             "put them back to resume it, or give this league another name"
         )
     return league
-
-
-@contextlib.contextmanager
-def _only_runner(arena: Arena, terms: Terms) -> Iterator[None]:
-    lock = FileLock(arena.data_dir / f"league-{terms.slug}.lock")
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise Refused(f"league {terms.name!r} is being played by another process") from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 class _LeagueRun:

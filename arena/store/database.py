@@ -1,105 +1,114 @@
-"""The embedded store: SQLite in a folder, with one writer thread and a few readers."""
+"""Transactions, on either kind of store."""
 
 import asyncio
-import sqlite3
+import contextlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from filelock import FileLock
-from sqlalchemy import URL, Connection, Engine, create_engine, event
+from sqlalchemy import Engine
 from sqlalchemy.exc import DBAPIError
 from sqlmodel import Session
 
-from arena.errors import ArenaError
-from arena.store.migrating import migrate
+from arena.errors import ArenaError, StorageError
+from arena.settings import Store
+from arena.store.backend import READERS, Backend
+from arena.store.embedded import FILE_NAME, Embedded
 
-FILE_NAME = "arena.sqlite3"
-_READERS = 4
-_BUSY_SECONDS = 30
+_TRIES = 3
 
 T = TypeVar("T")
-
-
-class StorageError(ArenaError):
-    """The store failed. Nothing of the transaction was kept."""
 
 
 class Database:
     """Runs each piece of work in a transaction of its own, off the event loop."""
 
-    def __init__(self, folder: Path) -> None:
-        self._path = path = folder / FILE_NAME
-        try:
-            # The seeds of matches in play are in here, so it is not for other users to read.
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            path.touch(mode=0o600)
-            with FileLock(folder / "migrate.lock"):
-                _migrate(path)
-        except FileExistsError:
-            raise StorageError(f"{folder}: this is a file, and the data needs a folder") from None
-        except OSError as error:
-            raise StorageError(f"{folder}: cannot keep data here: {error.strerror}") from None
-        except (DBAPIError, sqlite3.Error) as error:
-            raise StorageError(f"{path}: {getattr(error, 'orig', error)}") from None
-        self._writing = _engine(path, "BEGIN IMMEDIATE", "foreign_keys=ON")
-        self._reading = _engine(path, "BEGIN", "query_only=ON")
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.is_shared = not isinstance(store, Path)
+        self.failures = 0
+        """How many transactions have ended in a `StorageError`."""
+        self._backend = _open(store)
         self._writer = ThreadPoolExecutor(1, thread_name_prefix="store-write")
-        self._readers = ThreadPoolExecutor(_READERS, thread_name_prefix="store-read")
+        self._readers = ThreadPoolExecutor(READERS, thread_name_prefix="store-read")
+        self._bystander = (
+            ThreadPoolExecutor(2, thread_name_prefix="store-rows")
+            if self.is_shared
+            else self._writer
+        )
 
-    async def write(self, work: Callable[[Session], T]) -> T:
-        """Returns once the work is on disk. If it raises, nothing of it is kept."""
-        loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(self._writer, self._transact, self._writing, work)
+    async def write(self, work: Callable[[Session], T], *, patient: bool = False) -> T:
+        """Returns once the work is on disk. If the work raises, nothing of it is kept.
+
+        Writes take turns, across processes too. PostgreSQL ends one that falls silent, so that a
+        paused process holds up no other, unless it is `patient`.
+        """
+        engine = self._backend.patient if patient else self._backend.writing
+        return await self._run(self._writer, engine, work)
+
+    async def write_rows(self, work: Callable[[Session], T]) -> T:
+        """A write that need not wait its turn, since it locks every row that it depends on."""
+        return await self._run(self._bystander, self._backend.row_writing, work)
 
     async def read(self, work: Callable[[Session], T]) -> T:
         """The work sees one consistent moment."""
-        loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(self._readers, self._transact, self._reading, work)
+        return await self._run(self._readers, self._backend.reading, work)
+
+    def exclusive(self, name: str) -> contextlib.AbstractContextManager[bool]:
+        """Holds the name for the block, or yields False if another process holds it."""
+        return self._backend.exclusive(name)
 
     def close(self) -> None:
-        self._readers.shutdown()
-        self._writer.shutdown()
-        self._reading.dispose()
-        self._writing.dispose()
+        for threads in (self._readers, self._writer, self._bystander):
+            threads.shutdown()
+        backend = self._backend
+        for engine in (backend.reading, backend.writing, backend.patient, backend.row_writing):
+            engine.dispose()
 
-    def _transact(self, engine: Engine, work: Callable[[Session], T]) -> T:
+    def _run(
+        self, threads: ThreadPoolExecutor, engine: Engine, work: Callable[[Session], T]
+    ) -> asyncio.Future[T]:
+        return asyncio.get_running_loop().run_in_executor(threads, self._transact, engine, work)
+
+    def _transact(self, engine: Engine, work: Callable[[Session], T], tries: int = _TRIES) -> T:
+        has_begun = False
         try:
-            with Session(engine, expire_on_commit=False) as session, session.begin():
-                return work(session)
+            with Session(engine, expire_on_commit=False) as session:
+                with session.begin():
+                    session.connection()
+                    has_begun = True
+                    result = work(session)
+                for follow_up in session.info.get(after_commit, ()):
+                    follow_up()
+                return result
         except DBAPIError as error:
-            if isinstance(error.orig, sqlite3.OperationalError):
-                raise StorageError(f"{self._path}: {error.orig}") from error
-            raise
+            # A pooled connection may have died long ago, with a server that is back by now.
+            was_stale = error.connection_invalidated and not has_begun
+            if tries > 1 and (was_stale or self._backend.is_deadlock(error)):
+                return self._transact(engine, work, tries - 1)
+            if (cause := self._backend.outage(error)) is None:
+                raise
+            self.failures += 1
+            raise StorageError(cause) from None
 
 
-def _migrate(path: Path) -> None:
-    # Foreign keys stay off here: SQLite alters a table by copying it and dropping the old one.
-    engine = _engine(path, "BEGIN IMMEDIATE", "journal_mode=WAL")
-    try:
-        with engine.begin() as connection:
-            migrate(connection, str(path))
-    finally:
-        engine.dispose()
+def after_commit(session: Session, follow_up: Callable[[], object]) -> None:
+    """Called in the transaction's thread, even if whoever awaited it has been cancelled."""
+    session.info.setdefault(after_commit, []).append(follow_up)
 
 
-def _engine(path: Path, begin: str, pragma: str) -> Engine:
-    engine = create_engine(
-        URL.create("sqlite", database=str(path)),
-        connect_args={"timeout": _BUSY_SECONDS, "isolation_level": None},
-        # An error's text would otherwise carry seeds and cards into the logs.
-        hide_parameters=True,
-    )
+def require_store(store: Store) -> Store:
+    """For a command that has no use for a new, empty store."""
+    if isinstance(store, Path) and not (store / FILE_NAME).exists():
+        raise ArenaError(f"{store}: there is no store here; see --data")
+    return store
 
-    @event.listens_for(engine, "connect")
-    def configure(connection: sqlite3.Connection, _: Any) -> None:
-        connection.execute("PRAGMA synchronous=FULL")
-        connection.execute(f"PRAGMA {pragma}")
 
-    @event.listens_for(engine, "begin")
-    def begin_at_once(connection: Connection) -> None:
-        # Left alone, the driver begins only at the first write, after the reads that it rests on.
-        connection.exec_driver_sql(begin)
+def _open(store: Store) -> Backend:
+    if isinstance(store, Path):
+        return Embedded(store)
+    # Here, so that the embedded store does not pay for loading the driver.
+    from arena.store.shared import Shared
 
-    return engine
+    return Shared(store)

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
+from itertools import chain
 
-from msgspec import Struct
+from msgspec import Struct, json
 from msgspec.structs import astuple
 from sqlalchemy import bindparam, select
 from sqlmodel import Session
@@ -29,28 +29,51 @@ class Append(Struct, frozen=True):
     entry: Entry
 
 
+_FIELDS = ", ".join(Entry.__struct_fields__)
+_GIVEN = ", ".join(f"v.{field}" for field in Entry.__struct_fields__)
+_STILL_OPEN = "m.finished_at IS NULL AND m.attempt = COALESCE(v.attempt, m.attempt)"
+_WIDTH = len(Entry.__struct_fields__) + 2
+
+# The rows are locked, and in one order, so that a takeover or an ending cannot pass an append.
+_POSTGRESQL_APPEND = f"""
+    WITH v AS (
+        SELECT * FROM json_to_recordset(%s::json) AS given (
+            match_id int, attempt int, number int, kind text, seat int, at_ms bigint,
+            action text, took_ms int, fault text, note text
+        )
+    ), m AS MATERIALIZED (
+        SELECT id, attempt, finished_at FROM "match"
+        WHERE id = ANY (ARRAY(SELECT match_id FROM v)) ORDER BY id FOR NO KEY UPDATE
+    )
+    INSERT INTO entry (match_id, {_FIELDS})
+    SELECT match_id, {_GIVEN} FROM v JOIN m ON m.id = v.match_id WHERE {_STILL_OPEN}
+    ON CONFLICT DO NOTHING
+"""
+_NAMES = ("match_id", "attempt", *Entry.__struct_fields__)
+
+
 @lru_cache(maxsize=MAX_APPENDS)
-def _append_statement(rows: int) -> str:
+def _sqlite_append(rows: int) -> str:
     # One statement for all rows: `executemany` gives up the interpreter lock for each, and must
     # then win it back from a busy event loop.
-    fields = Entry.__struct_fields__
-    row = f"({', '.join('?' * (len(fields) + 2))})"
+    values = ", ".join([f"({', '.join('?' * _WIDTH)})"] * rows)
+    columns = ", ".join(f"column{number} AS {name}" for number, name in enumerate(_NAMES, 1))
     return (
-        f"INSERT INTO entry (match_id, {', '.join(fields)}) "
-        f"SELECT v.column1, {', '.join(f'v.column{n + 3}' for n in range(len(fields)))} "
-        f'FROM (VALUES {", ".join([row] * rows)}) AS v JOIN "match" AS m ON m.id = v.column1 '
-        "WHERE m.finished_at IS NULL AND m.attempt = COALESCE(v.column2, m.attempt) "
-        "ON CONFLICT DO NOTHING"
+        f"INSERT INTO entry (match_id, {_FIELDS}) SELECT match_id, {_GIVEN} "
+        f'FROM (SELECT {columns} FROM (VALUES {values})) AS v JOIN "match" AS m '
+        f"ON m.id = v.match_id WHERE {_STILL_OPEN} ON CONFLICT DO NOTHING"
     )
 
 
 def append_entries(session: Session, appends: Sequence[Append]) -> int:
     """Returns how many were stored: not one whose number is taken or whose runner is superseded."""
-    values: list[Any] = []
-    for append in appends:
-        values += (append.match_key, append.attempt, *astuple(append.entry))
-    statement = _append_statement(len(appends))
-    return session.connection().exec_driver_sql(statement, tuple(values)).rowcount
+    connection = session.connection()
+    rows = [(append.match_key, append.attempt, *astuple(append.entry)) for append in appends]
+    if connection.dialect.name == "sqlite":
+        values = tuple(chain.from_iterable(rows))
+        return connection.exec_driver_sql(_sqlite_append(len(rows)), values).rowcount
+    objects = json.encode([dict(zip(_NAMES, row, strict=True)) for row in rows]).decode()
+    return connection.exec_driver_sql(_POSTGRESQL_APPEND, (objects,)).rowcount
 
 
 def read_entries(session: Session, match_key: int, after: int = 0) -> list[Entry]:

@@ -200,9 +200,9 @@ class _Found(Exception):
 
 
 @contextlib.asynccontextmanager
-async def simulated(folder, **settings):
+async def simulated(store, **settings):
     clock = StillClock(at("2027-03-01 12:00"))
-    async with open_arena(folder, clock, Settings(house_pace_seconds=0, **settings)) as arena:
+    async with open_arena(store, clock, Settings(house_pace_seconds=0, **settings)) as arena:
         arena.queue = runners = LocalRunners(arena)
         arena.rates.spend = lambda *_: None  # Rates go by real time, and a season takes seconds.
         try:

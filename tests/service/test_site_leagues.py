@@ -35,8 +35,8 @@ MINUTE = 60_000
 
 
 @pytest.fixture
-async def season(tmp_path):
-    async with simulated(tmp_path / "season") as season:
+async def season(store):
+    async with simulated(store) as season:
         await season.accounts("Ana", "Beto", "Caro", "Dani")
         yield season
 

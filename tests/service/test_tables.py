@@ -34,8 +34,8 @@ DAY = 24 * 3600
 
 
 @pytest.fixture
-async def arena(tmp_path):
-    async with open_arena(tmp_path, SkippingClock(), QUICK) as arena, hosting(arena):
+async def arena(store):
+    async with open_arena(store, SkippingClock(), QUICK) as arena, hosting(arena):
         yield arena
 
 
@@ -184,22 +184,22 @@ async def test_in_a_tute_room_the_computer_keeps_a_seat_until_its_player_returns
     assert (record.left, [t.returned for t in record.takeovers]) == (0, [False, True, False])
 
 
-async def test_a_match_resumes_with_the_same_cards_and_a_fresh_clock(tmp_path):
+async def test_a_match_resumes_with_the_same_cards_and_a_fresh_clock(store):
     clock = SkippingClock()
-    async with open_arena(tmp_path, clock, QUICK) as arena, hosting(arena):
+    async with open_arena(store, clock, QUICK) as arena, hosting(arena):
         ana, beto = await new_person(arena, "Ana"), await new_person(arena, "Beto")
         table = await started_room(arena, ana, beto, "truco-2p-15", turn_seconds=60)
         before = (await open_feed(arena, ana, table.match_id)).latest
     skip(arena, 3600)
     restarted = clock.now_ms()
-    async with open_arena(tmp_path, clock, QUICK) as arena, hosting(arena):
+    async with open_arena(store, clock, QUICK) as arena, hosting(arena):
         await claimed(arena, table.match_id, restarted)
         feed = await open_feed(arena, ana, table.match_id)
         assert (feed.latest, feed.time_left_ms() > 30_000) == (before, True)
 
 
-async def test_a_second_server_on_one_folder_is_refused(arena, tmp_path):
-    async with open_arena(tmp_path) as second:
+async def test_a_second_server_on_one_folder_is_refused(tmp_path):
+    async with open_arena(tmp_path) as first, hosting(first), open_arena(tmp_path) as second:
         with pytest.raises(ArenaError, match="another server"):
             async with hosting(second):
                 pass

@@ -59,8 +59,8 @@ class Tab:
 
 
 @pytest.fixture
-async def arena(tmp_path):
-    async with open_arena(tmp_path, SkippingClock(), Settings(stun_urls=STUN)) as arena:
+async def arena(store):
+    async with open_arena(store, SkippingClock(), Settings(stun_urls=STUN)) as arena:
         yield arena
 
 
@@ -104,8 +104,8 @@ async def test_everybody_seated_reads_each_line_once(arena, tabs, open_tab):
         assert await tab.read() == [("Ana", "hola"), ("Beto", "good-luck")]
 
 
-async def test_talk_reaches_another_process_without_any_notice(tmp_path, arena, room, people, tabs):
-    async with open_arena(tmp_path) as other, connected(other, people[1], room) as listener:
+async def test_talk_reaches_another_process_without_any_notice(store, arena, room, people, tabs):
+    async with open_arena(store) as other, connected(other, people[1], room) as listener:
         ana, beto = tabs[0], Tab(other, listener)
         await ana.say("¿me oís?")
         assert await beto.read() == [("Ana", "¿me oís?")]

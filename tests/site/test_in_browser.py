@@ -142,7 +142,7 @@ async def test_a_spectator_follows_a_match_to_its_replay(arena, site, visit):
 
 async def test_standings_follow_another_process_and_keep_scroll_and_focus(arena, site, visit):
     entrants = [f"Entrant {number}" for number in range(9)]
-    command = [sys.executable, "-m", "tests.site.stocking", arena.data_dir, "Cup", *entrants]
+    command = [sys.executable, "-m", "tests.site.stocking", arena.database.store, "Cup", *entrants]
     runner = await asyncio.create_subprocess_exec(*command, cwd=WEB.parent, stdin=PIPE, stdout=PIPE)
     try:
         assert await runner.stdout.readline() == b"played\n"

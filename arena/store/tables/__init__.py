@@ -24,9 +24,10 @@ from arena.store.tables.leagues import (
     PulseRow,
     ReadyRow,
 )
-from arena.store.tables.matches import EntryRow, MatchRow, SeatRow
+from arena.store.tables.matches import EntryRow, MatchRow, SeatRow, SetAsideRow
 from arena.store.tables.people import ApiTokenRow, OneTimeLinkRow, PersonRow, SessionRow, SwitchRow
 from arena.store.tables.players import PlayerRow
+from arena.store.tables.processes import CallTicketRow, ProcessRow
 from arena.store.tables.statistics import AchievementRow, CareerMatchRow, FigureRow, TallyRow
 from arena.store.tables.talk import ChatLineRow, ListenerRow, VoiceSignalRow
 
@@ -38,6 +39,7 @@ __all__ = [
     "BotResultRow",
     "BotRow",
     "CalendarRow",
+    "CallTicketRow",
     "CareerMatchRow",
     "ChairRow",
     "ChatLineRow",
@@ -57,6 +59,7 @@ __all__ = [
     "OwnersDayRow",
     "PersonRow",
     "PlayerRow",
+    "ProcessRow",
     "PulseRow",
     "RankedMatchRow",
     "RatingChangeRow",
@@ -66,6 +69,7 @@ __all__ = [
     "SearchRow",
     "SeatRow",
     "SessionRow",
+    "SetAsideRow",
     "SwitchRow",
     "TableRow",
     "TallyRow",

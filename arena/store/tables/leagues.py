@@ -163,6 +163,8 @@ class PulseRow(Row, table=True):
 
     id: int = Field(default=1, primary_key=True)
     at_ms: int = Field(sa_type=BigInteger)
+    mended_at: int | None = Field(default=None, sa_type=BigInteger)
+    """When a site that shares the database last failed the people and bots connected to it."""
 
 
 class MeetingRow(Row, table=True):

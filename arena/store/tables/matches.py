@@ -3,7 +3,7 @@
 from sqlalchemy import BigInteger, Index, UniqueConstraint, true
 from sqlmodel import Field
 
-from arena.store.tables.base import CLUSTERED, Row, serial_key
+from arena.store.tables.base import CLUSTERED, Row, serial_key, with_default
 
 
 class MatchRow(Row, table=True):
@@ -38,6 +38,8 @@ class MatchRow(Row, table=True):
     """An unlisted match is found only by its id, and by those who played it."""
     attempt: int = 1
     """Raised by each runner that takes the match over. Only the latest may write."""
+    queued: bool = with_default(False)
+    """The server owes it a runner. Not so if it is parked, or `arena league run` plays it."""
     started_at: int = Field(sa_type=BigInteger)
     resumed_at: int = Field(sa_type=BigInteger)
     finished_at: int | None = Field(default=None, sa_type=BigInteger, index=True)
@@ -77,3 +79,17 @@ class EntryRow(Row, table=True):
     took_ms: int | None = None
     fault: str | None = None
     note: str | None = None
+
+
+class SetAsideRow(Row, table=True):
+    """A match that could not be played on, and was cancelled."""
+
+    __tablename__ = "set_aside"
+
+    match_id: int = Field(
+        foreign_key="match.id", primary_key=True, sa_column_kwargs={"autoincrement": False}
+    )
+    at_ms: int = Field(sa_type=BigInteger)
+    cause: str
+    log: str
+    """Every entry as it was found, in JSON. The match keeps those that could be replayed."""

@@ -1,0 +1,95 @@
+"""The embedded store: SQLite in a folder."""
+
+import contextlib
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+from sqlalchemy import URL, Engine, create_engine, event
+from sqlalchemy.exc import DBAPIError
+
+from arena.errors import ArenaError
+from arena.store.backend import beginning_with
+from arena.store.migrating import migrate
+
+FILE_NAME = "arena.sqlite3"
+_BUSY_SECONDS = 30
+_OUTAGES = {
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_CORRUPT,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_NOMEM,
+    sqlite3.SQLITE_NOTADB,
+    sqlite3.SQLITE_PROTOCOL,
+    sqlite3.SQLITE_READONLY,
+}
+
+
+class Embedded:
+    def __init__(self, folder: Path) -> None:
+        self._path = path = folder / FILE_NAME
+        try:
+            # The seeds of matches in play are in here, so it is not for other users to read.
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with FileLock(folder / "migrate.lock"):
+                # Closing any handle on the file would drop this process's SQLite locks on it.
+                if not path.exists():
+                    path.touch(mode=0o600)
+                _migrate(path)
+        except FileExistsError:
+            raise ArenaError(f"{folder}: this is a file, and the data needs a folder") from None
+        except OSError as error:
+            raise ArenaError(f"{folder}: cannot keep data here: {error.strerror}") from None
+        except (DBAPIError, sqlite3.Error) as error:
+            raise ArenaError(f"{path}: {getattr(error, 'orig', error)}") from None
+        self.reading = _engine(path, "BEGIN", "query_only=ON")
+        self.writing = _engine(path, "BEGIN IMMEDIATE", "foreign_keys=ON")
+        self.patient = self.row_writing = self.writing
+
+    def outage(self, error: DBAPIError) -> str | None:
+        primary_code = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF
+        return f"{self._path}: {error.orig}" if primary_code in _OUTAGES else None
+
+    def is_deadlock(self, error: DBAPIError) -> bool:
+        return False
+
+    @contextlib.contextmanager
+    def exclusive(self, name: str) -> Iterator[bool]:
+        with contextlib.ExitStack() as held:
+            try:
+                held.enter_context(FileLock(self._path.with_name(f"{name}.lock"), blocking=False))
+                is_ours = True
+            except Timeout:
+                is_ours = False
+            yield is_ours
+
+
+def _migrate(path: Path) -> None:
+    # Foreign keys stay off here: SQLite alters a table by copying it and dropping the old one.
+    engine = _engine(path, "BEGIN IMMEDIATE", "journal_mode=WAL")
+    try:
+        with engine.begin() as connection:
+            migrate(connection, str(path))
+    finally:
+        engine.dispose()
+
+
+def _engine(path: Path, begin: str, pragma: str) -> Engine:
+    engine = create_engine(
+        URL.create("sqlite", database=str(path)),
+        # Left alone, the driver begins only at the first write, after the reads that it rests on.
+        connect_args={"timeout": _BUSY_SECONDS, "isolation_level": None},
+        # An error's text would otherwise carry seeds and cards into the logs.
+        hide_parameters=True,
+    )
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: Any) -> None:
+        connection.execute("PRAGMA synchronous=FULL")
+        connection.execute(f"PRAGMA {pragma}")
+
+    return beginning_with(engine, begin)

@@ -1,0 +1,98 @@
+"""A PostgreSQL server of the tests' own, on loopback."""
+
+import contextlib
+import itertools
+import os
+import pwd
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import psycopg
+
+from arena.settings import DatabaseUrl
+from arena.store.database import Database
+
+
+def initdb_path():
+    """Debian keeps the server's programs off the PATH."""
+    installed = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
+    return shutil.which("initdb") or (str(installed[-1]) if installed else "initdb")
+
+
+class Postgres:
+    def __init__(self, folder, durable):
+        self._programs = Path(initdb_path()).resolve().parent
+        self._data = Path(folder) / "data"
+        self._names = (f"arena_{number}" for number in itertools.count())
+        self._has_template = False
+        self._settings = ["max_connections=200", "unix_socket_directories="]
+        if not durable:
+            # Only the machine's own crash would show the difference.
+            self._settings += ["fsync=off", "full_page_writes=off"]
+        self._as_user = {"cwd": folder}
+        if os.geteuid() == 0:
+            # PostgreSQL refuses to run as root.
+            nobody = pwd.getpwnam("nobody")
+            self._as_user.update(user=nobody.pw_uid, group=nobody.pw_gid)
+            os.chown(folder, nobody.pw_uid, nobody.pw_gid)
+        with socket.create_server(("127.0.0.1", 0)) as spare:
+            self.port = spare.getsockname()[1]
+        options = ["--auth=trust", "--username=arena", "--encoding=UTF8", "--no-locale", "-N"]
+        initdb = [self._programs / "initdb", *options, self._data]
+        subprocess.run(initdb, check=True, capture_output=True, **self._as_user)
+
+    def start(self):
+        settings = [f"--{setting}" for setting in self._settings]
+        command = [self._programs / "postgres", "-D", self._data, "-h", "127.0.0.1", *settings]
+        log = self._data.with_name("log")
+        with log.open("ab") as output:
+            self._process = subprocess.Popen(
+                [*command, "-p", str(self.port)], stdout=output, stderr=output, **self._as_user
+            )
+        while True:
+            assert self._process.poll() is None, log.read_text()
+            with contextlib.suppress(psycopg.OperationalError):
+                return self.run("SELECT 1")
+            time.sleep(0.05)
+
+    def crash(self):
+        """Stops with no checkpoint and no goodbye, so that the next start has to recover."""
+        self._process.send_signal(signal.SIGQUIT)
+        self._process.wait()
+
+    def url(self, name):
+        return DatabaseUrl(f"postgresql://arena@127.0.0.1:{self.port}/{name}")
+
+    def run(self, statement):
+        with psycopg.connect(self.url("postgres").text, autocommit=True) as connection:
+            connection.execute(statement)
+
+    @contextlib.contextmanager
+    def database(self, *, migrated=True):
+        """Copying migrated tables is several times quicker than making them."""
+        if migrated and not self._has_template:
+            self.run("CREATE DATABASE migrated")
+            Database(self.url("migrated")).close()
+            self._has_template = True
+        name, template = next(self._names), "migrated" if migrated else "template0"
+        self.run(f"CREATE DATABASE {name} TEMPLATE {template}")
+        try:
+            yield self.url(name)
+        finally:
+            self.run(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@contextlib.contextmanager
+def running_postgres(*, durable=False):
+    with tempfile.TemporaryDirectory(prefix="arena-postgres-") as folder:
+        server = Postgres(folder, durable)
+        server.start()
+        try:
+            yield server
+        finally:
+            server.crash()
