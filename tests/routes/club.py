@@ -1,0 +1,261 @@
+"""A site with one of everything, in every state that a route needs. Nothing runs by itself.
+
+Ana owns the bots and hosts the tables, Bea plays against her, and Olga organises their leagues.
+"""
+
+import contextlib
+from datetime import timedelta
+from ipaddress import ip_address
+
+from msgspec import Struct
+from sqlmodel import select
+
+from arena.competition.terms import terms_from
+from arena.errors import ArenaError
+from arena.protocol.messages import Description
+from arena.referee.match import Entry
+from arena.seats.guard import AddressGuard
+from arena.service import (
+    account_links,
+    api_tokens,
+    bot_practice,
+    bot_submission,
+    fixture_meeting,
+    ladder_entry,
+    ladder_search,
+    league_entries,
+    league_rulings,
+    league_setup,
+    moves,
+    my_fixtures,
+    table_changes,
+    talk_chat,
+    talk_presence,
+)
+from arena.service.bot_lines import Greeting
+from arena.service.browsing_entrants import list_entrants
+from arena.service.browsing_fixtures import get_fixture
+from arena.service.context import open_arena
+from arena.service.fixture_play import advance_fixture
+from arena.service.league_clock import take_due_fixtures
+from arena.service.league_lineups import Member
+from arena.service.paging import moment
+from arena.service.running import play_stored
+from arena.service.table_opening import open_room
+from arena.service.table_views import TableTerms, get_table
+from arena.settings import Settings
+from arena.store.entries import Append
+from arena.store.matches import find_match, load_match
+from arena.store.tables import BotRow
+from tests.people import ADDRESS
+from tests.ranked import ranked
+from tests.service.season import StillClock, at
+from tests.signing_in import PASSWORD, new_account, new_guest
+
+VARIANT = "truco-2p-15"
+BOT_HOST = "lair.test"
+
+_ACCOUNTS = {
+    "player": ("Eve", "player"),
+    "owner": ("Ana", "player"),
+    "rival": ("Bea", "player"),
+    "other organiser": ("Otto", "organiser"),
+    "organiser": ("Olga", "organiser"),
+    "admin": ("Ruth", "admin"),
+    "second admin": ("Sol", "admin"),
+    "bystander": ("Vic", "player"),
+}
+
+
+class Club(Struct):
+    arena: object
+    visitors: dict = {}
+    """By role, as `tokens` is."""
+    tokens: dict = {}
+    names: dict = {}
+    """What each `{placeholder}` of a request or a secret stands for."""
+
+    def person(self, role):
+        return self.visitors[role].person
+
+    async def stored(self, match_id):
+        return await self.arena.database.read(lambda s: load_match(s, find_match(s, match_id)))
+
+
+@contextlib.asynccontextmanager
+async def open_club(store):
+    clock = StillClock(at("2027-03-01 12:00"))
+    async with open_arena(store, clock, Settings(bot_port=50051, thinkers=1)) as arena:
+        arena.rates.spend = lambda *_: None
+        _cut_off_from_the_network(arena)
+        club = Club(arena)
+        for stock in (_people, _bots, _tables, _leagues_taking_entries, _leagues_under_way):
+            await stock(club, arena, club.names)
+        yield club
+
+
+def _cut_off_from_the_network(arena):
+    """With no runners or checks, only these two would look up or dial a bot's address."""
+
+    async def look_up(host):
+        if host not in (BOT_HOST, "127.0.0.1"):
+            raise ArenaError(f"the host name {host} does not resolve")
+        return [ip_address("127.0.0.1")]
+
+    async def greet(_key):
+        return Greeting(Description(version="1", variants=("truco",)), 1)
+
+    arena.bot_lines.guard = AddressGuard(["127.0.0.1"], look_up)
+    arena.bot_lines.greet = greet
+
+
+async def _people(club, arena, names):
+    names["first_admin_key"] = await account_links.first_admin_key(arena)
+    club.visitors["guest"] = await new_guest(arena, "Gus")
+    for role, (name, rank) in _ACCOUNTS.items():
+        club.visitors[role] = await new_account(arena, name, rank)
+        label = "Laptop in the attic" if role == "owner" else "tests"
+        club.tokens[role] = await api_tokens.create_token(arena, club.person(role), label)
+        # A token's first use is noted, which would look like a change.
+        await api_tokens.token_holder(arena, club.tokens[role])
+    ana, vic = club.person("owner"), club.person("bystander")
+    names.update(
+        ana=ana.id,
+        bea=club.person("rival").id,
+        vic=vic.id,
+        password=PASSWORD,
+        api_token=club.tokens["owner"],
+        session=club.visitors["owner"].secret,
+        token_id=(await api_tokens.list_tokens(arena, ana))[0].id,
+        calendar=await my_fixtures.replace_calendar(arena, ana),
+        reset_key=await account_links.password_key(arena, vic.id),
+    )
+
+
+async def _bots(club, arena, names):
+    """`lince` has played and is on the ladder. `puma` takes challenges."""
+    ana = club.person("owner")
+    for name in ("puma", "lince"):
+        issued = await bot_submission.submit_bot(arena, ana, name, f"{BOT_HOST}:50051")
+        names[name], names["bot_secret"] = issued.bot.id, issued.secret
+
+    def pass_the_check(session):
+        for bot in session.exec(select(BotRow)):
+            bot.passed = bot.address_proved = True
+            bot.check_asked, bot.check_due_at = False, None
+            bot.version, bot.variants, bot.open_to_challenges = "1", "truco", bot.name_key == "puma"
+
+    await arena.database.write(pass_the_check)
+    [match_id] = await bot_practice.start_practice(arena, ana, "lince", VARIANT, "easy", 1)
+    stored = await club.stored(match_id)
+    match, said = stored.match, [("a private note", None), ("a private traceback", "error")]
+    while said:
+        seat, action = match.state.to_act, match.state.legal_actions()[0]
+        note, fault = said.pop() if match.players[seat].name == "lince" else (None, None)
+        entry = Entry(match.next_number, "action", seat, 0, action, note=note, fault=fault)
+        match.apply(entry)
+        assert await arena.appender.append(Append(stored.key, None, entry))
+    await moves.append_composed(
+        arena, match_id, lambda s: Entry(match.next_number, "resigned", 1, 0)
+    )
+    await _finish(club, match_id)
+    names["practice"] = match_id
+
+    await ladder_entry.prepare_ladders(arena)
+    await ladder_entry.set_enrolled(arena, ana, VARIANT, names["lince"], True)
+    names["ranked_match"] = await ranked(arena, [ana.id, names["bea"]])
+    await ladder_search.start_search(arena, ana, VARIANT)
+
+
+async def _tables(club, arena, names):
+    """A `room` with seats free, a `table` in play, one that Ana has `left`, and one `over`."""
+    ana, bea = club.person("owner"), club.person("rival")
+    for name in ("room", "table", "left", "over"):
+        # Only in Tute does the computer take over from somebody who resigns.
+        variant = {"room": "truco-4p-15", "left": "tute-2p-3"}.get(name, VARIANT)
+        terms = TableTerms(variant, "easy")
+        names[name] = table_id = await open_room(arena, ana, terms, ADDRESS)
+        await table_changes.sit(arena, bea, table_id, 1)
+        if name != "room":
+            await table_changes.start(arena, ana, table_id)
+        table = await get_table(arena, ana, table_id)
+        names[f"{name}_code"], names[f"{name}_match"] = table.code, table.match_id
+    async with talk_presence.connected(arena, ana, names["room"]) as listener:
+        await talk_chat.say(arena, listener, "0" * 16, "just between us")
+
+    for name in ("left_match", "over_match"):
+        await moves.resign(arena, ana, names[name])
+    await _finish(club, names["over_match"])
+
+    match = (await club.stored(names["table_match"])).match
+    if match.state.to_act == 1:
+        await moves.make_move(arena, bea, match.id, 0, match.state.legal_actions()[0])
+        match = (await club.stored(match.id)).match
+    names.update(
+        after=str(len(match.entries)), card=match.state.legal_actions()[0], seed=match.seed.hex()
+    )
+
+
+async def _leagues_taking_entries(club, arena, names):
+    """Olga's `open` one, with an applicant and an invitation, and one that is Otto's."""
+    olga, vic = club.person("organiser"), club.person("bystander")
+    entrants = [{"name": "Lynx", "bot": "lince"}, {"name": "House", "bot": "easy"}]
+    names["open"] = slug = await _league(club, "Open", entrants, days=7, entry="approval")
+    invitee = league_entries.Entry((Member("invitee", "Rosa Roster", "student-4711"),))
+    await league_entries.add_entries(arena, olga, slug, [invitee])
+    applicant = league_entries.Entry((Member("person", vic.name),), "Hopeful Applicant")
+    names["applicant"] = await league_entries.join_league(arena, vic, slug, applicant)
+    lynx, _, invited, _ = await list_entrants(arena, slug, olga)
+    names.update(lynx=lynx.id, invitation=invited.seats[0].invitation)
+    names["ottos"] = await _league(club, "Ottos", [], days=7, by="other organiser")
+
+
+async def _leagues_under_way(club, arena, names):
+    """The public `cup` of pairs withholds replays, `club` is for members, `paused` is unlisted."""
+    olga = club.person("organiser")
+    singles = [{"name": name, "person": name} for name in ("Ana", "Bea")]
+    pairs = [{**single, "partner_bot": "easy"} for single in singles]
+    names.update(
+        cup=await _league(club, "Cup", pairs, variant="truco-4p-15", withhold_replays=True),
+        club=await _league(club, "Secret Society", singles, visibility="members"),
+        paused=await _league(club, "Backroom", singles, visibility="unlisted"),
+    )
+    for league in ("cup", "club", "paused"):
+        await league_setup.start_league(arena, olga, names[league])
+        names[f"{league}_ana"] = (await list_entrants(arena, names[league], olga))[0].id
+    await league_rulings.pause_league(arena, olga, names["paused"], "holidays")
+    arena.clock.ms += 1000
+
+    for league in ("cup", "club"):
+        table = await _meet(club, names[league])
+        await moves.resign(arena, club.person("rival"), table.match_id)
+        names[f"{league}_match"] = table.match_id
+        names[f"{league}_seed"] = (await _finish(club, table.match_id)).seed.hex()
+    table = await _meet(club, names["club"])
+    names.update(club_table=table.id, club_live_match=table.match_id)
+    for name, hours in (("soon", 2), ("later", 5)):
+        when = moment(arena.clock.ms) + timedelta(hours=hours)
+        names[name] = when.isoformat(timespec="seconds")
+
+
+async def _league(club, name, entrants, days=0, by="organiser", **keys):
+    first = moment(club.arena.clock.ms) + timedelta(days=days, seconds=1)
+    schedule = {"timezone": "UTC", "first_round": first.isoformat(), "every": "7 days"}
+    usual = {"variant": VARIANT, "players": "both", "legs": 1, "matches_per_fixture": 3}
+    terms = terms_from({"name": name, "entrants": entrants, "schedule": schedule, **usual, **keys})
+    return await league_setup.create_league(club.arena, club.person(by), terms)
+
+
+async def _meet(club, slug):
+    arena, ana = club.arena, club.person("owner")
+    for person in (ana, club.person("rival")):
+        await fixture_meeting.set_ready(arena, person, slug, 1, True)
+    for key in await take_due_fixtures(arena):
+        await advance_fixture(arena, key)
+    return await get_table(arena, ana, (await get_fixture(arena, slug, 1, ana)).my_table)
+
+
+async def _finish(club, match_id):
+    stored = await club.stored(match_id)
+    assert await play_stored(club.arena, stored, [])
+    return stored.match
