@@ -6,6 +6,7 @@ import sqlite3
 import threading
 
 import pytest
+import pytest_asyncio
 
 from arena.games import get_variant
 from arena.referee.dealing import new_seed
@@ -98,8 +99,12 @@ TAMPERINGS = {
 }
 
 
+def opened(folder):
+    return contextlib.closing(sqlite3.connect(folder / FILE_NAME))
+
+
 def tamper(folder, statement):
-    with contextlib.closing(sqlite3.connect(folder / FILE_NAME)) as connection, connection:
+    with opened(folder) as connection, connection:
         assert connection.execute(statement).rowcount > 0
 
 
@@ -108,10 +113,20 @@ async def audited(store):
         return await audit(arena)
 
 
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def scratch(tmp_path_factory):
+    """One for all the tamperings, which spares compiling the audit's queries for each."""
+    async with open_arena(tmp_path_factory.mktemp("scratch")) as arena:
+        yield arena
+
+
 @pytest.mark.parametrize("statement", TAMPERINGS)
-async def test_tampering_is_caught_and_put_in_words(copied, statement):
-    tamper(copied, statement)
-    differences = (await audited(copied)).differences
+async def test_tampering_is_caught_and_put_in_words(scratch, stocked, statement):
+    folder = scratch.database.store
+    with opened(stocked.folder) as original, opened(folder) as copy:
+        original.backup(copy)
+    tamper(folder, statement)
+    differences = (await audit(scratch)).differences
     assert any(re.search(TAMPERINGS[statement], line) for line in differences), differences
 
 
