@@ -98,7 +98,7 @@ class BotRecount:
     def add(self, stored: StoredMatch) -> None:
         if stored.finished_at is None:
             return
-        for key, won in bot_results(self._findings.session, stored):
+        for key, won in bot_results(stored, {}):
             totals = self._results[key]
             totals.update(played=1, won=int(won))
             totals["last_at"] = max(totals["last_at"], stored.finished_at)

@@ -1,12 +1,12 @@
 """Queries on submitted bots, and the totals that their matches add to."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import func
 from sqlmodel import Session, col, select
 
-from arena.store.matches import Sitter, StoredMatch
+from arena.store.matches import StoredMatch
 from arena.store.tables import (
     BotFaultRow,
     BotResultRow,
@@ -77,7 +77,9 @@ def count_for_bots(session: Session, stored: StoredMatch, now: int) -> None:
     match, outcome = stored.match, stored.match.outcome
     assert outcome is not None
     session.add_all(fault_rows(stored))
-    for key, won in bot_results(session, stored):
+    # Read afresh: a bot whose owner was deleted during the match has a new id.
+    fresh = select(PlayerRow.id, PlayerRow.public_id).where(col(PlayerRow.id).in_(keys.values()))
+    for key, won in bot_results(stored, dict(session.exec(fresh).all())):
         row = session.get(BotResultRow, tuple(key), with_for_update=True)
         row = row or BotResultRow(**key._asdict(), last_at=now)
         row.played += 1
@@ -107,27 +109,26 @@ def fault_rows(stored: StoredMatch) -> Iterator[BotFaultRow]:
                 )
 
 
-def bot_results(session: Session, stored: StoredMatch) -> Iterator[tuple[ResultKey, bool]]:
-    """Each total that a finished match adds to, and whether as a win."""
+def bot_results(
+    stored: StoredMatch, new_ids: Mapping[int, str]
+) -> Iterator[tuple[ResultKey, bool]]:
+    """Each total that a finished match adds to, and whether as a win. `new_ids` is by key."""
     match, outcome = stored.match, stored.match.outcome
     if outcome is None or not outcome.places:
         return
     side_of = match.variant.side_of
+    as_opponents = [
+        "" if player.kind == "person" else new_ids.get(sitter.player_key, player.id)
+        for player, sitter in zip(match.players, stored.sitters, strict=True)
+    ]
     # A bot that fills both seats of a side has still played one match.
     seats = {(key, side_of(seat)): seat for seat, key in _bots_by_seat(stored).items()}
     for (key, side), seat in seats.items():
-        rivals = (rival for other, rival in enumerate(stored.sitters) if side_of(other) != side)
+        rivals = {rival for other, rival in enumerate(as_opponents) if side_of(other) != side}
         version = match.players[seat].version or ""
-        for opponent in sorted({_as_opponent(session, rival) for rival in rivals}):
+        for opponent in sorted(rivals):
             yield ResultKey(key, version, match.variant.name, opponent), outcome.places[side] == 1
 
 
 def _bots_by_seat(stored: StoredMatch) -> dict[int, int]:
     return {s: sitter.player_key for s, sitter in enumerate(stored.sitters) if sitter.kind == "bot"}
-
-
-def _as_opponent(session: Session, sitter: Sitter) -> str:
-    # Read afresh: a bot whose owner was deleted during the match has a new id.
-    return (
-        "" if sitter.kind == "person" else session.get_one(PlayerRow, sitter.player_key).public_id
-    )
