@@ -644,7 +644,11 @@ def upgrade() -> None:
         batch_op.create_index(
             batch_op.f("ix_match_league_id_id"), ["league_id", "id"], unique=False
         )
+        batch_op.create_index(batch_op.f("ix_match_listed_id"), ["listed", "id"], unique=False)
         batch_op.create_index(batch_op.f("ix_match_table_id_id"), ["table_id", "id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_match_variant_listed_id"), ["variant", "listed", "id"], unique=False
+        )
 
     op.create_table(
         "meeting",
@@ -702,9 +706,9 @@ def upgrade() -> None:
         "entry",
         sa.Column("match_id", sa.Integer(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
-        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=True),
         sa.Column("seat", sa.Integer(), nullable=False),
-        sa.Column("at_ms", sa.BigInteger(), nullable=False),
+        sa.Column("elapsed_ms", sa.BigInteger(), nullable=False),
         sa.Column("action", sa.String(), nullable=True),
         sa.Column("took_ms", sa.Integer(), nullable=True),
         sa.Column("fault", sa.String(), nullable=True),
@@ -758,6 +762,8 @@ def upgrade() -> None:
         sa.Column("seat", sa.Integer(), nullable=False),
         sa.Column("player_id", sa.Integer(), nullable=False),
         sa.Column("entrant_id", sa.Integer(), nullable=True),
+        sa.Column("variant", sa.String(), nullable=False),
+        sa.Column("listed", sa.Boolean(), nullable=False),
         sa.Column("version", sa.String(), nullable=True),
         sa.Column("luck", sa.BigInteger(), nullable=False),
         sa.Column("score", sa.Integer(), nullable=True),
@@ -771,7 +777,22 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("seat", schema=None) as batch_op:
         batch_op.create_index(
+            batch_op.f("ix_seat_player_id_entrant_id_match_id"),
+            ["player_id", "entrant_id", "match_id"],
+            unique=False,
+        )
+        batch_op.create_index(
+            batch_op.f("ix_seat_player_id_listed_match_id"),
+            ["player_id", "listed", "match_id"],
+            unique=False,
+        )
+        batch_op.create_index(
             batch_op.f("ix_seat_player_id_match_id"), ["player_id", "match_id"], unique=False
+        )
+        batch_op.create_index(
+            batch_op.f("ix_seat_player_id_variant_listed_match_id"),
+            ["player_id", "variant", "listed", "match_id"],
+            unique=False,
         )
 
     op.create_table(
