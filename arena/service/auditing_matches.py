@@ -14,6 +14,7 @@ from arena.referee.match import Entry, EntryKind, Match, Player
 from arena.referee.records import record_of
 from arena.referee.verify import verify
 from arena.service.auditing_findings import Findings
+from arena.store.entries import LOGS
 from arena.store.matches import Sitter, StoredMatch, faults_by_seat
 from arena.store.tables import EntryRow, MatchRow, PlayerRow, SeatRow
 
@@ -41,12 +42,9 @@ def replays(
 ) -> Iterator[tuple[Row[Any], Seats, StoredMatch | str]]:
     """Each row with its seats and its replay, or else the reason that it does not replay."""
     seats, logs = seats_of(findings, matches), defaultdict(list)
-    for entry in findings.rows(
-        select(_ENTRY.c.match_id, *(_ENTRY.c[name] for name in Entry.__struct_fields__))
-        .where(_ENTRY.c.match_id.in_([match.id for match in matches]))
-        .order_by(_ENTRY.c.match_id, _ENTRY.c.number)
-    ):
-        logs[entry[0]].append(Entry(*entry[1:]))
+    of_matches = _ENTRY.c.match_id.in_([match.id for match in matches])
+    for *fields, key in findings.rows(LOGS.add_columns(_ENTRY.c.match_id).where(of_matches)):
+        logs[key].append(Entry(*fields))
     for row in matches:
         try:
             yield row, seats[row.id], _replay(row, seats[row.id], logs[row.id])
@@ -56,6 +54,9 @@ def replays(
 
 def check_result(findings: Findings, row: Row[Any], seats: Seats, match: Match) -> None:
     place, outcome = f"match {row.public_id}", match.outcome
+    repeated = {"variant": row.variant, "listed": row.listed}
+    for seat in seats:
+        findings.compare(f"{place}, seat {seat.seat}", seat, repeated)
     if row.finished_at is None:
         # Its log may be complete: the result is a later commit than the last entry.
         findings.compare(place, row, dict.fromkeys(("ended", "winner", "left_seat")))

@@ -143,7 +143,7 @@ def _faults(session: Session, rows: Sequence[BotFaultRow]) -> list[BotFault]:
                 reason=entry.fault or "",
                 cause=entry.note or "",
                 took_ms=entry.took_ms,
-                at=moment(entry.at_ms),
+                at=moment(match.started_at + entry.elapsed_ms),
             )
         )
     return faults

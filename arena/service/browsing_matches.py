@@ -20,6 +20,7 @@ from arena.service.league_access import league_row, may_see, withholds_replays
 from arena.service.paging import DEFAULT_LIMIT, Page, moment, page_of
 from arena.service.person import Person
 from arena.store.bots import bots_of
+from arena.store.match_lists import match_keys
 from arena.store.matches import find_match, load_match
 from arena.store.tables import FixtureRow, LeagueRow, MatchRow, PlayerRow, SeatRow
 
@@ -85,20 +86,19 @@ async def list_matches(
     """
 
     def read(session: Session) -> Page[MatchSummary]:
-        query = select(MatchRow)
-        if not league and (viewer is None or player != viewer.id):
-            query = query.where(col(MatchRow.listed))
-        if league:
-            query = query.where(MatchRow.league_id == league_row(session, league, viewer).id)
-        if player:
-            seated = select(SeatRow.match_id).join(PlayerRow).where(PlayerRow.public_id == player)
-            query = query.where(col(MatchRow.id).in_(seated))
-        if variant:
-            query = query.where(MatchRow.variant == get_variant(variant).name)
-        if status is not None:
-            playing = col(MatchRow.finished_at).is_(None)
-            query = query.where(playing if status == "playing" else ~playing)
-        return page_of(session, query, MatchRow.id, cursor, limit, summarise_matches)
+        query, key = match_keys(
+            session,
+            league=league_row(session, league, viewer) if league else None,
+            player=player or None,
+            variant=get_variant(variant).name if variant else None,
+            in_play=None if status is None else status == "playing",
+            only_listed=not league and (viewer is None or player != viewer.id),
+        )
+        return page_of(session, query, key, cursor, limit, summarise)
+
+    def summarise(session: Session, keys: Sequence[int]) -> list[MatchSummary]:
+        rows = select(MatchRow).where(col(MatchRow.id).in_(keys)).order_by(col(MatchRow.id).desc())
+        return summarise_matches(session, session.exec(rows).all())
 
     return await arena.database.read(read)
 

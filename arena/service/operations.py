@@ -12,6 +12,7 @@ from arena.service.browsing_matches import MatchSummary, summarise_matches
 from arena.service.context import Arena
 from arena.service.operations_load import Load, load_of
 from arena.service.paging import moment
+from arena.store.entries import AT_MS
 from arena.store.tables import BotFaultRow, BotRow, EntryRow, MatchRow, SetAsideRow
 
 _MAX_ROWS = 20
@@ -65,7 +66,7 @@ def _live(session: Session) -> list[LiveMatch]:
     rows = session.exec(unfinished.order_by(is_parked, col(MatchRow.id)).limit(_MAX_ROWS)).all()
     live = []
     for row, summary in zip(rows, summarise_matches(session, rows), strict=True):
-        entries = select(EntryRow.number, EntryRow.at_ms).where(EntryRow.match_id == row.id)
+        entries = select(EntryRow.number, AT_MS).join(MatchRow).where(EntryRow.match_id == row.id)
         last = session.exec(entries.order_by(col(EntryRow.number).desc()).limit(1)).first()
         live.append(
             LiveMatch(summary, last[0], moment(last[1])) if last else LiveMatch(summary, 0, None)
@@ -81,7 +82,8 @@ def _failing_bots(session: Session, since: int) -> list[FailingBot]:
     for key, reason, count in session.exec(
         select(latest.c.bot_id, EntryRow.fault, func.count())
         .join(EntryRow, is_its_entry)
-        .where(EntryRow.at_ms >= since)
+        .join(MatchRow, col(MatchRow.id) == EntryRow.match_id)
+        .where(since <= AT_MS)
         .group_by(latest.c.bot_id, col(EntryRow.fault))
     ):
         faults[key][reason or ""] = count

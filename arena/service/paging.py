@@ -34,7 +34,10 @@ def page_of(
     *,
     ascending: bool = False,
 ) -> Page[T]:
-    """Page by an integer `key` column, so that rows added meanwhile shift nothing."""
+    """Page by an integer `key` column, so that rows added meanwhile shift nothing.
+
+    The query gives rows that have the key, or the keys themselves.
+    """
     if not 1 <= limit <= MAX_LIMIT:
         raise Invalid(f"limit must be from 1 to {MAX_LIMIT}")
     if cursor:
@@ -42,8 +45,9 @@ def page_of(
             raise Invalid("cursor must be the `next` of an earlier page")
         query = query.where(key > int(cursor) if ascending else key < int(cursor))
     rows = session.exec(query.order_by(key if ascending else key.desc()).limit(limit + 1)).all()
-    following = str(getattr(rows[limit - 1], key.key)) if len(rows) > limit else None
-    return Page(summarise(session, rows[:limit]), following)
+    rows, has_more = rows[:limit], len(rows) > limit
+    following = str(getattr(rows[-1], key.key, rows[-1])) if has_more else None
+    return Page(summarise(session, rows), following)
 
 
 def moment(ms: int) -> datetime:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from limits import parse
 from sqlalchemy import update
-from sqlmodel import Session, col
+from sqlmodel import Session, col, select
 
 from arena.games import get_variant
 from arena.service.bot_admission import call_up
@@ -16,7 +16,7 @@ from arena.service.table_matches import deal_match
 from arena.service.table_opening import apply_terms, checked_terms, count_deal
 from arena.service.table_views import Phase, TableTerms, phase_of, table_row
 from arena.store import card_tables
-from arena.store.tables import ChairRow, MatchRow, TableRow
+from arena.store.tables import ChairRow, MatchRow, SeatRow, TableRow
 
 _CHANGES_PER_PERSON = parse("120/minute")
 
@@ -73,9 +73,10 @@ async def set_listed(arena: Arena, person: Person, table_id: str, listed: bool) 
     def change(session: Session, table: TableRow) -> None:
         _require_host(table, person)
         table.listed = listed
-        session.exec(
-            update(MatchRow).where(col(MatchRow.table_id) == table.id).values(listed=listed)
-        )
+        is_its = col(MatchRow.table_id) == table.id
+        in_its = col(SeatRow.match_id).in_(select(MatchRow.id).where(is_its))
+        session.exec(update(MatchRow).where(is_its).values(listed=listed))
+        session.exec(update(SeatRow).where(in_its).values(listed=listed))
 
     await _change(arena, person, table_id, change)
 

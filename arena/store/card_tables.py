@@ -63,8 +63,8 @@ def last_activity(session: Session, table: TableRow) -> int:
     match = latest_match(session, table.id)
     if match is None:
         return table.active_at
-    moved = session.exec(select(func.max(EntryRow.at_ms)).where(EntryRow.match_id == match.id))
-    return max(table.active_at, moved.one() or 0)
+    moved = select(func.max(EntryRow.elapsed_ms)).where(EntryRow.match_id == match.id)
+    return max(table.active_at, match.started_at + (session.exec(moved).one() or 0))
 
 
 def close_table(session: Session, table: TableRow, now: int) -> None:

@@ -6,20 +6,25 @@ from itertools import chain
 
 from msgspec import Struct, json
 from msgspec.structs import astuple
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, func, select
 from sqlmodel import Session
 
 from arena.referee.match import Entry
-from arena.store.tables import EntryRow
+from arena.store.tables import EntryRow, MatchRow
 
 MAX_APPENDS = 512
 
 _COLUMNS = EntryRow.__table__.c
-_READ = (
-    select(*(_COLUMNS[name] for name in Entry.__struct_fields__))
-    .where(_COLUMNS.match_id == bindparam("match"), _COLUMNS.number > bindparam("after"))
-    .order_by(_COLUMNS.number)
+AT_MS = MatchRow.__table__.c.started_at + _COLUMNS.elapsed_ms
+"""When an entry was made, in a query that joins its match."""
+_AS_FIELDS = {**_COLUMNS, "kind": func.coalesce(_COLUMNS.kind, "action"), "at_ms": AT_MS}
+LOGS = (
+    select(*(_AS_FIELDS[name] for name in Entry.__struct_fields__))
+    .join_from(EntryRow, MatchRow)
+    .order_by(_COLUMNS.match_id, _COLUMNS.number)
 )
+"""The fields of every `Entry`, in order."""
+_READ = LOGS.where(_COLUMNS.match_id == bindparam("match"), _COLUMNS.number > bindparam("after"))
 
 
 class Append(Struct, frozen=True):
@@ -29,8 +34,11 @@ class Append(Struct, frozen=True):
     entry: Entry
 
 
-_FIELDS = ", ".join(Entry.__struct_fields__)
-_GIVEN = ", ".join(f"v.{field}" for field in Entry.__struct_fields__)
+_FIELDS = "number, kind, seat, elapsed_ms, action, took_ms, fault, note"
+_GIVEN = (
+    "v.number, NULLIF(v.kind, 'action'), v.seat, v.at_ms - m.started_at,"
+    " v.action, v.took_ms, v.fault, v.note"
+)
 _STILL_OPEN = "m.finished_at IS NULL AND m.attempt = COALESCE(v.attempt, m.attempt)"
 _WIDTH = len(Entry.__struct_fields__) + 2
 
@@ -42,7 +50,7 @@ _POSTGRESQL_APPEND = f"""
             action text, took_ms int, fault text, note text
         )
     ), m AS MATERIALIZED (
-        SELECT id, attempt, finished_at FROM "match"
+        SELECT id, attempt, started_at, finished_at FROM "match"
         WHERE id = ANY (ARRAY(SELECT match_id FROM v)) ORDER BY id FOR NO KEY UPDATE
     )
     INSERT INTO entry (match_id, {_FIELDS})

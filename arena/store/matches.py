@@ -92,6 +92,8 @@ def add_match(
                 "seat": seat,
                 "player_id": sitter.player_key,
                 "entrant_id": sitter.entrant_key,
+                "variant": match.variant.name,
+                "listed": columns.get("listed", True),
                 "version": player.version,
                 "luck": player.luck,
             }

@@ -47,7 +47,7 @@ TAMPERINGS = {
     f'DELETE FROM "match" WHERE id = {PLAYED}': "table seat has 2 rows whose match is missing",
     f"DELETE FROM entry WHERE match_id = {PLAYED} AND number = 2": "entry 2 of its log is missing",
     f"DELETE FROM entry WHERE {LAST}": "its log stops before the end",
-    f"INSERT INTO entry (match_id, number, kind, seat, at_ms)"
+    f"INSERT INTO entry (match_id, number, kind, seat, elapsed_ms)"
     f" SELECT match_id, number + 1, 'resigned', 0, 0 FROM entry WHERE {LAST}": "after its end",
     f"UPDATE entry SET action = 'banana' WHERE {LAST}": "is not legal .*'banana'",
     f"UPDATE entry SET kind = 'fled' WHERE {LAST}": "unknown kind",
@@ -56,6 +56,8 @@ TAMPERINGS = {
     "UPDATE entry SET kind = 'absent' WHERE kind = 'resigned'": "absent without three faults",
     f"UPDATE seat SET score = score + 1 WHERE match_id = {PLAYED}": "seat 0: score is",
     f"UPDATE seat SET place = 3 - place WHERE match_id = {PLAYED}": "seat 1: place is",
+    f"UPDATE seat SET listed = NOT listed WHERE match_id = {LIVE}": "seat 0: listed is",
+    f"UPDATE seat SET variant = 'mus' WHERE match_id = {PLAYED}": "seat 1: variant is 'mus'",
     f"UPDATE seat SET faults = 0 WHERE match_id = {RATED}": "faults is 0 but should be 1",
     f"UPDATE seat SET score = 1 WHERE match_id = {LIVE}": "score is 1 but should be empty",
     f"DELETE FROM seat WHERE match_id = {RATED} AND seat = 1": "does not have the 2 seats",

@@ -61,7 +61,9 @@ async def test_work_that_breaks_a_foreign_key_keeps_nothing_and_is_no_outage(dat
     def work(session):
         session.add(player := PlayerRow(public_id="p", kind="league", name="ada"))
         session.flush()
-        session.add(SeatRow(match_id=404, seat=0, player_id=player.id, luck=0))
+        session.add(
+            SeatRow(match_id=404, seat=0, player_id=player.id, variant="", listed=True, luck=0)
+        )
 
     with pytest.raises(Exception, match=r"(?i)foreign key"):
         await database.write(work)

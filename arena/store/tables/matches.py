@@ -13,6 +13,8 @@ class MatchRow(Row, table=True):
         Index(None, "league_id", "id"),
         Index(None, "league_id", "finished_at"),
         Index(None, "table_id", "id"),
+        Index(None, "listed", "id"),
+        Index(None, "variant", "listed", "id"),
     )
 
     id: int = serial_key()
@@ -50,12 +52,21 @@ class MatchRow(Row, table=True):
 
 class SeatRow(Row, table=True):
     __tablename__ = "seat"
-    __table_args__ = (Index(None, "player_id", "match_id"), CLUSTERED)
+    __table_args__ = (
+        Index(None, "player_id", "match_id"),
+        Index(None, "player_id", "listed", "match_id"),
+        Index(None, "player_id", "variant", "listed", "match_id"),
+        Index(None, "player_id", "entrant_id", "match_id"),
+        CLUSTERED,
+    )
 
     match_id: int = Field(foreign_key="match.id", primary_key=True)
     seat: int = Field(primary_key=True)
     player_id: int = Field(foreign_key="player.id")
     entrant_id: int | None = Field(default=None, foreign_key="entrant.id")
+    variant: str
+    listed: bool
+    """This and `variant` are the match's, repeated so that a player's matches can be indexed."""
     version: str | None = None
     luck: int = Field(sa_type=BigInteger)
     score: int | None = None
@@ -65,16 +76,21 @@ class SeatRow(Row, table=True):
 
 
 class EntryRow(Row, table=True):
-    """The key is what settles a race: of two entries with one number, one is stored."""
+    """The key is what settles a race: of two entries with one number, one is stored.
+
+    These rows are most of a store, so they are kept short. `entries.LOGS` reads them as `Entry`s.
+    """
 
     __tablename__ = "entry"
     __table_args__ = CLUSTERED
 
     match_id: int = Field(foreign_key="match.id", primary_key=True)
     number: int = Field(primary_key=True)
-    kind: str
+    kind: str | None = None
+    """None for an action."""
     seat: int
-    at_ms: int = Field(sa_type=BigInteger)
+    elapsed_ms: int = Field(sa_type=BigInteger)
+    """Since the match's `started_at`."""
     action: str | None = None
     took_ms: int | None = None
     fault: str | None = None
