@@ -2,7 +2,7 @@
 
 import os
 import socket
-from datetime import datetime
+from datetime import UTC, datetime
 
 from msgspec import Struct
 from sqlalchemy import func, text
@@ -12,6 +12,7 @@ from arena.service.context import Arena
 from arena.service.paging import moment
 from arena.store.tables import BotRow, MatchRow, PlayerRow, ProcessRow, SeatRow, SetAsideRow
 
+_STARTED_AT = datetime.now(UTC)
 _JOBS_RUNNING = text(
     "SELECT queue_name, count(*) FROM procrastinate_jobs WHERE status = 'doing' GROUP BY queue_name"
 )
@@ -31,7 +32,7 @@ class Process(Struct, frozen=True):
     pid: int
     serves_site: bool
     runs_matches: bool
-    started_at: datetime | None
+    started_at: datetime
 
 
 class Load(Struct, frozen=True):
@@ -84,7 +85,7 @@ def _queues(session: Session, is_shared: bool) -> list[Queue]:
 
 def _processes(session: Session, is_shared: bool) -> list[Process]:
     if not is_shared:
-        return [Process(socket.gethostname(), os.getpid(), True, True, None)]
+        return [Process(socket.gethostname(), os.getpid(), True, True, _STARTED_AT)]
     rows = session.exec(select(ProcessRow).order_by(col(ProcessRow.started_at)))
     return [
         Process(r.host, r.pid, r.serves_site, r.runs_matches, moment(r.started_at)) for r in rows

@@ -12,6 +12,11 @@ export function showRefusal(text, ms = REFUSAL_MS) {
   timer = setTimeout(() => (notice.hidden = true), ms);
 }
 
+/** Gives way to any refusal on the screen, which may be saying that a move was not taken. */
+export function showConnectionRefusal(text, ms) {
+  if (document.getElementById("refusal").hidden) showRefusal(text, ms);
+}
+
 export function announce(text) {
   const log = document.getElementById("announcer");
   log.append(Object.assign(document.createElement("p"), { textContent: text }));

@@ -4,7 +4,7 @@ import { showClock } from "./clock.js";
 import { connect } from "./connection.js";
 import { postFormsInPlace } from "./forms.js";
 import { playByKeyboard } from "./keyboard.js";
-import { announce, showRefusal } from "./notices.js";
+import { announce, showConnectionRefusal, showRefusal } from "./notices.js";
 import { pace, speedFactor } from "./pacing.js";
 import { play } from "./sounds.js";
 import { draw, offerMoves } from "./stage.js";
@@ -58,7 +58,7 @@ const connection = connect(line.dataset.socket, shown, {
     pacer.add(frames);
   },
   onState: (isUp) => (document.getElementById("reconnecting").hidden = isUp),
-  onRefusal: showRefusal,
+  onRefusal: showConnectionRefusal,
 });
 
 postFormsInPlace({
