@@ -4,8 +4,10 @@ UV := $(or $(shell command -v uv),.tools/bin/uv)
 RUN := $(UV) run --locked
 PROTOC := $(RUN) python -m grpc_tools.protoc -I protos protos/arena/protocol/v1/*.proto
 stubs_into = $(PROTOC) --python_out=$(1) --mypy_out=quiet:$(1) --grpc_python_out=$(1) --mypy_grpc_out=quiet:$(1)
+PINNED_PROTOCOL := tests/interface/protocol.binpb
+BUF_BREAKING := $(RUN) buf breaking --against $(PINNED_PROTOCOL)
 
-.PHONY: demo test lint stubs check-stubs migration messages
+.PHONY: demo test lint pin stubs check-stubs migration messages
 
 demo: $(UV)
 	$(UV) sync --locked --no-dev --inexact
@@ -20,6 +22,12 @@ lint: $(UV) check-stubs
 	$(RUN) mypy
 	$(RUN) lint-imports
 	$(RUN) buf lint
+	$(BUF_BREAKING)
+
+pin: $(UV)
+	$(BUF_BREAKING)
+	$(RUN) python -m tests.interface.pinning
+	$(RUN) buf build --exclude-source-info -o $(PINNED_PROTOCOL)
 
 stubs: $(UV)
 	$(call stubs_into,.)

@@ -146,6 +146,14 @@ class State(ABC):
     """
 
     words: ClassVar[tuple[str, ...]]
+    variant: Variant
+    score: tuple[int, ...]
+    hand: int
+    """Which hand of the match this is, from 0; -1 before the first deal."""
+    first: int
+    to_act: int | None
+    hand_winner: int | None
+    winner: int | None
     _legal: tuple[str, ...]
 
     # What is kept in a list or a dict is changed in place, so `copy` must copy it.
@@ -153,8 +161,8 @@ class State(ABC):
     def __init__(self, variant: Variant, start: Sequence[int] | None = None) -> None:
         self.variant = variant
         self.score = _checked_start(variant, start)
-        self.winner: int | None = None
-        self.to_act: int | None = None
+        self.winner = None
+        self.to_act = None
         self.hand = -1
         self.first = 0
         self._players = variant.players
@@ -260,7 +268,7 @@ class State(ABC):
         return self.copy()
 
     def _clear_table(self) -> None:
-        self.hand_winner: int | None = None
+        self.hand_winner = None
         self._actions: list[str] = []
         self._actors: list[int] = []
         self._legal = ()
