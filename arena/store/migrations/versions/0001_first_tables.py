@@ -173,7 +173,12 @@ def upgrade() -> None:
             unique=False,
         )
         batch_op.create_index(
-            batch_op.f("ix_card_table_host_id_id"), ["host_id", "id"], unique=False
+            batch_op.f("ix_card_table_host_id_closed_at"), ["host_id", "closed_at"], unique=False
+        )
+        batch_op.create_index(
+            batch_op.f("ix_card_table_host_id_kind_active_at"),
+            ["host_id", "kind", "active_at"],
+            unique=False,
         )
 
     op.create_table(
