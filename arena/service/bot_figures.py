@@ -128,22 +128,27 @@ async def bot_latency(arena: Arena, person: Person, name: str) -> Latency | None
 
 
 def _faults(session: Session, rows: Sequence[BotFaultRow]) -> list[BotFault]:
-    faults = []
-    for row in rows:
-        match = session.get_one(MatchRow, row.match_id)
-        entry = session.get_one(EntryRow, (row.match_id, row.entry))
-        faults.append(
-            BotFault(
-                match_id=match.public_id,
-                variant=match.variant,
-                version=session.get_one(SeatRow, (row.match_id, entry.seat)).version,
-                seat=entry.seat,
-                hand=row.hand,
-                action=row.action,
-                reason=entry.fault or "",
-                cause=entry.note or "",
-                took_ms=entry.took_ms,
-                at=moment(match.started_at + entry.elapsed_ms),
-            )
+    of_match = col(BotFaultRow.match_id)
+    found = session.exec(
+        select(BotFaultRow, MatchRow, EntryRow, SeatRow.version)
+        .join(MatchRow, of_match == MatchRow.id)
+        .join(EntryRow, (of_match == EntryRow.match_id) & (EntryRow.number == BotFaultRow.entry))
+        .join(SeatRow, (of_match == SeatRow.match_id) & (SeatRow.seat == EntryRow.seat))
+        .where(col(BotFaultRow.id).in_([row.id for row in rows]))
+        .order_by(col(BotFaultRow.id).desc())
+    )
+    return [
+        BotFault(
+            match_id=match.public_id,
+            variant=match.variant,
+            version=version,
+            seat=entry.seat,
+            hand=row.hand,
+            action=row.action,
+            reason=entry.fault or "",
+            cause=entry.note or "",
+            took_ms=entry.took_ms,
+            at=moment(match.started_at + entry.elapsed_ms),
         )
-    return faults
+        for row, match, entry, version in found
+    ]

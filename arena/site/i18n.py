@@ -9,7 +9,7 @@ from gettext import NullTranslations
 from io import BytesIO
 from pathlib import Path
 
-from babel import dates, lists, numbers
+from babel import Locale, dates, lists, numbers
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 from babel.support import Translations
@@ -22,6 +22,7 @@ LANGUAGES = {SOURCE_LANGUAGE: "English", "es": "Español"}
 
 language: ContextVar[str] = ContextVar("language", default=SOURCE_LANGUAGE)
 
+_LOCALES = {code: Locale.parse(code) for code in LANGUAGES}
 _WANTED = re.compile(r"([a-z]+|\*)(?:[-_][-\w]+)?(?:;q=(0(?:\.[0-9]*)?|1(?:\.0*)?))?")
 
 
@@ -78,25 +79,29 @@ def pgettext(context: str, message: str, /, **values: object) -> str:
     return catalogue().pgettext(context, message) % values
 
 
+def _locale() -> Locale:
+    return _LOCALES[language.get()]
+
+
 def number(value: float) -> str:
-    return numbers.format_decimal(value, locale=language.get())
+    return numbers.format_decimal(value, locale=_locale())
 
 
 def percent(share: float) -> str:
-    return numbers.format_percent(share, locale=language.get())
+    return numbers.format_percent(share, locale=_locale())
 
 
 def listed(items: Sequence[str]) -> str:
     """`a, b and c`."""
-    return lists.format_list(items, locale=language.get())
+    return lists.format_list(items, locale=_locale())
 
 
 def ago(moment: datetime) -> str:
     elapsed = datetime.now(UTC) - moment
     if elapsed < timedelta(minutes=1):
         return _("just now")
-    return dates.format_timedelta(-elapsed, add_direction=True, locale=language.get())
+    return dates.format_timedelta(-elapsed, add_direction=True, locale=_locale())
 
 
 def in_utc(moment: datetime) -> str:
-    return dates.format_datetime(moment, "d MMM y, HH:mm 'UTC'", UTC, locale=language.get())
+    return dates.format_datetime(moment, "d MMM y, HH:mm 'UTC'", UTC, locale=_locale())

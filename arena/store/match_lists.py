@@ -1,4 +1,7 @@
-"""Finding the matches of a list. Each mix of filters walks an index, and stops at a page's end."""
+"""Finding the matches of a list. Each mix of filters walks an index, and stops at a page's end.
+
+The exception is a person's own matches of one variant, which are picked out from all of theirs.
+"""
 
 from typing import Any
 
@@ -51,4 +54,5 @@ def _of_player(session: Session, public_id: str, league: LeagueRow | None) -> Se
     # By its seats and not by today's line-ups, which a substitution changes.
     sat_for = query.where(SeatRow.entrant_id == EntrantRow.id).exists()
     entrants = select(EntrantRow.id).where(EntrantRow.league_id == league.id, sat_for)
-    return query.where(col(SeatRow.entrant_id).in_(session.exec(entrants).all()))
+    keys = session.exec(entrants).all()
+    return query.where(col(SeatRow.entrant_id).in_(keys) if keys else false())

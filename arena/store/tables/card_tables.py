@@ -8,7 +8,11 @@ from arena.store.tables.base import CLUSTERED, Row, serial_key
 
 class TableRow(Row, table=True):
     __tablename__ = "card_table"
-    __table_args__ = (Index(None, "host_id", "id"), Index(None, "closed_at", "active_at"))
+    __table_args__ = (
+        Index(None, "host_id", "closed_at"),
+        Index(None, "host_id", "kind", "active_at"),
+        Index(None, "closed_at", "active_at"),
+    )
 
     id: int = serial_key()
     public_id: str = Field(unique=True)
