@@ -35,6 +35,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     """How long a house bot takes over every move at a person's table."""
     thinkers: int | None = None
     """How many processes house bots think in. By default one a core, from 2 to 8."""
+    matches_at_once: int = 128
+    """With PostgreSQL, how many matches between bots each process runs at a time."""
     stun_urls: tuple[str, ...] = ()
     turn_urls: tuple[str, ...] = ()
     turn_secret: str | None = None
@@ -45,6 +47,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     """Where bots dial in. With none, they cannot."""
     public_bot_address: str | None = None
     """What authors are told to dial, if that is not the site's host and `bot_port`."""
+    relay_host: str | None = None
+    """Where workers reach this site, if not at the address that it reaches PostgreSQL from."""
     bot_tls_cert: Path | None = None
     bot_tls_key: Path | None = None
     allowed_bot_ranges: tuple[str, ...] = ()

@@ -45,9 +45,9 @@ bot = Bot(decide, version=version, variants=["truco-2p-15", "truco-4p-15"])
 
 
 @contextlib.asynccontextmanager
-async def arena_with_gateway(folder, settings=TAKES_BOTS):
+async def arena_with_gateway(store, settings=TAKES_BOTS):
     async with (
-        open_arena(folder, SkippingClock(), settings) as arena,
+        open_arena(store, SkippingClock(), settings) as arena,
         hosting(arena),
         gateway(arena, "127.0.0.1", settings.bot_port) as port,
     ):
@@ -148,8 +148,8 @@ async def dialled_in(arena, owner, folder, name="lince"):
 
 
 @pytest.fixture
-async def arena(tmp_path):
-    async with arena_with_gateway(tmp_path / "data") as arena:
+async def arena(store):
+    async with arena_with_gateway(store) as arena:
         yield arena
 
 

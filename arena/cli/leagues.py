@@ -2,6 +2,8 @@
 
 import asyncio
 import contextlib
+import socket
+import time
 from collections.abc import AsyncIterator, Mapping, Sequence
 from pathlib import Path
 
@@ -12,11 +14,12 @@ from arena.cli.records_file import records_file
 from arena.competition import schedule
 from arena.competition.standings import Standing
 from arena.competition.terms import Entrant, Terms, read_terms
-from arena.errors import ArenaError
+from arena.errors import ArenaError, StorageError
 from arena.games import get_variant
 from arena.referee.match import Match
 from arena.referee.ports import Bot
-from arena.seats.opening import bot_opener, parse_seat
+from arena.seats.addresses import Address
+from arena.seats.opening import bot_opener, parse_seat, server_at
 from arena.service.browsing_leagues import get_league
 from arena.service.browsing_matches import league_records
 from arena.service.context import Arena, open_arena
@@ -27,6 +30,7 @@ from arena.workshop.lineup import Unfit, open_lineup, placed, wake_for
 
 # Bots that answer within this are checked before anything is stored. Nobody waits for the rest.
 _ROLL_CALL_SECONDS = 3.0
+_WARN_AGAIN_SECONDS = 30.0
 
 _file = click.argument("file", type=click.Path(path_type=Path))
 
@@ -71,20 +75,28 @@ def plan(file: Path, as_json: bool) -> None:
 @options.out
 @options.at_once(DEFAULT_AT_ONCE)
 @options.wake_seconds
+@click.option("--here", is_flag=True, help="With --database: leave no match to its workers.")
 @options.as_json
 def run(
-    file: Path, store: Store, out: Path | None, at_once: int, wake_seconds: float, as_json: bool
+    file: Path,
+    store: Store,
+    out: Path | None,
+    at_once: int,
+    wake_seconds: float,
+    here: bool,
+    as_json: bool,
 ) -> None:
     """Play a league of bots to its end now, whatever its schedule, and print the standings.
 
-    Run it again and it resumes. `arena serve` with the same --data shows it on the site.
+    Run it again and it resumes. `arena serve` on the same store shows it on the site.
+    With --database, its workers play the matches if they can reach the bots.
     """
     terms = read_terms(file)
 
     async def to_the_end() -> list[Standing]:
         async with open_arena(store) as arena:
             with records_file(out) as write:
-                await _play(arena, file, terms, at_once, wake_seconds)
+                await _play(arena, file, terms, at_once, wake_seconds, here)
                 if write is not None:
                     async for record in league_records(arena, terms.slug, OPERATOR):
                         write(record)
@@ -102,13 +114,24 @@ def run(
         _print_standings(terms, standings)
 
 
-async def _play(arena: Arena, file: Path, terms: Terms, at_once: int, wake_seconds: float) -> None:
+async def _play(
+    arena: Arena, file: Path, terms: Terms, at_once: int, wake_seconds: float, here: bool
+) -> None:
     with placed(str(file)):
         done, total = await league_progress(arena, terms)
     if done == total:
         return
     reported: set[tuple[str, str]] = set()
+    last_outage = -_WARN_AGAIN_SECONDS
+
+    def on_outage(error: StorageError) -> None:
+        nonlocal last_outage
+        if time.monotonic() > last_outage + _WARN_AGAIN_SECONDS:
+            last_outage = time.monotonic()
+            output.warn(f"{error}; nothing is lost, and the league goes on when the store does")
+
     async with league_bots(file, terms, wake_seconds) as bots:
+        on_workers = not here and await _hand_to_workers(arena, file, terms)
         with output.progress_bar(terms.name, total, done) as advance:
 
             def on_match(match: Match) -> None:
@@ -119,7 +142,31 @@ async def _play(arena: Arena, file: Path, terms: Terms, at_once: int, wake_secon
                         reported.add((name, entry.fault))
                         output.warn(f"{name}: first fault of kind {entry.fault}: {entry.note}")
 
-            await run_league(arena, terms, bots, at_once=at_once, on_match=on_match)
+            await run_league(
+                arena,
+                terms,
+                bots,
+                at_once=at_once,
+                on_match=on_match,
+                on_outage=on_outage,
+                on_workers=on_workers,
+            )
+
+
+async def _hand_to_workers(arena: Arena, file: Path, terms: Terms) -> bool:
+    if not (hosts := await arena.presence.workers()):
+        return False
+    for entrant in terms.entrants:
+        source = parse_seat(entrant.bot or "", file.parent)
+        is_local = isinstance(source, Address) and server_at(source).host in ("127.0.0.1", "::1")
+        if isinstance(source, Path) or (is_local and set(hosts) != {socket.gethostname()}):
+            output.warn(f"playing here, since workers cannot reach {entrant.name}'s bot")
+            return False
+    from arena.jobs.job_queue import JobQueue
+
+    arena.queue = JobQueue()
+    output.warn(f"dealing to the database's workers ({len(hosts)} running)")
+    return True
 
 
 @contextlib.asynccontextmanager

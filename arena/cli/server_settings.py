@@ -90,6 +90,11 @@ _OPTIONS = [
         help="How many processes house bots think in. By default one a core, from 2 to 8.",
     ),
     _option(
+        "--matches-at-once",
+        type=click.IntRange(1, 4096),
+        help="With --database: how many matches between bots this process runs at a time.",
+    ),
+    _option(
         "--stun-url",
         "stun_urls",
         metavar="URL",
@@ -116,6 +121,12 @@ _OPTIONS = [
         metavar="ADDRESS",
         callback=_address,
         help="What authors are told to dial: HOST:PORT or tls://HOST:PORT.",
+    ),
+    _option(
+        "--relay-host",
+        metavar="HOST",
+        help="Where workers reach the bots that dial in here. "
+        "By default, the address that this process reaches PostgreSQL from.",
     ),
     _option("--bot-tls-cert", type=_FILE, help="A PEM certificate chain, for TLS on the bot port."),
     _option("--bot-tls-key", type=_FILE, help="Its private key."),

@@ -5,6 +5,7 @@ import contextlib
 import signal
 import socket
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from pathlib import Path
 
 import click
 import uvicorn
@@ -31,13 +32,21 @@ _STOP_SIGNALS = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if 
 @options.store
 @options.host
 @options.port
+@click.option(
+    "--site-only",
+    is_flag=True,
+    envvar="ARENA_SITE_ONLY",
+    help="With --database: leave all matches to `arena worker` processes.",
+)
 @with_settings
-def serve(store: Store, host: str, port: int, settings: Settings) -> None:
+def serve(store: Store, host: str, port: int, site_only: bool, settings: Settings) -> None:
     """Run the server."""
+    if site_only and isinstance(store, Path):
+        raise click.UsageError("--site-only needs --database, since only that has workers.")
 
     async def run(listener: socket.socket) -> None:
         async with open_arena(store, settings=settings) as arena:
-            await serve_site(arena, listener)
+            await serve_site(arena, listener, runs_matches=not site_only)
 
     with listen(host, port) as listener:
         asyncio.run(run(listener))
@@ -67,7 +76,10 @@ class _Server(uvicorn.Server):
 
 
 async def serve_site(
-    arena: Arena, listener: socket.socket, *beside: Callable[[], Awaitable[None]]
+    arena: Arena,
+    listener: socket.socket,
+    *beside: Callable[[], Awaitable[None]],
+    runs_matches: bool = True,
 ) -> None:
     """Serve until told to stop. Work `beside` the site stops with it, and stops it by failing."""
     server = _Server(
@@ -87,7 +99,10 @@ async def serve_site(
         if not task.cancelled() and task.exception() is not None:
             server.should_exit = True
 
-    async with hosting(arena), _bot_port(arena, listener.getsockname()[0]):
+    async with (
+        hosting(arena, runs_matches=runs_matches),
+        _bot_port(arena, listener.getsockname()[0]),
+    ):
         click.echo(f"Naipes Arena is at {_site_url(arena.settings, listener)}/")
         if arena.settings.bot_port is not None:
             host, tls = listener.getsockname()[0], arena.settings.bot_tls_cert is not None

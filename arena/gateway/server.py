@@ -8,24 +8,26 @@ from typing import Any
 
 import grpc
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, StorageError
 from arena.gateway.relay import Link, Relay
 from arena.protocol.messages import MAX_REPLY_BYTES
 from arena.protocol.v1 import arena_pb2_grpc, bot_pb2_grpc
 from arena.protocol.v1.arena_pb2 import ConnectResponse, Welcome
 from arena.seats.addresses import Address
 from arena.service import bot_streams
-from arena.service.bot_streams import Stream
+from arena.service.bot_streams import Forgotten, Stream
 from arena.service.changes import bot_topic, wait_for_change
 from arena.service.context import Arena
 from arena.service.errors import Refused, TooMany, Unauthorized
-from arena.settings import Settings
+from arena.settings import DatabaseUrl, Settings
 
-_LOOK_AGAIN_SECONDS = 30.0
+_LOOK_AGAIN_SECONDS = 10.0
+_CLOSE_AGAIN_SECONDS = 2.0
 # Answers that come after their call has expired are normal. A stream of them is not.
 _MAX_STRAY_ANSWERS = 1000
 _STATUS = {
     Unauthorized: grpc.StatusCode.UNAUTHENTICATED,
+    Forgotten: grpc.StatusCode.UNAVAILABLE,
     Refused: grpc.StatusCode.ABORTED,
     TooMany: grpc.StatusCode.RESOURCE_EXHAUSTED,
 }
@@ -52,8 +54,10 @@ class _Gateway(arena_pb2_grpc.ArenaServiceServicer):
         try:
             stream = await bot_streams.admit_stream(self._arena, header.partition(" ")[2].strip())
             await self._hold(stream, context)
-        except (Unauthorized, Refused, TooMany) as error:
+        except (Unauthorized, Forgotten, Refused, TooMany) as error:
             await context.abort(_STATUS[type(error)], str(error))
+        except StorageError:
+            await context.abort(grpc.StatusCode.UNAVAILABLE, "the arena cannot reach its store")
 
     async def _hold(self, stream: Stream, context: Any) -> None:
         link = self._relay.links[stream.secret] = Link()
@@ -75,15 +79,22 @@ class _Gateway(arena_pb2_grpc.ArenaServiceServicer):
             if self._relay.links.get(stream.secret) is link:
                 del self._relay.links[stream.secret]
             # In a task of its own, since this one is cancelled when the bot hangs up.
-            closing = asyncio.create_task(bot_streams.close_streams(self._arena, stream))
+            closing = asyncio.create_task(self._close(stream))
             self.closing.add(closing)
             closing.add_done_callback(self.closing.discard)
 
     async def _watch(self, stream: Stream) -> None:
         with self._arena.changes.listening(bot_topic(stream.bot_key)) as changed:
             while True:
-                await bot_streams.require_current(self._arena, stream)
+                with contextlib.suppress(StorageError):
+                    await bot_streams.require_current(self._arena, stream)
                 await wait_for_change(changed, _LOOK_AGAIN_SECONDS)
+
+    async def _close(self, stream: Stream) -> None:
+        while True:
+            with contextlib.suppress(StorageError):
+                return await bot_streams.close_streams(self._arena, stream)
+            await asyncio.sleep(_CLOSE_AGAIN_SECONDS)
 
 
 async def _send_calls(link: Link, context: Any) -> None:
@@ -113,7 +124,9 @@ async def gateway(arena: Arena, host: str, port: int) -> AsyncIterator[int]:
             bound = outer.add_secure_port(address, credentials)
     except RuntimeError:
         raise ArenaError(f"cannot listen for bots on {address}: see --bot-port") from None
-    servicer = _Gateway(arena, relay, f"127.0.0.1:{inner.add_insecure_port('127.0.0.1:0')}")
+    relay_address = _bind_relay(inner, arena.settings.relay_host or _host_for_workers(arena))
+    await arena.presence.relay_from(relay_address)
+    servicer = _Gateway(arena, relay, relay_address)
     arena_pb2_grpc.add_ArenaServiceServicer_to_server(servicer, outer)
     await inner.start()
     await outer.start()
@@ -122,7 +135,24 @@ async def gateway(arena: Arena, host: str, port: int) -> AsyncIterator[int]:
     finally:
         await outer.stop(None)
         await inner.stop(None)
-        await asyncio.gather(*servicer.closing, return_exceptions=True)
+        with contextlib.suppress(TimeoutError):
+            closing = asyncio.gather(*servicer.closing, return_exceptions=True)
+            await asyncio.wait_for(closing, _CLOSE_AGAIN_SECONDS)
+
+
+def _host_for_workers(arena: Arena) -> str:
+    if not isinstance(url := arena.database.store, DatabaseUrl):
+        return "127.0.0.1"
+    from arena.store.shared import local_host
+
+    return local_host(url)
+
+
+def _bind_relay(server: grpc.aio.Server, host: str) -> str:
+    try:
+        return Address(host, server.add_insecure_port(Address(host, 0).authority)).authority
+    except RuntimeError:
+        raise ArenaError(f"cannot listen for workers on {host}: see --relay-host") from None
 
 
 def _credentials(settings: Settings) -> grpc.ServerCredentials | None:

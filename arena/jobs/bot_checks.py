@@ -1,15 +1,13 @@
 """Running bots' checks as they fall due, side by side."""
 
 import asyncio
-import logging
 
+from arena.jobs.tasks import surviving
 from arena.service.bot_checks import check_bot, take_due_checks
 from arena.service.changes import BOT_CHECKS_TOPIC, wait_for_change
 from arena.service.context import Arena
 
 _LOOK_SECONDS = 2.0
-
-_log = logging.getLogger(__name__)
 
 
 async def run_due_checks(arena: Arena) -> None:
@@ -18,13 +16,12 @@ async def run_due_checks(arena: Arena) -> None:
 
     async def check(key: int, earlier: asyncio.Task[None] | None) -> None:
         try:
-            # An address that has just been changed need not wait for the old one's check.
-            if earlier is not None:
-                earlier.cancel()
-                await asyncio.wait([earlier])
-            await check_bot(arena, key)
-        except Exception:
-            _log.exception("the check of bot %s failed, and will be run again", key)
+            with surviving("the check of bot %s failed, and will be run again", key):
+                # An address that has just been changed need not wait for the old one's check.
+                if earlier is not None:
+                    earlier.cancel()
+                    await asyncio.wait([earlier])
+                await check_bot(arena, key)
         finally:
             if running.get(key) is asyncio.current_task():
                 del running[key]
@@ -32,11 +29,9 @@ async def run_due_checks(arena: Arena) -> None:
     try:
         with arena.changes.listening(BOT_CHECKS_TOPIC) as changed:
             while True:
-                try:
+                with surviving("could not see which bots are due a check"):
                     for key in await take_due_checks(arena):
                         running[key] = asyncio.create_task(check(key, running.get(key)))
-                except Exception:
-                    _log.exception("could not see which bots are due a check")
                 await wait_for_change(changed, _LOOK_SECONDS)
     finally:
         for task in (tasks := list(running.values())):

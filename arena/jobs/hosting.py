@@ -1,22 +1,25 @@
-"""Being the server of a store: resuming its matches and keeping house."""
+"""Being a server or a worker of a store: running its matches and keeping house."""
 
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Awaitable, Callable
 from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, StorageError
 from arena.jobs import leagues
 from arena.jobs.bot_checks import run_due_checks
+from arena.jobs.heartbeat import heartbeat
 from arena.jobs.ladders import run_ladders
 from arena.jobs.runners import LocalRunners
+from arena.jobs.tasks import in_background
 from arena.service.account_deletion import clear_expired_people
 from arena.service.bot_checks import release_checks
 from arena.service.bot_streams import close_streams
 from arena.service.context import Arena
-from arena.service.hosted_matches import matches_to_resume
 from arena.service.ladder_entry import prepare_ladders
 from arena.service.ladder_search import clear_old_searches
 from arena.service.table_clearing import clear_abandoned_tables
@@ -30,35 +33,32 @@ _CHORES = [
     (forget_lost_listeners, 60),
     (leagues.tick, leagues.TICK_SECONDS),
 ]
+_RESUME_SECONDS = 30
 
 
 @contextlib.asynccontextmanager
-async def hosting(arena: Arena) -> AsyncIterator[None]:
-    """For the length of the block, this process runs the arena's tables."""
+async def hosting(arena: Arena, *, runs_matches: bool = True) -> AsyncIterator[None]:
+    """For the length of the block, this process is a site: it sees to all that falls due."""
     async with contextlib.AsyncExitStack() as stack:
-        if not stack.enter_context(arena.database.exclusive("server")):
-            raise ArenaError(f"{arena.database.store}: another server is using this folder")
-
-        await close_streams(arena)
+        if not arena.database.is_shared:
+            if not stack.enter_context(arena.database.exclusive("server")):
+                raise ArenaError(f"{arena.database.store}: another server is using this folder")
+            await close_streams(arena)
+        await stack.enter_async_context(
+            heartbeat(arena, serves_site=True, runs_matches=runs_matches)
+        )
+        await stack.enter_async_context(_matches(arena, runs_matches))
         await release_checks(arena)
-        stack.push_async_callback(_stop, asyncio.create_task(run_due_checks(arena)))
-
-        arena.queue = runners = LocalRunners(arena)
-        stack.push_async_callback(runners.close)
-        for match_key in await matches_to_resume(arena):
-            runners.wake(match_key)
-
         await prepare_ladders(arena)
-        stack.push_async_callback(_stop, asyncio.create_task(run_ladders(arena)))
-
-        stack.push_async_callback(_stop, asyncio.create_task(leagues.run_leagues(arena)))
+        for work in (run_due_checks, run_ladders, leagues.run_leagues):
+            await stack.enter_async_context(in_background(work(arena)))
 
         scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
         for chore, seconds in _CHORES:
             scheduler.add_job(
                 _do,
                 "interval",
-                [chore, arena],
+                [partial(chore, arena)],
                 name=chore.__name__,
                 seconds=seconds,
                 next_run_time=datetime.now(UTC),
@@ -68,12 +68,40 @@ async def hosting(arena: Arena) -> AsyncIterator[None]:
         yield
 
 
-async def _do(chore: Callable[[Arena], Awaitable[None]], arena: Arena) -> None:
+@contextlib.asynccontextmanager
+async def working(arena: Arena) -> AsyncIterator[None]:
+    """For the length of the block, this process runs a shared database's matches."""
+    async with heartbeat(arena, serves_site=False, runs_matches=True), _matches(arena, True):
+        yield
+
+
+@contextlib.asynccontextmanager
+async def _matches(arena: Arena, runs_them: bool) -> AsyncIterator[None]:
+    store = arena.database.store
+    if isinstance(store, Path):
+        arena.queue = runners = LocalRunners(arena)
+        try:
+            async with in_background(_keep_resuming(runners)):
+                yield
+        finally:
+            await runners.close()
+        return
+    # Here, so that the embedded store does not pay for loading Procrastinate.
+    from arena.jobs.job_queue import JobQueue
+    from arena.jobs.workers import running_jobs
+
+    arena.queue = JobQueue()
+    async with running_jobs(arena, store) if runs_them else contextlib.nullcontext():
+        yield
+
+
+async def _keep_resuming(runners: LocalRunners) -> None:
+    while True:
+        await runners.resume()
+        await asyncio.sleep(_RESUME_SECONDS)
+
+
+async def _do(chore: Callable[[], Awaitable[None]]) -> None:
     # APScheduler would log a chore that is cut short by our stopping as a failure.
-    with contextlib.suppress(asyncio.CancelledError):
-        await chore(arena)
-
-
-async def _stop(task: asyncio.Task[None]) -> None:
-    task.cancel()
-    await asyncio.wait([task])
+    with contextlib.suppress(asyncio.CancelledError, StorageError):
+        await chore()

@@ -2,12 +2,12 @@
 
 import asyncio
 import contextlib
-import logging
 import time
 from collections.abc import Coroutine
 from random import Random
 from typing import Any
 
+from arena.jobs.tasks import surviving
 from arena.service.bot_admission import call_up
 from arena.service.changes import wait_for_change
 from arena.service.context import Arena
@@ -21,8 +21,6 @@ PATIENCE_SECONDS = 3.0
 # A bot that woke too late for its table counts as awake for this long, or it might never play.
 _STILL_AWAKE_SECONDS = 30.0
 
-_log = logging.getLogger(__name__)
-
 
 async def run_ladders(arena: Arena) -> None:
     """Until it is cancelled."""
@@ -31,11 +29,9 @@ async def run_ladders(arena: Arena) -> None:
         with arena.changes.listening(SEARCHES_TOPIC) as changed:
             while True:
                 for propose in (tables_for_people, tables_for_bots):
-                    try:
+                    with surviving("could not pair the ladders"):
                         for proposal in await propose(arena, tables.busy(), rng):
                             tables.begin(proposal)
-                    except Exception:
-                        _log.exception("could not pair the ladders")
                 pace = arena.settings.ladder_matches_per_minute
                 await wait_for_change(changed, min(60 / (pace or 1), _LOOK_SECONDS))
     finally:
@@ -72,15 +68,14 @@ class _Tables:
 
     async def _deal(self, proposal: Proposal) -> bool:
         try:
-            calls = [self._spawn(self._wake(key)) for key in proposal.submitted_bots]
-            if calls:
-                await asyncio.wait(calls, timeout=PATIENCE_SECONDS)
-            if all(call.done() and call.result() for call in calls):
-                with contextlib.suppress(Refused):
-                    await deal_proposal(self._arena, proposal)
-                    return True
-        except Exception:
-            _log.exception("could not deal a ranked match")
+            with surviving("could not deal a ranked match"):
+                calls = [self._spawn(self._wake(key)) for key in proposal.submitted_bots]
+                if calls:
+                    await asyncio.wait(calls, timeout=PATIENCE_SECONDS)
+                if all(call.done() and call.result() for call in calls):
+                    with contextlib.suppress(Refused):
+                        await deal_proposal(self._arena, proposal)
+                        return True
         finally:
             self._promised -= proposal.people | proposal.submitted_bots
         return False

@@ -89,7 +89,7 @@ class _Runner:
         if now < deadline:
             wake = deadline if departure is None else min(deadline, departure[0])
             await self._catch_up((wake - now) / 1000)
-        else:
+        elif await self._clock_ran_fairly():
             default = match.state.default_action()
             await self._enter(
                 Entry(match.next_number, "action", number, now, default, fault="late")
@@ -98,9 +98,17 @@ class _Runner:
 
     async def _see_off(self, number: int) -> None:
         seat = self._seats[number]
+        if isinstance(seat, PersonSeat) and not await self._clock_ran_fairly():
+            return
         replaced = isinstance(seat, PersonSeat) and seat.stand_in is not None
         kind: EntryKind = "takeover" if replaced else "absent"
         await self._enter(Entry(self._match.next_number, kind, number, self._clock.now_ms()))
+
+    async def _clock_ran_fairly(self) -> bool:
+        """If it did not, it has been started afresh."""
+        before = self._resumed_ms
+        self._resumed_ms = max(before, await self._log.clock_restart_ms())
+        return self._resumed_ms == before
 
     async def _enter(self, entry: Entry) -> None:
         if await self._store(entry):

@@ -62,6 +62,9 @@ class Log(Protocol):
     async def entries_after(self, number: int, wait_seconds: float = 0) -> list[Entry]:
         """The later entries, waiting that long at most for there to be one."""
 
+    async def clock_restart_ms(self) -> int:
+        """Asked before time is called: when our outage last restarted people's clocks."""
+
 
 class Clock(Protocol):
     def now_ms(self) -> int: ...
@@ -85,3 +88,6 @@ class UnkeptLog:
 
     async def entries_after(self, number: int, wait_seconds: float = 0) -> list[Entry]:
         return []
+
+    async def clock_restart_ms(self) -> int:
+        return 0

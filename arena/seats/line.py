@@ -1,5 +1,7 @@
 """A gRPC connection to one bot, dialled when there is something to say and again when it drops."""
 
+import asyncio
+import contextlib
 import re
 from collections.abc import Awaitable, Callable
 from typing import Any, Literal
@@ -53,6 +55,7 @@ class Line:
         self._locate = locate
         self._secret = secret
         self._connection: _Connection | None = None
+        self._closing: set[asyncio.Task[None]] = set()
 
     @property
     def connected(self) -> bool:
@@ -82,11 +85,22 @@ class Line:
             raise CallFailed("error", f"the reply is not a {method}Response")
         return response
 
-    async def hang_up(self) -> None:
+    async def prepare(self) -> None:
+        """Find out where to dial, so that no call's time is spent on that."""
+        if self._connection is None:
+            with contextlib.suppress(CallFailed):
+                await self._dial()
+
+    def dial_afresh(self) -> None:
         """Calls in flight finish; the next one dials again."""
         connection, self._connection = self._connection, None
         if connection is not None and connection.calls == 0:
-            await connection.channel.close()
+            self._closing.add(closing := asyncio.create_task(connection.channel.close()))
+            closing.add_done_callback(self._closing.discard)
+
+    async def hang_up(self) -> None:
+        self.dial_afresh()
+        await asyncio.gather(*self._closing)
 
     async def _dial(self) -> _Connection:
         try:

@@ -21,9 +21,8 @@ Source = str | Path | Address
 def parse_seat(text: str, folder: Path = Path()) -> Source:
     """A relative file is looked for in `folder`, and then in the current one."""
     text = text.strip()
-    for name in (text, text.lower()):
-        if name in house_bots():
-            return name
+    if (name := _house_bot_named(text)) is not None:
+        return name
     if text.isprintable():
         path = Path(text).expanduser() if text.startswith("~/") else Path(text)
         for candidate in (folder / path, path):
@@ -40,6 +39,21 @@ def parse_seat(text: str, folder: Path = Path()) -> Source:
         f"{quoted(text)} is not a house bot ({', '.join(sorted(house_bots()))}), "
         "a Python file or a host:port"
     )
+
+
+def house_bot_or_address(text: str) -> str | Address:
+    """For a SEAT that is known to be no file."""
+    return _house_bot_named(text.strip()) or parse_address(text.strip())
+
+
+def _house_bot_named(text: str) -> str | None:
+    return next((name for name in (text, text.lower()) if name in house_bots()), None)
+
+
+def server_at(address: Address) -> Address:
+    """Seats that share a server share its queue, or together they would pass its `max_calls`."""
+    host = "127.0.0.1" if address.host == "localhost" and not address.tls else address.host
+    return Address(host, address.port, address.tls)
 
 
 class BotOpener:
@@ -60,9 +74,7 @@ class BotOpener:
 
     async def _dial(self, address: Address) -> RemoteBot:
         await resolve(address)
-        # Seats that share a server share its queue, or together they would pass its `max_calls`.
-        host = "127.0.0.1" if address.host == "localhost" and not address.tls else address.host
-        server = Address(host, address.port, address.tls)
+        server = server_at(address)
         if server not in self._dialled:
             bot = RemoteBot(Line(partial(resolve, address)), self._wake_seconds)
             self._closing.push_async_callback(bot.close)

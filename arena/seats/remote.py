@@ -6,6 +6,7 @@ import heapq
 import itertools
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import Protocol
 
 from arena.errors import ArenaError
 from arena.protocol import convert
@@ -29,6 +30,20 @@ _NOTICES_PER_CALL = 256
 _NOTICES_KEPT = 4096
 
 
+class Gate(Protocol):
+    """Shares a bot's calls with other processes."""
+
+    def admitted(
+        self, max_calls: int, *, whole: bool = False
+    ) -> contextlib.AbstractAsyncContextManager[None]:
+        """Waits for room for one call, or for the `whole` bot."""
+
+
+class _NoGate:
+    def admitted(self, max_calls: int, *, whole: bool = False) -> contextlib.nullcontext[None]:
+        return contextlib.nullcontext()
+
+
 class RemoteBot:
     """Calls of every kind share the bot's `max_calls`, so one thread is enough to serve them."""
 
@@ -37,14 +52,16 @@ class RemoteBot:
         line: Line,
         wake_seconds: float = DEFAULT_WAKE_SECONDS,
         on_hang: Callable[[], Awaitable[None]] | None = None,
+        gate: Gate | None = None,
     ) -> None:
+        self._gate = gate or _NoGate()
         self._line = line
         self._wake_seconds = wake_seconds
         self._on_hang = on_hang
         self._loop = asyncio.get_running_loop()
         self._description = Description()
         self._described_at = -_DESCRIPTION_KEEPS_SECONDS
-        self._waking: asyncio.Future[Description | ArenaError] | None = None
+        self._waking: asyncio.Future[Description | Exception] | None = None
         self._wake_due = False
         self._absent = False
         self._hung = False
@@ -69,6 +86,8 @@ class RemoteBot:
         result = await asyncio.shield(self._waking)
         if isinstance(result, ArenaError):
             raise ArenaError(str(result))
+        if isinstance(result, Exception):
+            raise result
         return result
 
     async def decide(self, turn: Turn, *, urgent: bool = False) -> Answer:
@@ -91,7 +110,8 @@ class RemoteBot:
         try:
             if self._lanes:
                 await asyncio.wait(self._lanes)
-            yield
+            async with self._gate.admitted(1, whole=True):
+                yield
         finally:
             self._holds -= 1
             for _ in range(min(len(self._asks) + 1, self._description.max_calls)):
@@ -113,24 +133,47 @@ class RemoteBot:
 
     async def _lane(self) -> None:
         try:
-            while len(self._lanes) <= self._description.max_calls and not self._holds:
-                if self._wake_due:
-                    await self._describe()
-                elif self._notices and not self._notifying:
-                    await self._send_notices()
-                elif self._asks:
-                    await self._exchange(self._take_batch())
-                else:
-                    break
+            while self._next_call() is not None:
+                async with self._gate.admitted(self._description.max_calls):
+                    if (call := self._next_call()) is not None:
+                        await call()
+        except Exception as error:
+            self._give_up(error)
         finally:
             self._lanes.discard(asyncio.current_task())
+
+    def _next_call(self) -> Callable[[], Awaitable[None]] | None:
+        if len(self._lanes) > self._description.max_calls or self._holds:
+            return None
+        if self._wake_due:
+            return self._describe
+        if self._notices and not self._notifying:
+            return self._send_notices
+        return self._exchange if self._asks else None
+
+    def _give_up(self, error: Exception) -> None:
+        """Our own failure must stop those who wait, not hang them or be charged to the bot."""
+        asks, self._asks = self._asks, []
+        _fail([ask for _, ask in asks], error)
+        if self._wake_due:
+            self._wake_due = False
+            self._end_waking(error)
+
+    def _end_waking(self, result: Description | Exception) -> None:
+        assert self._waking is not None
+        self._waking.set_result(result)
+        self._waking = None
 
     async def _describe(self) -> None:
         self._wake_due = False
         seconds = (
             min(self._wake_seconds, _WAKE_AGAIN_SECONDS) if self._absent else self._wake_seconds
         )
-        result = await describe(self._line, seconds)
+        try:
+            result = await describe(self._line, seconds)
+        except Exception as error:
+            self._end_waking(error)
+            return
         self._absent = isinstance(result, ArenaError)
         if isinstance(result, Description):
             if result.version != self._description.version:
@@ -138,9 +181,7 @@ class RemoteBot:
             self._description, self._described_at = result, self._loop.time()
             for _ in range(min(len(self._asks), result.max_calls)):
                 self._open_lane()
-        assert self._waking is not None
-        self._waking.set_result(result)
-        self._waking = None
+        self._end_waking(result)
 
     async def _send_notices(self) -> None:
         count = min(len(self._notices), _NOTICES_PER_CALL)
@@ -171,15 +212,13 @@ class RemoteBot:
             batch.append(heapq.heappop(self._asks)[1])
         return batch
 
-    async def _exchange(self, batch: list[Ask]) -> None:
+    async def _exchange(self) -> None:
+        batch = self._take_batch()
         exchange = Exchange(self._line, batch)
         try:
             await exchange.run(_HUNG_OVERRUN_SECONDS if self._hung else _OVERRUN_SECONDS)
         except Exception as error:
-            # Our own mistake must stop the match, not hang it or be charged to the bot.
-            for ask in batch:
-                if not ask.answer.done():
-                    ask.answer.set_exception(error)
+            _fail(batch, error)
             return
         missed = exchange.missed
         if exchange.version is not None:
@@ -203,6 +242,12 @@ class RemoteBot:
                 still_waiting.append((place, ask))
         heapq.heapify(still_waiting)
         self._asks = still_waiting
+
+
+def _fail(asks: list[Ask], error: Exception) -> None:
+    for ask in asks:
+        if not ask.answer.done():
+            ask.answer.set_exception(error)
 
 
 async def describe(

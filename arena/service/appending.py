@@ -1,13 +1,15 @@
 """Appending to matches' logs. Entries from all matches share commits."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import compress
 
 from sqlmodel import Session
 
 from arena.service.changes import Changes, match_topic
 from arena.store.database import Database
 from arena.store.entries import MAX_APPENDS, Append, append_entries
+from arena.store.matches import queue_matches
 
 
 class _Conflict(Exception):
@@ -15,7 +17,10 @@ class _Conflict(Exception):
 
 
 class Appender:
-    def __init__(self, database: Database, changes: Changes) -> None:
+    def __init__(
+        self, database: Database, changes: Changes, enqueue: Callable[[Session, int], None]
+    ) -> None:
+        self._enqueue = enqueue
         self._database = database
         self._changes = changes
         self._waiting: list[tuple[Append, asyncio.Future[bool]]] = []
@@ -59,12 +64,20 @@ class Appender:
         def all_at_once(session: Session) -> list[bool]:
             if append_entries(session, appends) != len(appends):
                 raise _Conflict
+            self._unpark(session, appends)
             return [True] * len(appends)
 
         def one_by_one(session: Session) -> list[bool]:
-            return [append_entries(session, [append]) == 1 for append in appends]
+            taken = [append_entries(session, [append]) == 1 for append in appends]
+            self._unpark(session, list(compress(appends, taken)))
+            return taken
 
         try:
-            return await self._database.write(all_at_once)
+            return await self._database.write_rows(all_at_once)
         except _Conflict:
-            return await self._database.write(one_by_one)
+            return await self._database.write_rows(one_by_one)
+
+    def _unpark(self, session: Session, appends: Sequence[Append]) -> None:
+        if keys := [append.match_key for append in appends if append.attempt is None]:
+            for key in queue_matches(session, keys):
+                self._enqueue(session, key)

@@ -12,11 +12,16 @@ from sqlmodel import Session
 from arena.competition.names import name_key
 from arena.errors import ArenaError, quoted
 from arena.protocol.messages import Description, Notice, Turn
-from arena.referee.ports import Answer
-from arena.seats.addresses import Target, parse_address, resolve
+from arena.referee.ports import Answer, Clock
+from arena.seats.addresses import Address, Target, parse_address, resolve
 from arena.seats.guard import AddressGuard
 from arena.seats.line import CallFailed, Line
+from arena.seats.opening import server_at
 from arena.seats.remote import RemoteBot, describe
+from arena.service.call_gate import CallGate
+from arena.service.changes import Changes, bot_line_topic
+from arena.service.presence import Presence
+from arena.settings import Settings
 from arena.store.bots import name_of, owner_is_suspended
 from arena.store.database import Database
 from arena.store.tables import BotRow
@@ -31,11 +36,18 @@ class Greeting(Struct, frozen=True):
 
 
 class SubmittedBot:
-    """A `Bot` whose late turns say how much of the time the network takes."""
+    """A `Bot` that is asked again if it was we who failed, and told what the network takes."""
 
-    def __init__(self, remote: RemoteBot) -> None:
+    def __init__(
+        self, remote: RemoteBot, line: Line, presence: Presence, clock: Clock, wake_seconds: float
+    ) -> None:
         self.remote = remote
+        self.line = line
         self.round_trip_ms: int | None = None
+        self.dials_in = False
+        self._presence = presence
+        self._clock = clock
+        self._return_ms = wake_seconds * 1000
 
     @property
     def listens(self) -> bool:
@@ -45,7 +57,14 @@ class SubmittedBot:
         return await self.remote.wake()
 
     async def decide(self, turn: Turn, *, urgent: bool = False) -> Answer:
-        answer = await self.remote.decide(turn, urgent=urgent)
+        while True:
+            await self.line.prepare()
+            asked_at = self._clock.now_ms()
+            answer = await self.remote.decide(turn, urgent=urgent)
+            if answer.fault not in ("late", "unreachable"):
+                return answer
+            if not await self._excuse(answer, asked_at):
+                break
         if answer.fault == "late" and self.round_trip_ms is not None:
             network = f"; the way there and back takes about {self.round_trip_ms} ms of that"
             return replace(answer, note=answer.note + network)
@@ -54,25 +73,63 @@ class SubmittedBot:
     def notify(self, notice: Notice) -> None:
         self.remote.notify(notice)
 
+    async def _excuse(self, answer: Answer, asked_at: int) -> bool:
+        """True if the fault was ours, once a bot that we cut off has had its time to dial again."""
+        if not self.dials_in:
+            return self._presence.mended_here_at() > asked_at
+        mended_at = await self._presence.mended_at()
+        due_back_at = mended_at + self._return_ms
+        if asked_at >= (due_back_at if answer.fault == "unreachable" else mended_at):
+            return False
+        while self._clock.now_ms() < due_back_at:
+            with contextlib.suppress(ArenaError):
+                await self.remote.wake()
+                break
+            await self._clock.sleep(_REFUSED_SECONDS)
+        return True
+
 
 class BotLines:
-    def __init__(self, database: Database, guard: AddressGuard, wake_seconds: float) -> None:
-        self.guard = guard
+    def __init__(
+        self,
+        database: Database,
+        changes: Changes,
+        presence: Presence,
+        clock: Clock,
+        settings: Settings,
+    ) -> None:
+        self.guard = AddressGuard(settings.allowed_bot_ranges)
         self._database = database
-        self._wake_seconds = wake_seconds
-        self._bots: dict[int, tuple[SubmittedBot, Line]] = {}
+        self._changes = changes
+        self._presence = presence
+        self._clock = clock
+        self._wake_seconds = settings.wake_seconds
+        self._bots: dict[int, SubmittedBot] = {}
+        self._operators_bots: dict[Address, RemoteBot] = {}
 
     def bot(self, key: int) -> SubmittedBot:
         """The bot as matches play it. Nothing is dialled until it is asked something."""
         if key not in self._bots:
             line = Line(partial(self._locate, key))
-            self._bots[key] = SubmittedBot(RemoteBot(line, self._wake_seconds)), line
-        return self._bots[key][0]
+            remote = self._remote(line, f"bot {key}")
+            self._bots[key] = SubmittedBot(
+                remote, line, self._presence, self._clock, self._wake_seconds
+            )
+            self._changes.subscribe(bot_line_topic(key), line.dial_afresh)
+        return self._bots[key]
 
-    async def hang_up(self, key: int) -> None:
-        """Its address or its secret has changed."""
-        if key in self._bots:
-            await self._bots[key][1].hang_up()
+    def operators_bot(self, address: Address) -> RemoteBot:
+        """One that the operator named on the command line, and so may be at any address."""
+        if (server := server_at(address)) not in self._operators_bots:
+            line = Line(partial(resolve, address))
+            self._operators_bots[server] = self._remote(line, str(server))
+        return self._operators_bots[server]
+
+    def _remote(self, line: Line, name: str) -> RemoteBot:
+        gate = None
+        if self._database.is_shared:
+            gate = CallGate(self._database, self._changes, self._presence, name)
+        return RemoteBot(line, self._wake_seconds, gate=gate)
 
     @contextlib.asynccontextmanager
     async def own_line(self, key: int, *, with_secret: bool = True) -> AsyncIterator[Line]:
@@ -105,7 +162,8 @@ class BotLines:
         return Greeting(description, round_trip_ms)
 
     async def close(self) -> None:
-        await asyncio.gather(*(bot.remote.close() for bot, _ in self._bots.values()))
+        remotes = [*(bot.remote for bot in self._bots.values()), *self._operators_bots.values()]
+        await asyncio.gather(*(remote.close() for remote in remotes))
 
     async def _locate(self, key: int, proving: bool = False, with_secret: bool = True) -> Target:
         def read(session: Session) -> BotRow:
@@ -115,6 +173,7 @@ class BotLines:
             return row
 
         row = await self._database.read(read)
+        self.bot(key).dials_in = row.address is None
         if row.address is None:
             if row.relay is None:
                 raise ArenaError("it is not dialled in")

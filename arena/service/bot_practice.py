@@ -12,11 +12,10 @@ from arena.service.bot_admission import admit, call_up, require_welcome
 from arena.service.bot_views import bot_row, own_bot_row
 from arena.service.context import Arena
 from arena.service.errors import Invalid
-from arena.service.hosted_matches import seated
+from arena.service.hosted_matches import add_hosted_match, seated
 from arena.service.person import Person
 from arena.service.table_opening import count_opening, deal_for_one
 from arena.service.table_views import TableTerms
-from arena.store.matches import StoredMatch, add_match
 from arena.store.players import house_player
 from arena.store.tables import PlayerRow
 
@@ -41,7 +40,7 @@ async def start_practice(
     arena.rates.spend(PRACTICES_PER_ACCOUNT, "practice", person.key)
     await call_up(arena, key)
 
-    def write(session: Session) -> list[StoredMatch]:
+    def write(session: Session) -> list[str]:
         now = arena.clock.now_ms()
         dealt_today = admit(session, key, variant, now, matches).matches_that_day
         own, rival = session.get_one(PlayerRow, key), house_player(session, opponent)
@@ -51,16 +50,10 @@ async def start_practice(
             rows = [own if side == number % variant.sides else rival for side in sides]
             players, sitters = seated(session, rows)
             match = Match(new_id(), variant, new_seed(), players)
-            turn_ms = round(arena.settings.bot_turn_seconds * 1000)
-            dealt.append(
-                add_match(session, match, sitters, now=now, bot_turn_ms=turn_ms, kind="practice")
-            )
+            dealt.append(add_hosted_match(arena, session, match, sitters, kind="practice").match.id)
         return dealt
 
-    dealt = await arena.database.write(write)
-    for stored in dealt:
-        arena.queue.wake(stored.key)
-    return [stored.match.id for stored in dealt]
+    return await arena.database.write(write)
 
 
 async def challenge_bot(

@@ -5,6 +5,7 @@ from msgspec import Struct
 from sqlalchemy import update
 from sqlmodel import Session, col, select
 
+from arena.errors import ArenaError
 from arena.referee.match import new_id
 from arena.service.bot_submission import hash_token, want_check
 from arena.service.changes import BOT_CHECKS_TOPIC, bot_topic
@@ -15,6 +16,10 @@ from arena.store.tables import BotRow
 
 DIALS_PER_BOT = parse("30/minute")
 _BAD_TOKEN = "this token is not a bot's, or has been replaced: get a new one on the bot's page"
+
+
+class Forgotten(ArenaError):
+    """This process was taken for dead, so its bots must dial again."""
 
 
 class Stream(Struct, frozen=True):
@@ -63,6 +68,8 @@ async def require_current(arena: Arena, stream: Stream) -> None:
     def read(session: Session) -> None:
         row = _row_of(session, stream)
         _require_in_service(session, row)
+        if row.relay_stream is None:
+            raise Forgotten("the arena lost sight of this connection")
         if row.relay_stream != stream.id:
             raise Refused("this bot has dialled in from somewhere else, which takes over")
 

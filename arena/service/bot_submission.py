@@ -16,7 +16,7 @@ from arena.sdk.loading import house_bots
 from arena.seats.addresses import parse_address
 from arena.seats.guard import NotAllowed
 from arena.service.bot_views import OwnBot, own_bot_row, own_view
-from arena.service.changes import BOT_CHECKS_TOPIC, bot_topic
+from arena.service.changes import BOT_CHECKS_TOPIC, bot_line_topic, bot_topic
 from arena.service.context import Arena
 from arena.service.errors import Invalid, Refused, Unauthorized
 from arena.service.person import Person
@@ -179,7 +179,7 @@ async def _change(
 
 async def announce(arena: Arena, key: int) -> None:
     """Have the bot's connection, its stream and the checks take note of a change."""
-    await arena.bot_lines.hang_up(key)
+    arena.changes.publish(bot_line_topic(key))
     arena.changes.publish(bot_topic(key))
     arena.changes.publish(BOT_CHECKS_TOPIC)
 

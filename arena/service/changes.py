@@ -2,28 +2,42 @@
 
 import asyncio
 import contextlib
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Iterator
 
 
 class Changes:
     def __init__(self) -> None:
-        self._listeners: dict[Hashable, set[asyncio.Event]] = {}
+        self._listeners: dict[str, set[Callable[[], None]]] = {}
+        self.pass_on: Callable[[str], None] | None = None
+        """Takes each notice to the other processes that share the store."""
 
-    def publish(self, topic: Hashable) -> None:
-        for event in self._listeners.get(topic, ()):
-            event.set()
+    def publish(self, topic: str) -> None:
+        self.publish_here(topic)
+        if self.pass_on is not None:
+            self.pass_on(topic)
+
+    def publish_here(self, topic: str) -> None:
+        for listener in self._listeners.get(topic, ()):
+            listener()
+
+    def publish_everything_here(self) -> None:
+        for topic in list(self._listeners):
+            self.publish_here(topic)
+
+    def subscribe(self, topic: str, listener: Callable[[], None]) -> None:
+        self._listeners.setdefault(topic, set()).add(listener)
 
     @contextlib.contextmanager
-    def listening(self, *topics: Hashable) -> Iterator[asyncio.Event]:
+    def listening(self, *topics: str) -> Iterator[asyncio.Event]:
         """An event that any of the topics sets. Listen first and then read, to miss nothing."""
         event = asyncio.Event()
         for topic in topics:
-            self._listeners.setdefault(topic, set()).add(event)
+            self.subscribe(topic, event.set)
         try:
             yield event
         finally:
             for topic in topics:
-                self._listeners[topic].discard(event)
+                self._listeners[topic].discard(event.set)
                 if not self._listeners[topic]:
                     del self._listeners[topic]
 
@@ -32,17 +46,26 @@ BOT_CHECKS_TOPIC = "bot checks"
 LEAGUES_TOPIC = "leagues"
 
 
-def bot_topic(bot_key: int) -> Hashable:
-    return "bot", bot_key
+def bot_topic(bot_key: int) -> str:
+    return f"bot {bot_key}"
 
 
-def match_topic(match_key: int) -> Hashable:
-    return "match", match_key
+def bot_line_topic(bot_key: int) -> str:
+    """A bot must be dialled afresh."""
+    return f"line {bot_key}"
 
 
-def table_topic(table_key: int) -> Hashable:
+def match_topic(match_key: int) -> str:
+    return f"match {match_key}"
+
+
+def match_end_topic(match_key: int) -> str:
+    return f"end {match_key}"
+
+
+def table_topic(table_key: int) -> str:
     """A table's seats and terms, and the start or end of a match at it."""
-    return "table", table_key
+    return f"table {table_key}"
 
 
 async def wait_for_change(event: asyncio.Event, seconds: float) -> None:

@@ -5,44 +5,52 @@ import os
 from collections.abc import AsyncIterator
 from typing import Protocol
 
+from sqlmodel import Session
+
 from arena.referee.ports import Clock, SystemClock
-from arena.seats.guard import AddressGuard
-from arena.seats.opening import bot_opener
+from arena.seats.opening import BotOpener, bot_opener
 from arena.seats.pool import ThinkingPool
 from arena.service.appending import Appender
 from arena.service.bot_lines import BotLines
 from arena.service.changes import Changes
 from arena.service.house import House
+from arena.service.presence import Presence
 from arena.service.rates import Rates
-from arena.settings import Settings, Store
+from arena.settings import DatabaseUrl, Settings, Store
 from arena.store.database import Database
 
 
 class MatchQueue(Protocol):
-    def wake(self, match_key: int) -> None:
-        """See that a match has a runner, which has seen all that was stored before this call."""
+    def enqueue(self, session: Session, match_key: int, *, urgent: bool) -> None:
+        """If this transaction commits, the match gets a runner. People wait on `urgent` ones."""
 
 
 class _NoRunners:
-    """For a process that hosts no tables. The server finds unfinished matches for itself."""
+    """For a process that hosts no tables. Servers and workers find queued matches by themselves."""
 
-    def wake(self, match_key: int) -> None:
+    def enqueue(self, session: Session, match_key: int, *, urgent: bool) -> None:
         pass
 
 
 class Arena:
-    def __init__(self, database: Database, clock: Clock, settings: Settings, house: House) -> None:
+    def __init__(
+        self, database: Database, clock: Clock, settings: Settings, opener: BotOpener
+    ) -> None:
         self.database = database
         self.clock = clock
         self.settings = settings
-        self.house = house
-        self.bot_lines = BotLines(
-            database, AddressGuard(settings.allowed_bot_ranges), settings.wake_seconds
-        )
         self.changes = Changes()
+        self.presence = Presence(database, self.changes, clock)
+        pool = ThinkingPool(settings.thinkers or max(min(os.cpu_count() or 1, 8), 2))
+        self.house = House(opener, pool)
+        self.bot_lines = BotLines(database, self.changes, self.presence, clock, settings)
         self.rates = Rates()
-        self.appender = Appender(database, self.changes)
         self.queue: MatchQueue = _NoRunners()
+        self.appender = Appender(
+            database,
+            self.changes,
+            lambda session, key: self.queue.enqueue(session, key, urgent=True),
+        )
 
 
 @contextlib.asynccontextmanager
@@ -50,14 +58,22 @@ async def open_arena(
     store: Store, clock: Clock | None = None, settings: Settings | None = None
 ) -> AsyncIterator[Arena]:
     """Open the store, making or migrating it as needed."""
-    with contextlib.closing(Database(store)) as database:
-        async with bot_opener() as opener:
-            clock, settings = clock or SystemClock(), settings or Settings()
-            pool = ThinkingPool(settings.thinkers or max(min(os.cpu_count() or 1, 8), 2))
-            arena = Arena(database, clock, settings, House(opener, pool))
-            try:
-                yield arena
-            finally:
-                await pool.close()
-                await arena.bot_lines.close()
-                await arena.appender.drain()
+    async with contextlib.AsyncExitStack() as stack:
+        database = stack.enter_context(contextlib.closing(Database(store)))
+        opener = await stack.enter_async_context(bot_opener())
+        arena = Arena(database, clock or SystemClock(), settings or Settings(), opener)
+        if isinstance(store, DatabaseUrl):
+            await stack.enter_async_context(_sharing(arena.changes, store))
+        stack.push_async_callback(arena.appender.drain)
+        stack.push_async_callback(arena.bot_lines.close)
+        stack.push_async_callback(arena.house.pool.close)
+        yield arena
+
+
+def _sharing(changes: Changes, url: DatabaseUrl) -> contextlib.AbstractAsyncContextManager[None]:
+    # Here, so that the embedded store does not pay for loading the driver.
+    from arena.store.notices import Notices
+
+    notices = Notices(url)
+    changes.pass_on = notices.send
+    return notices.exchanging(changes.publish_here, changes.publish_everything_here)

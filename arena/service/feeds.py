@@ -1,7 +1,7 @@
 """Following a match as it is played, from one seat or as a spectator. Only views come out."""
 
 import itertools
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -10,13 +10,12 @@ from sqlmodel import Session
 from arena.games import View
 from arena.referee.match import Entry, EntryKind, Match, Outcome
 from arena.referee.timekeeping import deadline_ms
-from arena.service.browsing_matches import match_row
 from arena.service.changes import match_topic
 from arena.service.context import Arena
-from arena.service.moves import seat_in
+from arena.service.moves import load_for, seat_in
 from arena.service.person import Person
 from arena.store.entries import read_entries
-from arena.store.matches import StoredMatch, load_match
+from arena.store.matches import StoredMatch
 from arena.store.tables import MatchRow
 
 
@@ -51,7 +50,7 @@ class MatchFeed:
         """By seat: `person`, `house`, or another kind of bot."""
         self.turn_ms = stored.person_turn_ms
         self.has_stand_in = stored.stand_in is not None
-        self.topic: Hashable = match_topic(stored.key)
+        self.topic = match_topic(stored.key)
         self._arena = arena
         self._key = stored.key
         self._resumed_at = stored.resumed_at
@@ -129,5 +128,5 @@ async def open_feed(
     arena: Arena, person: Person | None, match_id: str, *, spectating: bool = False
 ) -> MatchFeed:
     """From the person's own seat if they have one in this match, and else as a spectator."""
-    stored = await arena.database.read(lambda s: load_match(s, match_row(s, match_id, person)))
+    stored = await load_for(arena, match_id, person)
     return MatchFeed(arena, stored, None if spectating else seat_in(stored, person))

@@ -50,8 +50,7 @@ async def advance_fixture(arena: Arena, key: int) -> None:
 
     called = await arena.database.read(bots_to_call)
     await asyncio.gather(*map(call, called))
-    for match_key in await arena.database.write(lambda s: _Fixture(arena, s, key).advance(called)):
-        arena.queue.wake(match_key)
+    await arena.database.write(lambda session: _Fixture(arena, session, key).advance(called))
 
 
 class _Fixture:
@@ -78,25 +77,27 @@ class _Fixture:
             return [key for side in self._sides for key in side.locks]
         return []
 
-    def advance(self, called: Sequence[int]) -> list[int]:
-        """Returns the keys of the matches that were dealt."""
+    def advance(self, called: Sequence[int]) -> None:
         row = self._row
         row.due_at = None
         if not self._can_deal():
-            return []
+            return
         if self._now < (row.opens_at or 0):
             row.due_at = row.opens_at
-            return []
+            return
         once = f"round {row.round}"
         fixtures.log_event(
             self._session, row.league_id, "round-opened", self._now, round=row.round, once=once
         )
         if set(self.bots_to_call()) - set(called):
             row.due_at = self._now
-            return []
+            return
         for side in self._sides:
             self._try_bots(side)
-        return self._advance_people() if self._people else self._advance_bots()
+        if self._people:
+            self._advance_people()
+        else:
+            self._advance_bots()
 
     def _can_deal(self) -> bool:
         at_once = 1 if self._people else _AT_ONCE_PER_FIXTURE
@@ -115,35 +116,36 @@ class _Fixture:
                 if version is not None and (bot.version or "") != version:
                     side.row.absence = "version"
 
-    def _advance_bots(self) -> list[int]:
+    def _advance_bots(self) -> None:
         row, there = self._row, [side for side in self._sides if side.row.absence is None]
         if len(there) < len(self._sides):
             if self._now >= (row.closes_at or 0):
                 self._settle(there)
             else:
                 row.due_at = min(self._now + _ABSENT_MS, row.closes_at or 0)
-            return []
+            return
         # Bots that are there play on past the window: being slow is not being absent.
         if any(side.busy or self._is_full(side) for side in self._sides):
             row.due_at = self._now + _BUSY_MS
-            return []
+            return
         row.due_at = self._now
-        return [self._deal()]
+        self._deal()
 
-    def _advance_people(self) -> list[int]:
+    def _advance_people(self) -> None:
         row, now = self._row, self._now
         there = [s for s in self._sides if s.people <= self._present and s.row.absence is None]
         if len(there) == len(self._sides):
             if not any(side.busy for side in self._sides):
                 fixtures.clear_ready(self._session, row)
-                return [self._deal()]
-            row.due_at = now + _BUSY_MS
-            return []
+                self._deal()
+            else:
+                row.due_at = now + _BUSY_MS
+            return
         if row.set_at is not None and now >= row.set_at:
             for side in there:
                 side.row.came = True
             if now >= row.set_at + GRACE_MS and self._judge(there):
-                return []
+                return
         if row.set_at is None and now >= (row.closes_at or 0):
             self._settle([])
         elif row.set_at is None:
@@ -152,7 +154,6 @@ class _Fixture:
             row.due_at = row.set_at if now < row.set_at else row.set_at + GRACE_MS
         if row.due_at is not None and self._people <= self._present:
             row.due_at = min(row.due_at, now + _ABSENT_MS)
-        return []
 
     def _judge(self, there: list[_Side]) -> bool:
         """The grace is over. True if that settles the fixture."""
@@ -189,14 +190,14 @@ class _Fixture:
         }
         fixtures.log_event(self._session, row.league_id, how, self._now, detail, fixture_id=row.id)
 
-    def _deal(self) -> int:
+    def _deal(self) -> None:
         row, variant = self._row, self._variant
         for key in {key for side in self._sides for key in side.locks}:
             admit(self._session, key, variant, self._now)
         order = seating(self._sides, row.started - row.counts_from)
         sides = [order[variant.side_of(seat)] for seat in range(variant.players)]
         row.started += 1
-        return deal_arranged(
+        deal_arranged(
             self._arena,
             self._session,
             variant,
@@ -209,7 +210,7 @@ class _Fixture:
             league_id=row.league_id,
             fixture_id=row.id,
             fixture_match=row.started - 1,
-        ).key
+        )
 
 
 def _side(session: Session, row: FixtureSideRow) -> _Side:

@@ -3,20 +3,26 @@
 import asyncio
 import contextlib
 from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
 
+import msgspec
 from sqlmodel import Session, col, select
 
+from arena.competition.terms import Terms
 from arena.errors import ArenaError
-from arena.referee.match import Player, new_luck
+from arena.referee.match import Match, Player, new_luck
 from arena.referee.ports import Bot, BotSeat, PersonSeat, Seat
+from arena.seats.addresses import Address
+from arena.seats.opening import house_bot_or_address
 from arena.seats.paced import PacedBot
 from arena.service import house
 from arena.service.changes import match_topic
 from arena.service.context import Arena
 from arena.service.running import play_stored
-from arena.store.matches import Sitter, StoredMatch, claim_match
+from arena.store.matches import Sitter, StoredMatch, add_match, claim_match
 from arena.store.players import as_player
-from arena.store.tables import BotRow, MatchRow, PlayerRow, SeatRow
+from arena.store.tables import BotRow, LeagueRow, MatchRow, PlayerRow, SeatRow
 
 # Longer than its longest thought, or the time that it took would tell of its cards.
 _THINKERS_PACE = 2
@@ -35,11 +41,19 @@ def _version_of(session: Session, player: PlayerRow) -> str | None:
     return None if description is None else description.version
 
 
-async def matches_to_resume(arena: Arena) -> Sequence[int]:
-    unfinished = select(MatchRow.id).where(
-        col(MatchRow.finished_at).is_(None), MatchRow.kind != "league"
-    )
-    return await arena.database.read(lambda session: session.exec(unfinished).all())
+def add_hosted_match(
+    arena: Arena, session: Session, match: Match, sitters: Sequence[Sitter], **columns: Any
+) -> StoredMatch:
+    """Store a match and its job together. `columns` are any others of `MatchRow`."""
+    columns.setdefault("bot_turn_ms", round(arena.settings.bot_turn_seconds * 1000))
+    stored = add_match(session, match, sitters, now=arena.clock.now_ms(), queued=True, **columns)
+    arena.queue.enqueue(session, stored.key, urgent=stored.table_key is not None)
+    return stored
+
+
+async def queued_matches(arena: Arena) -> Sequence[int]:
+    queued = select(MatchRow.id).where(col(MatchRow.finished_at).is_(None), MatchRow.queued)
+    return await arena.database.read(lambda session: session.exec(queued).all())
 
 
 async def run_hosted_match(arena: Arena, match_key: int) -> None:
@@ -67,11 +81,31 @@ async def _seat(arena: Arena, stored: StoredMatch, seat: int) -> Seat:
     sitter = stored.sitters[seat]
     if sitter.kind == "bot":
         return _bot_seat(arena, stored, arena.bot_lines.bot(sitter.player_key))
+    if sitter.kind == "league":
+        return await _entrant_seat(arena, stored, stored.match.players[seat].name)
     if sitter.kind == "house":
         return await _house_seat(arena, stored, stored.match.players[seat].name)
     turn_seconds = None if stored.person_turn_ms is None else stored.person_turn_ms / 1000
     stand_in = await _house_seat(arena, stored, stored.stand_in) if stored.stand_in else None
     return PersonSeat(turn_seconds, stand_in)
+
+
+async def _entrant_seat(arena: Arena, stored: StoredMatch, name: str) -> BotSeat:
+    """A bot from the operator's league file, in a match that `arena league run` left to us."""
+    terms = select(LeagueRow.terms).where(LeagueRow.id == stored.league_key)
+    source = _entrants_bots(await arena.database.read(lambda s: s.exec(terms).one()))[name]
+    if isinstance(source, Address):
+        bot: Bot = arena.bot_lines.operators_bot(source)
+    else:
+        bot = await arena.house.bot(source)
+    await _wake(bot)
+    return _bot_seat(arena, stored, bot)
+
+
+@lru_cache(maxsize=16)
+def _entrants_bots(terms: str) -> dict[str, str | Address]:
+    seats = {e.name: e.bot or "" for e in msgspec.json.decode(terms, type=Terms).entrants}
+    return {name: house_bot_or_address(seat) for name, seat in seats.items()}
 
 
 async def _house_seat(arena: Arena, stored: StoredMatch, level: str) -> BotSeat:

@@ -116,9 +116,7 @@ async def deal_proposal(arena: Arena, proposal: Proposal) -> str:
             raise Refused("that table could not be rated")
         return deal_ranked(arena, session, ladder, proposal.lineup)
 
-    stored = await arena.database.write(write)
-    arena.queue.wake(stored.key)
-    return stored.match.id
+    return (await arena.database.write(write)).match.id
 
 
 def deal_ranked(arena: Arena, session: Session, ladder: LadderRow, lineup: Lineup) -> StoredMatch:

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
 
 from sqlmodel import Session
 
@@ -14,15 +15,29 @@ from arena.games import get_variant
 from arena.referee.dealing import new_seed
 from arena.referee.match import Match, Player, new_id, new_luck
 from arena.referee.ports import Bot, BotSeat
+from arena.service.changes import match_end_topic, wait_for_change
 from arena.service.context import Arena
 from arena.service.errors import Refused
+from arena.service.hosted_matches import add_hosted_match
 from arena.service.running import play_stored
+from arena.service.setting_aside import set_match_aside
 from arena.store import leagues
 from arena.store.leagues import OpenFixture, Side
-from arena.store.matches import Sitter, StoredMatch, add_match, claim_match
-from arena.store.tables import LeagueRow
+from arena.store.matches import (
+    Sitter,
+    StoredMatch,
+    Unplayable,
+    add_match,
+    claim_match,
+    load_match,
+    queue_matches,
+)
+from arena.store.tables import LeagueRow, MatchRow
 
 DEFAULT_AT_ONCE = 256
+
+_STORE_RETRY_SECONDS = 1.0
+_LOOK_AGAIN_SECONDS = 10.0
 
 OnMatch = Callable[[Match], None]
 
@@ -43,25 +58,41 @@ async def run_league(
     *,
     at_once: int = DEFAULT_AT_ONCE,
     on_match: OnMatch | None = None,
+    on_outage: Callable[[StorageError], None] | None = None,
+    on_workers: bool = False,
 ) -> None:
-    """Play what is left of the league. `bots` is by entrant name; `on_match` sees each result."""
+    """Play what is left of the league, waiting out any outage of the store.
+
+    `bots` is by entrant name; `on_match` sees each result. With `on_workers`, matches are dealt
+    here and played by whoever runs `arena.queue`.
+    """
 
     def begin(session: Session) -> _LeagueRun:
         league = _stored_league(session, terms) or leagues.add_league(
             session, terms, arena.clock.now_ms()
         )
-        return _LeagueRun(arena, session, league.id, terms, bots, on_match)
+        kind = _RunOnWorkers if on_workers else _LeagueRun
+        return kind(arena, session, league.id, terms, bots, on_match)
 
-    with arena.database.exclusive(f"league-{terms.slug}") as is_alone:
-        if not is_alone:
-            raise Refused(f"league {terms.name!r} is being played by another process")
-        run = await arena.database.write(begin, patient=True)
+    async def play() -> None:
+        with arena.database.exclusive(f"league-{terms.slug}") as is_alone:
+            if not is_alone:
+                raise Refused(f"league {terms.name!r} is being played by another process")
+            run = await arena.database.write(begin, patient=True)
+            try:
+                async with asyncio.TaskGroup() as lanes:
+                    for _ in range(min(at_once, run.remaining)):
+                        lanes.create_task(run.lane())
+            except* (ArenaError, StorageError) as failures:
+                raise failures.exceptions[0] from None
+
+    while True:
         try:
-            async with asyncio.TaskGroup() as lanes:
-                for _ in range(min(at_once, run.remaining)):
-                    lanes.create_task(run.lane())
-        except* (ArenaError, StorageError) as failures:
-            raise failures.exceptions[0] from None
+            return await play()
+        except StorageError as error:
+            if on_outage is not None:
+                on_outage(error)
+            await arena.clock.sleep(_STORE_RETRY_SECONDS)
 
 
 def _stored_league(session: Session, terms: Terms) -> LeagueRow | None:
@@ -143,7 +174,13 @@ class _LeagueRun:
 
     async def _resume(self, match_key: int) -> None:
         now = self._arena.clock.now_ms()
-        stored = await self._arena.database.write(lambda s: claim_match(s, match_key, now))
+        try:
+            stored = await self._arena.database.write(
+                lambda session: claim_match(session, match_key, now, queued=False)
+            )
+        except Unplayable as error:
+            await set_match_aside(self._arena, match_key, error)
+            return
         if stored is not None:
             entrant_keys = list(set(_entrant_keys(stored)))
             with self._counted(entrant_keys):
@@ -157,11 +194,10 @@ class _LeagueRun:
                 return None
             sides = [self._sides[key] for key in seating(fixture.entrant_keys, number)]
             players, sitters = self._seat(sides, versions)
-            return add_match(
+            return self._add(
                 session,
                 Match(new_id(), self._variant, new_seed(), players),
                 sitters,
-                now=self._arena.clock.now_ms(),
                 bot_turn_ms=round(self._turn_seconds * 1000),
                 listed=self._listed,
                 league_id=self._league_key,
@@ -171,6 +207,11 @@ class _LeagueRun:
 
         if (stored := await self._arena.database.write(deal)) is not None:
             await self._play(stored)
+
+    def _add(
+        self, session: Session, match: Match, sitters: Sequence[Sitter], **columns: Any
+    ) -> StoredMatch:
+        return add_match(session, match, sitters, now=self._arena.clock.now_ms(), **columns)
 
     def _seat(
         self, sides: Sequence[Side], versions: Mapping[int, str | None]
@@ -189,6 +230,38 @@ class _LeagueRun:
         seats = [BotSeat(self._bots[key], self._turn_seconds) for key in _entrant_keys(stored)]
         if await play_stored(self._arena, stored, seats) and self._on_match is not None:
             self._on_match(stored.match)
+
+
+class _RunOnWorkers(_LeagueRun):
+    def _add(
+        self, session: Session, match: Match, sitters: Sequence[Sitter], **columns: Any
+    ) -> StoredMatch:
+        return add_hosted_match(self._arena, session, match, sitters, **columns)
+
+    async def _resume(self, match_key: int) -> None:
+        def enqueue(session: Session) -> None:
+            if queue_matches(session, [match_key]):
+                self._arena.queue.enqueue(session, match_key, urgent=False)
+
+        await self._arena.database.write_rows(enqueue)
+        await self._await_end(match_key)
+
+    async def _play(self, stored: StoredMatch) -> None:
+        await self._await_end(stored.key)
+
+    async def _await_end(self, match_key: int) -> None:
+        def read(session: Session) -> Match | None:
+            row = session.get_one(MatchRow, match_key)
+            return None if row.finished_at is None else load_match(session, row).match
+
+        with (
+            self._arena.changes.listening(match_end_topic(match_key)) as ended,
+            contextlib.suppress(Unplayable),
+        ):
+            while (match := await self._arena.database.read(read)) is None:
+                await wait_for_change(ended, _LOOK_AGAIN_SECONDS)
+            if self._on_match is not None:
+                self._on_match(match)
 
 
 def _entrant_keys(stored: StoredMatch) -> list[int]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from limits import parse
+from sqlmodel import Session
 
 from arena.games import normal_action
 from arena.referee.match import Entry, EntryKind, Match
@@ -11,7 +12,7 @@ from arena.service.context import Arena
 from arena.service.errors import Forbidden, Refused
 from arena.service.person import OPERATOR, Person
 from arena.store.entries import Append
-from arena.store.matches import StoredMatch, load_match
+from arena.store.matches import StoredMatch, Unplayable, load_match, queue_matches
 
 _ENTRIES_PER_PERSON = parse("100/5 seconds")
 _MAX_RACES = 10
@@ -82,13 +83,26 @@ async def append_composed(
 ) -> None:
     """If another entry gets in first, the request is judged afresh against that."""
     for _ in range(_MAX_RACES):
-        stored = await arena.database.read(lambda s: load_match(s, match_row(s, match_id, asker)))
+        stored = await load_for(arena, match_id, asker)
         entry = compose(stored)
         if entry is None or await arena.appender.append(Append(stored.key, None, entry)):
-            if stored.finished_at is None:
-                arena.queue.wake(stored.key)
             return
     raise Refused("the table has moved on: look at it again")
+
+
+async def load_for(arena: Arena, match_id: str, asker: Person | None) -> StoredMatch:
+    try:
+        return await arena.database.read(lambda s: load_match(s, match_row(s, match_id, asker)))
+    except Unplayable as error:
+        key = error.match_key
+
+        def unpark(session: Session) -> None:
+            """Its runner will set it aside."""
+            if queue_matches(session, [key]):
+                arena.queue.enqueue(session, key, urgent=True)
+
+        await arena.database.write_rows(unpark)
+        raise
 
 
 def seat_in(stored: StoredMatch, person: Person | None) -> int | None:

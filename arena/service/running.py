@@ -7,14 +7,20 @@ from sqlmodel import Session
 from arena.referee.loop import run_match
 from arena.referee.match import Entry
 from arena.referee.ports import Seat, Superseded
-from arena.service.changes import LEAGUES_TOPIC, match_topic, table_topic, wait_for_change
+from arena.service.changes import (
+    LEAGUES_TOPIC,
+    match_end_topic,
+    match_topic,
+    table_topic,
+    wait_for_change,
+)
 from arena.service.context import Arena
 from arena.service.ladder_results import rate_match
 from arena.service.statistics import count_statistics
 from arena.store.bots import count_for_bots
 from arena.store.entries import Append, read_entries
 from arena.store.fixtures import count_fixture_match
-from arena.store.matches import StoredMatch, end_match, is_claimed
+from arena.store.matches import StoredMatch, end_match, is_claimed, park_match, restart_clock
 from arena.store.standings import count_result
 
 # How long a missed change notice can keep a waiting runner from an entry.
@@ -26,6 +32,7 @@ class _StoredLog:
         self._arena = arena
         self._key = stored.key
         self._attempt = stored.attempt
+        self.resumed_at = stored.resumed_at
 
     async def append(self, entry: Entry) -> bool:
         if await self._arena.appender.append(Append(self._key, self._attempt, entry)):
@@ -45,26 +52,42 @@ class _StoredLog:
                     return entries
                 await wait_for_change(changed, min(left, _LOOK_AGAIN_SECONDS))
 
+    async def clock_restart_ms(self) -> int:
+        arena = self._arena
+        if (mended_at := await arena.presence.mended_at()) > self.resumed_at:
+            # Stored, so that every browser is shown the fresh clock.
+            await arena.database.write_rows(
+                lambda session: restart_clock(session, self._key, self._attempt, mended_at)
+            )
+            self.resumed_at = mended_at
+            arena.changes.publish(match_topic(self._key))
+        return self.resumed_at
+
 
 async def play_stored(arena: Arena, stored: StoredMatch, seats: Sequence[Seat]) -> bool:
     """Play on and store the result. False if the match was parked or another runner took it."""
     log = _StoredLog(arena, stored)
     try:
-        outcome = await run_match(stored.match, seats, log, arena.clock, stored.resumed_at)
+        while await run_match(stored.match, seats, log, arena.clock, log.resumed_at) is None:
+            if await arena.database.write_rows(lambda session: park_match(session, stored)):
+                return False
     except Superseded:
         return False
-    if outcome is None:
-        return False
-    finished = await arena.database.write(lambda s: _finish(s, stored, arena.clock.now_ms()))
-    arena.changes.publish(match_topic(stored.key))
-    if stored.table_key is not None:
-        arena.changes.publish(table_topic(stored.table_key))
-    if stored.kind == "fixture":
-        arena.changes.publish(LEAGUES_TOPIC)
+    finished = await arena.database.write(lambda s: finish(s, stored, arena.clock.now_ms()))
+    announce_end(arena, stored.key, stored.kind, stored.table_key)
     return finished
 
 
-def _finish(session: Session, stored: StoredMatch, now: int) -> bool:
+def announce_end(arena: Arena, match_key: int, kind: str, table_key: int | None) -> None:
+    arena.changes.publish(match_topic(match_key))
+    arena.changes.publish(match_end_topic(match_key))
+    if table_key is not None:
+        arena.changes.publish(table_topic(table_key))
+    if kind == "fixture":
+        arena.changes.publish(LEAGUES_TOPIC)
+
+
+def finish(session: Session, stored: StoredMatch, now: int) -> bool:
     """The result and all that follows from it, in one transaction, once."""
     if not end_match(session, stored, now):
         return False

@@ -21,7 +21,7 @@ from arena.store.tables import ChairRow, MatchRow, SeatRow, TableRow
 _CHANGES_PER_PERSON = parse("120/minute")
 
 # Returns the key of the match that it dealt, if it dealt one.
-_Change = Callable[[Session, TableRow], int | None]
+_Change = Callable[[Session, TableRow], None]
 
 
 async def sit(arena: Arena, person: Person, table_id: str, seat: int) -> None:
@@ -88,16 +88,16 @@ async def start(
     terms = None if terms is None else checked_terms(terms)
     count_deal(arena, person)
 
-    def change(session: Session, table: TableRow) -> int | None:
+    def change(session: Session, table: TableRow) -> None:
         _require_host(table, person)
         if phase_of(session, table) == "playing":
-            return None
+            return
         _require_phase(session, table, "gathering")
         if not card_tables.chairs_of(session, table.id):
             raise Refused("somebody must take a seat first")
         if terms is not None:
             _set_terms(session, table, terms)
-        return deal_match(arena, session, table)
+        deal_match(arena, session, table)
 
     await _change(arena, person, table_id, change)
 
@@ -109,17 +109,16 @@ async def ask_rematch(arena: Arena, person: Person, table_id: str) -> None:
     if table.rival_id is not None and table.host_id == person.key:
         await call_up(arena, table.rival_id)
 
-    def change(session: Session, table: TableRow) -> int | None:
+    def change(session: Session, table: TableRow) -> None:
         chair = _require_chair(session, table, person)
         if phase_of(session, table) == "playing":
-            return None
+            return
         _require_phase(session, table, "over")
         if table.host_id is None:
             raise Refused("there is no rematch at this table")
         chair.wants_rematch = True
         if all(chair.wants_rematch for chair, _ in card_tables.chairs_of(session, table.id)):
-            return deal_match(arena, session, table)
-        return None
+            deal_match(arena, session, table)
 
     await _change(arena, person, table_id, change)
 
@@ -165,24 +164,13 @@ def remove_from_table(session: Session, table: TableRow, player_key: int, now: i
 async def _change(arena: Arena, person: Person, table_id: str, change: _Change) -> None:
     arena.rates.spend(_CHANGES_PER_PERSON, "table change", person.key)
 
-    def write(session: Session) -> tuple[int, int | None]:
+    def write(session: Session) -> int:
         table = table_row(session, table_id, to_change=True)
-        was_there = _is_at(session, table, person)
-        dealt = change(session, table)
-        # A stranger who leaves, or frees an empty seat, must not keep the table from being cleared.
-        if was_there or _is_at(session, table, person):
-            table.active_at = arena.clock.now_ms()
-        return table.id, dealt
+        change(session, table)
+        table.active_at = arena.clock.now_ms()
+        return table.id
 
-    table_key, match_key = await arena.database.write(write)
-    if match_key is not None:
-        arena.queue.wake(match_key)
-    arena.changes.publish(table_topic(table_key))
-
-
-def _is_at(session: Session, table: TableRow, person: Person) -> bool:
-    is_host = table.host_id == person.key
-    return is_host or card_tables.chair_of(session, table.id, person.key) is not None
+    arena.changes.publish(table_topic(await arena.database.write(write)))
 
 
 def _set_terms(session: Session, table: TableRow, terms: TableTerms) -> None:

@@ -12,15 +12,15 @@ from arena.referee.match import Match, Player, new_id
 from arena.service import house
 from arena.service.bot_admission import admit, require_welcome
 from arena.service.context import Arena
-from arena.service.hosted_matches import seated
+from arena.service.hosted_matches import add_hosted_match, seated
 from arena.store import card_tables
-from arena.store.matches import Sitter, StoredMatch, add_match
+from arena.store.matches import Sitter, StoredMatch
 from arena.store.players import house_player
 from arena.store.tables import ChairRow, PlayerRow, TableRow
 
 
-def deal_match(arena: Arena, session: Session, table: TableRow) -> int:
-    """Start a match with those who are seated, and the computer elsewhere. Returns its key."""
+def deal_match(arena: Arena, session: Session, table: TableRow) -> None:
+    """Start a match with those who are seated, and the computer elsewhere."""
     variant, now = get_variant(table.variant), arena.clock.now_ms()
     taken: dict[int, PlayerRow] = {}
     if table.rival_id is not None:
@@ -33,9 +33,7 @@ def deal_match(arena: Arena, session: Session, table: TableRow) -> int:
     rows = [taken.get(s) or house_player(session, table.level) for s in range(variant.players)]
     stand_in = table.level if table.kind == "room" and variant.game == "tute" else None
     players, sitters = seated(session, rows)
-    return _deal(
-        arena, session, variant, table, players, sitters, kind="table", stand_in=stand_in
-    ).key
+    _deal(arena, session, variant, table, players, sitters, kind="table", stand_in=stand_in)
 
 
 def deal_arranged(
@@ -87,9 +85,8 @@ def _deal(
     **columns: Any,
 ) -> StoredMatch:
     now = arena.clock.now_ms()
-    columns.setdefault("bot_turn_ms", round(arena.settings.bot_turn_seconds * 1000))
     if table is not None:
         table.gathering, table.active_at = False, now
         columns.update(table_id=table.id, person_turn_ms=table.turn_ms, listed=table.listed)
     match = Match(new_id(), variant, new_seed(), players)
-    return add_match(session, match, sitters, now=now, **columns)
+    return add_hosted_match(arena, session, match, sitters, **columns)

@@ -43,20 +43,18 @@ async def deal_for_one(
 ) -> str:
     """A table for one person, against the computer or a submitted bot. Returns its id."""
 
-    def write(session: Session) -> tuple[str, int | None]:
+    def write(session: Session) -> str:
         now = arena.clock.now_ms()
         if (untouched := _untouched_table(session, person, terms, rival_key)) is not None:
             untouched.active_at = now
-            return untouched.public_id, None
+            return untouched.public_id
         kind = "computer" if rival_key is None else "challenge"
         table = _add_table(session, person, kind, terms, now)
         table.rival_id = rival_key
-        return table.public_id, deal_match(arena, session, table)
+        deal_match(arena, session, table)
+        return table.public_id
 
-    table_id, match_key = await arena.database.write(write)
-    if match_key is not None:
-        arena.queue.wake(match_key)
-    return table_id
+    return await arena.database.write(write)
 
 
 async def open_room(arena: Arena, person: Person, terms: TableTerms, address: str) -> str:

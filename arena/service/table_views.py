@@ -1,6 +1,5 @@
 """A table as one person sees it: its terms, who sits where, and which match it is showing."""
 
-from collections.abc import Hashable
 from typing import Literal
 
 from msgspec import Struct
@@ -65,7 +64,7 @@ class Table(Struct, frozen=True):
     fixture: TableFixture | None = None
 
     @property
-    def topic(self) -> Hashable:
+    def topic(self) -> str:
         return table_topic(self.key)
 
 

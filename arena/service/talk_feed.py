@@ -1,6 +1,6 @@
 """Following a room's talk: who is there, what they write, and the signals for one's voice."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 
 import msgspec
 from msgspec import Struct
@@ -74,7 +74,7 @@ class TalkFeed:
         self._last_signal = 0
 
     @property
-    def topics(self) -> tuple[Hashable, ...]:
+    def topics(self) -> tuple[str, ...]:
         return talk_topic(self._listener.table_key), table_topic(self._listener.table_key)
 
     async def advance(self) -> list[News]:

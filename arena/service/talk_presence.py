@@ -1,7 +1,7 @@
 """Who may talk at a room, and who is connected to its talk."""
 
 import contextlib
-from collections.abc import AsyncIterator, Callable, Hashable
+from collections.abc import AsyncIterator, Callable
 from typing import Annotated
 
 from limits import parse
@@ -36,9 +36,9 @@ class Disconnected(Refused):
     """The connection was given up for lost. A new one will work."""
 
 
-def talk_topic(table_key: int) -> Hashable:
+def talk_topic(table_key: int) -> str:
     """Apart from the table's own topic, so that talk draws no table again."""
-    return "talk", table_key
+    return f"talk {table_key}"
 
 
 @contextlib.asynccontextmanager

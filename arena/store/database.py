@@ -29,6 +29,7 @@ class Database:
         self.is_shared = not isinstance(store, Path)
         self.failures = 0
         """How many transactions have ended in a `StorageError`."""
+        self.last_failure = ""
         self._backend = _open(store)
         self._writer = ThreadPoolExecutor(1, thread_name_prefix="store-write")
         self._readers = ThreadPoolExecutor(READERS, thread_name_prefix="store-read")
@@ -89,7 +90,7 @@ class Database:
                 return self._transact(engine, work, tries - 1)
             if (cause := self._backend.outage(error)) is None:
                 raise
-            self.failures += 1
+            self.failures, self.last_failure = self.failures + 1, cause
             raise StorageError(cause) from None
 
 

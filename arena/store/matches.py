@@ -10,7 +10,7 @@ from sqlmodel import Session, col, select
 
 from arena.errors import ArenaError
 from arena.games import RULES, get_variant
-from arena.referee.match import Match
+from arena.referee.match import Entry, Match, Player
 from arena.store.entries import read_entries
 from arena.store.players import as_player
 from arena.store.tables import MatchRow, PlayerRow, SeatRow
@@ -18,14 +18,28 @@ from arena.store.tables import MatchRow, PlayerRow, SeatRow
 _MATCH, _SEAT = MatchRow.__table__, SeatRow.__table__
 # Built once and run without the ORM: a busy league starts and ends hundreds of matches a second.
 _ADD_MATCH, _ADD_SEATS = insert(_MATCH), insert(_SEAT)
-_END_MATCH = update(_MATCH).where(
+_CHANGE_CLAIMED = update(_MATCH).where(
     _MATCH.c.id == bindparam("key"),
     _MATCH.c.attempt == bindparam("claimed"),
     _MATCH.c.finished_at.is_(None),
 )
+_QUEUE_MATCHES = (
+    update(_MATCH)
+    .where(_MATCH.c.id.in_(bindparam("keys")), ~_MATCH.c.queued, _MATCH.c.finished_at.is_(None))
+    .values(queued=True)
+    .returning(_MATCH.c.id)
+)
 _END_SEATS = update(_SEAT).where(
     _SEAT.c.match_id == bindparam("key"), _SEAT.c.seat == bindparam("number")
 )
+
+
+class Unplayable(ArenaError):
+    """A stored match does not replay. Only `__cause__` says why, since that may name cards."""
+
+    def __init__(self, row: MatchRow) -> None:
+        super().__init__(f"match {row.public_id} is damaged, and cannot be replayed")
+        self.match_key = row.id
 
 
 class Sitter(Struct, frozen=True):
@@ -122,9 +136,8 @@ def find_match(session: Session, public_id: str) -> MatchRow | None:
     return session.exec(select(MatchRow).where(MatchRow.public_id == public_id)).first()
 
 
-def load_match(session: Session, row: MatchRow) -> StoredMatch:
-    if row.rules != RULES:
-        raise ArenaError(f"match {row.public_id} was played to unknown rules {row.rules}")
+def load_match(session: Session, row: MatchRow, entries: list[Entry] | None = None) -> StoredMatch:
+    """With `entries` in place of its log, if they are given. Raises `Unplayable`."""
     seats = session.exec(
         select(SeatRow, PlayerRow)
         .join(PlayerRow)
@@ -132,10 +145,10 @@ def load_match(session: Session, row: MatchRow) -> StoredMatch:
         .order_by(col(SeatRow.seat))
     ).all()
     players = [as_player(player, seat.version, seat.luck) for seat, player in seats]
-    entries = read_entries(session, row.id)
+    entries = read_entries(session, row.id) if entries is None else entries
     return StoredMatch(
         key=row.id,
-        match=Match(row.public_id, get_variant(row.variant), row.seed, players, entries),
+        match=_replay(row, players, entries),
         sitters=tuple(Sitter(player.id, seat.entrant_id, player.kind) for seat, player in seats),
         attempt=row.attempt,
         bot_turn_ms=row.bot_turn_ms,
@@ -152,14 +165,50 @@ def load_match(session: Session, row: MatchRow) -> StoredMatch:
     )
 
 
-def claim_match(session: Session, key: int, now: int) -> StoredMatch | None:
-    """Take an unfinished match over, with a fresh clock. Any earlier runner is shut out."""
+def _replay(row: MatchRow, players: Sequence[Player], entries: Sequence[Entry]) -> Match:
+    try:
+        if row.rules != RULES:
+            raise ValueError(f"it was played to unknown rules {row.rules}")
+        variant = get_variant(row.variant)
+        if len(players) != variant.players:
+            raise ValueError(f"it has {len(players)} seats")
+        return Match(row.public_id, variant, row.seed, players, entries)
+    except Exception as error:
+        raise Unplayable(row) from error
+
+
+def claim_match(session: Session, key: int, now: int, *, queued: bool = True) -> StoredMatch | None:
+    """Take an unfinished match over, with a fresh clock. Any earlier runner is shut out.
+
+    The queue's runners get only a match that is owed one. Any other takes it off the queue.
+    """
     row = session.get(MatchRow, key, with_for_update=True)
-    if row is None or row.finished_at is not None:
+    if row is None or row.finished_at is not None or (queued and not row.queued):
         return None
     row.attempt += 1
-    row.resumed_at = now
+    row.resumed_at, row.queued = now, queued
     return load_match(session, row)
+
+
+def queue_matches(session: Session, keys: Sequence[int]) -> Sequence[int]:
+    """Returns those that were not queued before, and so need a job."""
+    return session.connection().scalars(_QUEUE_MATCHES, {"keys": keys}).all()
+
+
+def park_match(session: Session, stored: StoredMatch) -> bool:
+    """Let the runner go. False if an entry that it has not seen came in first."""
+    row = session.get_one(MatchRow, stored.key, with_for_update=True)
+    if row.attempt != stored.attempt:
+        return True
+    if read_entries(session, stored.key, len(stored.match.entries)):
+        return False
+    row.queued = False
+    return True
+
+
+def restart_clock(session: Session, key: int, attempt: int, at_ms: int) -> None:
+    change = {"key": key, "claimed": attempt, "resumed_at": at_ms}
+    session.connection().execute(_CHANGE_CLAIMED, change)
 
 
 def is_claimed(session: Session, key: int, attempt: int) -> bool:
@@ -185,7 +234,7 @@ def end_match(session: Session, stored: StoredMatch, now: int) -> bool:
         "winner": outcome.winner,
         "left_seat": outcome.left,
     }
-    if connection.execute(_END_MATCH, ending).rowcount == 0:
+    if connection.execute(_CHANGE_CLAIMED, ending).rowcount == 0:
         return False
     faults = faults_by_seat(match)
     sides = [match.variant.side_of(seat) for seat in range(match.variant.players)]

@@ -118,3 +118,6 @@ class Scene:
         if len(self.entries) == number:
             self.elapsed_ms = until
         return self.entries[number:]
+
+    async def clock_restart_ms(self):
+        return 0

@@ -69,7 +69,12 @@ async def on_turn(arena, match_id, *people):
     return people[seat], await open_feed(arena, people[seat], match_id), people[1 - seat]
 
 
-@pytest.mark.parametrize("variant", [name for name in VARIANTS if name.split("-")[2] in "15 3"])
+@pytest.mark.parametrize(
+    ("store", "variant"),
+    [("sqlite", name) for name in VARIANTS if name.split("-")[2] in ("15", "3")]
+    + [("postgresql", "truco-4p-15-flor")],
+    indirect=["store"],
+)
 async def test_a_person_plays_the_computer_to_a_record_that_verifies(arena, ana, variant):
     arena.rates.spend = lambda *_: None  # A test moves faster than any person may.
     table = await against_computer(arena, ana, variant)

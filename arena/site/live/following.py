@@ -1,6 +1,5 @@
 """Turning what the store says of a table or a match into the frames that a browser lacks."""
 
-from collections.abc import Hashable
 from typing import Protocol
 
 from msgspec import Struct
@@ -25,7 +24,7 @@ class Seen(Struct, frozen=True):
 
 class Follower(Protocol):
     @property
-    def topics(self) -> tuple[Hashable, ...]:
+    def topics(self) -> tuple[str, ...]:
         """Where changes are announced, as of the last call of `news`."""
 
     async def news(self) -> list[Frame]:
@@ -45,7 +44,7 @@ class MatchFollower:
         self.framer: Framer | None = None
 
     @property
-    def topics(self) -> tuple[Hashable, ...]:
+    def topics(self) -> tuple[str, ...]:
         return (self.framer.feed.topic,) if self.framer else ()
 
     async def news(self) -> list[Frame]:
@@ -78,7 +77,7 @@ class TableFollower:
         self.table: Table | None = None
 
     @property
-    def topics(self) -> tuple[Hashable, ...]:
+    def topics(self) -> tuple[str, ...]:
         followed = (self.table, self._framer and self._framer.feed)
         return tuple(each.topic for each in followed if each)
 

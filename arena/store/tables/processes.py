@@ -30,7 +30,7 @@ class CallTicketRow(Row, table=True):
     __tablename__ = "call_ticket"
     __table_args__ = (Index(None, "bot", "id"),)
 
-    id: int = Field(default=None, primary_key=True, sa_type=_LONG_SERIAL)  # type: ignore[call-overload]
+    id: int = Field(default=None, primary_key=True, sa_type=_LONG_SERIAL)
     bot: str
     process_id: str = Field(foreign_key="process.id", ondelete="CASCADE")
     whole: bool
