@@ -1,0 +1,233 @@
+"""A store with a long history, laid out to be as hard on its pages as a real one could be.
+
+In order: a few old matches that later lists must dig for; the bulk, in which one ladder, one
+league, one bot and one person each own a large share; an unlisted league, which buries all that is
+listed; and matches in play. A sample is played and finished by the server's own code, and repeated.
+"""
+
+import time
+from collections.abc import Callable, Sequence
+from itertools import cycle
+from random import Random
+from typing import Any
+
+from history_repeating import Stretch
+from sqlmodel import Session, select
+
+from arena.competition.pairings import seating
+from arena.competition.terms import Entrant, Terms
+from arena.games import get_variant
+from arena.referee.match import Entry, Match, new_id
+from arena.referee.ports import SystemClock
+from arena.service.accounts import add_account
+from arena.service.context import Arena, open_arena
+from arena.service.hosted_matches import seated
+from arena.service.ladder_entry import prepare_ladders
+from arena.service.league_setup import create_league, start_league
+from arena.service.person import person_of
+from arena.service.running import play_stored
+from arena.settings import Store
+from arena.store.entries import Append, append_entries
+from arena.store.fixtures import fixture_sides, lineup_of
+from arena.store.ladders import find_ladder
+from arena.store.matches import Sitter, StoredMatch, add_match
+from arena.store.players import house_player
+from arena.store.tables import (
+    BotRow,
+    FixtureRow,
+    LeagueRow,
+    PlayerRow,
+    RankedMatchRow,
+    TableRow,
+)
+
+TRUCO, TUTE, RARE_VARIANT = "truco-2p-15", "tute-2p-3", "truco-4p-30"
+BUSY_BOT, BUSY_PERSON, OLD_PERSON = "bot-0", "Person 0", "Person 1"
+OLD_LEAGUE, BIG_LEAGUE = "old", "big"
+SAMPLE = 1000
+
+_PEOPLE, _BOTS, _IN_PLAY = 60, 16, 4
+_MATCH_MS = 60_000
+# Matches last about as long as those between good players.
+_WEIGHTS = {"mazo": 0.02, "falta-envido": 0.02, "real-envido": 0.1, "retruco": 0.3, "envido": 0.4}
+
+Dealer = Callable[[Session], StoredMatch]
+
+
+async def make_history(store: Store, matches: int, sample: int = SAMPLE) -> None:
+    """`matches` is a multiple of `sample`. The old ones and those in play come on top."""
+    clock = _Clock(round(time.time() * 1000) - (matches + 2 * sample) * _MATCH_MS)
+    async with open_arena(store, clock) as arena:
+        await _History(arena, clock).make(sample, matches // sample - 1)
+
+
+class _Clock(SystemClock):
+    def __init__(self, at_ms: int) -> None:
+        self.at_ms = at_ms
+
+    def now_ms(self) -> int:
+        return self.at_ms
+
+
+class _History:
+    def __init__(self, arena: Arena, clock: _Clock) -> None:
+        self._arena, self._clock, self._rng = arena, clock, Random(1)
+        self._is_busy_persons = cycle([True, False, False])
+
+    async def make(self, sample: int, copies: int) -> None:
+        await prepare_ladders(self._arena)
+        await self._arena.database.write(self._add_players)
+        old_league = await self._league("Old", 4, "public")
+        big_league = await self._league("Big", 12, "public")
+        hidden_league = await self._league("Hidden", 3, "unlisted")
+        await self._play([self._old_table], 1, finish=False)
+        await self._play([old_league, self._old_table], sample // 20)
+        bulk = [self._ranked] * 7 + [big_league] * 5 + [self._table] * 3
+        await self._repeated(bulk, sample - sample // 4, copies)
+        await self._repeated([hidden_league], sample // 4, copies)
+        await self._play([self._ranked, big_league], _IN_PLAY, finish=False)
+
+    async def _repeated(self, dealers: Sequence[Dealer], matches: int, copies: int) -> None:
+        write, lasted_ms = self._arena.database.write, matches * _MATCH_MS
+        stretch = await write(lambda session: Stretch(session.connection()))
+        await self._play(dealers, matches)
+        await write(lambda session: stretch.repeat(session.connection(), copies, lasted_ms))
+        self._clock.at_ms += copies * lasted_ms
+
+    async def _play(self, dealers: Sequence[Dealer], matches: int, finish: bool = True) -> None:
+        def play(session: Session, deal: Dealer) -> StoredMatch:
+            stored = deal(session)
+            match = stored.match
+            while match.outcome is None and (finish or len(match.entries) < 2):
+                match.apply(self._move(match))
+            append_entries(session, [Append(stored.key, 1, entry) for entry in match.entries])
+            return stored
+
+        for number in range(matches):
+            deal = dealers[number % len(dealers)]
+            stored = await self._arena.database.write(lambda s, deal=deal: play(s, deal))
+            self._clock.at_ms += _MATCH_MS
+            if finish:
+                await play_stored(self._arena, stored, [])
+
+    def _move(self, match: Match) -> Entry:
+        state, rng = match.state, self._rng
+        head = (match.next_number, "action", state.to_act, self._clock.at_ms)
+        if rng.random() < 0.003:
+            return Entry(*head, state.default_action(), 2000, "late", "no answer in 2 s")
+        legal = state.legal_actions()
+        [action] = rng.choices(legal, [_WEIGHTS.get(each, 1) for each in legal])
+        return Entry(*head, action, rng.randrange(300))
+
+    def _add_players(self, session: Session) -> None:
+        now = self._clock.at_ms
+        accounts = [
+            add_account(session, None, f"Person {number}", "!", "organiser", now)
+            for number in range(_PEOPLE)
+        ]
+        self._organiser = person_of(*accounts[0])
+        self._people = [player for player, _ in accounts]
+        self._bots = [
+            PlayerRow(public_id=new_id(), kind="bot", name=f"bot-{number}")
+            for number in range(_BOTS)
+        ]
+        session.add_all(self._bots)
+        session.flush()
+        session.add_all(
+            BotRow(
+                player_id=bot.id,
+                owner_id=owner.id,
+                name_key=bot.name,
+                secret="",
+                version="1",
+                variants="truco tute",
+                passed=True,
+                max_at_once=100,
+                max_per_day=1000,
+                created_at=now,
+            )
+            for bot, owner in zip(self._bots, self._people, strict=False)
+        )
+
+    async def _league(self, name: str, bots: int, visibility: Any) -> Dealer:
+        entrants = tuple(Entrant(bot.name, bot=bot.name) for bot in self._bots[:bots])
+        length = 1_000_000 // (bots * bots)
+        terms = Terms(name, TRUCO, 1, length, entrants=entrants, visibility=visibility)
+        slug = await create_league(self._arena, self._organiser, terms)
+        await start_league(self._arena, self._organiser, slug)
+        of_league = select(FixtureRow.id).join(LeagueRow).where(LeagueRow.slug == slug)
+        keys = cycle(await self._arena.database.read(lambda s: s.exec(of_league).all()))
+
+        def deal(session: Session) -> StoredMatch:
+            fixture = session.get_one(FixtureRow, next(keys))
+            sides = [side.entrant_id for side in fixture_sides(session, fixture)]
+            sides = list(seating(sides, fixture.started))
+            fixture.started += 1
+            return self._deal(
+                session,
+                TRUCO,
+                [lineup_of(session, side)[0][1] for side in sides],
+                sides,
+                kind="fixture",
+                listed=visibility == "public",
+                league_id=fixture.league_id,
+                fixture_id=fixture.id,
+                fixture_match=fixture.started - 1,
+            )
+
+        return deal
+
+    def _ranked(self, session: Session) -> StoredMatch:
+        rng = self._rng
+        rows = rng.sample(self._bots[1:] * 4 + self._people[2:], 2)
+        if rows[0] is rows[1] or rng.random() < 0.5:
+            rows[0] = self._bots[0]
+        variant = TUTE if rng.random() < 0.1 else TRUCO
+        stored = self._deal(session, variant, rows, kind="ranked")
+        session.add(RankedMatchRow(match_id=stored.key, ladder_id=find_ladder(session, variant).id))
+        return stored
+
+    def _table(self, session: Session) -> StoredMatch:
+        if next(self._is_busy_persons):
+            rows = [self._people[0], house_player(session, "easy")]
+            return self._at_table(session, TRUCO, rows, listed=False)
+        return self._at_table(session, TRUCO, self._rng.sample(self._people[2:], 2), listed=True)
+
+    def _old_table(self, session: Session) -> StoredMatch:
+        rows = [self._people[1], self._bots[0], self._people[0], self._bots[0]]
+        return self._at_table(session, RARE_VARIANT, rows, listed=True)
+
+    def _at_table(
+        self, session: Session, variant: str, rows: Sequence[PlayerRow], listed: bool
+    ) -> StoredMatch:
+        now = self._clock.at_ms
+        table = TableRow(
+            public_id=new_id(),
+            kind="room",
+            host_id=rows[0].id,
+            variant=variant,
+            level="easy",
+            listed=listed,
+            gathering=False,
+            created_at=now,
+            active_at=now,
+            closed_at=now,
+        )
+        session.add(table)
+        session.flush()
+        return self._deal(session, variant, rows, kind="table", listed=listed, table_id=table.id)
+
+    def _deal(
+        self,
+        session: Session,
+        variant: str,
+        rows: Sequence[PlayerRow],
+        entrants: Sequence[int] = (),
+        **columns: Any,
+    ) -> StoredMatch:
+        players, sitters = seated(session, rows)
+        if entrants:
+            sitters = [Sitter(r.id, key, r.kind) for r, key in zip(rows, entrants, strict=True)]
+        match = Match(new_id(), get_variant(variant), self._rng.randbytes(32), players)
+        now = self._clock.at_ms
+        return add_match(session, match, sitters, now=now, bot_turn_ms=2000, **columns)
