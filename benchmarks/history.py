@@ -7,7 +7,7 @@ listed; and matches in play. A sample is played and finished by the server's own
 
 import time
 from collections.abc import Callable, Sequence
-from itertools import cycle
+from itertools import cycle, islice
 from random import Random
 from typing import Any
 
@@ -25,7 +25,7 @@ from arena.service.hosted_matches import seated
 from arena.service.ladder_entry import prepare_ladders
 from arena.service.league_setup import create_league, start_league
 from arena.service.person import person_of
-from arena.service.running import play_stored
+from arena.service.running import finish
 from arena.settings import Store
 from arena.store.entries import Append, append_entries
 from arena.store.fixtures import fixture_sides, lineup_of
@@ -80,12 +80,12 @@ class _History:
         old_league = await self._league("Old", 4, "public")
         big_league = await self._league("Big", 12, "public")
         hidden_league = await self._league("Hidden", 3, "unlisted")
-        await self._play([self._old_table], 1, finish=False)
+        await self._play([self._old_table], 1, to_end=False)
         await self._play([old_league, self._old_table], sample // 20)
         bulk = [self._ranked] * 7 + [big_league] * 5 + [self._table] * 3
         await self._repeated(bulk, sample - sample // 4, copies)
         await self._repeated([hidden_league], sample // 4, copies)
-        await self._play([self._ranked, big_league], _IN_PLAY, finish=False)
+        await self._play([self._ranked, big_league], _IN_PLAY, to_end=False)
 
     async def _repeated(self, dealers: Sequence[Dealer], matches: int, copies: int) -> None:
         write, lasted_ms = self._arena.database.write, matches * _MATCH_MS
@@ -94,21 +94,19 @@ class _History:
         await write(lambda session: stretch.repeat(session.connection(), copies, lasted_ms))
         self._clock.at_ms += copies * lasted_ms
 
-    async def _play(self, dealers: Sequence[Dealer], matches: int, finish: bool = True) -> None:
-        def play(session: Session, deal: Dealer) -> StoredMatch:
-            stored = deal(session)
-            match = stored.match
-            while match.outcome is None and (finish or len(match.entries) < 2):
-                match.apply(self._move(match))
-            append_entries(session, [Append(stored.key, 1, entry) for entry in match.entries])
-            return stored
+    async def _play(self, dealers: Sequence[Dealer], matches: int, to_end: bool = True) -> None:
+        def play(session: Session) -> None:
+            for deal in islice(cycle(dealers), matches):
+                stored = deal(session)
+                match = stored.match
+                while match.outcome is None and (to_end or len(match.entries) < 2):
+                    match.apply(self._move(match))
+                append_entries(session, [Append(stored.key, 1, entry) for entry in match.entries])
+                self._clock.at_ms += _MATCH_MS
+                if to_end:
+                    finish(session, stored, self._clock.at_ms)
 
-        for number in range(matches):
-            deal = dealers[number % len(dealers)]
-            stored = await self._arena.database.write(lambda s, deal=deal: play(s, deal))
-            self._clock.at_ms += _MATCH_MS
-            if finish:
-                await play_stored(self._arena, stored, [])
+        await self._arena.database.write(play, patient=True)
 
     def _move(self, match: Match) -> Entry:
         state, rng = match.state, self._rng
