@@ -1,5 +1,7 @@
 """What this process counts for Prometheus. No label takes its value from anybody's text."""
 
+from collections.abc import Sequence
+
 from prometheus_client import (
     CollectorRegistry,
     Counter,
@@ -13,9 +15,7 @@ disable_created_metrics()  # type: ignore[no-untyped-call]
 REGISTRY = CollectorRegistry()
 ProcessCollector(registry=REGISTRY)
 
-MATCHES_FINISHED = Counter(
-    "arena_matches_finished", "Results stored.", ["kind", "ended"], registry=REGISTRY
-)
+MATCHES_FINISHED = Counter("arena_matches_finished", "Results stored.", ["kind"], registry=REGISTRY)
 ACTIONS = Counter("arena_actions", "Actions stored.", registry=REGISTRY)
 FAULTS = Counter(
     "arena_faults", "Default actions played for a seat.", ["reason"], registry=REGISTRY
@@ -31,3 +31,10 @@ HTTP_SECONDS = Histogram(
     registry=REGISTRY,
 )
 WEBSOCKETS = Gauge("arena_websockets", "Connections to tables and their talk.", registry=REGISTRY)
+
+
+def count_actions(faults: Sequence[str | None]) -> None:
+    """Of each action that was stored, the fault that it was played for, if any."""
+    ACTIONS.inc(len(faults))
+    for reason in filter(None, faults):
+        FAULTS.labels(reason).inc()

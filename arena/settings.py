@@ -31,6 +31,10 @@ class Settings(Struct, frozen=True, kw_only=True):
     """Where people reach the site, if that is not the address that requests arrive with."""
     trusted_proxies: tuple[str, ...] = ("127.0.0.1", "::1")
     """Whose `X-Forwarded-For` and `X-Forwarded-Proto` are believed."""
+    metrics_token: str | None = None
+    """With none, `/metrics` is for this machine alone."""
+    drain_seconds: int = 0
+    """How long a site goes on serving, though not ready, after it is told to stop."""
     house_pace_seconds: float = 0.45
     """How long a house bot takes over every move at a person's table."""
     thinkers: int | None = None

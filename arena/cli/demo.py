@@ -15,8 +15,10 @@ from arena import shipped
 from arena.cli import options
 from arena.cli.demo_ladder import LADDER_PACE, play_on_ladders
 from arena.cli.leagues import league_bots
+from arena.cli.listening import listen
+from arena.cli.logs import with_logs
 from arena.cli.server_settings import with_settings
-from arena.cli.serving import listen, serve_site
+from arena.cli.serving import serve_site
 from arena.competition.terms import read_terms
 from arena.seats.paced import PacedBot
 from arena.seats.remote import DEFAULT_WAKE_SECONDS
@@ -28,9 +30,10 @@ from arena.settings import Settings
 # Seconds for each action: a match takes about five, so the tables change while you watch.
 _LEAGUE_PACES = {"truco.toml": 0.05, "tute.toml": 0.025}
 _AT_ONCE = 3
+_DEFAULTS = {"ladder_matches_per_minute": LADDER_PACE, "log_level": "warning"}
 
 
-@click.command(context_settings={"default_map": {"ladder_matches_per_minute": LADDER_PACE}})
+@click.command(context_settings={"default_map": _DEFAULTS})
 @click.option(
     "--data",
     "data_dir",
@@ -41,6 +44,7 @@ _AT_ONCE = 3
 @options.host
 @options.port
 @with_settings
+@with_logs
 def demo(data_dir: Path | None, host: str, port: int, settings: Settings) -> None:
     """Show the site, with example gRPC bots playing Truco and Tute in leagues and on ladders.
 

@@ -79,6 +79,12 @@ _OPTIONS = [
         metavar="IP",
         help="A proxy, or a range, whose X-Forwarded headers are believed. Repeatable.",
     ),
+    _option("--metrics-token", help="The bearer token that opens /metrics to other machines."),
+    _option(
+        "--drain-seconds",
+        type=click.IntRange(0, 3600),
+        help="How long a site serves on, with /readyz at 503, after it is told to stop.",
+    ),
     _option(
         "--house-pace-seconds",
         type=Seconds(0, 10),

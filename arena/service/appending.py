@@ -6,6 +6,7 @@ from itertools import compress
 
 from sqlmodel import Session
 
+from arena import metrics
 from arena.service.changes import Changes, match_topic
 from arena.store.database import Database
 from arena.store.entries import MAX_APPENDS, Append, append_entries
@@ -54,6 +55,9 @@ class Appender:
                 if not stored.done():
                     stored.set_exception(error)
             return
+        metrics.count_actions(
+            [a.entry.fault for a, _ in compress(group, results) if a.entry.action]
+        )
         for (append, stored), taken in zip(group, results, strict=True):
             if not stored.done():
                 stored.set_result(taken)

@@ -10,7 +10,8 @@ from sqlmodel import Session, col, select
 
 from arena.service.context import Arena
 from arena.service.paging import moment
-from arena.store.tables import BotRow, MatchRow, PlayerRow, ProcessRow, SeatRow, SetAsideRow
+from arena.store.processes import live_processes
+from arena.store.tables import BotRow, MatchRow, SetAsideRow
 
 _STARTED_AT = datetime.now(UTC)
 _JOBS_RUNNING = text(
@@ -20,7 +21,7 @@ _JOBS_RUNNING = text(
 
 class Queue(Struct, frozen=True):
     name: str
-    """`people` if anybody at the table is a person, or else `bots`."""
+    """`people` for a match at a table, or else `bots`."""
     waiting: int
     running: int
     parked: int
@@ -57,19 +58,12 @@ def load_of(arena: Arena, session: Session) -> Load:
 
 
 def _queues(session: Session, is_shared: bool) -> list[Queue]:
-    people = select(SeatRow).join(PlayerRow).where(PlayerRow.kind == "person")
-    unfinished = (
-        select(
-            people.where(SeatRow.match_id == MatchRow.id).exists().label("has_person"),
-            MatchRow.queued,
-        )
-        .where(
-            col(MatchRow.finished_at).is_(None), col(MatchRow.queued) | (MatchRow.kind != "league")
-        )
-        .subquery()
-    )
+    kind = (col(MatchRow.table_id).is_not(None), col(MatchRow.queued))
+    is_ours = col(MatchRow.queued) | (MatchRow.kind != "league")
     rows = session.exec(
-        select(unfinished.c.has_person, unfinished.c.queued, func.count()).group_by(*unfinished.c)
+        select(*kind, func.count())
+        .where(col(MatchRow.finished_at).is_(None), is_ours)
+        .group_by(*kind)
     )
     counts = {(has_person, is_queued): count for has_person, is_queued, count in rows}
     jobs: dict[str, int] = (
@@ -86,7 +80,7 @@ def _queues(session: Session, is_shared: bool) -> list[Queue]:
 def _processes(session: Session, is_shared: bool) -> list[Process]:
     if not is_shared:
         return [Process(socket.gethostname(), os.getpid(), True, True, _STARTED_AT)]
-    rows = session.exec(select(ProcessRow).order_by(col(ProcessRow.started_at)))
+    rows = live_processes(session)
     return [
         Process(r.host, r.pid, r.serves_site, r.runs_matches, moment(r.started_at)) for r in rows
     ]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sqlmodel import Session
 
+from arena import metrics
 from arena.referee.loop import run_match
 from arena.referee.match import Entry
 from arena.referee.ports import Seat, Superseded
@@ -18,6 +19,7 @@ from arena.service.context import Arena
 from arena.service.ladder_results import rate_match
 from arena.service.statistics import count_statistics
 from arena.store.bots import count_for_bots
+from arena.store.database import after_commit
 from arena.store.entries import Append, read_entries
 from arena.store.fixtures import count_fixture_match
 from arena.store.matches import StoredMatch, end_match, is_claimed, park_match, restart_clock
@@ -99,4 +101,5 @@ def finish(session: Session, stored: StoredMatch, now: int) -> bool:
         rate_match(session, stored, now)
     count_statistics(session, stored, now)
     count_for_bots(session, stored, now)
+    after_commit(session, metrics.MATCHES_FINISHED.labels(stored.kind).inc)
     return True

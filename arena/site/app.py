@@ -24,7 +24,7 @@ from arena.site.preferences import with_preferences
 from arena.site.socket_failures import note_socket_failure, with_outages_explained
 
 
-def create_app(arena: Arena, metrics_token: str | None = None) -> Litestar:
+def create_app(arena: Arena) -> Litestar:
     """The site of one arena. It must run on the event loop that opened `arena`."""
     site = _Site(
         route_handlers=[*pages.ROUTES, api.router(), static_file, *monitoring.ROUTES],
@@ -32,7 +32,7 @@ def create_app(arena: Arena, metrics_token: str | None = None) -> Litestar:
             "arena": Provide(lambda: arena, sync_to_thread=False),
             "viewer": Provide(current_viewer, sync_to_thread=False),
         },
-        state=State({"arena": arena, "metrics_token": metrics_token}),
+        state=State({"arena": arena}),
         middleware=[refusing_other_origins, refusing_unidentified],
         request_max_body_size=MAX_BODY_BYTES,
         before_request=_refuse_nul,

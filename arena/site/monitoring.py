@@ -56,10 +56,9 @@ async def exposition(request: Request[Any, Any, Any]) -> Response[str | bytes]:
 ROUTES = [health, readiness, exposition]
 
 
-def create_monitor(arena: Arena, metrics_token: str | None = None) -> Litestar:
+def create_monitor(arena: Arena) -> Litestar:
     """These routes alone, for a process that has no site."""
-    state = State({"arena": arena, "metrics_token": metrics_token})
-    return Litestar(ROUTES, state=state, openapi_config=None, logging_config=None)
+    return Litestar(ROUTES, state=State({"arena": arena}), openapi_config=None, logging_config=None)
 
 
 def announce_stop(app: Litestar) -> None:
@@ -67,8 +66,8 @@ def announce_stop(app: Litestar) -> None:
 
 
 def _refusal(request: Connection) -> Response[str | bytes] | None:
-    token = request.app.state.metrics_token
-    if token is None:
+    token = arena_of(request).settings.metrics_token
+    if not token:
         if _is_from_this_machine(request):
             return None
         text = "Metrics are for this machine alone, unless --metrics-token is set.\n"

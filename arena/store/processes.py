@@ -57,6 +57,12 @@ def workers(session: Session) -> Sequence[ProcessRow]:
     return session.exec(select(ProcessRow).where(ProcessRow.runs_matches, _IS_ALIVE)).all()
 
 
+def live_processes(session: Session) -> Sequence[ProcessRow]:
+    return session.exec(
+        select(ProcessRow).where(_IS_ALIVE).order_by(col(ProcessRow.started_at))
+    ).all()
+
+
 def dead_processes(session: Session) -> Sequence[str]:
     return session.exec(select(ProcessRow.id).where(~_IS_ALIVE)).all()
 

@@ -1,9 +1,25 @@
+import re
+
+import pytest
+
+from arena import metrics
 from arena.cli.serving import serve
+from arena.cli.working import worker
+from arena.service.operations_load import Load
+from arena.site.store_metrics import StoreMetrics
 from tests.documents import text_of
 
 
-def test_every_setting_of_the_server_is_documented_and_has_its_variable():
-    for option in serve.params:
+@pytest.mark.parametrize("command", [serve, worker])
+def test_every_setting_of_the_server_is_documented_and_has_its_variable(command):
+    for option in command.params:
         flag = option.opts[0]
         assert f"`{flag}`" in text_of("operating.md")
         assert option.envvar == "ARENA" + flag[1:].replace("-", "_").upper()
+
+
+def test_the_documented_metrics_are_the_ones_that_there_are():
+    families = [*metrics.REGISTRY.collect(), *StoreMetrics(Load([], [], 0, 0), 0).collect()]
+    names = {family.name + "_total" * (family.type == "counter") for family in families}
+    documented = re.findall(r"^\| `(arena_\w+)`", text_of("operating.md"), re.MULTILINE)
+    assert set(documented) == {name for name in names if name.startswith("arena_")}

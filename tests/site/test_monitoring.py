@@ -6,6 +6,7 @@ import contextlib
 import httpx
 import pytest
 import websockets
+from msgspec.structs import replace
 
 from arena.errors import StorageError
 from arena.service.feeds import open_feed
@@ -57,9 +58,8 @@ async def test_a_process_is_alive_throughout_and_ready_only_while_it_can_work(
 
 async def test_metrics_are_for_this_machine_or_for_whoever_has_the_token(arena):
     async def status(token, address, **headers):
-        transport = httpx.ASGITransport(
-            monitoring.create_monitor(arena, token), client=(address, 1)
-        )
+        arena.settings = replace(arena.settings, metrics_token=token)
+        transport = httpx.ASGITransport(monitoring.create_monitor(arena), client=(address, 1))
         async with httpx.AsyncClient(transport=transport, base_url="http://arena") as client:
             return (await client.get("/metrics", headers=headers)).status_code
 
