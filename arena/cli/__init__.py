@@ -14,6 +14,7 @@ _COMMANDS = {
     "demo": ("demo", "Show the site, with leagues being played."),
     "serve": ("serving", "Run the server."),
     "worker": ("working", "Run matches for servers that share PostgreSQL."),
+    "examples": ("examples", "Put the example bots on a running server's ladders."),
     "play": ("playing", "Play matches between bots, with no server."),
     "compare": ("comparing", "Find out which of two bots is better."),
     "league": ("leagues", "Plan or run a league of bots."),

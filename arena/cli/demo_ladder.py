@@ -1,9 +1,11 @@
-"""The demo's example bots on the ladders. They dial in from this process, as anybody's would."""
+"""The example bots on the ladders. They dial in from this process, as anybody's would."""
 
 import asyncio
-import contextlib
+import logging
 import secrets
 from pathlib import Path
+
+import grpc
 
 from arena import shipped
 from arena.errors import ArenaError
@@ -25,18 +27,28 @@ _LOOK_SECONDS = 0.5
 _CHECK_AGAIN_SECONDS = 10
 _LOOPBACK = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
+_log = logging.getLogger(__name__)
+
 
 async def play_on_ladders(arena: Arena, host: str) -> None:
     """Until it is cancelled. `host` is where the server listens."""
     # With TLS they could not dial in, as the certificate is for some other name.
     if arena.settings.bot_tls_cert is None and arena.settings.bot_port is not None:
         address = Address(_LOOPBACK.get(host, host), arena.settings.bot_port, False)
-        files = sorted((shipped.STARTERS / "demo").glob("*.py"))
-        await all_or_first_error(_play(arena, file, str(address)) for file in files)
+        await play_examples(arena, address)
 
 
-async def _play(arena: Arena, file: Path, address: str) -> None:
+async def play_examples(arena: Arena, address: Address) -> None:
+    """Until it is cancelled, or every one of them has been turned away."""
+    files = sorted((shipped.STARTERS / "demo").glob("*.py"))
+    await all_or_first_error(_play(arena, file, address) for file in files)
+
+
+async def _play(arena: Arena, file: Path, address: Address) -> None:
     name, bot = f"demo-{file.stem}", load_file(file)
+
+    def say(news: str) -> None:
+        _log.info("%s", news, extra={"bot": name})
 
     async def enrol(owner: Person) -> None:
         while (seen := await bot_views.get_bot(arena, owner, name)).status != "ready":
@@ -48,17 +60,22 @@ async def _play(arena: Arena, file: Path, address: str) -> None:
         for variant in set(FIRST_LADDERS) & set(seen.variants):
             await set_enrolled(arena, owner, variant, seen.id, True)
 
-    # The demo carries on without a bot whose account its admin has suspended.
-    with contextlib.suppress(ArenaError):
+    credentials = grpc.ssl_channel_credentials() if address.tls else None
+    try:
         owner, token = await _owner_and_token(arena, name)
-        dialling = stay_connected(bot, address, token, None, lambda _: None)
+        dialling = stay_connected(bot, address.authority, token, credentials, say)
         await all_or_first_error([dialling, enrol(owner)])
+    except ArenaError as error:
+        # The others carry on without a bot whose account an admin has suspended.
+        _log.warning("an example bot has stopped", extra={"bot": name, "cause": str(error)})
 
 
 async def _owner_and_token(arena: Arena, name: str) -> tuple[Person, str]:
     """Each bot has an account of its own, since one owner's bots never meet."""
     try:
         owner = await bot_owner(arena, name)
+        if owner.name != f"{name}-author":
+            raise ArenaError("somebody else has a bot of this name")
         issued = await bot_submission.rotate_credential(arena, owner, name)
     except NotFound:
         owner = await create_account(arena, f"{name}-author", secrets.token_hex(), "player")
