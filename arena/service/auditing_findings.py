@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 from sqlalchemy import ColumnElement, Row, Select
@@ -15,6 +16,8 @@ _PAGE = 200
 
 Key = TypeVar("Key", bound=Hashable)
 Values = Mapping[str, object]
+Place = str | Callable[[], str]
+"""Naming a place may take a query, so it can be left until there is something to list."""
 
 
 class Abandoned(Exception):
@@ -28,32 +31,32 @@ class Findings:
         self.count = 0
         self._is_wanted = is_wanted
 
-    def add(self, place: str, difference: str) -> None:
+    def add(self, place: Place, difference: str) -> None:
         self.count += 1
         if self.count <= MAX_LISTED:
-            self.listed.append(f"{place}: {difference}")
+            self.listed.append(f"{place() if callable(place) else place}: {difference}")
 
-    def compare(self, place: str | Callable[[], str], row: object, due: Values) -> None:
-        """A row against what its columns should hold. `place` may be left until it is needed."""
+    def compare(self, place: Place, row: object, due: Values) -> None:
+        """A row against what its columns should hold."""
         wrong = [
             f"{name} is {_shown(stored)} but should be {_shown(value)}"
             for name, value in due.items()
             if not _agree(stored := getattr(row, name), value)
         ]
         if wrong:
-            self.add(place if isinstance(place, str) else place(), ", ".join(wrong))
+            self.add(place, ", ".join(wrong))
 
     def compare_all(
         self, place: Callable[[Key], str], rows: Mapping[Key, object], due: Mapping[Key, Values]
     ) -> None:
         for key, values in due.items():
             if key in rows:
-                self.compare(lambda key=key: place(key), rows[key], values)  # type: ignore[misc]
+                self.compare(partial(place, key), rows[key], values)
             else:
-                self.add(place(key), "this is missing")
+                self.add(partial(place, key), "this is missing")
         for key in rows:
             if key not in due:
-                self.add(place(key), "no match accounts for this")
+                self.add(partial(place, key), "no match accounts for this")
 
     def pages(self, query: Select[Any], key: ColumnElement[Any]) -> Iterator[Sequence[Row[Any]]]:
         """A query's rows in the order of a unique column among them, a few at a time."""

@@ -60,7 +60,10 @@ class _Recount:
         won: Counter[int] = Counter()
         for match, seats in self._matches_of(fixture):
             dealt += 1
-            if match.league_id != fixture.league_id or {s.entrant_id for s in seats} != entrants:
+            seated = {seat.entrant_id for seat in seats}
+            # One that was set aside may have been so for want of a seat.
+            is_theirs = seated <= entrants if match.ended == "cancelled" else seated == entrants
+            if match.league_id != fixture.league_id or not is_theirs:
                 findings.add(place, f"match {match.public_id} is not between its entrants")
             elif (match.fixture_match or 0) < fixture.counts_from:
                 continue

@@ -12,9 +12,9 @@ from arena.referee.match import Entry, Match
 from arena.service.context import Arena
 from arena.service.running import announce_end, finish
 from arena.store.entries import Append, append_entries, read_entries
+from arena.store.fixtures import count_unplayable_match
 from arena.store.matches import StoredMatch, Unplayable, load_match
-from arena.store.standings import count_progress
-from arena.store.tables import EntryRow, MatchRow, SetAsideRow
+from arena.store.tables import EntryRow, MatchRow, RankedMatchRow, SetAsideRow
 
 _MAX_CAUSE_CHARS = 500
 
@@ -48,7 +48,10 @@ def _cancel(session: Session, row: MatchRow, entries: list[Entry], now: int) -> 
         stored = _playable_part(load_match(session, row, entries=[]), entries)
     except Unplayable:
         row.finished_at, row.ended = now, "cancelled"
-        count_progress(session, row.league_id, 1, now)
+        if row.fixture_id is not None:
+            count_unplayable_match(session, row, now)
+        if (ranked := session.get(RankedMatchRow, row.id)) is not None:
+            ranked.unrated = ranked.unrated or "cancelled"
         return
     last = Entry(stored.match.next_number, "cancelled", 0, now)
     rest = (col(EntryRow.match_id) == row.id) & (col(EntryRow.number) >= last.number)

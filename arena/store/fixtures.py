@@ -8,7 +8,7 @@ from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
 from arena.store.matches import StoredMatch
-from arena.store.standings import count_fixture, count_result, count_unplayed
+from arena.store.standings import count_fixture, count_progress, count_result, count_unplayed
 from arena.store.tables import (
     EntrantPlayerRow,
     FixtureRow,
@@ -132,6 +132,20 @@ def count_fixture_match(session: Session, stored: StoredMatch, now: int) -> None
         # The next match follows on, with a grace of its own.
         set_time(session, fixture, now)
     _update_state(session, fixture, now)
+
+
+def count_unplayable_match(session: Session, match: MatchRow, now: int) -> None:
+    """One that was cancelled and cannot be loaded. It is over, and nobody has won it."""
+    fixture = session.get_one(FixtureRow, match.fixture_id, with_for_update=True)
+    if (match.fixture_match or 0) < fixture.counts_from:
+        return
+    count_progress(session, fixture.league_id, 1, now)
+    for side in fixture_sides(session, fixture):
+        side.played += 1
+    if match.kind == "fixture":
+        if fixture.to_deal and has_people(session, fixture):
+            set_time(session, fixture, now)
+        _update_state(session, fixture, now)
 
 
 def settle_rest(

@@ -8,6 +8,8 @@ import threading
 import pytest
 import pytest_asyncio
 
+from arena.competition.matchmaking import Candidate
+from arena.competition.ratings import first_rating
 from arena.games import get_variant
 from arena.referee.dealing import new_seed
 from arena.referee.match import Match, new_id
@@ -17,17 +19,25 @@ from arena.service.auditing import audit
 from arena.service.bot_submission import submit_bot
 from arena.service.bot_views import bot_row
 from arena.service.context import open_arena
+from arena.service.fixture_play import advance_fixture
 from arena.service.hosted_matches import seated
+from arena.service.ladder_entry import prepare_ladders
+from arena.service.ladder_pairing import deal_ranked
+from arena.service.league_clock import take_due_fixtures
 from arena.service.restoring import restore
 from arena.service.running import play_stored
+from arena.service.setting_aside import set_match_aside
 from arena.settings import Settings
 from arena.store.embedded import FILE_NAME
 from arena.store.entries import Append, append_entries
+from arena.store.ladders import find_ladder
 from arena.store.matches import add_match
+from arena.store.players import house_player
 from arena.store.tables import PlayerRow
 from tests.formats.portrait import signed_in
 from tests.formats.stores import flag, written
 from tests.results import enter, win
+from tests.service.season import Season, StillClock, at
 
 RATED = "(SELECT min(match_id) FROM ranked_match WHERE number = 1)"
 TUTE = "(SELECT max(match_id) FROM ranked_match)"
@@ -226,3 +236,35 @@ async def test_a_bot_that_is_erased_during_its_match_leaves_no_difference(copied
         await delete_person(arena, beto, stocked.keys["password"])
         assert await play_stored(arena, stored, [])
         assert (await audit(arena)).differences == []
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "INSERT INTO entry (match_id, number, seat, elapsed_ms) VALUES (:key, 99, 0, 0)",
+        """UPDATE "match" SET variant = 'mus' WHERE id = :key""",
+        "DELETE FROM seat WHERE match_id = :key AND seat = 1",
+    ],
+)
+async def test_a_match_that_was_set_aside_is_listed_and_is_no_difference(tmp_path, damage):
+    async with open_arena(tmp_path, StillClock(at("2027-03-01 12:00"))) as arena:
+        await Season(arena).create(["easy", "random"], matches_per_fixture=1)
+        arena.clock.ms = at("2027-03-20 20:00")
+        for key in await take_due_fixtures(arena):
+            await advance_fixture(arena, key)
+        await prepare_ladders(arena)
+
+        def deal_and_damage(session):
+            keys = [house_player(session, level).id for level in ("easy", "random")]
+            lineup = [Candidate(key, None, first_rating()) for key in keys]
+            deal_ranked(arena, session, find_ladder(session, "truco-2p-15"), lineup)
+            session.connection().exec_driver_sql(damage, [{"key": 1}, {"key": 2}])
+
+        await arena.database.write(deal_and_damage)
+        before = await audit(arena)
+        assert before.unfinished == 2 and before.differences
+        for key in (1, 2):
+            await set_match_aside(arena, key, ValueError("it broke"))
+        report = await audit(arena)
+    assert [aside.cause for aside in report.set_aside] == 2 * ["ValueError: it broke"]
+    assert (report.unfinished, report.rated_matches, report.differences) == (0, 0, [])
