@@ -43,8 +43,8 @@ def replays(
     """Each row with its seats and its replay, or else the reason that it does not replay."""
     seats, logs = seats_of(findings, matches), defaultdict(list)
     of_matches = _ENTRY.c.match_id.in_([match.id for match in matches])
-    for *fields, key in findings.rows(LOGS.add_columns(_ENTRY.c.match_id).where(of_matches)):
-        logs[key].append(Entry(*fields))
+    for entry in findings.rows(LOGS.add_columns(_ENTRY.c.match_id).where(of_matches)):
+        logs[entry.match_id].append(Entry(*entry[:-1]))
     for row in matches:
         try:
             yield row, seats[row.id], _replay(row, seats[row.id], logs[row.id])
