@@ -18,6 +18,7 @@ x-arena: &arena
   build: .
   init: true
   restart: unless-stopped
+  stop_grace_period: 30s
   cap_drop: [ALL]
   env_file:
     - path: .env

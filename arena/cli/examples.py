@@ -12,7 +12,7 @@ from arena.cli.logs import with_logs
 from arena.errors import ArenaError
 from arena.seats.addresses import parse_address
 from arena.service.context import open_arena
-from arena.settings import Store
+from arena.settings import Settings, Store
 from arena.store.database import require_store
 
 
@@ -35,7 +35,9 @@ def examples(arena_address: str, store: Store) -> None:
     address = parse_address(arena_address)
 
     async def run() -> None:
-        async with open_arena(require_store(store)) as arena:
+        async with open_arena(
+            require_store(store), settings=Settings(bot_port=address.port)
+        ) as arena:
             await play_examples(arena, address)
         raise ArenaError("no example bot can play: the lines above say why")
 

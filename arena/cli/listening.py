@@ -50,6 +50,7 @@ class Server(uvicorn.Server):
         super().__init__(
             uvicorn.Config(
                 app,
+                lifespan="off",
                 log_config=None,
                 access_log=False,
                 server_header=False,

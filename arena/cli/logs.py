@@ -15,9 +15,6 @@ from structlog.typing import EventDict, Processor, WrappedLogger
 from arena.cli.log_secrecy import masked, traceback_of
 from arena.errors import ArenaError, StorageError
 
-# `main` gives each of these one line of its own.
-_EXPLAINED = (ArenaError, StorageError, click.ClickException, click.Abort)
-
 _log = logging.getLogger(__name__)
 
 
@@ -63,8 +60,13 @@ def logging_to_stderr(level: str, format: str) -> Iterator[None]:
     threading.excepthook = _log_thread_failure
     try:
         yield
-    except _EXPLAINED:
+    except (click.ClickException, click.Abort):
         raise
+    except (ArenaError, StorageError, OSError) as error:
+        if format == "text":
+            raise  # `main` gives it one line, as for any command.
+        _log.critical("%s", error)
+        raise SystemExit(1) from None
     except Exception:
         _log.critical("stopped by a failure", exc_info=True)
         raise SystemExit(1) from None

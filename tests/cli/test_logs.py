@@ -117,6 +117,14 @@ def test_a_crash_is_logged_as_any_failure_is(capsys):
     assert line["level"] == "critical" and "swords" not in line["exception"]
 
 
+def test_a_server_that_cannot_start_says_why_in_the_chosen_format(arena, tmp_path):
+    (tmp_path / "file").touch()
+    serve = ("serve", "--port", 0, "--data", "file")
+    assert "this is a file" in arena(*serve).refusal()
+    ran = arena(*serve, "--log-format", "json")
+    assert ran.status == 1 and "this is a file" in json.loads(ran.err)["event"]
+
+
 async def test_a_refused_statement_is_logged_without_its_values(logged, tmp_path):
     def add_twice(session):
         session.add_all([PlayerRow(public_id=WORDS, kind="bot", name=name) for name in "ab"])

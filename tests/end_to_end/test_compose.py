@@ -78,6 +78,7 @@ def test_its_commands_as_plain_processes_play_the_example_bots_on_the_workers_an
         ARENA_BOT_TURN_SECONDS=30,
         ARENA_THINKERS=1,
         ARENA_METRICS_TOKEN="sesame",
+        ARENA_DRAIN_SECONDS=3600,
     )
     services = json.loads(configured.stdout)["services"]
     assert json.loads(instruction("ENTRYPOINT")) == ["arena"]
@@ -101,9 +102,9 @@ def test_its_commands_as_plain_processes_play_the_example_bots_on_the_workers_an
         return subprocess.run(command, env=process.env, capture_output=True).returncode == 0
 
     def get(port, path):
-        headers = {"authorization": "Bearer sesame"}
+        headers = {"authorization": "Bearer sesame"} if path == "/metrics" else {}
         url = f"http://127.0.0.1:{port}{path}"
-        return httpx.get(url, headers=headers, trust_env=False, timeout=PATIENCE).raise_for_status()
+        return httpx.get(url, headers=headers, trust_env=False, timeout=PATIENCE)
 
     def examples_matches():
         matches = get(port, "/api/v1/matches?status=finished&limit=100").json()["items"]
@@ -128,8 +129,11 @@ def test_its_commands_as_plain_processes_play_the_example_bots_on_the_workers_an
 
     for process in everything:
         process.send_signal(signal.SIGTERM)
+    until(lambda: get(port, "/readyz").json() == {"status": "stopping"}, [site])
+    assert not is_healthy(site) and get(port, "/leagues").status_code == 200
+    # Ctrl-C on top of that cuts the draining short.
+    site.send_signal(signal.SIGINT)
     for process in everything:
         out, err = process.communicate(timeout=PATIENCE)
         assert process.returncode == 0 and PASSWORD not in out + err, err
         assert {json.loads(line)["level"] for line in err.splitlines()} <= {"info", "warning"}, err
-    assert not is_healthy(site)

@@ -19,6 +19,8 @@ from tests.signing_in import new_guest
 from tests.site.at_table import against_computer, hosting_arena, listening, rig_deal  # noqa: F401
 from tests.site.scraping import samples
 
+WRITES = ("write", "write_rows")
+
 
 @contextlib.contextmanager
 def outage(arena, *ways):
@@ -26,7 +28,7 @@ def outage(arena, *ways):
         raise StorageError("/srv/arena: disk I/O error")
 
     with pytest.MonkeyPatch.context() as patch:
-        for way in ways or ("read", "write"):
+        for way in ways or ("read", *WRITES):
             patch.setattr(arena.database, way, fail)
         yield
 
@@ -105,7 +107,7 @@ async def test_pages_and_the_api_answer_503_in_an_outage_and_only_the_log_has_th
     assert logged == ["/srv/arena: disk I/O error"] * 3
 
 
-@pytest.mark.parametrize("ways", [["write"], ["read", "write"]])
+@pytest.mark.parametrize("ways", [WRITES, ("read", *WRITES)])
 async def test_a_move_in_an_outage_is_said_not_to_be_taken_and_can_be_played_again(
     arena, client, monkeypatch, ways
 ):
