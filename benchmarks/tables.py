@@ -1,0 +1,202 @@
+"""How long a person's move takes to reach the rival, on a busy server.
+
+python benchmarks/tables.py [--tables N] [--seconds N] [--no-league]
+
+`arena serve` holds rooms in which two guests play `truco-2p-15` on the clock, each with a browser's
+connections, and take a rematch when it ends. Every room moves every 2 s. A move is timed from when
+it was due until the rival's connection has its frame. Meanwhile `arena league run` plays batching
+gRPC bots flat out on the same store.
+"""
+
+import asyncio
+import contextlib
+import gc
+import random
+import resource
+import sqlite3
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from time import monotonic
+
+import click
+import psutil
+from cheap_bots import ARENA, announcing, cheap_bots, league_command
+from measuring import hardware, percentile, report
+from visitors import Visitor
+
+from arena.protocol.messages import MAX_BATCH
+
+MOVE_SECONDS = 2
+SETTLING_SECONDS = 4
+# Rooms start this far into a match at most, so that matches end at their steady rate.
+HEAD_START_MOVES = 40
+OPENING_AT_ONCE = 16
+# People seldom choose these, and a match would last a few moves.
+RASH = {"mazo", "falta-envido"}
+
+_LEAGUE_ACTIONS = """
+    SELECT count(*), count(fault) FROM entry JOIN "match" ON id = match_id WHERE league_id > 0
+"""
+
+
+class Room:
+    def __init__(self, port: int, number: int) -> None:
+        self._pair = [Visitor(port, f"10.{n}.{number // 256}.{number % 256}") for n in range(2)]
+        self._luck = random.Random(number)
+        self._path = ""
+        self.rematches = 0
+
+    @contextlib.asynccontextmanager
+    async def opened(self):
+        host, guest = self._pair
+        self._path = await host.post("/rooms/new", variant="truco-2p-15", turn_seconds=600)
+        await guest.post(f"{self._path}/sit", seat=1)
+        await host.post(f"{self._path}/start")
+        async with host.at_table(self._path), guest.at_table(self._path):
+            await self._until_dealt(after="")
+            for _ in range(self._luck.randrange(HEAD_START_MOVES)):
+                await self.move()
+            yield
+
+    async def move(self) -> float:
+        """Returns when the rival had it."""
+        mover, rival = self._pair if self._pair[0].frame.my_turn else self._pair[::-1]
+        match, after = mover.frame.match, mover.entries
+        action = self._luck.choice([each for each in mover.offered if each not in RASH])
+        posting = mover.post(f"{self._path}/move", match=match, after=after, action=action)
+        _, seen_at, _ = await asyncio.gather(posting, _sees(rival, after), _sees(mover, after))
+        if not any(visitor.frame.my_turn for visitor in self._pair):
+            await self._play_again(match)
+        return seen_at
+
+    async def _play_again(self, match: str) -> None:
+        for visitor in self._pair:
+            while 'id="rematch"' not in visitor.frame.html:
+                await visitor.next_frame()
+            await visitor.post(f"{self._path}/rematch")
+        await self._until_dealt(after=match)
+        self.rematches += 1
+
+    async def _until_dealt(self, after: str) -> None:
+        for visitor in self._pair:
+            while visitor.frame.match == after:
+                await visitor.next_frame()
+
+
+async def _sees(visitor: Visitor, after: int) -> float:
+    while visitor.entries <= after:
+        await visitor.next_frame()
+    return monotonic()
+
+
+class Crowd:
+    def __init__(self, port: int, tables: int) -> None:
+        self.rooms = [Room(port, number) for number in range(tables)]
+        self.moves: list[tuple[float, float]] = []
+        """When each was due, and how many milliseconds it took."""
+        self._opening = asyncio.Semaphore(OPENING_AT_ONCE)
+        self._all_there = asyncio.Barrier(tables + 1)
+        self._until = float("inf")
+
+    @contextlib.asynccontextmanager
+    async def playing(self):
+        async with asyncio.TaskGroup() as rooms:
+            for room in self.rooms:
+                rooms.create_task(self._play(room))
+            await self._all_there.wait()
+            # This process's own pauses would be counted against the server.
+            gc.disable()
+            yield
+            self._until = monotonic()
+            await self._all_there.wait()
+
+    async def _play(self, room: Room) -> None:
+        await self._opening.acquire()
+        async with room.opened():
+            self._opening.release()
+            await self._all_there.wait()
+            due = monotonic() + random.uniform(0, MOVE_SECONDS)
+            while due < self._until:
+                await asyncio.sleep(due - monotonic())
+                self.moves.append((due, (await room.move() - due) * 1000))
+                due += MOVE_SECONDS
+            await self._all_there.wait()
+
+
+@contextlib.contextmanager
+def endless_league(folder: Path) -> Iterator[subprocess.Popen[bytes]]:
+    with (
+        cheap_bots(max_batch=MAX_BATCH, max_calls=1) as addresses,
+        subprocess.Popen(league_command(folder, addresses, 100_000)) as league,
+    ):
+        try:
+            yield league
+        finally:
+            league.terminate()
+
+
+def league_actions(folder: Path) -> tuple[int, int]:
+    """How many the store holds, and how many of them are faults."""
+    with contextlib.closing(sqlite3.connect(folder / "data" / "arena.sqlite3")) as store:
+        return store.execute(_LEAGUE_ACTIONS).fetchone()
+
+
+def cpu_seconds(process: psutil.Process) -> float:
+    return sum(process.cpu_times()[:2])
+
+
+async def measure(
+    folder: Path, server: psutil.Process, port: int, tables: int, seconds: int, league: bool
+) -> bool:
+    crowd, megabytes = Crowd(port, tables), []
+    with contextlib.ExitStack() as beside:
+        async with crowd.playing():
+            if league:
+                running = await asyncio.to_thread(beside.enter_context, endless_league(folder))
+                while running.poll() is None and not league_actions(folder)[0]:
+                    await asyncio.sleep(0.5)
+            await asyncio.sleep(SETTLING_SECONDS)
+            actions = -league_actions(folder)[0]
+            rematches = -sum(room.rematches for room in crowd.rooms)
+            began, cpu = monotonic(), -cpu_seconds(server)
+            for _ in range(seconds):
+                await asyncio.sleep(1)
+                family = [server, *server.children(recursive=True)]
+                megabytes.append(sum(process.memory_info().rss for process in family) / 1e6)
+            ended, cpu = monotonic(), cpu + cpu_seconds(server)
+            rematches += sum(room.rematches for room in crowd.rooms)
+            stored, faults = await asyncio.to_thread(league_actions, folder)
+            if league and (running.poll() is not None or faults):
+                sys.exit(f"The league stopped, or its bots were charged: {faults} faults.")
+    times = [took for due, took in crowd.moves if began <= due < ended]
+    print(f"{len(times):,} moves and {rematches} rematches at {tables} tables in {seconds} s")
+    report("The league beside them", (actions + stored) / (ended - began), "actions a second")
+    report("The server's processor time for a move", cpu / len(times) * 1000, "ms")
+    for percent in (50, 90):
+        report(f"A move, p{percent}", percentile(times, percent), "ms")
+    is_quick = report("A move, p99", percentile(times, 99), "ms", at_most=100)
+    return report("The server's peak memory", max(megabytes), "MB", at_most=500) and is_quick
+
+
+@click.command(help=__doc__)
+@click.option("--tables", type=click.IntRange(1), default=500, show_default=True)
+@click.option("--seconds", type=click.IntRange(MOVE_SECONDS), default=60, show_default=True)
+@click.option("--league/--no-league", default=True)
+def main(tables: int, seconds: int, league: bool) -> None:
+    print(hardware())
+    # Six connections to a table, which the server inherits room for too.
+    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(tables * 6 + 1024, most_files), most_files))
+    with tempfile.TemporaryDirectory() as scratch:
+        serve = [*ARENA, "serve", "--port", 0, "--data", Path(scratch) / "data"]
+        with announcing(serve) as (process, greeting):
+            server, port = psutil.Process(process.pid), int(greeting.rstrip("/").split(":")[-1])
+            met = asyncio.run(measure(Path(scratch), server, port, tables, seconds, league))
+    sys.exit(0 if met else 1)
+
+
+if __name__ == "__main__":
+    main()
