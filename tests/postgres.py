@@ -17,6 +17,8 @@ import psycopg
 from arena.settings import DatabaseUrl
 from arena.store.database import Database
 
+MEMORY = Path("/dev/shm")
+
 
 def initdb_path():
     """Debian keeps the server's programs off the PATH."""
@@ -89,7 +91,10 @@ class Postgres:
 
 @contextlib.contextmanager
 def running_postgres(*, durable=False):
-    with tempfile.TemporaryDirectory(prefix="arena-postgres-") as folder:
+    # Each test copies a database of hundreds of files, which is far quicker in memory.
+    has_room = MEMORY.is_dir() and shutil.disk_usage(MEMORY).free > 2**30
+    place = MEMORY if has_room and not durable else None
+    with tempfile.TemporaryDirectory(prefix="arena-postgres-", dir=place) as folder:
         server = Postgres(folder, durable)
         server.start()
         try:

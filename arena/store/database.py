@@ -73,20 +73,24 @@ class Database:
         return asyncio.get_running_loop().run_in_executor(threads, self._transact, engine, work)
 
     def _transact(self, engine: Engine, work: Callable[[Session], T], tries: int = _TRIES) -> T:
-        has_begun = False
+        may_repeat = True
         try:
             with Session(engine, expire_on_commit=False) as session:
                 with session.begin():
                     session.connection()
-                    has_begun = True
+                    # A read or a patient write may feed a file, which is not rolled back.
+                    may_repeat = engine in (self._backend.writing, self._backend.row_writing)
                     result = work(session)
+                    session.flush()
+                    may_repeat = False
                 for follow_up in session.info.get(after_commit, ()):
                     follow_up()
                 return result
         except DBAPIError as error:
-            # A pooled connection may have died long ago, with a server that is back by now.
-            was_stale = error.connection_invalidated and not has_begun
-            if tries > 1 and (was_stale or self._backend.is_deadlock(error)):
+            # A pooled connection may have died long ago, or been ended for our silence. Unless
+            # that shows only at the commit, it is certain that nothing was kept.
+            is_passing = error.connection_invalidated or self._backend.is_deadlock(error)
+            if tries > 1 and may_repeat and is_passing:
                 return self._transact(engine, work, tries - 1)
             if (cause := self._backend.outage(error)) is None:
                 raise

@@ -128,7 +128,11 @@ class Season:
                     row,
                     [sides[side.entrant_id].name for side in fixtures.fixture_sides(session, row)],
                 )
-                for row in session.exec(select(FixtureRow).where(FixtureRow.league_id == league.id))
+                for row in session.exec(
+                    select(FixtureRow)
+                    .where(FixtureRow.league_id == league.id)
+                    .order_by(FixtureRow.id)
+                )
             ]
 
         return await self.read(look)

@@ -33,7 +33,7 @@ async def dealt(arena):
 
 
 def claimed(arena, stored):
-    return arena.database.write(lambda session: claim_match(session, stored.key, 2))
+    return arena.database.write(lambda session: claim_match(session, stored.key, 2, queued=False))
 
 
 def log_of(arena, stored):

@@ -28,8 +28,8 @@ from tests.signing_in import new_account, new_guest
 
 
 @pytest.fixture
-async def arena(tmp_path):
-    async with open_arena(tmp_path, settings=Settings(house_pace_seconds=0)) as opened:
+async def arena(store):
+    async with open_arena(store, settings=Settings(house_pace_seconds=0)) as opened:
         yield opened
 
 
@@ -157,6 +157,7 @@ async def test_the_leaderboard_ranks_wins_and_leaves_out_the_suspended(arena, mo
         await get_leaderboard(arena, None, against="house-nobody")
 
 
+@pytest.mark.parametrize("store", ["sqlite"], indirect=True)
 async def test_the_leaderboard_neither_scans_nor_sorts_a_table(arena):
     ana, beto = await guests(arena, "Ana Beto")
     for person in (ana, ana, beto):
