@@ -41,8 +41,10 @@ ODD_TIMES = ["0001-01-01T00:00:00+23:59", "9999-12-31T23:59:59-23:59", "2999-12-
 _JSON, _FORM = "application/json", "application/x-www-form-urlencoded"
 _PARTS = "multipart/form-data; boundary=b"
 _PART = b'--b\r\ncontent-disposition: form-data; name="%s"%s\r\n\r\n%s\r\n--b--\r\n'
-UNREADABLE_BODIES = [(_JSON, b"[" * 30_000), (_JSON, b'{"\xff": 1}'), (_FORM, b"\xff=\xff")]
+UNREADABLE_JSON, UNREADABLE_FORM = (_JSON, b"[" * 30_000), (_PARTS, _PART % (b"a", b"", b"\xff"))
 ODD_BODIES = [
+    (_JSON, b'{"\xff": 1}'),
+    (_FORM, b"\xff=\xff"),
     *((_JSON, content) for content in (b"", b"null", b"[]", b'{"name": 1e999}', b"9" * 5000)),
     *((_PARTS, _PART % (name, b"", b"\xff\0")) for name in (b"name", b"game", b"\xff")),
     *((_PARTS, _PART % (name, b'; filename="a"', b"\0")) for name in (b"name", b"file", b"back")),
@@ -232,9 +234,11 @@ def spoiled(route, path, body):
     if body is not None:
         for other in _each_replaced(body):
             yield path, other, {}
-        for media_type, content in UNREADABLE_BODIES + ODD_BODIES * bool(EXAMPLES):
+        unreadable = UNREADABLE_JSON if is_api(path) else UNREADABLE_FORM
+        for media_type, content in [unreadable, *(ODD_BODIES if EXAMPLES else ())]:
             yield path, content, {"content-type": media_type}
-    if EXAMPLES:
+    # Headers are read on the way to every route, so a few routes stand for all.
+    if EXAMPLES and bare in ("/", "/settings", "/sign-in", "/bots/guide", "/api/v1/me/calendar"):
         yield from ((path, body, {name: odd}) for name in HEADERS for odd in ODD_HEADERS)
 
 

@@ -10,7 +10,7 @@ from arena.service.context import Arena
 from arena.service.person import Person
 from arena.service.table_opening import checked_terms, play_computer
 from arena.service.table_views import last_choices, my_tables
-from arena.site.forms import see_other
+from arena.site.forms import see_other, typed_in
 from arena.site.identity import client_address, person_or_new_guest
 from arena.site.rendering import page
 from arena.site.variant_form import chosen_terms, variant_choices
@@ -37,7 +37,7 @@ async def deal(
     viewer: NamedDependency[Person | None],
 ) -> Response[Any]:
     """A form that names only a game gets what was last chosen for that game."""
-    form = {name: text for name, text in (await request.form()).items() if isinstance(text, str)}
+    form = await typed_in(request)
     last = await last_choices(arena, viewer) if form.keys() == {"game"} else {}
     terms = last.get(form.get("game", "")) or checked_terms(chosen_terms(form))
     person = await person_or_new_guest(request)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from arena.errors import Phrase
 from arena.service.errors import Invalid
-from arena.site.forms import local_path
+from arena.site.forms import local_path, typed_in
 from arena.site.preferences import CHOICES, as_cookie, preferences
 from arena.site.rendering import page
 
@@ -22,7 +22,7 @@ async def settings_page(saved: FromQuery[bool] = False) -> Response[str]:
 @post("/settings", status_code=303)
 async def save_settings(request: Request[Any, Any, Any]) -> Response[Any]:
     """Settings that the form leaves out stay as they are."""
-    form = await request.form()
+    form = await typed_in(request)
     changes = {name: form[name] for name in CHOICES if name in form}
     for name, choice in changes.items():
         if choice not in CHOICES[name]:
@@ -32,7 +32,7 @@ async def save_settings(request: Request[Any, Any, Any]) -> Response[Any]:
     cookies = [as_cookie(chosen, secure=request.url.scheme == "https")]
     if request.headers.get("accept") == MediaType.JSON:
         return Response(chosen, status_code=200, cookies=cookies)
-    back = local_path(str(form.get("back", "/settings?saved=true")))
+    back = local_path(form.get("back", "/settings?saved=true"))
     return Redirect(back, status_code=303, cookies=cookies)
 
 
