@@ -52,7 +52,7 @@ def until(look, processes):
     while not look():
         assert [process.communicate() for process in processes if process.poll() is not None] == []
         assert time.monotonic() < deadline
-        time.sleep(0.2)
+        time.sleep(0.5)
 
 
 def test_it_has_no_password_of_its_own_and_opens_nothing_to_the_network(configure):
@@ -74,7 +74,7 @@ def test_its_commands_as_plain_processes_play_the_example_bots_on_the_workers_an
         POSTGRES_PASSWORD=PASSWORD,
         ARENA_PORT=port,
         ARENA_BOT_PORT=free_port(),
-        ARENA_LADDER_MATCHES_PER_MINUTE=60,
+        ARENA_LADDER_MATCHES_PER_MINUTE=20,
         ARENA_BOT_TURN_SECONDS=30,
         ARENA_THINKERS=1,
         ARENA_METRICS_TOKEN="sesame",
@@ -113,12 +113,18 @@ def test_its_commands_as_plain_processes_play_the_example_bots_on_the_workers_an
     def actions_at(port):
         return parsed(get(port, "/metrics").text)["arena_actions_total",]
 
-    site = start("site")
-    workers = [start("worker") for _ in range(services["worker"]["deploy"]["replicas"])]
-    for process in (site, *workers):
+    def await_health(process):
         assert process.stdout.readline(), process.stderr.read()
-        until(lambda process=process: is_healthy(process), [process])
-    everything = [start("examples"), site, *workers]
+        until(lambda: is_healthy(process), [process])
+
+    await_health(site := start("site"))
+    everything = [site, start("examples")]
+    # The workers come last, or they would spend the examples' checks on house bots' matches.
+    until(lambda: get(port, "/api/v1/bots").json()["items"], everything)
+    workers = [start("worker") for _ in range(services["worker"]["deploy"]["replicas"])]
+    for worker in workers:
+        await_health(worker)
+    everything += workers
     until(examples_matches, everything)
 
     match = examples_matches()[-1]
