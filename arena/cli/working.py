@@ -13,6 +13,7 @@ from arena.cli import options
 from arena.cli.listening import Server, listen, url_of
 from arena.cli.logs import with_logs
 from arena.cli.server_settings import with_settings
+from arena.cli.tuning import tune_interpreter
 from arena.jobs.hosting import working
 from arena.service.context import Arena, open_arena
 from arena.settings import Settings, Store
@@ -45,6 +46,7 @@ def worker(store: Store, host: str, monitor_port: int | None, settings: Settings
         for number in (signal.SIGINT, signal.SIGTERM):
             loop.add_signal_handler(number, stopping.set)
         async with open_arena(store, settings=settings) as arena, working(arena):
+            tune_interpreter()
             _log.info("running matches", extra={"store": store})
             click.echo(f"Running matches for {store}")
             if listener is None:

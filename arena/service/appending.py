@@ -8,9 +8,12 @@ from sqlmodel import Session
 
 from arena import metrics
 from arena.service.changes import Changes, match_topic
+from arena.service.grouping import Grouped
 from arena.store.database import Database
 from arena.store.entries import MAX_APPENDS, Append, append_entries
 from arena.store.matches import queue_matches
+
+_PAUSE_SECONDS = 0.005
 
 
 class _Conflict(Exception):
@@ -24,45 +27,22 @@ class Appender:
         self._enqueue = enqueue
         self._database = database
         self._changes = changes
-        self._waiting: list[tuple[Append, asyncio.Future[bool]]] = []
-        self._flushing: asyncio.Task[None] | None = None
+        self._groups = Grouped(self._commit, most=MAX_APPENDS, pause_seconds=_PAUSE_SECONDS)
 
     def append(self, append: Append) -> asyncio.Future[bool]:
         """True once the entry is on disk; False if it was not taken."""
-        stored: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
-        self._waiting.append((append, stored))
-        if self._flushing is None:
-            self._flushing = asyncio.create_task(self._flush())
-        return stored
+        return self._groups.submit(append)
 
     async def drain(self) -> None:
-        if self._flushing is not None:
-            await self._flushing
+        await self._groups.drain()
 
-    async def _flush(self) -> None:
-        try:
-            while self._waiting:
-                group, self._waiting = self._waiting[:MAX_APPENDS], self._waiting[MAX_APPENDS:]
-                await self._commit(group)
-        finally:
-            self._flushing = None
-
-    async def _commit(self, group: Sequence[tuple[Append, asyncio.Future[bool]]]) -> None:
-        try:
-            results = await self._store([append for append, _ in group])
-        except Exception as error:
-            for _, stored in group:
-                if not stored.done():
-                    stored.set_exception(error)
-            return
-        metrics.count_actions(
-            [a.entry.fault for a, _ in compress(group, results) if a.entry.action]
-        )
-        for (append, stored), taken in zip(group, results, strict=True):
-            if not stored.done():
-                stored.set_result(taken)
-            if taken:
-                self._changes.publish(match_topic(append.match_key))
+    async def _commit(self, appends: Sequence[Append]) -> list[bool]:
+        taken = await self._store(appends)
+        stored = list(compress(appends, taken))
+        metrics.count_actions([append.entry.fault for append in stored if append.entry.action])
+        for append in stored:
+            self._changes.publish(match_topic(append.match_key))
+        return taken
 
     async def _store(self, appends: Sequence[Append]) -> list[bool]:
         def all_at_once(session: Session) -> list[bool]:

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from functools import partial
 
 from sqlmodel import Session
 
@@ -18,16 +18,18 @@ from arena.referee.ports import Bot, BotSeat
 from arena.service.changes import match_end_topic, wait_for_change
 from arena.service.context import Arena
 from arena.service.errors import Refused
+from arena.service.grouping import Grouped
 from arena.service.hosted_matches import add_hosted_match
-from arena.service.running import play_stored
+from arena.service.running import play_stored, store_results
 from arena.service.setting_aside import set_match_aside
 from arena.store import leagues
 from arena.store.leagues import OpenFixture, Side
 from arena.store.matches import (
+    NewMatch,
     Sitter,
     StoredMatch,
     Unplayable,
-    add_match,
+    add_matches,
     claim_match,
     load_match,
     queue_matches,
@@ -38,8 +40,13 @@ DEFAULT_AT_ONCE = 256
 
 _STORE_RETRY_SECONDS = 1.0
 _LOOK_AGAIN_SECONDS = 10.0
+# Deals share commits, and so do results. Few enough at a time that no other write waits long.
+_MOST_IN_A_COMMIT = 32
+_PAUSE_SECONDS = 0.025
 
 OnMatch = Callable[[Match], None]
+_Deal = tuple[OpenFixture, Mapping[int, str | None]]
+"""A fixture's next match, with its bots' versions by entrant."""
 
 
 async def league_progress(arena: Arena, terms: Terms) -> tuple[int, int]:
@@ -127,6 +134,10 @@ class _LeagueRun:
         self._bots = {key: bots[side.entrant.name] for key, side in self._sides.items()}
         self._interrupted = deque(leagues.unfinished_match_keys(session, league_key))
         self._in_play: Counter[int] = Counter()
+        self._deals = Grouped(self._deal, most=_MOST_IN_A_COMMIT, pause_seconds=_PAUSE_SECONDS)
+        self._results = Grouped(
+            partial(store_results, arena), most=_MOST_IN_A_COMMIT, pause_seconds=_PAUSE_SECONDS
+        )
         fixtures = leagues.open_fixtures(session, league_key)
         self.remaining = len(self._interrupted) + sum(fixture.unstarted for fixture in fixtures)
         self._pairings: dict[frozenset[int], deque[OpenFixture]] = {}
@@ -141,7 +152,9 @@ class _LeagueRun:
             fixture = self._take_fixture()
             with self._counted(fixture.entrant_keys):
                 versions = await asyncio.gather(*map(self._wake, fixture.entrant_keys))
-                await self._begin(fixture, dict(zip(fixture.entrant_keys, versions, strict=True)))
+                deal = fixture, dict(zip(fixture.entrant_keys, versions, strict=True))
+                if (stored := await self._deals.submit(deal)) is not None:
+                    await self._play(stored)
 
     def _take_fixture(self) -> OpenFixture:
         # The least busy entrants go first, so a slow bot cannot fill every lane with its matches.
@@ -187,31 +200,32 @@ class _LeagueRun:
                 await asyncio.gather(*map(self._wake, entrant_keys))
                 await self._play(stored)
 
-    async def _begin(self, fixture: OpenFixture, versions: Mapping[int, str | None]) -> None:
-        def deal(session: Session) -> StoredMatch | None:
-            number = leagues.next_match_number(session, fixture.key)
-            if number is None:
-                return None
-            sides = [self._sides[key] for key in seating(fixture.entrant_keys, number)]
-            players, sitters = self._seat(sides, versions)
-            return self._add(
-                session,
-                Match(new_id(), self._variant, new_seed(), players),
-                sitters,
-                bot_turn_ms=round(self._turn_seconds * 1000),
-                listed=self._listed,
-                league_id=self._league_key,
-                fixture_id=fixture.key,
-                fixture_match=number,
-            )
+    async def _deal(self, deals: Sequence[_Deal]) -> list[StoredMatch | None]:
+        def write(session: Session) -> list[StoredMatch | None]:
+            numbers = leagues.next_match_numbers(session, [fixture.key for fixture, _ in deals])
+            numbered = zip(deals, numbers, strict=True)
+            matches = [self._new_match(*deal, n) for deal, n in numbered if n is not None]
+            added = iter(self._add(session, matches))
+            return [None if number is None else next(added) for number in numbers]
 
-        if (stored := await self._arena.database.write(deal)) is not None:
-            await self._play(stored)
+        return await self._arena.database.write(write)
 
-    def _add(
-        self, session: Session, match: Match, sitters: Sequence[Sitter], **columns: Any
-    ) -> StoredMatch:
-        return add_match(session, match, sitters, now=self._arena.clock.now_ms(), **columns)
+    def _new_match(
+        self, fixture: OpenFixture, versions: Mapping[int, str | None], number: int
+    ) -> NewMatch:
+        sides = [self._sides[key] for key in seating(fixture.entrant_keys, number)]
+        players, sitters = self._seat(sides, versions)
+        columns = {
+            "bot_turn_ms": round(self._turn_seconds * 1000),
+            "listed": self._listed,
+            "league_id": self._league_key,
+            "fixture_id": fixture.key,
+            "fixture_match": number,
+        }
+        return NewMatch(Match(new_id(), self._variant, new_seed(), players), sitters, columns)
+
+    def _add(self, session: Session, matches: Sequence[NewMatch]) -> list[StoredMatch]:
+        return add_matches(session, matches, self._arena.clock.now_ms())
 
     def _seat(
         self, sides: Sequence[Side], versions: Mapping[int, str | None]
@@ -228,15 +242,17 @@ class _LeagueRun:
 
     async def _play(self, stored: StoredMatch) -> None:
         seats = [BotSeat(self._bots[key], self._turn_seconds) for key in _entrant_keys(stored)]
-        if await play_stored(self._arena, stored, seats) and self._on_match is not None:
+        finished = await play_stored(self._arena, stored, seats, self._results.submit)
+        if finished and self._on_match is not None:
             self._on_match(stored.match)
 
 
 class _RunOnWorkers(_LeagueRun):
-    def _add(
-        self, session: Session, match: Match, sitters: Sequence[Sitter], **columns: Any
-    ) -> StoredMatch:
-        return add_hosted_match(self._arena, session, match, sitters, **columns)
+    def _add(self, session: Session, matches: Sequence[NewMatch]) -> list[StoredMatch]:
+        return [
+            add_hosted_match(self._arena, session, new.match, new.sitters, **new.columns)
+            for new in matches
+        ]
 
     async def _resume(self, match_key: int) -> None:
         def enqueue(session: Session) -> None:

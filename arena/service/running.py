@@ -1,6 +1,6 @@
 """Playing a stored match: every entry goes to the store, and there is one way to finish."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 from sqlmodel import Session
 
@@ -22,8 +22,8 @@ from arena.store.bots import count_for_bots
 from arena.store.database import after_commit
 from arena.store.entries import Append, read_entries
 from arena.store.fixtures import count_fixture_match
-from arena.store.matches import StoredMatch, end_match, is_claimed, park_match, restart_clock
-from arena.store.standings import count_result
+from arena.store.matches import StoredMatch, end_matches, is_claimed, park_match, restart_clock
+from arena.store.standings import count_results
 
 # How long a missed change notice can keep a waiting runner from an entry.
 _LOOK_AGAIN_SECONDS = 10.0
@@ -66,8 +66,16 @@ class _StoredLog:
         return self.resumed_at
 
 
-async def play_stored(arena: Arena, stored: StoredMatch, seats: Sequence[Seat]) -> bool:
-    """Play on and store the result. False if the match was parked or another runner took it."""
+async def play_stored(
+    arena: Arena,
+    stored: StoredMatch,
+    seats: Sequence[Seat],
+    finishing: Callable[[StoredMatch], Awaitable[bool]] | None = None,
+) -> bool:
+    """Play on and store the result. False if the match was parked or another runner took it.
+
+    `finishing` is for a caller that gathers results, and hands them to `store_results` in groups.
+    """
     log = _StoredLog(arena, stored)
     try:
         while await run_match(stored.match, seats, log, arena.clock, log.resumed_at) is None:
@@ -75,8 +83,15 @@ async def play_stored(arena: Arena, stored: StoredMatch, seats: Sequence[Seat]) 
                 return False
     except Superseded:
         return False
-    finished = await arena.database.write(lambda s: finish(s, stored, arena.clock.now_ms()))
-    announce_end(arena, stored.key, stored.kind, stored.table_key)
+    if finishing is not None:
+        return await finishing(stored)
+    return (await store_results(arena, [stored]))[0]
+
+
+async def store_results(arena: Arena, matches: Sequence[StoredMatch]) -> list[bool]:
+    finished = await arena.database.write(lambda s: finish_all(s, matches, arena.clock.now_ms()))
+    for stored in matches:
+        announce_end(arena, stored.key, stored.kind, stored.table_key)
     return finished
 
 
@@ -90,16 +105,20 @@ def announce_end(arena: Arena, match_key: int, kind: str, table_key: int | None)
 
 
 def finish(session: Session, stored: StoredMatch, now: int) -> bool:
-    """The result and all that follows from it, in one transaction, once."""
-    if not end_match(session, stored, now):
-        return False
-    if stored.kind == "fixture":
-        count_fixture_match(session, stored, now)
-    elif stored.league_key is not None:
-        count_result(session, stored, now)
-    if stored.kind == "ranked":
-        rate_match(session, stored, now)
-    count_statistics(session, stored, now)
-    count_for_bots(session, stored, now)
-    after_commit(session, metrics.MATCHES_FINISHED.labels(stored.kind).inc)
-    return True
+    return finish_all(session, [stored], now)[0]
+
+
+def finish_all(session: Session, matches: Sequence[StoredMatch], now: int) -> list[bool]:
+    """Each result and all that follows from it, in one transaction, once."""
+    ended = end_matches(session, matches, now)
+    count_results(session, [m for m in ended if m.league_key and m.kind != "fixture"], now)
+    for stored in ended:
+        if stored.kind == "fixture":
+            count_fixture_match(session, stored, now)
+        if stored.kind == "ranked":
+            rate_match(session, stored, now)
+        count_statistics(session, stored, now)
+        count_for_bots(session, stored, now)
+        after_commit(session, metrics.MATCHES_FINISHED.labels(stored.kind).inc)
+    keys = {stored.key for stored in ended}
+    return [stored.key in keys for stored in matches]

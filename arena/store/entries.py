@@ -1,8 +1,6 @@
 """Matches' logs."""
 
 from collections.abc import Sequence
-from functools import lru_cache
-from itertools import chain
 
 from msgspec import Struct, json
 from msgspec.structs import astuple
@@ -40,7 +38,6 @@ _GIVEN = (
     " v.action, v.took_ms, v.fault, v.note"
 )
 _STILL_OPEN = "m.finished_at IS NULL AND m.attempt = COALESCE(v.attempt, m.attempt)"
-_WIDTH = len(Entry.__struct_fields__) + 2
 
 # The rows are locked, and in one order, so that a takeover or an ending cannot pass an append.
 _POSTGRESQL_APPEND = f"""
@@ -58,19 +55,15 @@ _POSTGRESQL_APPEND = f"""
     ON CONFLICT DO NOTHING
 """
 _NAMES = ("match_id", "attempt", *Entry.__struct_fields__)
-
-
-@lru_cache(maxsize=MAX_APPENDS)
-def _sqlite_append(rows: int) -> str:
-    # One statement for all rows: `executemany` gives up the interpreter lock for each, and must
-    # then win it back from a busy event loop.
-    values = ", ".join([f"({', '.join('?' * _WIDTH)})"] * rows)
-    columns = ", ".join(f"column{number} AS {name}" for number, name in enumerate(_NAMES, 1))
-    return (
-        f"INSERT INTO entry (match_id, {_FIELDS}) SELECT match_id, {_GIVEN} "
-        f'FROM (SELECT {columns} FROM (VALUES {values})) AS v JOIN "match" AS m '
-        f"ON m.id = v.match_id WHERE {_STILL_OPEN} ON CONFLICT DO NOTHING"
-    )
+# One statement for all rows: `executemany` gives up the interpreter lock for each, and must then
+# win it back from a busy event loop.
+_FROM_JSON = ", ".join(f"json_extract(value, '$[{n}]') AS {name}" for n, name in enumerate(_NAMES))
+_SQLITE_APPEND = f"""
+    INSERT INTO entry (match_id, {_FIELDS})
+    SELECT match_id, {_GIVEN} FROM (SELECT {_FROM_JSON} FROM json_each(?)) AS v
+    CROSS JOIN "match" AS m ON m.id = v.match_id WHERE {_STILL_OPEN}
+    ON CONFLICT DO NOTHING
+"""
 
 
 def append_entries(session: Session, appends: Sequence[Append]) -> int:
@@ -78,8 +71,7 @@ def append_entries(session: Session, appends: Sequence[Append]) -> int:
     connection = session.connection()
     rows = [(append.match_key, append.attempt, *astuple(append.entry)) for append in appends]
     if connection.dialect.name == "sqlite":
-        values = tuple(chain.from_iterable(rows))
-        return connection.exec_driver_sql(_sqlite_append(len(rows)), values).rowcount
+        return connection.exec_driver_sql(_SQLITE_APPEND, (json.encode(rows).decode(),)).rowcount
     objects = json.encode([dict(zip(_NAMES, row, strict=True)) for row in rows]).decode()
     return connection.exec_driver_sql(_POSTGRESQL_APPEND, (objects,)).rowcount
 

@@ -8,7 +8,7 @@ from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
 from arena.store.matches import StoredMatch
-from arena.store.standings import count_fixture, count_progress, count_result, count_unplayed
+from arena.store.standings import count_fixture, count_progress, count_results, count_unplayed
 from arena.store.tables import (
     EntrantPlayerRow,
     FixtureRow,
@@ -127,7 +127,7 @@ def count_fixture_match(session: Session, stored: StoredMatch, now: int) -> None
     fixture = session.get_one(FixtureRow, stored.fixture_key, with_for_update=True)
     if (stored.fixture_match or 0) < fixture.counts_from:
         return
-    count_result(session, stored, now)
+    count_results(session, [stored], now)
     if fixture.to_deal and any(sitter.kind == "person" for sitter in stored.sitters):
         # The next match follows on, with a grace of its own.
         set_time(session, fixture, now)

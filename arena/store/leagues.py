@@ -23,12 +23,10 @@ from arena.store.tables import (
 )
 
 _FIXTURE = FixtureRow.__table__
-_START_MATCH = (
-    update(_FIXTURE)
-    .where(_FIXTURE.c.id == bindparam("key"), _FIXTURE.c.started < _FIXTURE.c.matches)
-    .values(started=_FIXTURE.c.started + 1)
-    .returning(_FIXTURE.c.started)
+_UNSTARTED = select(_FIXTURE.c.id, _FIXTURE.c.started, _FIXTURE.c.matches).where(
+    _FIXTURE.c.id.in_(bindparam("keys"))
 )
+_CHANGE_FIXTURE = update(_FIXTURE).where(_FIXTURE.c.id == bindparam("key"))
 
 
 class Side(Struct, frozen=True):
@@ -162,7 +160,13 @@ def unfinished_match_keys(session: Session, league_key: int) -> list[int]:
     return sorted(session.exec(unfinished))
 
 
-def next_match_number(session: Session, fixture_key: int) -> int | None:
-    """Count one more of the fixture's matches as dealt. None if they all are."""
-    started = session.connection().scalar(_START_MATCH, {"key": fixture_key})
-    return None if started is None else int(started) - 1
+def next_match_numbers(session: Session, fixture_keys: Sequence[int]) -> list[int | None]:
+    """For each key, count one more of the fixture's matches as dealt. None if they all are."""
+    connection = session.connection()
+    rows = connection.execute(_UNSTARTED, {"keys": list(set(fixture_keys))}).all()
+    unstarted = {key: iter(range(started, matches)) for key, started, matches in rows}
+    numbers = [next(unstarted[key], None) for key in fixture_keys]
+    last = {key: n for key, n in zip(fixture_keys, numbers, strict=True) if n is not None}
+    if last:
+        connection.execute(_CHANGE_FIXTURE, [{"key": k, "started": n + 1} for k, n in last.items()])
+    return numbers

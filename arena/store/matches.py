@@ -1,11 +1,11 @@
 """Storing a match's beginning and end, and rebuilding it from what is stored."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from msgspec import Struct
-from sqlalchemy import bindparam, insert, update
+from sqlalchemy import bindparam, case, insert, update
 from sqlmodel import Session, col, select
 
 from arena.errors import ArenaError
@@ -17,11 +17,19 @@ from arena.store.tables import MatchRow, PlayerRow, SeatRow
 
 _MATCH, _SEAT = MatchRow.__table__, SeatRow.__table__
 # Built once and run without the ORM: a busy league starts and ends hundreds of matches a second.
-_ADD_MATCH, _ADD_SEATS = insert(_MATCH), insert(_SEAT)
+_ADD_MATCHES = insert(_MATCH).returning(_MATCH.c.public_id, _MATCH.c.id)
+_ADD_SEATS = insert(_SEAT)
 _CHANGE_CLAIMED = update(_MATCH).where(
     _MATCH.c.id == bindparam("key"),
     _MATCH.c.attempt == bindparam("claimed"),
     _MATCH.c.finished_at.is_(None),
+)
+# None for one that is finished. The rows are locked in the order in which appends lock them.
+_ATTEMPTS = (
+    select(_MATCH.c.id, case((_MATCH.c.finished_at.is_(None), _MATCH.c.attempt)))
+    .where(_MATCH.c.id.in_(bindparam("keys")))
+    .order_by(_MATCH.c.id)
+    .with_for_update(key_share=True)
 )
 _QUEUE_MATCHES = (
     update(_MATCH)
@@ -71,55 +79,71 @@ class StoredMatch(Struct, frozen=True):
     stand_in: str | None = None
 
 
+class NewMatch(Struct, frozen=True):
+    match: Match
+    sitters: Sequence[Sitter]
+    columns: Mapping[str, Any]
+    """`bot_turn_ms`, and any others of `MatchRow`."""
+
+
 def add_match(
-    session: Session,
-    match: Match,
-    sitters: Sequence[Sitter],
-    *,
-    now: int,
-    bot_turn_ms: int,
-    **columns: Any,
+    session: Session, match: Match, sitters: Sequence[Sitter], *, now: int, **columns: Any
 ) -> StoredMatch:
-    """Store a match that has not begun. `columns` are any others of `MatchRow`."""
+    return add_matches(session, [NewMatch(match, sitters, columns)], now)[0]
+
+
+def add_matches(session: Session, matches: Sequence[NewMatch], now: int) -> list[StoredMatch]:
+    """Store matches that have not begun. All must name the same columns."""
+    if not matches:
+        return []
     connection = session.connection()
     added = connection.execute(
-        _ADD_MATCH,
-        {
-            "public_id": match.id,
-            "variant": match.variant.name,
-            "rules": RULES,
-            "seed": match.seed,
-            "bot_turn_ms": bot_turn_ms,
-            "attempt": 1,
-            "started_at": now,
-            "resumed_at": now,
-            **columns,
-        },
+        _ADD_MATCHES,
+        [
+            {
+                "public_id": new.match.id,
+                "variant": new.match.variant.name,
+                "rules": RULES,
+                "seed": new.match.seed,
+                "attempt": 1,
+                "started_at": now,
+                "resumed_at": now,
+                **new.columns,
+            }
+            for new in matches
+        ],
     )
-    assert added.inserted_primary_key is not None
-    key = added.inserted_primary_key[0]
+    keys: dict[str, int] = dict(added.all())
     connection.execute(
         _ADD_SEATS,
         [
             {
-                "match_id": key,
+                "match_id": keys[new.match.id],
                 "seat": seat,
                 "player_id": sitter.player_key,
                 "entrant_id": sitter.entrant_key,
-                "variant": match.variant.name,
-                "listed": columns.get("listed", True),
+                "variant": new.match.variant.name,
+                "listed": new.columns.get("listed", True),
                 "version": player.version,
                 "luck": player.luck,
             }
-            for seat, (sitter, player) in enumerate(zip(sitters, match.players, strict=True))
+            for new in matches
+            for seat, (sitter, player) in enumerate(
+                zip(new.sitters, new.match.players, strict=True)
+            )
         ],
     )
+    return [_as_stored(new, keys[new.match.id], now) for new in matches]
+
+
+def _as_stored(new: NewMatch, key: int, now: int) -> StoredMatch:
+    columns = new.columns
     return StoredMatch(
         key=key,
-        match=match,
-        sitters=tuple(sitters),
+        match=new.match,
+        sitters=tuple(new.sitters),
         attempt=1,
-        bot_turn_ms=bot_turn_ms,
+        bot_turn_ms=columns["bot_turn_ms"],
         league_key=columns.get("league_id"),
         started_at=now,
         resumed_at=now,
@@ -222,11 +246,24 @@ def faults_by_seat(match: Match) -> Counter[int]:
 
 
 def end_match(session: Session, stored: StoredMatch, now: int) -> bool:
-    """Store the outcome. False, with nothing changed, if it is stored or another runner has it."""
-    match, outcome = stored.match, stored.match.outcome
-    assert outcome is not None
+    return bool(end_matches(session, [stored], now))
+
+
+def end_matches(session: Session, matches: Sequence[StoredMatch], now: int) -> list[StoredMatch]:
+    """Store outcomes. Left out, unchanged, is any that is stored or that another runner has."""
     connection = session.connection()
-    ending = {
+    attempts = set(map(tuple, connection.execute(_ATTEMPTS, {"keys": [m.key for m in matches]})))
+    ended = [stored for stored in matches if (stored.key, stored.attempt) in attempts]
+    if ended:
+        connection.execute(_CHANGE_CLAIMED, [_ending(stored, now) for stored in ended])
+        connection.execute(_END_SEATS, [seat for stored in ended for seat in _seat_results(stored)])
+    return ended
+
+
+def _ending(stored: StoredMatch, now: int) -> dict[str, object]:
+    outcome = stored.match.outcome
+    assert outcome is not None
+    return {
         "key": stored.key,
         "claimed": stored.attempt,
         "finished_at": now,
@@ -234,21 +271,19 @@ def end_match(session: Session, stored: StoredMatch, now: int) -> bool:
         "winner": outcome.winner,
         "left_seat": outcome.left,
     }
-    if connection.execute(_CHANGE_CLAIMED, ending).rowcount == 0:
-        return False
+
+
+def _seat_results(stored: StoredMatch) -> list[dict[str, object]]:
+    match, outcome = stored.match, stored.match.outcome
+    assert outcome is not None
     faults = faults_by_seat(match)
-    sides = [match.variant.side_of(seat) for seat in range(match.variant.players)]
-    connection.execute(
-        _END_SEATS,
-        [
-            {
-                "key": stored.key,
-                "number": seat,
-                "score": outcome.score[side],
-                "place": outcome.places[side] if outcome.places else None,
-                "faults": faults[seat],
-            }
-            for seat, side in enumerate(sides)
-        ],
-    )
-    return True
+    return [
+        {
+            "key": stored.key,
+            "number": seat,
+            "score": outcome.score[side],
+            "place": outcome.places[side] if outcome.places else None,
+            "faults": faults[seat],
+        }
+        for seat, side in enumerate(map(match.variant.side_of, range(match.variant.players)))
+    ]

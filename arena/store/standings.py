@@ -3,9 +3,11 @@
 Whatever adds to them can also be taken off again, with `sign` -1, which is how rulings work.
 """
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from itertools import permutations
+from operator import itemgetter
+from typing import Any
 
 from msgspec import Struct
 from sqlalchemy import text
@@ -37,7 +39,7 @@ _COUNT_MEETING = text(
     " played = meeting.played + :played, won = meeting.won + :won, lost = meeting.lost + :lost"
 )
 _COUNT_SIDE = text(
-    "UPDATE fixture_side SET played = played + 1, won = won + :won"
+    "UPDATE fixture_side SET played = played + :played, won = won + :won"
     " WHERE fixture_id = :fixture AND entrant_id = :key"
 )
 _COUNT_LEAGUE = text(
@@ -53,13 +55,29 @@ class _SideResult(Struct):
     faults: int
 
 
-def count_result(session: Session, stored: StoredMatch, now: int) -> None:
-    """Add a finished league match. A shared first place is a win for each."""
+def count_results(session: Session, matches: Sequence[StoredMatch], now: int) -> None:
+    """Add finished league matches. A shared first place is a win for each."""
+    if not matches:
+        return
+    for league_key, count in Counter(stored.league_key for stored in matches).items():
+        count_progress(session, league_key, count, now)
+    results = list(map(_results_of, matches))
+    _count_played(session, results, 1)
+    sides = []
+    for stored, its_results in zip(matches, results, strict=True):
+        winners = {result.entrant_key for result in its_results if result.place == 1}
+        sides += [
+            {"fixture": stored.fixture_key, "key": key, "played": 1, "won": int(key in winners)}
+            for key in {sitter.entrant_key for sitter in stored.sitters}
+        ]
+    session.connection().execute(_COUNT_SIDE, _summed(sides, "fixture", "key"))
+
+
+def _results_of(stored: StoredMatch) -> list[_SideResult]:
     match, outcome = stored.match, stored.match.outcome
     assert outcome is not None
-    count_progress(session, stored.league_key, 1, now)
     faults, side_of = faults_by_seat(match), match.variant.side_of
-    results = [
+    return [
         _SideResult(
             stored.sitters[side].entrant_key,
             place,
@@ -68,15 +86,6 @@ def count_result(session: Session, stored: StoredMatch, now: int) -> None:
         )
         for side, place in enumerate(outcome.places)
     ]
-    _count_played(session, results, 1)
-    winners = {result.entrant_key for result in results if result.place == 1}
-    session.connection().execute(
-        _COUNT_SIDE,
-        [
-            {"fixture": stored.fixture_key, "key": key, "won": int(key in winners)}
-            for key in {sitter.entrant_key for sitter in stored.sitters}
-        ],
-    )
 
 
 def count_progress(session: Session, league_key: int | None, matches: int, now: int) -> None:
@@ -96,8 +105,8 @@ def count_fixture(
     ):
         fresh = _SideResult(seat.entrant_id, seat.place or 0, seat.score or 0, 0)
         matches[seat.match_id].setdefault(seat.entrant_id, fresh).faults += seat.faults
-    for results in matches.values():
-        _count_played(session, [result for result in results.values() if result.place], sign)
+    placed = [[side for side in results.values() if side.place] for results in matches.values()]
+    _count_played(session, placed, sign)
     count_progress(session, fixture.league_id, sign * len(matches), now)
     count_unplayed(session, fixture, sides, sign, now)
 
@@ -135,8 +144,8 @@ def count_unplayed(
     )
 
 
-def _count_played(session: Session, results: Sequence[_SideResult], sign: int) -> None:
-    if not results:
+def _count_played(session: Session, matches: Sequence[Sequence[_SideResult]], sign: int) -> None:
+    if not any(matches):
         return
     _add(
         session,
@@ -150,6 +159,7 @@ def _count_played(session: Session, results: Sequence[_SideResult], sign: int) -
                 "score_against": max(rival.score for rival in results if rival is not side),
                 "faults": side.faults,
             }
+            for results in matches
             for side in results
         ],
         [
@@ -160,6 +170,7 @@ def _count_played(session: Session, results: Sequence[_SideResult], sign: int) -
                 side.place < rival.place,
                 side.place > rival.place,
             )
+            for results in matches
             for side, rival in permutations(results, 2)
         ],
     )
@@ -172,14 +183,25 @@ def _add(
     meetings: Sequence[tuple[int | None, int | None, int, int, int]],
 ) -> None:
     connection = session.connection()
-    connection.execute(_COUNT_ENTRANT, [{**_NOTHING, **row, "sign": sign} for row in entrants])
-    connection.execute(
-        _COUNT_MEETING,
-        [
-            {"key": key, "rival": rival, "played": sign * n, "won": sign * won, "lost": sign * lost}
-            for key, rival, n, won, lost in meetings
-        ],
+    totals = [{**_NOTHING, **row, "sign": sign} for row in _summed(entrants, "key")]
+    connection.execute(_COUNT_ENTRANT, totals)
+    met = (
+        {"key": key, "rival": rival, "played": sign * n, "won": sign * won, "lost": sign * lost}
+        for key, rival, n, won, lost in meetings
     )
+    connection.execute(_COUNT_MEETING, _summed(met, "key", "rival"))
+
+
+def _summed(rows: Iterable[dict[str, Any]], *keys: str) -> list[dict[str, Any]]:
+    """One row for all that have the same `keys`, with their other values added up."""
+    sums: dict[object, dict[str, Any]] = {}
+    key_of = itemgetter(*keys)
+    for row in rows:
+        if (total := sums.setdefault(key_of(row), row)) is not row:
+            for name, value in row.items():
+                if name not in keys:
+                    total[name] += value
+    return list(sums.values())
 
 
 def read_totals(session: Session, league_key: int) -> tuple[list[Tally], list[Meeting]]:
