@@ -125,12 +125,12 @@ def test_a_server_that_cannot_start_says_why_in_the_chosen_format(arena, tmp_pat
     assert ran.status == 1 and "this is a file" in json.loads(ran.err)["event"]
 
 
-async def test_a_refused_statement_is_logged_without_its_values(logged, tmp_path):
+async def test_a_refused_statement_is_logged_without_its_values(logged, store):
     def add_twice(session):
         session.add_all([PlayerRow(public_id=WORDS, kind="bot", name=name) for name in "ab"])
         session.exec(select(PlayerRow)).all()
 
-    async with open_arena(tmp_path) as arena:
+    async with open_arena(store) as arena:
         with logged() as lines:
             try:
                 await arena.database.write(add_twice)

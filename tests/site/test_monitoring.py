@@ -20,6 +20,10 @@ from tests.site.at_table import against_computer, hosting_arena, listening, rig_
 from tests.site.scraping import samples
 
 WRITES = ("write", "write_rows")
+_HOLD_NOTICES = """() => Object.defineProperty(document.getElementById("refusal"), "hidden", {
+  get() { return this.hasAttribute("hidden"); },
+  set(hidden) { if (!hidden) this.removeAttribute("hidden"); },
+})"""
 
 
 @contextlib.contextmanager
@@ -28,7 +32,7 @@ def outage(arena, *ways):
         raise StorageError("/srv/arena: disk I/O error")
 
     with pytest.MonkeyPatch.context() as patch:
-        for way in ways or ("read", *WRITES):
+        for way in ways or ("read", "glance", *WRITES):
             patch.setattr(arena.database, way, fail)
         yield
 
@@ -148,3 +152,26 @@ async def test_a_live_connection_is_told_of_an_outage_whether_open_or_opening(
             assert await last_words(early) == told
             async with listening(site, path, ana) as late:
                 assert await last_words(late) == told
+
+
+async def test_at_the_table_word_of_the_lost_move_stays_up_and_play_goes_on(
+    arena, site, visit, monkeypatch
+):
+    monkeypatch.setattr(streaming, "HEARTBEAT_SECONDS", 0.05)
+    card = rig_deal(monkeypatch, "truco-2p-15").cards[0][0]
+    ana = await new_guest(arena)
+    table = await against_computer(arena, ana, "truco-2p-15")
+    page = await visit(f"{site}/tables/{table.id}", storage_state=ana.storage_state(site))
+    # Otherwise the notice would go by itself on a slow machine.
+    await page.evaluate(_HOLD_NOTICES)
+    button = page.locator(f'[name="action"][value="{card}"]')
+    with outage(arena, *WRITES):
+        await button.click()
+        await page.get_by_text("Your move was not taken").wait_for()
+    with outage(arena):
+        await page.wait_for_event("websocket")
+    assert "Your move was not taken" in await page.locator("#refusal").text_content()
+    await button.click()
+    await button.wait_for(state="detached")
+    assert ["503" in complaint for complaint in visit.complaints] == [True]
+    visit.complaints.clear()
