@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
@@ -18,6 +18,8 @@ _LUCK_STRIDE = 0x13C6EF372FE94F
 
 LeftBy = Literal["resigned", "absent"]
 EntryKind = Literal["action", "resigned", "absent", "takeover", "return", "cancelled"]
+
+_KINDS, _FAULTS = frozenset(get_args(EntryKind)), frozenset((None, *get_args(FaultReason)))
 
 
 def new_id() -> str:
@@ -136,6 +138,9 @@ class Match:
         """Take the next entry. If it ends a hand and another is dealt, returns the one it ended."""
         if entry.number != len(self.entries) + 1 or self.outcome is not None:
             raise ValueError(f"entry {entry.number} does not continue the log of match {self.id}")
+        is_seat = 0 <= entry.seat < len(self.players)
+        if entry.kind not in _KINDS or entry.fault not in _FAULTS or not is_seat:
+            raise ValueError(f"entry {entry.number} has an unknown kind, seat or fault")
         ended_hand = None
         if entry.kind == "action":
             ended_hand = self._act(entry)

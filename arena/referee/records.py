@@ -55,6 +55,8 @@ class Record(Position, kw_only=True):
     ended: Ending
     left: int | None = None
     left_by: LeftBy | None = None
+    set_aside: bool | UnsetType = UNSET
+    """It was cancelled because it could not be resumed, and holds what could be replayed."""
     seed: str
     seed_hash: str
     faults: list[RecordedFault]

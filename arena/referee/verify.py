@@ -57,6 +57,8 @@ def _check_result(record: Record, state: State) -> None:
         raise ArenaError(f"left is {record.left}, which is not a seat")
     if record.left_by is not None and record.left is None:
         raise ArenaError(f"left_by is {record.left_by!r}, but no seat left")
+    if record.set_aside and record.ended != "cancelled":
+        raise ArenaError(f"set_aside is true, but ended is {record.ended!r}")
     due = outcome_of(state, record.ended, record.left)
     for field, claimed, played in (
         ("score", record.score, list(due.score)),

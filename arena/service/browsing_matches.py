@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import partial
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct
 from sqlmodel import Session, col, select
 
 from arena.errors import Phrase, quoted
@@ -21,8 +21,8 @@ from arena.service.paging import DEFAULT_LIMIT, Page, moment, page_of
 from arena.service.person import Person
 from arena.store.bots import bots_of
 from arena.store.match_lists import match_keys
-from arena.store.matches import find_match, load_match
-from arena.store.tables import FixtureRow, LeagueRow, MatchRow, PlayerRow, SeatRow
+from arena.store.matches import Unplayable, find_match, load_match
+from arena.store.tables import FixtureRow, LeagueRow, MatchRow, PlayerRow, SeatRow, SetAsideRow
 
 Status = Literal["playing", "finished"]
 
@@ -31,6 +31,10 @@ _EXPORT_CHUNK = 100
 
 class Withheld(Refused):
     """The match is over, but its league shows no cards until it is over too."""
+
+
+class NoRecord(Refused):
+    """The match was set aside, and not even its deal can be rebuilt."""
 
 
 class SeatSummary(Struct, frozen=True):
@@ -125,7 +129,13 @@ async def league_records(
 ) -> AsyncIterator[Record]:
     """The records of a league's finished matches in the order dealt, read a few at a time."""
 
-    def read(session: Session, after: int) -> list[tuple[int, Record]]:
+    def record_if_any(session: Session, row: MatchRow) -> Record | None:
+        try:
+            return _record(session, row, viewer)
+        except NoRecord:
+            return None
+
+    def read(session: Session, after: int) -> list[tuple[int, Record | None]]:
         rows = session.exec(
             select(MatchRow)
             .where(MatchRow.league_id == league_row(session, slug, viewer).id, MatchRow.id > after)
@@ -133,13 +143,14 @@ async def league_records(
             .order_by(col(MatchRow.id))
             .limit(_EXPORT_CHUNK)
         ).all()
-        return [(row.id, _record(session, row, viewer)) for row in rows]
+        return [(row.id, record_if_any(session, row)) for row in rows]
 
     after = 0
     while chunk := await arena.database.read(partial(read, after=after)):
         after = chunk[-1][0]
         for _, record in chunk:
-            yield record
+            if record is not None:
+                yield record
 
 
 def match_row(session: Session, match_id: str, viewer: Person | None) -> MatchRow:
@@ -163,11 +174,18 @@ def _record(session: Session, row: MatchRow, viewer: Person | None = None) -> Re
     league = None if row.league_id is None else session.get_one(LeagueRow, row.league_id)
     if league is not None and withholds_replays(league, viewer):
         raise Withheld("this league's replays are withheld until it is over")
-    stored = load_match(session, row)
+    is_set_aside = row.ended == "cancelled" and session.get(SetAsideRow, row.id) is not None
+    try:
+        stored = load_match(session, row)
+    except Unplayable:
+        if not is_set_aside:
+            raise
+        raise NoRecord(Phrase("the match was damaged and set aside, and has no record")) from None
     owned = set() if viewer is None else {bot.player_id for bot in bots_of(session, viewer.key)}
     own_seats = [seat for seat, sitter in enumerate(stored.sitters) if sitter.player_key in owned]
     record = record_of(stored.match, row.bot_turn_ms / 1000, own_seats)
     record.started_at, record.finished_at = moment(row.started_at), moment(row.finished_at)
+    record.set_aside = is_set_aside or UNSET
     return record
 
 

@@ -99,6 +99,8 @@ def replay_at(record: Record, hand: int, action: int, viewer: str) -> Replay:
 
 def ending_sentence(record: Record, names: Names) -> str:
     """How the match ended."""
+    if record.set_aside:
+        return _("The match could not be resumed, so it was set aside. It counts for nobody.")
     if record.ended == "cancelled":
         return _("The match was cancelled, and has no winner.")
     if record.left is None:
