@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
-from sqlmodel import Session
 
 from arena.games import View
 from arena.referee.match import Entry, EntryKind, Match, Outcome
@@ -14,9 +13,8 @@ from arena.service.changes import match_topic
 from arena.service.context import Arena
 from arena.service.moves import load_for, seat_in
 from arena.service.person import Person
-from arena.store.entries import read_entries
+from arena.store.entries import progress_of
 from arena.store.matches import StoredMatch
-from arena.store.tables import MatchRow
 
 
 class Moment(Struct, frozen=True, kw_only=True):
@@ -51,9 +49,11 @@ class MatchFeed:
         self.turn_ms = stored.person_turn_ms
         self.has_stand_in = stored.stand_in is not None
         self.topic = match_topic(stored.key)
+        self.resumed_at = stored.resumed_at
+        """When people's clocks were last started afresh, which brings no moment."""
         self._arena = arena
         self._key = stored.key
-        self._resumed_at = stored.resumed_at
+        self._is_finished = stored.finished_at is not None
         self._match = Match(known.id, known.variant, known.seed, known.players)
         self._past_hands: tuple[View, ...] = ()
         self._indexes = itertools.count()
@@ -63,16 +63,14 @@ class MatchFeed:
 
     async def advance(self) -> list[Moment]:
         """What has happened since the last call. Listen to `topic` to know when to ask."""
-
-        def read(session: Session) -> tuple[list[Entry], int]:
-            entries = read_entries(session, self._key, self.latest.number)
-            if self.turn_ms is None:
-                return entries, self._resumed_at
-            return entries, session.get_one(MatchRow, self._key).resumed_at
-
         self.earlier = []
-        entries, self._resumed_at = await self._arena.database.read(read)
-        return self._take(entries)
+        progress = await progress_of(self._arena.database, self._key, self.latest.number)
+        self._resumed_at, self._is_finished = progress.resumed_at, progress.is_finished
+        return self._take(progress.entries)
+
+    @property
+    def is_in_play(self) -> bool:
+        return self._match.outcome is None and not self._is_finished
 
     def time_left_ms(self) -> int | None:
         """For the person who is to act now. None if no person's clock is running."""
@@ -81,7 +79,7 @@ class MatchFeed:
             return None
         if self.kinds[to_act] != "person" or to_act in match.taken_over:
             return None
-        deadline = deadline_ms(match, self.turn_ms / 1000, self._resumed_at)
+        deadline = deadline_ms(match, self.turn_ms / 1000, self.resumed_at)
         return max(deadline - self._arena.clock.now_ms(), 0)
 
     def _take(self, entries: Sequence[Entry]) -> list[Moment]:

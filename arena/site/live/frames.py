@@ -55,6 +55,7 @@ class Framer:
         self._plates = plates_at(self.names, feed.seat)
         self._addressed = addressed_to(self.names, feed.seat)
         self._recent: deque[list[str]] = deque(maxlen=_RECENT_MOMENTS)
+        self._resumed_at = feed.resumed_at
 
     def pass_over(self, moments: Sequence[Moment]) -> None:
         """Note moments that get no frame, so that the latest moves still list them."""
@@ -63,6 +64,10 @@ class Framer:
         )
 
     def frames(self, moments: Sequence[Moment], table: Table | None) -> list[Frame]:
+        """With no moments, one frame if the clock has been started afresh."""
+        was, self._resumed_at = self._resumed_at, self.feed.resumed_at
+        if not moments and was != self._resumed_at and self.feed.time_left_ms() is not None:
+            return [self.still(table)]
         self.pass_over(moments[:-MAX_FRAMES])
         return [self._told(moment, table) for moment in moments[-MAX_FRAMES:]]
 
@@ -154,7 +159,7 @@ class Framer:
 
 
 def _squeezed(html: str) -> str:
-    return "\n".join(line.lstrip() for line in str(html).split("\n"))
+    return "\n".join(map(str.lstrip, str.split(html, "\n")))
 
 
 def _cards_received(moment: Moment) -> list[str]:
