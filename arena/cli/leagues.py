@@ -97,6 +97,7 @@ def run(
     async def to_the_end() -> list[Standing]:
         async with open_arena(store) as arena:
             tune_interpreter()
+            arena.database.give_way()
             with records_file(out) as write:
                 await _play(arena, file, terms, at_once, wake_seconds, here)
                 if write is not None:

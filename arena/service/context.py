@@ -16,6 +16,7 @@ from arena.service.changes import Changes
 from arena.service.house import House
 from arena.service.presence import Presence
 from arena.service.rates import Rates
+from arena.service.recent_matches import RecentMatches
 from arena.settings import DatabaseUrl, Settings, Store
 from arena.store.database import Database
 
@@ -45,6 +46,7 @@ class Arena:
         self.house = House(opener, pool)
         self.bot_lines = BotLines(database, self.changes, self.presence, clock, settings)
         self.rates = Rates()
+        self.recent_matches = RecentMatches()
         self.queue: MatchQueue = _NoRunners()
         self.appender = Appender(
             database,

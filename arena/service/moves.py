@@ -5,13 +5,14 @@ from collections.abc import Callable
 from limits import parse
 from sqlmodel import Session
 
+from arena.errors import ArenaError
 from arena.games import normal_action
 from arena.referee.match import Entry, EntryKind, Match
 from arena.service.browsing_matches import match_row
 from arena.service.context import Arena
 from arena.service.errors import Forbidden, Refused
 from arena.service.person import OPERATOR, Person
-from arena.store.entries import Append
+from arena.store.entries import Append, progress_of
 from arena.store.matches import StoredMatch, Unplayable, load_match, queue_matches
 
 _ENTRIES_PER_PERSON = parse("100/5 seconds")
@@ -85,7 +86,7 @@ async def append_composed(
     for _ in range(_MAX_RACES):
         stored = await load_for(arena, match_id, asker)
         entry = compose(stored)
-        if entry is None or await arena.appender.append(Append(stored.key, None, entry)):
+        if entry is None or await _append(arena, stored, entry):
             return
     raise Refused("the table has moved on: look at it again")
 
@@ -112,7 +113,27 @@ def seat_in(stored: StoredMatch, person: Person | None) -> int | None:
 
 async def _append_for(arena: Arena, person: Person, match_id: str, compose: Compose) -> None:
     arena.rates.spend(_ENTRIES_PER_PERSON, "move", person.key)
-    await append_composed(arena, match_id, compose, person)
+    recent = arena.recent_matches.take(match_id)
+    entry = None if recent is None else await _compose_from(arena, recent, compose)
+    if recent is None or entry is None or not await _append(arena, recent, entry):
+        await append_composed(arena, match_id, compose, person)
+
+
+async def _compose_from(arena: Arena, recent: StoredMatch, compose: Compose) -> Entry | None:
+    """None for anything but a plain yes: a refusal is only ever given from the store itself."""
+    progress = await progress_of(arena.database, recent.key, len(recent.match.entries))
+    try:
+        for entry in progress.entries:
+            recent.match.apply(entry)
+        return compose(recent)
+    except (ArenaError, ValueError):
+        return None
+
+
+async def _append(arena: Arena, stored: StoredMatch, entry: Entry) -> bool:
+    # Before the wait, since the rival may answer at once. The entry is read back with the rest.
+    arena.recent_matches.keep(stored)
+    return await arena.appender.append(Append(stored.key, None, entry))
 
 
 def _seat_of(stored: StoredMatch, person: Person) -> int:

@@ -20,7 +20,7 @@ from arena.service.ladder_results import rate_match
 from arena.service.statistics import count_statistics
 from arena.store.bots import count_for_bots
 from arena.store.database import after_commit
-from arena.store.entries import Append, read_entries
+from arena.store.entries import Append, progress_of
 from arena.store.fixtures import count_fixture_match
 from arena.store.matches import StoredMatch, end_matches, is_claimed, park_match, restart_clock
 from arena.store.standings import count_results
@@ -48,7 +48,7 @@ class _StoredLog:
         until = arena.clock.now_ms() + wait_seconds * 1000
         with arena.changes.listening(match_topic(self._key)) as changed:
             while True:
-                entries = await arena.database.read(lambda s: read_entries(s, self._key, number))
+                entries = (await progress_of(arena.database, self._key, number)).entries
                 left = (until - arena.clock.now_ms()) / 1000
                 if entries or left <= 0:
                     return entries

@@ -1,8 +1,8 @@
 """Knowing a browser again by the secret in its cookie."""
 
 from msgspec import Struct
-from sqlalchemy import delete, update
-from sqlmodel import Session, col, select
+from sqlalchemy import bindparam, delete, select, update
+from sqlmodel import Session, col
 
 from arena.service.context import Arena
 from arena.service.person import Person, person_of
@@ -13,6 +13,20 @@ DAY_MS = 24 * 3600 * 1000
 ACCOUNT_SESSION_MS = 90 * DAY_MS
 GUEST_SESSION_MS = 400 * DAY_MS
 """The longest that browsers keep a cookie. A guest has no other way back."""
+
+_RECOGNISE = (
+    select(
+        *map(col, (PlayerRow.id, PlayerRow.public_id, PlayerRow.name, PersonRow.role)),
+        col(PersonRow.password_hash).is_(None),
+        col(PersonRow.suspended_at).is_not(None),
+        col(SessionRow.expires_at),
+    )
+    .join_from(PlayerRow, PersonRow, col(PersonRow.player_id) == PlayerRow.id)
+    .join(SessionRow, col(SessionRow.player_id) == PlayerRow.id)
+    .where(
+        col(SessionRow.digest) == bindparam("digest"), col(SessionRow.expires_at) > bindparam("now")
+    )
+)
 
 
 class SignedIn(Struct, frozen=True):
@@ -48,19 +62,13 @@ def open_session(session: Session, player: PlayerRow, row: PersonRow, now: int) 
 
 async def recognise(arena: Arena, secret: str) -> Recognised | None:
     now = arena.clock.now_ms()
-    query = (
-        select(PlayerRow, PersonRow, SessionRow.expires_at)
-        .join(PersonRow, col(PersonRow.player_id) == PlayerRow.id)
-        .join(SessionRow, col(SessionRow.player_id) == PlayerRow.id)
-        .where(SessionRow.digest == digest_of(secret), SessionRow.expires_at > now)
-    )
-    found = await arena.database.read(lambda session: session.exec(query).first())
-    if found is None:
+    found = await arena.database.glance(_RECOGNISE, digest=digest_of(secret), now=now)
+    if not found:
         return None
-    player, row, expires_at = found
-    person = person_of(player, row)
+    key, public_id, name, role, is_guest, is_suspended, expires_at = found[0]
+    person = Person(key=key, id=public_id, name=name, is_guest=bool(is_guest), role=role)
     renewed_at = expires_at - lifetime_ms(person)
-    return Recognised(person, row.suspended_at is not None, now - renewed_at > DAY_MS)
+    return Recognised(person, bool(is_suspended), now - renewed_at > DAY_MS)
 
 
 async def renew_session(arena: Arena, person: Person, secret: str) -> None:

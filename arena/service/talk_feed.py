@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import msgspec
 from msgspec import Struct
+from sqlalchemy import and_, bindparam, func
 from sqlmodel import Session, col, select
 
 from arena.service.changes import table_topic
@@ -11,7 +12,26 @@ from arena.service.context import Arena
 from arena.service.talk_presence import RENEW_MS, Listener, renew, seated_row, talk_topic
 from arena.service.voice import IceServer, Signal, ice_servers
 from arena.store import card_tables
-from arena.store.tables import ChatLineRow, ListenerRow, PlayerRow, VoiceSignalRow
+from arena.store.backend import Rows
+from arena.store.tables import ChairRow, ChatLineRow, ListenerRow, PlayerRow, VoiceSignalRow
+
+_CHAIR, _TAB, _TABLE = ChairRow.__table__.c, ListenerRow.__table__.c, bindparam("table_key")
+# All that news can come from, in one statement: every quiet connection asks every few seconds.
+_STANDING = (
+    ChairRow.__table__.select()
+    .with_only_columns(
+        *(_CHAIR.seat, col(PlayerRow.public_id), col(PlayerRow.name)),
+        *(_TAB.id, _TAB.voice_id, _TAB.muted, _TAB.speaking),
+        *(
+            select(func.max(row.id)).where(col(row.table_id) == _TABLE).scalar_subquery()
+            for row in (ChatLineRow, VoiceSignalRow)
+        ),
+    )
+    .join_from(ChairRow, PlayerRow)
+    .outerjoin(ListenerRow, and_(_TAB.table_id == _TABLE, _TAB.player_id == _CHAIR.player_id))
+    .where(_CHAIR.table_id == _TABLE)
+    .order_by(_CHAIR.seat, _TAB.id)
+)
 
 
 class Talker(Struct, frozen=True, kw_only=True):
@@ -72,6 +92,8 @@ class TalkFeed:
         self._voice = Voice(None, [])
         self._last_line = 0
         self._last_signal = 0
+        self._standing: Rows | None = None
+        self._renewed_at = arena.clock.now_ms()
 
     @property
     def topics(self) -> tuple[str, ...]:
@@ -79,10 +101,15 @@ class TalkFeed:
 
     async def advance(self) -> list[News]:
         """What is new, people before their signals. Raises `Forbidden` once the seat is gone."""
-        row, people, lines, signals = await self._arena.database.read(self._read)
-        now = self._arena.clock.now_ms()
-        if now - row.seen_at >= RENEW_MS:
+        database, now = self._arena.database, self._arena.clock.now_ms()
+        if now - self._renewed_at >= RENEW_MS:
             await renew(self._arena, self._listener)
+            self._renewed_at = now
+        standing = await database.glance(_STANDING, table_key=self._listener.table_key)
+        # With voice on, the passwords for its servers also change with time.
+        if standing == self._standing and self._voice.id is None:
+            return []
+        row, people, lines, signals = await database.read(self._read)
         servers = ice_servers(self._arena.settings, people.me, now) if row.voice_id else []
         voice = Voice(row.voice_id, servers)
 
@@ -103,6 +130,8 @@ class TalkFeed:
             body = msgspec.json.decode(signal.body, type=Signal)
             news.append(Signalled(signal.from_voice, signal.to_voice, body))
 
+        # What was read may be later than the glance, so news earns one more full look.
+        self._standing = None if news else standing
         self._people, self._voice = people, voice
         self._last_line = lines[-1][0].id if lines else self._last_line
         self._last_signal = signals[-1].id if signals else self._last_signal

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from limits import parse
 from msgspec import Meta, Struct
-from sqlalchemy import delete
+from sqlalchemy import bindparam, delete, update
 from sqlmodel import Session, col, or_
 
 from arena.service.context import Arena
@@ -19,6 +19,7 @@ from arena.store.tables import ListenerRow, TableRow, VoiceSignalRow
 RENEW_MS = 30_000
 _LOST_MS = 3 * RENEW_MS
 _CONNECTIONS_PER_PERSON = parse("60/minute")
+_RENEW = update(ListenerRow.__table__).where(col(ListenerRow.id) == bindparam("key"))
 
 RandomId = Annotated[str, Meta(pattern=r"\A[0-9a-f]{16,32}\Z")]
 """A name that a browser makes up for a line or for its voice."""
@@ -106,10 +107,8 @@ def end_voice(session: Session, row: ListenerRow) -> None:
 
 
 async def renew(arena: Arena, listener: Listener) -> None:
-    def write(session: Session) -> None:
-        seated_row(session, listener).seen_at = arena.clock.now_ms()
-
-    await arena.database.write(write)
+    renewal = {"key": listener.key, "seen_at": arena.clock.now_ms()}
+    await arena.database.write_rows(lambda session: session.connection().execute(_RENEW, renewal))
 
 
 async def forget_lost_listeners(arena: Arena) -> None:

@@ -1,7 +1,7 @@
 """Jinja, and what every template may use."""
 
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, MutableMapping
+from functools import cache, lru_cache
 from typing import Any
 from urllib.parse import urlencode
 
@@ -21,6 +21,8 @@ from arena.site.preferences import preferences, way_back
 from arena.site.seating import names_for
 from arena.site.variant_form import level_name
 
+_REMEMBERED = 8192
+
 
 def link(path: str, /, **query: object) -> str:
     """An address with those of its parameters that have a value."""
@@ -28,9 +30,15 @@ def link(path: str, /, **query: object) -> str:
     return f"{path}?{given}" if given else path
 
 
+class _Environment(Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        # Jinja's own is a chain of mappings, which is slow to copy at every render and include.
+        return {**self.globals, **(d or {})}
+
+
 @cache
 def environment() -> Environment:
-    jinja = Environment(
+    jinja = _Environment(
         loader=FileSystemLoader(WEB / "templates"),
         autoescape=True,
         undefined=StrictUndefined,
@@ -52,6 +60,7 @@ def environment() -> Environment:
     jinja.globals.update(
         languages=i18n.LANGUAGES, preferences=preferences.get, way_back=way_back.get
     )
+    jinja.globals.update(_=_translated, remembered=_remembered)
     jinja.globals.update(viewer=current_viewer, viewer_notices=notices.get)
     jinja.filters.update(
         ago=i18n.ago,
@@ -74,6 +83,30 @@ def environment() -> Environment:
     for name in jinja.filters.keys() - Environment().filters.keys():
         jinja.filters[name] = _for_each_visitor(jinja.filters[name])
     return jinja
+
+
+def _translated(message: str, /, **values: object) -> Markup:
+    """What Jinja's `_` gives, in a fraction of the time. A table's frame has dozens of them."""
+    if values:
+        return Markup(i18n.catalogue().gettext(message)) % values
+    return _fixed_text(message, i18n.language.get())
+
+
+@lru_cache(maxsize=4096)
+def _fixed_text(message: str, _language: str) -> Markup:
+    return Markup(i18n.catalogue().gettext(message)) % {}
+
+
+def _remembered(macro: Callable[..., Markup]) -> Callable[..., Markup]:
+    """For an imported macro that uses nothing but its arguments, the language and the deck."""
+
+    @lru_cache(maxsize=_REMEMBERED, typed=True)
+    def drawn(_language: str, _deck: str, /, *given: object, **named: object) -> Markup:
+        return macro(*given, **named)
+
+    return lambda *given, **named: drawn(
+        i18n.language.get(), preferences.get().deck, *given, **named
+    )
 
 
 def _for_each_visitor(function: Callable[..., object]) -> Callable[..., object]:

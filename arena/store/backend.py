@@ -1,12 +1,16 @@
 """What `Database` needs from a kind of store."""
 
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import Protocol
+from typing import Any, Protocol
 
-from sqlalchemy import Connection, Engine, event
+from sqlalchemy import Connection, Engine, Select, event
 from sqlalchemy.exc import DBAPIError
 
 READERS = 4
+
+Query = Select[*tuple[Any, ...]]
+Rows = Sequence[Sequence[Any]]
 
 
 class Backend(Protocol):
@@ -23,6 +27,14 @@ class Backend(Protocol):
     def is_deadlock(self, error: DBAPIError) -> bool: ...
 
     def exclusive(self, name: str) -> AbstractContextManager[bool]: ...
+
+    def rows_at_once(self, query: Query, values: Mapping[str, object]) -> Rows | None:
+        """None if they cannot be had without waiting, or if anything fails."""
+
+    def give_way(self) -> None: ...
+
+    def close(self) -> None:
+        """Lets go of whatever it holds besides the engines."""
 
 
 def beginning_with(engine: Engine, statement: str) -> Engine:

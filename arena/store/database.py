@@ -13,7 +13,7 @@ from sqlmodel import Session
 
 from arena.errors import ArenaError, StorageError
 from arena.settings import Store
-from arena.store.backend import READERS, Backend
+from arena.store.backend import READERS, Backend, Query, Rows
 from arena.store.embedded import FILE_NAME, Embedded
 
 _TRIES = 3
@@ -56,6 +56,21 @@ class Database:
         """The work sees one consistent moment."""
         return await self._run(self._readers, self._backend.reading, work)
 
+    async def glance(self, query: Query, **values: object) -> Rows:
+        """A `read` of a few rows by key, for what is asked at every move.
+
+        The query must be built once, with `bindparam`s for the values. Rows are plain tuples as
+        the driver gives them, so a boolean may be 0 or 1. It may return without yielding.
+        """
+        rows = self._backend.rows_at_once(query, values)
+        if rows is not None:
+            return rows
+        return await self.read(lambda session: session.connection().execute(query, values).all())
+
+    def give_way(self) -> None:
+        """From now on this process's writes let those of others, where people wait, go first."""
+        self._backend.give_way()
+
     def exclusive(self, name: str) -> contextlib.AbstractContextManager[bool]:
         """Holds the name for the block, or yields False if another process holds it."""
         return self._backend.exclusive(name)
@@ -66,6 +81,7 @@ class Database:
         backend = self._backend
         for engine in (backend.reading, backend.writing, backend.patient, backend.row_writing):
             engine.dispose()
+        backend.close()
 
     def _run(
         self, threads: ThreadPoolExecutor, engine: Engine, work: Callable[[Session], T]

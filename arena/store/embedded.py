@@ -2,17 +2,20 @@
 
 import contextlib
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 from sqlalchemy import URL, Engine, create_engine, event
+from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import DBAPIError
 
 from arena.errors import ArenaError
-from arena.store.backend import beginning_with
+from arena.store.backend import Query, Rows, beginning_with
 from arena.store.migrating import migrate
+from arena.store.right_of_way import RightOfWay
 
 FILE_NAME = "arena.sqlite3"
 _BUSY_SECONDS = 30
@@ -49,6 +52,34 @@ class Embedded:
         self.reading = _engine(path, "BEGIN", "query_only=ON")
         self.writing = _engine(path, "BEGIN IMMEDIATE", "foreign_keys=ON")
         self.patient = self.row_writing = self.writing
+        self._glancing: sqlite3.Connection | None = None
+        self._way = way = RightOfWay(folder / "writing.lock")
+        event.listen(self.writing, "checkout", lambda *_: way.approach())
+        event.listen(self.writing, "checkin", lambda *_: way.leave())
+
+    def rows_at_once(self, query: Query, values: Mapping[str, object]) -> Rows | None:
+        # A reader never waits for a writer, and the look-up costs far less than a thread would.
+        text, constants = _compiled(query)
+        try:
+            if self._glancing is None:
+                self._glancing = sqlite3.connect(
+                    f"{self._path.resolve().as_uri()}?mode=rw",
+                    timeout=0,
+                    isolation_level=None,
+                    check_same_thread=False,
+                    uri=True,
+                )
+            return self._glancing.execute(text, {**constants, **values}).fetchall()
+        except sqlite3.Error:
+            return None
+
+    def give_way(self) -> None:
+        self._way.gives_way = True
+
+    def close(self) -> None:
+        if self._glancing is not None:
+            self._glancing.close()
+            self._glancing = None
 
     def outage(self, error: DBAPIError) -> str | None:
         primary_code = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF
@@ -66,6 +97,12 @@ class Embedded:
             except Timeout:
                 is_ours = False
             yield is_ours
+
+
+@lru_cache(maxsize=64)
+def _compiled(query: Query) -> tuple[str, Mapping[str, object]]:
+    compiled = query.compile(dialect=sqlite.dialect(paramstyle="named"))
+    return compiled.string, compiled.params
 
 
 def _migrate(path: Path) -> None:

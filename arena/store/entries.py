@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from msgspec import Struct, json
 from msgspec.structs import astuple
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import and_, bindparam, func, select
 from sqlmodel import Session
 
 from arena.referee.match import Entry
+from arena.store.database import Database
 from arena.store.tables import EntryRow, MatchRow
 
 MAX_APPENDS = 512
@@ -23,6 +24,23 @@ LOGS = (
 )
 """The fields of every `Entry`, in order."""
 _READ = LOGS.where(_COLUMNS.match_id == bindparam("match"), _COLUMNS.number > bindparam("after"))
+_MATCH = MatchRow.__table__.c
+_PROGRESS = (
+    select(_MATCH.resumed_at, _MATCH.finished_at, *LOGS.selected_columns)
+    .outerjoin_from(
+        MatchRow,
+        EntryRow,
+        and_(_COLUMNS.match_id == _MATCH.id, _COLUMNS.number > bindparam("after")),
+    )
+    .where(_MATCH.id == bindparam("match"))
+    .order_by(_COLUMNS.number)
+)
+
+
+class Progress(Struct, frozen=True):
+    entries: list[Entry]
+    resumed_at: int
+    is_finished: bool
 
 
 class Append(Struct, frozen=True):
@@ -79,3 +97,11 @@ def append_entries(session: Session, appends: Sequence[Append]) -> int:
 def read_entries(session: Session, match_key: int, after: int = 0) -> list[Entry]:
     rows = session.connection().execute(_READ, {"match": match_key, "after": after})
     return [Entry(*row) for row in rows.all()]
+
+
+async def progress_of(database: Database, match_key: int, after: int) -> Progress:
+    """What has become of a match since its entry `after`."""
+    rows = await database.glance(_PROGRESS, match=match_key, after=after)
+    resumed_at, finished_at, first_number = rows[0][:3]
+    entries = [] if first_number is None else [Entry(*row[2:]) for row in rows]
+    return Progress(entries, resumed_at, finished_at is not None)

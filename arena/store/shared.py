@@ -2,7 +2,7 @@
 
 import contextlib
 import socket
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import psycopg
@@ -12,7 +12,7 @@ from sqlalchemy.exc import DBAPIError
 
 from arena.errors import ArenaError, StorageError
 from arena.settings import DatabaseUrl
-from arena.store.backend import READERS, beginning_with
+from arena.store.backend import READERS, Query, beginning_with
 from arena.store.migrating import migrate
 
 _SILENCE_SECONDS = 5
@@ -64,6 +64,15 @@ class Shared:
 
     def is_deadlock(self, error: DBAPIError) -> bool:
         return isinstance(error.orig, psycopg.errors.DeadlockDetected)
+
+    def rows_at_once(self, query: Query, values: Mapping[str, object]) -> None:
+        return None
+
+    def give_way(self) -> None:
+        """Here writers take turns in order, and appends need no turn."""
+
+    def close(self) -> None:
+        pass
 
     @contextlib.contextmanager
     def exclusive(self, name: str) -> Iterator[bool]:

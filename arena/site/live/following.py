@@ -82,12 +82,21 @@ class TableFollower:
         return tuple(each.topic for each in followed if each)
 
     async def news(self) -> list[Frame]:
+        frames, framer, table = [], self._framer, self.table
+        # While a match is in play, nothing that a frame shows of its table can change. Only a
+        # league's onlooker can lose the right to see it.
+        if framer and table and (table.my_seat is not None or table.fixture is None):
+            frames = framer.frames(await framer.feed.advance(), table)
+            if framer.feed.is_in_play:
+                return frames
+        return await self._with_table_afresh(frames)
+
+    async def _with_table_afresh(self, frames: list[Frame]) -> list[Frame]:
         # The table is read first: once it says "over", the feed is sure to hold the outcome.
         was, table = self.table, await get_table(self._arena, self._viewer, self._table_id)
         self.table = table
-        frames = []
         if self._framer is not None:
-            frames = self._framer.frames(await self._framer.feed.advance(), table)
+            frames += self._framer.frames(await self._framer.feed.advance(), table)
         if table.phase in ("gathering", "closed") or table.match_id is None:
             self._framer = None
             return frames if table == was else [*frames, self._between_matches(table)]

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Sequence
 from typing import Any
 
+from markupsafe import Markup
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -55,6 +56,7 @@ class Framer:
         self._plates = plates_at(self.names, feed.seat)
         self._addressed = addressed_to(self.names, feed.seat)
         self._recent: deque[list[str]] = deque(maxlen=_RECENT_MOMENTS)
+        self._sheet: tuple[int, Markup] | None = None
         self._resumed_at = feed.resumed_at
 
     def pass_over(self, moments: Sequence[Moment]) -> None:
@@ -146,7 +148,7 @@ class Framer:
             lead=lead,
             skippable=beat_of(moment).skippable,
             recent=self._recent,
-            sheet=score_sheet(moment.past_hands),
+            sheet=self._sheet_at(moment),
             result=result,
         )
         return Frame(
@@ -156,6 +158,19 @@ class Framer:
             my_turn=bool(view.legal_actions),
             clock=clock,
         )
+
+    def _sheet_at(self, moment: Moment) -> Markup:
+        hands, view = moment.past_hands, moment.view
+        if self._sheet is None or self._sheet[0] != len(hands):
+            drawn = render(
+                "tables/_sheet.html",
+                sheet=score_sheet(hands),
+                variant=get_variant(view.variant),
+                own_side=view.side or 0,
+                plates=self._plates,
+            )
+            self._sheet = len(hands), drawn
+        return self._sheet[1]
 
 
 def _squeezed(html: str) -> str:
