@@ -1,6 +1,7 @@
 """A small store with something of everything in it, made by the product's own use cases."""
 
 from functools import partial
+from unittest.mock import patch
 
 from arena.competition.matchmaking import Candidate
 from arena.competition.ratings import first_rating
@@ -91,9 +92,9 @@ async def _ladders(arena, ana, beto, caro):
     await prepare_ladders(arena)
     bot = (await submit_bot(arena, beto, "lince", None)).bot
 
-    def report(session, version):
+    def report(session, version, relay="unused"):
         row = bot_row(session, "lince")
-        row.passed, row.relay, row.version, row.variants = True, "unused", version, "truco tute"
+        row.passed, row.relay, row.version, row.variants = True, relay, version, "truco tute"
 
     await arena.database.write(partial(report, version="1"))
     await set_enrolled(arena, beto, TRUCO, bot.id, True)
@@ -104,6 +105,7 @@ async def _ladders(arena, ana, beto, caro):
     await _ranked(arena, TRUCO, [beto.id, bot.id], at_random(3))
     await _ranked(arena, TRUCO, [ana.id, beto.id], lambda match: enter(match, "cancelled", 0))
     await _ranked(arena, TUTE, [ana.id, beto.id], at_random(4))
+    await arena.database.write(partial(report, version="2", relay=None))
     return bot.id
 
 
@@ -122,7 +124,9 @@ async def _ranked(arena, variant, player_ids, play):
         return stored
 
     arena.clock.ms += 60_000
-    assert await play_stored(arena, await arena.database.write(write), [])
+    # A runner would try to call the bot, which exists only on paper.
+    with patch.object(arena.queue, "enqueue"):
+        assert await play_stored(arena, await arena.database.write(write), [])
 
 
 def _with_faults(match):

@@ -42,7 +42,6 @@ def add_transient_rows(session):
 def test_every_row_goes_to_postgresql_and_back_but_those_of_processes(
     arena, copied, postgres_url, tmp_path
 ):
-    written(copied, lambda session: setattr(session.exec(select(BotRow)).one(), "relay", None))
     original = rows_in(copied)
     assert sum(map(bool, original.values())) >= 25
     for source, target in ((copied, postgres_url), (postgres_url, tmp_path / "back")):
