@@ -48,7 +48,8 @@ async def _watch(arena: Arena) -> None:
         await asyncio.sleep(BEAT_SECONDS)
         if database.failures != failures and time.monotonic() >= quiet_until:
             _log.error("the store failed, and play waits for it: %s", database.last_failure)
-            failures, quiet_until = database.failures, time.monotonic() + _WARN_AGAIN_SECONDS
+            quiet_until = time.monotonic() + _WARN_AGAIN_SECONDS
+        failures = database.failures
         with surviving("could not look for dead processes"):
             if await arena.presence.forget_the_dead():
                 _log.warning("a site process has fallen silent, and its work is handed on")

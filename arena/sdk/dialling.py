@@ -76,12 +76,12 @@ async def _converse(
     credentials: grpc.ChannelCredentials | None,
     tell: Callable[[str], None],
 ) -> None:
-    answers: asyncio.Queue[ConnectRequest] = asyncio.Queue()
+    answers: asyncio.Queue[ConnectRequest | None] = asyncio.Queue()
     working: set[asyncio.Task[None]] = set()
 
     async def outgoing() -> AsyncIterator[ConnectRequest]:
-        while True:
-            yield await answers.get()
+        while (answer := await answers.get()) is not None:
+            yield answer
 
     async def work_on(call: ConnectResponse) -> None:
         try:
@@ -107,6 +107,8 @@ async def _converse(
                     working.add(task)
                     task.add_done_callback(working.discard)
         finally:
+            # Left waiting, gRPC's reader of the answers would be reported when it is collected.
+            answers.put_nowait(None)
             for task in working:
                 task.cancel()
 
