@@ -1,6 +1,6 @@
 """One worker against two on PostgreSQL, with bots that think for 50 ms.
 
-uv run python -m benchmarks.workers
+python benchmarks/workers.py
 """
 
 import tempfile
@@ -9,8 +9,8 @@ from functools import partial
 
 import click
 import psutil
+from measuring import hardware, interleaved, median_ratio, report, spread
 
-from benchmarks.measuring import hardware, interleaved, median_ratio, report, spread
 from tests.commands import league_file
 from tests.crashes.cluster import cluster_in, said
 from tests.postgres import Postgres, running_postgres
