@@ -44,7 +44,8 @@ def replays(
     seats, logs = seats_of(findings, matches), defaultdict(list)
     of_matches = _ENTRY.c.match_id.in_([match.id for match in matches])
     for entry in findings.rows(LOGS.add_columns(_ENTRY.c.match_id).where(of_matches)):
-        logs[entry.match_id].append(Entry(*entry[:-1]))
+        fields: Sequence[Any] = entry[:-1]
+        logs[entry.match_id].append(Entry(*fields))
     for row in matches:
         try:
             yield row, seats[row.id], _replay(row, seats[row.id], logs[row.id])

@@ -1,13 +1,14 @@
 """Text, numbers and times in the language of the request."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextvars import ContextVar
 from datetime import UTC, datetime, timedelta
-from functools import cache
+from functools import cache, lru_cache, wraps
 from gettext import NullTranslations
 from io import BytesIO
 from pathlib import Path
+from typing import TypeVar
 
 from babel import Locale, dates, lists, numbers
 from babel.messages.mofile import write_mo
@@ -21,6 +22,8 @@ LANGUAGES = {SOURCE_LANGUAGE: "English", "es": "Español"}
 """Each under its own name for itself."""
 
 language: ContextVar[str] = ContextVar("language", default=SOURCE_LANGUAGE)
+
+Value = TypeVar("Value", bound=Hashable)
 
 _LOCALES = {code: Locale.parse(code) for code in LANGUAGES}
 _WANTED = re.compile(r"([a-z]+|\*)(?:[-_][-\w]+)?(?:;q=(0(?:\.[0-9]*)?|1(?:\.0*)?))?")
@@ -83,10 +86,18 @@ def _locale() -> Locale:
     return _LOCALES[language.get()]
 
 
+def cached_by_language(word: Callable[[Value], str]) -> Callable[[Value], str]:
+    """For words that depend on nothing else, and that a page needs by the hundred."""
+    cached = lru_cache(maxsize=4096)(lambda _code, value: word(value))
+    return wraps(word)(lambda value: cached(language.get(), value))
+
+
+@cached_by_language
 def number(value: float) -> str:
     return numbers.format_decimal(value, locale=_locale())
 
 
+@cached_by_language
 def percent(share: float) -> str:
     return numbers.format_percent(share, locale=_locale())
 
@@ -103,5 +114,6 @@ def ago(moment: datetime) -> str:
     return dates.format_timedelta(-elapsed, add_direction=True, locale=_locale())
 
 
+@cached_by_language
 def in_utc(moment: datetime) -> str:
     return dates.format_datetime(moment, "d MMM y, HH:mm 'UTC'", UTC, locale=_locale())

@@ -5,7 +5,7 @@ from arena.games import DECK, SUIT_NAMES, get_variant, rank_of, suit_of
 from arena.games.truco import TrucoVariant
 from arena.games.tute import TuteVariant
 from arena.protocol.messages import FaultReason
-from arena.site.i18n import _, catalogue, ngettext, pgettext
+from arena.site.i18n import _, cached_by_language, catalogue, ngettext, pgettext
 from arena.site.preferences import preferences
 
 _SUIT_LETTERS = {name: letter for letter, name in SUIT_NAMES.items()}
@@ -48,6 +48,7 @@ def game_name(variant: str) -> str:
     return get_variant(variant).game.title()
 
 
+@cached_by_language
 def variant_name(name: str) -> str:
     """Such as `Truco in pairs, to 30, with flor`."""
     variant = get_variant(name)
