@@ -65,7 +65,7 @@ class MatchFeed:
         """What has happened since the last call. Listen to `topic` to know when to ask."""
         self.earlier = []
         progress = await progress_of(self._arena.database, self._key, self.latest.number)
-        self._resumed_at, self._is_finished = progress.resumed_at, progress.is_finished
+        self.resumed_at, self._is_finished = progress.resumed_at, progress.is_finished
         return self._take(progress.entries)
 
     @property
