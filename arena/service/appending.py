@@ -7,6 +7,7 @@ from itertools import compress
 from sqlmodel import Session
 
 from arena import metrics
+from arena.errors import StorageError
 from arena.service.changes import Changes, match_topic
 from arena.service.grouping import Grouped
 from arena.store.database import Database
@@ -37,7 +38,13 @@ class Appender:
         await self._groups.drain()
 
     async def _commit(self, appends: Sequence[Append]) -> list[bool]:
-        taken = await self._store(appends)
+        try:
+            taken = await self._store(appends)
+        except StorageError:
+            # The commit may have been made all the same, and a rival's clock be running.
+            for append in appends:
+                self._changes.publish(match_topic(append.match_key))
+            raise
         stored = list(compress(appends, taken))
         metrics.count_actions([append.entry.fault for append in stored if append.entry.action])
         for append in stored:
