@@ -9,13 +9,11 @@ from sqlmodel import Session
 from arena.errors import StorageError
 from arena.service.context import Arena
 from arena.service.hosted_matches import queued_matches, run_hosted_match
-from arena.service.setting_aside import set_match_aside
+from arena.service.setting_aside import CRASH_RETRY_SECONDS, set_match_aside
 from arena.store.database import after_commit
 from arena.store.matches import Unplayable
 
 STORE_RETRY_SECONDS = 1.0
-CRASH_RETRY_SECONDS = (1.0, 2.0, 4.0, 8.0, 15.0, 30.0)
-"""A match that still crashes after these pauses is set aside."""
 
 _log = logging.getLogger(__name__)
 

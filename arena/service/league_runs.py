@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import logging
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
@@ -21,7 +22,7 @@ from arena.service.errors import Refused
 from arena.service.grouping import Grouped
 from arena.service.hosted_matches import add_hosted_match
 from arena.service.running import play_stored, store_results
-from arena.service.setting_aside import set_match_aside
+from arena.service.setting_aside import CRASH_RETRY_SECONDS, set_match_aside
 from arena.store import leagues
 from arena.store.leagues import OpenFixture, Side
 from arena.store.matches import (
@@ -43,6 +44,8 @@ _LOOK_AGAIN_SECONDS = 10.0
 # Deals share commits, and so do results. Few enough at a time that no other write waits long.
 _MOST_IN_A_COMMIT = 32
 _PAUSE_SECONDS = 0.025
+
+_log = logging.getLogger(__name__)
 
 OnMatch = Callable[[Match], None]
 _Deal = tuple[OpenFixture, Mapping[int, str | None]]
@@ -134,6 +137,7 @@ class _LeagueRun:
         self._bots = {key: bots[side.entrant.name] for key, side in self._sides.items()}
         self._interrupted = deque(leagues.unfinished_match_keys(session, league_key))
         self._in_play: Counter[int] = Counter()
+        self._crashes: Counter[int] = Counter()
         self._deals = Grouped(self._deal, most=_MOST_IN_A_COMMIT, pause_seconds=_PAUSE_SECONDS)
         self._results = Grouped(
             partial(store_results, arena), most=_MOST_IN_A_COMMIT, pause_seconds=_PAUSE_SECONDS
@@ -242,9 +246,25 @@ class _LeagueRun:
 
     async def _play(self, stored: StoredMatch) -> None:
         seats = [BotSeat(self._bots[key], self._turn_seconds) for key in _entrant_keys(stored)]
-        finished = await play_stored(self._arena, stored, seats, self._results.submit)
+        # After a crash it is finished by itself, since one bad result fails its whole group.
+        finishing = None if stored.key in self._crashes else self._results.submit
+        try:
+            finished = await play_stored(self._arena, stored, seats, finishing)
+        except StorageError:
+            raise
+        except Exception as error:
+            return await self._recover(stored.key, error)
         if finished and self._on_match is not None:
             self._on_match(stored.match)
+
+    async def _recover(self, match_key: int, error: Exception) -> None:
+        if (crashes := self._crashes[match_key]) == len(CRASH_RETRY_SECONDS):
+            return await set_match_aside(self._arena, match_key, error)
+        self._crashes[match_key] += 1
+        pause = CRASH_RETRY_SECONDS[crashes]
+        _log.exception("match %s stopped, and resumes in %g s", match_key, pause)
+        await self._arena.clock.sleep(pause)
+        await self._resume(match_key)
 
 
 class _RunOnWorkers(_LeagueRun):

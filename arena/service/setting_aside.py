@@ -16,6 +16,9 @@ from arena.store.fixtures import count_unplayable_match
 from arena.store.matches import StoredMatch, Unplayable, load_match
 from arena.store.tables import EntryRow, MatchRow, RankedMatchRow, SetAsideRow
 
+CRASH_RETRY_SECONDS = (1.0, 2.0, 4.0, 8.0, 15.0, 30.0)
+"""A match that still crashes after these pauses is set aside."""
+
 _MAX_CAUSE_CHARS = 500
 
 _log = logging.getLogger(__name__)
