@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 
 class Changes:
     def __init__(self) -> None:
-        self._listeners: dict[str, set[Callable[[], None]]] = {}
+        # Told in the order that they came, so that a simulation can be repeated.
+        self._listeners: dict[str, dict[Callable[[], None], None]] = {}
         self.pass_on: Callable[[str], None] | None = None
         """Takes each notice to the other processes that share the store."""
 
@@ -25,7 +26,7 @@ class Changes:
             self.publish_here(topic)
 
     def subscribe(self, topic: str, listener: Callable[[], None]) -> None:
-        self._listeners.setdefault(topic, set()).add(listener)
+        self._listeners.setdefault(topic, {})[listener] = None
 
     @contextlib.contextmanager
     def listening(self, *topics: str) -> Iterator[asyncio.Event]:
@@ -37,7 +38,7 @@ class Changes:
             yield event
         finally:
             for topic in topics:
-                self._listeners[topic].discard(event.set)
+                self._listeners[topic].pop(event.set, None)
                 if not self._listeners[topic]:
                     del self._listeners[topic]
 

@@ -253,13 +253,15 @@ class _LeagueRun:
         except StorageError:
             raise
         except Exception as error:
-            return await self._recover(stored.key, error)
-        if finished and self._on_match is not None:
-            self._on_match(stored.match)
+            await self._recover(stored.key, error)
+        else:
+            if finished and self._on_match is not None:
+                self._on_match(stored.match)
 
     async def _recover(self, match_key: int, error: Exception) -> None:
         if (crashes := self._crashes[match_key]) == len(CRASH_RETRY_SECONDS):
-            return await set_match_aside(self._arena, match_key, error)
+            await set_match_aside(self._arena, match_key, error)
+            return
         self._crashes[match_key] += 1
         pause = CRASH_RETRY_SECONDS[crashes]
         _log.exception("match %s stopped, and resumes in %g s", match_key, pause)
