@@ -12,9 +12,10 @@ from itertools import combinations
 from msgspec import Struct
 from msgspec.structs import replace
 
+from arena.times import DAY_MS
+
 START = 1500.0
 PROVISIONAL_MATCHES = 20
-DAY_MS = 24 * 3600 * 1000
 
 _PER_POINT = math.log(10) / 400
 _Z_95 = 1.96

@@ -17,7 +17,6 @@ from arena.service.league_withdrawal import forget_in_leagues, withdraw_from_lea
 from arena.service.my_fixtures import forget_calendar
 from arena.service.person import Person
 from arena.service.person_names import DELETED_NAME
-from arena.service.sessions import DAY_MS
 from arena.service.signing_in import confirm_password
 from arena.service.table_clearing import withdraw_from_tables
 from arena.store.careers import delete_career
@@ -30,6 +29,7 @@ from arena.store.tables import (
     SeatRow,
     SessionRow,
 )
+from arena.times import DAY_MS
 
 IDLE_GUEST_MS = 30 * DAY_MS
 """A guest who has never played, and has stayed away this long, is deleted."""

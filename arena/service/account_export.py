@@ -15,10 +15,10 @@ from arena.service.context import Arena
 from arena.service.errors import Refused
 from arena.service.ladder_views import ratings_for_export
 from arena.service.league_exports import exported_leagues
-from arena.service.paging import moment
 from arena.service.person import Person
 from arena.service.profiles import profile_of
 from arena.store.tables import ChatLineRow, MatchRow, SeatRow, SessionRow, TableRow
+from arena.times import moment
 
 FORMAT = 1
 

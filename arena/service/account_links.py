@@ -13,10 +13,11 @@ from arena.service.errors import NotFound, Refused
 from arena.service.passwords import hash_new_password
 from arena.service.person import Person, person_of, require_account
 from arena.service.person_names import checked_name
-from arena.service.sessions import DAY_MS, SignedIn, open_session
+from arena.service.sessions import SignedIn, open_session
 from arena.service.signing_in import replace_password
 from arena.store.people import PersonRows, active_admins, digest_of, find_person, new_secret, revoke
 from arena.store.tables import OneTimeLinkRow
+from arena.times import DAY_MS
 
 LINK_MS = DAY_MS
 

@@ -9,10 +9,10 @@ from sqlmodel import Session, col, select
 from arena.games import GAMES
 from arena.service import house
 from arena.service.context import Arena
-from arena.service.paging import moment
 from arena.service.person import Person
 from arena.store.careers import ALL, HOUSE, PEOPLE, Career, load_career
 from arena.store.tables import AchievementRow, MatchRow
+from arena.times import moment
 
 
 class Achievement(Struct, frozen=True):

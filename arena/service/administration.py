@@ -16,7 +16,7 @@ from arena.service.accounts import SIGN_UP_CLOSED
 from arena.service.bot_owners import cut_off_bots, restore_bots
 from arena.service.context import Arena
 from arena.service.errors import NotFound, Refused
-from arena.service.paging import DEFAULT_LIMIT, Page, moment, page_of
+from arena.service.paging import DEFAULT_LIMIT, Page, page_of
 from arena.service.passwords import hash_new_password
 from arena.service.person import Person, Role, person_of
 from arena.service.person_names import account_named, checked_name, give_name, likeness
@@ -24,6 +24,7 @@ from arena.service.signing_in import replace_password
 from arena.service.table_clearing import withdraw_from_tables
 from arena.store.people import PersonRows, active_admins, people, revoke
 from arena.store.tables import OneTimeLinkRow, PersonRow, PlayerRow, SwitchRow
+from arena.times import moment, moment_if_any
 
 Group = Literal["accounts", "guests", "organisers", "admins", "suspended"]
 
@@ -44,7 +45,7 @@ class Member(Struct, frozen=True):
 
 
 def member_of(player: PlayerRow, row: PersonRow) -> Member:
-    suspended_at = None if row.suspended_at is None else moment(row.suspended_at)
+    suspended_at = moment_if_any(row.suspended_at)
     return Member(person_of(player, row), moment(row.created_at), moment(row.seen_at), suspended_at)
 
 

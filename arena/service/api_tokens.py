@@ -12,10 +12,10 @@ from arena.referee.match import new_id
 from arena.service.accounts import own_rows
 from arena.service.context import Arena
 from arena.service.errors import Forbidden, Invalid, Refused, Unauthorized
-from arena.service.paging import moment
 from arena.service.person import Person, person_of, require_account
 from arena.store.people import digest_of, new_secret
 from arena.store.tables import ApiTokenRow, PersonRow, PlayerRow
+from arena.times import moment, moment_if_any
 
 MAX_TOKENS = 20
 MAX_LABEL_LENGTH = 60
@@ -69,7 +69,7 @@ def tokens_of(session: Session, person: Person) -> list[ApiToken]:
             row.public_id,
             row.label,
             moment(row.created_at),
-            None if row.used_at is None else moment(row.used_at),
+            moment_if_any(row.used_at),
         )
         for row in session.exec(query.order_by(col(ApiTokenRow.id)))
     ]

@@ -5,12 +5,13 @@ from sqlmodel import Session
 from arena.errors import ArenaError, Phrase
 from arena.games import Variant
 from arena.service.bot_checks import note_greeting
-from arena.service.bot_views import DAY_MS, BotStatus, status_of, variants_of
+from arena.service.bot_views import BotStatus, status_of, variants_of
 from arena.service.changes import BOT_CHECKS_TOPIC, bot_topic
 from arena.service.context import Arena
 from arena.service.errors import Forbidden, Refused
-from arena.store.bots import mark_down, matches_in_play, name_of
+from arena.store.bots import dealt_today, mark_down, matches_in_play, name_of
 from arena.store.tables import BotRow
+from arena.times import DAY_MS
 
 
 class Busy(Refused):
@@ -45,7 +46,7 @@ async def call_up(arena: Arena, key: int) -> None:
 def admit(session: Session, key: int, variant: Variant, now: int, matches: int = 1) -> BotRow:
     """Count new matches against a bot's caps, in the transaction that deals them."""
     row = require_room(session, key, variant, now, matches)
-    row.day, row.matches_that_day = now // DAY_MS, _dealt_today(row, now) + matches
+    row.day, row.matches_that_day = now // DAY_MS, dealt_today(row, now) + matches
     return row
 
 
@@ -57,7 +58,7 @@ def require_room(
     _require_ready(status_of(session, row), name)
     if variant.name not in variants_of(row):
         raise Refused(Phrase("%(name)s does not play that variant", name=name))
-    if _dealt_today(row, now) + matches > row.max_per_day:
+    if dealt_today(row, now) + matches > row.max_per_day:
         raise Refused(
             Phrase("%(name)s's cap on matches a day is %(cap)s", name=name, cap=row.max_per_day)
         )
@@ -66,10 +67,6 @@ def require_room(
             Phrase("%(name)s's cap on matches at once is %(cap)s", name=name, cap=row.max_at_once)
         )
     return row
-
-
-def _dealt_today(row: BotRow, now: int) -> int:
-    return row.matches_that_day if row.day == now // DAY_MS else 0
 
 
 def require_welcome(bot: BotRow, challenger_key: int | None) -> None:

@@ -10,11 +10,11 @@ from arena.errors import ArenaError
 from arena.seats.line import CallFailed
 from arena.seats.remote import describe
 from arena.service.bot_lines import Greeting
-from arena.service.bot_views import DAY_MS
 from arena.service.changes import bot_topic
 from arena.service.context import Arena
 from arena.store.bots import name_of
 from arena.store.tables import BotRow
+from arena.times import DAY_MS
 from arena.workshop.checking import Report, run_checklist, time_limit
 
 _SHORTEST_WAIT_MS = 5000

@@ -10,9 +10,10 @@ from sqlmodel import Session, col, select
 from arena.competition.intervals import wilson_interval
 from arena.service.bot_views import bot_row, own_bot_row
 from arena.service.context import Arena
-from arena.service.paging import DEFAULT_LIMIT, Page, moment, page_of
+from arena.service.paging import DEFAULT_LIMIT, Page, page_of
 from arena.service.person import Person
 from arena.store.tables import BotFaultRow, BotResultRow, EntryRow, MatchRow, PlayerRow, SeatRow
+from arena.times import moment
 
 LATENCY_MATCHES = 50
 _MAX_RESULT_ROWS = 500

@@ -8,10 +8,10 @@ from arena.referee.match import new_id
 from arena.service.bot_submission import announce, retire, want_check
 from arena.service.bot_views import variants_of
 from arena.service.context import Arena
-from arena.service.paging import moment
 from arena.service.person import Person
 from arena.store.bots import bots_of
 from arena.store.tables import BotFaultRow, BotResultRow, BotRow, EntryRow, PlayerRow, SeatRow
+from arena.times import moment, moment_if_any
 
 DELETED_BOT_NAME = "Bot anónimo"
 ERASED_KEY = "DELETED"
@@ -79,7 +79,7 @@ def exported_bots(session: Session, owner: Person) -> object:
             "variants": variants_of(bot),
             "report": None if bot.report is None else msgspec.json.decode(bot.report),
             "created_at": moment(bot.created_at),
-            "retired_at": None if bot.retired_at is None else moment(bot.retired_at),
+            "retired_at": moment_if_any(bot.retired_at),
         }
         for bot in bots_of(session, owner.key)
     ]

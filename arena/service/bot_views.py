@@ -15,13 +15,12 @@ from arena.protocol.messages import Description
 from arena.service import house
 from arena.service.context import Arena
 from arena.service.errors import Forbidden, NotFound
-from arena.service.paging import DEFAULT_LIMIT, Page, moment, page_of
+from arena.service.paging import DEFAULT_LIMIT, Page, page_of
 from arena.service.person import Person
-from arena.store.bots import bots_of, find_bot, matches_in_play, owner_is_suspended
+from arena.store.bots import bots_of, dealt_today, find_bot, matches_in_play, owner_is_suspended
 from arena.store.tables import BotRow, PersonRow, PlayerRow
+from arena.times import moment, moment_if_any
 from arena.workshop.checking import Report
-
-DAY_MS = 24 * 3600 * 1000
 
 BotStatus = Literal["retired", "checking", "offline", "failed", "down", "paused", "ready"]
 
@@ -198,11 +197,11 @@ def own_view(session: Session, row: BotRow, now: int) -> OwnBot:
         max_at_once=row.max_at_once,
         max_per_day=row.max_per_day,
         matches_in_play=matches_in_play(session, row.player_id),
-        matches_today=row.matches_that_day if row.day == now // DAY_MS else 0,
+        matches_today=dealt_today(row, now),
         round_trip_ms=row.round_trip_ms,
         checks_secret=row.checks_secret,
-        down_since=None if row.down_since is None else moment(row.down_since),
+        down_since=moment_if_any(row.down_since),
         down_cause=row.down_cause,
-        checked_at=None if row.checked_at is None else moment(row.checked_at),
+        checked_at=moment_if_any(row.checked_at),
         report=None if row.report is None else msgspec.json.decode(row.report, type=Report),
     )

@@ -10,13 +10,13 @@ from sqlalchemy import update
 from sqlmodel import Session, col, select
 
 from arena.service.browsing_entrants import EntrantPlayer, lineups
-from arena.service.browsing_leagues import LeagueSummary, moment_if_any, summary_of
+from arena.service.browsing_leagues import LeagueSummary, summary_of
 from arena.service.browsing_matches import LeagueLink, MatchSummary, summarise_matches
 from arena.service.context import Arena
 from arena.service.fixture_meeting import PRESENCE_MS, present_at
 from arena.service.league_access import entrant_row, fixture_row, league_row, may_organise
 from arena.service.league_outages import GRACE_MS
-from arena.service.paging import DEFAULT_LIMIT, Page, moment, page_of
+from arena.service.paging import DEFAULT_LIMIT, Page, page_of
 from arena.service.person import Person
 from arena.store.leagues import terms_of
 from arena.store.tables import (
@@ -28,6 +28,7 @@ from arena.store.tables import (
     ReadyRow,
     TableRow,
 )
+from arena.times import moment, moment_if_any
 
 FixtureStatus = Literal["scheduled", "open", "playing", "finished"]
 

@@ -10,13 +10,13 @@ from sqlmodel import Session, col, select
 
 from arena.service.browsing_entrants import lineups
 from arena.service.browsing_fixtures import summarise_fixtures
-from arena.service.browsing_leagues import moment_if_any
 from arena.service.context import Arena
 from arena.service.league_access import league_row
-from arena.service.paging import DEFAULT_LIMIT, Page, moment, page_of
+from arena.service.paging import DEFAULT_LIMIT, Page, page_of
 from arena.service.person import Person
 from arena.store.fixtures import EventKind
 from arena.store.tables import EntrantRow, FixtureRow, LeagueEventRow, PlayerRow
+from arena.times import moment, moment_if_any
 
 
 class LogLine(Struct, frozen=True):

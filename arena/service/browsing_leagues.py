@@ -23,11 +23,12 @@ from arena.service.browsing_entrants import (
 from arena.service.browsing_matches import MatchSummary, Status, summarise_matches
 from arena.service.context import Arena
 from arena.service.league_access import entrants_of, league_row, may_organise, may_see
-from arena.service.paging import DEFAULT_LIMIT, Page, moment, page_of
+from arena.service.paging import DEFAULT_LIMIT, Page, page_of
 from arena.service.person import Person, require_account
 from arena.store.leagues import terms_of
 from arena.store.standings import IN_STANDINGS, read_totals
 from arena.store.tables import EntrantRow, LeagueRow, MatchRow, PlayerRow
+from arena.times import moment, moment_if_any
 
 Phase = Literal["entering", "playing", "paused", "finished"]
 
@@ -168,10 +169,6 @@ def summary_of(session: Session, row: LeagueRow) -> LeagueSummary:
         schedule=terms.schedule,
         entries_close_at=moment_if_any(row.entries_close_at),
     )
-
-
-def moment_if_any(ms: int | None) -> datetime | None:
-    return None if ms is None else moment(ms)
 
 
 def _phase(row: LeagueRow) -> Phase:

@@ -17,12 +17,13 @@ from arena.service.context import Arena
 from arena.service.errors import NotFound, Refused
 from arena.service.ladder_results import MatchRating, ratings_of_matches
 from arena.service.league_access import league_row, may_see, withholds_replays
-from arena.service.paging import DEFAULT_LIMIT, Page, moment, page_of
+from arena.service.paging import DEFAULT_LIMIT, Page, page_of
 from arena.service.person import Person
 from arena.store.bots import bots_of
 from arena.store.match_lists import match_keys
 from arena.store.matches import Unplayable, find_match, load_match
 from arena.store.tables import FixtureRow, LeagueRow, MatchRow, PlayerRow, SeatRow, SetAsideRow
+from arena.times import moment, moment_if_any
 
 Status = Literal["playing", "finished"]
 
@@ -251,7 +252,7 @@ def _summary(
         ],
         seed_hash=seed_hash(row.seed),
         started_at=moment(row.started_at),
-        finished_at=None if row.finished_at is None else moment(row.finished_at),
+        finished_at=moment_if_any(row.finished_at),
         score=[side.score or 0 for side in sides] if finished else None,
         places=[side.place for side in sides if side.place] if finished else None,
         winner=row.winner,

@@ -18,9 +18,9 @@ from arena.service.league_entries import Entry, add_entries
 from arena.service.league_lineups import Member
 from arena.service.league_setup import change_league, create_league
 from arena.service.league_terms import checked_terms
-from arena.service.paging import moment
 from arena.service.person import Person, person_of
 from arena.service.person_names import account_named
+from arena.times import moment
 
 _ORGANISER = "Demo Club"
 _NAME = "Visitors' Cup"

@@ -13,7 +13,7 @@ from sqlmodel import Session, col, select
 
 from arena.competition import matchmaking
 from arena.competition.matchmaking import Candidate, Lineup, Owners
-from arena.competition.ratings import DAY_MS, at_version, first_rating
+from arena.competition.ratings import at_version, first_rating
 from arena.games import get_variant
 from arena.service import house
 from arena.service.bot_admission import admit
@@ -23,6 +23,7 @@ from arena.service.errors import Refused
 from arena.service.ladder_search import AWAY_MS
 from arena.service.table_matches import deal_arranged
 from arena.store import ladders
+from arena.store.bots import dealt_today
 from arena.store.matches import StoredMatch
 from arena.store.tables import (
     BotRow,
@@ -34,6 +35,7 @@ from arena.store.tables import (
     RatingRow,
     SearchRow,
 )
+from arena.times import DAY_MS
 
 RANKED_TURN_SECONDS = 30
 
@@ -195,7 +197,7 @@ def _has_room(
         status_of(session, bot) == "ready"
         and ladder.variant in variants_of(bot)
         and in_play[bot.player_id] < bot.max_at_once
-        and (bot.day != now // DAY_MS or bot.matches_that_day < bot.max_per_day)
+        and dealt_today(bot, now) < bot.max_per_day
     )
 
 

@@ -18,7 +18,7 @@ from arena.service.context import Arena
 from arena.service.errors import Invalid, NotFound
 from arena.service.ladder_entry import ladder_row, player_row
 from arena.service.ladder_search import AWAY_MS
-from arena.service.paging import DEFAULT_LIMIT, MAX_LIMIT, Page, moment, page_of
+from arena.service.paging import DEFAULT_LIMIT, MAX_LIMIT, Page, page_of
 from arena.service.person import Person
 from arena.store import ladders
 from arena.store.bots import bots_of
@@ -33,6 +33,7 @@ from arena.store.tables import (
     RivalryRow,
     SearchRow,
 )
+from arena.times import moment
 
 Who = Literal["all", "people", "bots"]
 Kind = Literal["person", "bot", "house"]

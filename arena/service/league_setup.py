@@ -1,7 +1,7 @@
 """Creating a league on the site, seeing its plan, and starting it."""
 
 import secrets
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 import msgspec
 from limits import parse
@@ -26,6 +26,7 @@ from arena.service.person import Person, require_role
 from arena.store.fixtures import lineup_of, log_event
 from arena.store.leagues import Side, add_fixtures, find_league, sides_of, terms_of
 from arena.store.tables import BotRow, EntrantRow, LeagueEventRow, LeagueRow
+from arena.times import in_ms
 
 MAX_FIXTURES = 20_000
 MAX_MATCHES = 1_000_000
@@ -35,10 +36,6 @@ _LEAGUES_PER_ORGANISER = parse("30/hour")
 _RESERVED_SLUGS = ("new", "mine")
 _LATE_START_MS = 60_000
 _FIXED_BY_ENTRIES = ("variant", "players", "same_owner_pairs")
-
-
-def in_ms(moment: datetime) -> int:
-    return round(moment.timestamp() * 1000)
 
 
 async def create_league(arena: Arena, person: Person, terms: Terms) -> str:

@@ -29,13 +29,14 @@ from arena.store.tables import (
     PlayerRow,
     ReadyRow,
 )
+from arena.times import DAY_MS
 
 MAX_COMING = 100
 MAX_IN_CALENDAR = 500
 
 _LATEST_RESULTS = 20
 _MOST_CALLS = 3
-_CALENDAR_KEEPS_MS = 90 * 24 * 3600 * 1000
+_CALENDAR_KEEPS_MS = 90 * DAY_MS
 _WHEN = func.coalesce(FixtureRow.set_at, FixtureRow.opens_at)
 
 

@@ -7,13 +7,13 @@ from msgspec import Struct
 from sqlalchemy import func
 from sqlmodel import Session, col, select
 
-from arena.service.bot_views import DAY_MS, BotSummary, summary_of
+from arena.service.bot_views import BotSummary, summary_of
 from arena.service.browsing_matches import MatchSummary, summarise_matches
 from arena.service.context import Arena
 from arena.service.operations_load import Load, load_of
-from arena.service.paging import moment
 from arena.store.entries import AT_MS
 from arena.store.tables import BotFaultRow, BotRow, EntryRow, MatchRow, SetAsideRow
+from arena.times import DAY_MS, moment, moment_if_any
 
 _MAX_ROWS = 20
 _MAX_FAULTS = 2000
@@ -95,7 +95,7 @@ def _failing_bots(session: Session, since: int) -> list[FailingBot]:
     return [
         FailingBot(
             summary_of(session, bot),
-            None if bot.down_since is None else moment(bot.down_since),
+            moment_if_any(bot.down_since),
             dict(faults[bot.player_id].most_common()),
         )
         for bot in bots[:_MAX_ROWS]

@@ -9,9 +9,9 @@ from sqlalchemy import func, text
 from sqlmodel import Session, col, select
 
 from arena.service.context import Arena
-from arena.service.paging import moment
 from arena.store.processes import live_processes
 from arena.store.tables import BotRow, MatchRow, SetAsideRow
+from arena.times import moment
 
 _STARTED_AT = datetime.now(UTC)
 _JOBS_RUNNING = text(

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime
 from typing import Any, Generic, TypeVar
 
 from msgspec import Struct
@@ -48,7 +47,3 @@ def page_of(
     rows, has_more = rows[:limit], len(rows) > limit
     following = str(getattr(rows[-1], key.key, rows[-1])) if has_more else None
     return Page(summarise(session, rows), following)
-
-
-def moment(ms: int) -> datetime:
-    return datetime.fromtimestamp(ms / 1000, UTC)

@@ -12,10 +12,10 @@ from arena.service.achievements import Achievement, achievements_of
 from arena.service.browsing_matches import LeagueLink
 from arena.service.context import Arena
 from arena.service.errors import NotFound
-from arena.service.paging import moment
 from arena.service.person import Person
 from arena.store.careers import ALL, HOUSE, PEOPLE, load_career
 from arena.store.tables import EntrantRow, LeagueRow, PersonRow, PlayerRow, TallyRow
+from arena.times import moment
 
 Kind = Literal["guest", "account", "deleted", "house", "bot"]
 

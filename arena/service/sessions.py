@@ -8,8 +8,8 @@ from arena.service.context import Arena
 from arena.service.person import Person, person_of
 from arena.store.people import digest_of, new_secret
 from arena.store.tables import PersonRow, PlayerRow, SessionRow
+from arena.times import DAY_MS
 
-DAY_MS = 24 * 3600 * 1000
 ACCOUNT_SESSION_MS = 90 * DAY_MS
 GUEST_SESSION_MS = 400 * DAY_MS
 """The longest that browsers keep a cookie. A guest has no other way back."""

@@ -18,11 +18,11 @@ from arena.service.table_views import my_tables, phase_of
 from arena.store import card_tables
 from arena.store.matches import StoredMatch
 from arena.store.tables import ChatLineRow, TableRow, VoiceSignalRow
+from arena.times import DAY_MS
 
-_DAY_MS = 24 * 3600 * 1000
-IDLE_MATCH_MS = 7 * _DAY_MS
+IDLE_MATCH_MS = 7 * DAY_MS
 """An untimed match with no move for this long is cancelled."""
-IDLE_TABLE_MS = _DAY_MS
+IDLE_TABLE_MS = DAY_MS
 """A table with no match in play and no change for this long is closed."""
 _SIGNAL_KEEPS_MS = 60_000
 

@@ -16,6 +16,7 @@ from arena.store.tables import (
     PlayerRow,
     SeatRow,
 )
+from arena.times import DAY_MS
 
 _FIRST_LOOK_AGAIN_MS = 5000
 
@@ -57,6 +58,10 @@ def matches_in_play(session: Session, player_key: int) -> int:
         .select_from(MatchRow)
         .where(col(MatchRow.finished_at).is_(None), seated.exists())
     ).one()
+
+
+def dealt_today(bot: BotRow, now: int) -> int:
+    return bot.matches_that_day if bot.day == now // DAY_MS else 0
 
 
 def mark_down(bot: BotRow, cause: str, now: int) -> None:

@@ -17,8 +17,9 @@ from arena.competition.matchmaking import (
     pair_bots,
     seat_people,
 )
-from arena.competition.ratings import DAY_MS, Rating, at_version, expected_score, first_rating, rate
+from arena.competition.ratings import Rating, at_version, expected_score, first_rating, rate
 from arena.games import get_variant
+from arena.times import DAY_MS
 
 TWO, THREE, FOUR = map(get_variant, ("truco-2p-15", "tute-3p-3", "truco-4p-15"))
 PINNED = Candidate(0, None, first_rating(is_pinned=True))

@@ -39,7 +39,6 @@ from arena.service.context import open_arena
 from arena.service.fixture_play import advance_fixture
 from arena.service.league_clock import take_due_fixtures
 from arena.service.league_lineups import Member
-from arena.service.paging import moment
 from arena.service.running import play_stored
 from arena.service.table_opening import open_room
 from arena.service.table_views import TableTerms, get_table
@@ -47,6 +46,7 @@ from arena.settings import Settings
 from arena.store.entries import Append
 from arena.store.matches import find_match, load_match
 from arena.store.tables import BotRow
+from arena.times import moment
 from tests.people import ADDRESS
 from tests.ranked import ranked
 from tests.service.season import StillClock, at

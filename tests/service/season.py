@@ -17,7 +17,7 @@ from arena.service.fixture_play import advance_fixture
 from arena.service.league_access import league_row
 from arena.service.league_clock import take_due_fixtures
 from arena.service.league_outages import note_pulse
-from arena.service.league_setup import create_league, in_ms
+from arena.service.league_setup import create_league
 from arena.service.moves import resign
 from arena.service.person import OPERATOR
 from arena.settings import Settings
@@ -25,6 +25,7 @@ from arena.store import fixtures
 from arena.store.leagues import sides_of
 from arena.store.standings import count_fixture
 from arena.store.tables import EntrantRow, FixtureRow, LeagueEventRow, MatchRow, MeetingRow
+from arena.times import in_ms
 from tests.signing_in import new_account
 from tests.submitted import until
 

@@ -4,7 +4,7 @@ import asyncio
 from datetime import timedelta
 
 from arena.service.changes import LEAGUES_TOPIC
-from arena.service.paging import moment
+from arena.times import moment
 from tests.people import skip
 from tests.signing_in import new_account
 

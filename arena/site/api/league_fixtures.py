@@ -16,13 +16,13 @@ from arena.service.browsing_leagues import LeagueSummary, get_summary
 from arena.service.browsing_matches import MatchSummary
 from arena.service.context import Arena
 from arena.service.league_lineups import Member
-from arena.service.league_setup import in_ms
 from arena.service.paging import DEFAULT_LIMIT, Page
 from arena.site.api.conventions import NEEDS_TOKEN, Cursor, Limit, errors
 from arena.site.api.league_setup import CHANGING, asker, entrants_among
 from arena.site.calendar_feed import calendar_url
 from arena.site.identity import current_viewer, site_url
 from arena.site.local_times import checked_moment
+from arena.times import in_ms
 
 Instant = Annotated[datetime, Meta(tz=True)]
 

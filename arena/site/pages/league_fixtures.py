@@ -9,8 +9,6 @@ from litestar.params import FromPath, FromQuery, QueryParameter
 from arena.service import browsing_fixtures, fixture_meeting, my_fixtures
 from arena.service.browsing_leagues import get_league
 from arena.service.context import Arena
-from arena.service.league_setup import in_ms
-from arena.service.paging import moment
 from arena.service.person import Person
 from arena.site.calendar_feed import calendar_of, calendar_url
 from arena.site.errors import REFUSALS
@@ -20,6 +18,7 @@ from arena.site.local_times import from_field
 from arena.site.pages.form_pages import form_page
 from arena.site.pages.league_forms import Asked, asker, entrant_in
 from arena.site.rendering import page
+from arena.times import in_ms, moment
 
 _MATCHES_PER_PAGE = 20
 

@@ -13,7 +13,6 @@ from arena.service.browsing_fixtures import get_fixture
 from arena.service.browsing_leagues import LeagueSummary
 from arena.service.context import Arena
 from arena.service.errors import Invalid, NotFound
-from arena.service.league_setup import in_ms
 from arena.site.errors import REFUSALS
 from arena.site.forms import see_other, typed_in
 from arena.site.league_form import Fields
@@ -21,6 +20,7 @@ from arena.site.local_times import from_field, zone_of
 from arena.site.pages.form_pages import form_page
 from arena.site.pages.league_forms import Asked, asker, entrant_in, organised
 from arena.site.pages.league_setup import managing, member_in
+from arena.times import in_ms
 
 _REPLAY_WINDOW = timedelta(days=7)
 

@@ -18,7 +18,6 @@ from arena.service.league_entries import BadEntry, Entry
 from arena.service.league_invitations import BadRoster, import_roster
 from arena.service.league_lineups import Member
 from arena.service.league_terms import organised_terms, terms_in_file
-from arena.service.paging import moment
 from arena.service.person import require_role
 from arena.site import league_form
 from arena.site.errors import REFUSALS, sentence_of
@@ -34,6 +33,7 @@ from arena.site.pages.league_forms import (
     organised,
     pasted_or_uploaded,
 )
+from arena.times import moment
 
 _ROUNDS_PER_PAGE = 20
 
