@@ -8,9 +8,10 @@ Dealing is timed on both sides, but only players' actions are counted.
 import sys
 from functools import partial
 from random import Random
+from statistics import harmonic_mean
 from time import process_time
 
-from measuring import hardware, interleaved, median_ratio, report, spread
+from measuring import RUNS, hardware, interleaved, median_ratio, report, spread
 
 from arena.games import get_variant, new_match
 
@@ -21,7 +22,8 @@ except ImportError:
 
 VARIANTS = ("truco-2p-15", "truco-4p-30-flor", "tute-2p-3", "tute-3p-3", "tute-4p-3")
 TARGETS = {"truco": 0.7, "tute": 1.3}
-ACTIONS = 200_000
+# A run is many short turns of each side, so that they meet the same spells of a shared machine.
+TURNS, ACTIONS = 20, 10_000
 
 
 def arena_rate(variant: str) -> float:
@@ -55,9 +57,11 @@ def oh_hell_rate() -> float:
 def main(variants: list[str]) -> bool:
     targets = {name: TARGETS[get_variant(name).game] for name in variants}
     print(hardware())
-    rates = interleaved(
-        {"oh_hell": oh_hell_rate, **{name: partial(arena_rate, name) for name in variants}}
-    )
+    measures = {"oh_hell": oh_hell_rate, **{name: partial(arena_rate, name) for name in variants}}
+    rates = {
+        name: [harmonic_mean(turns[at : at + TURNS]) for at in range(0, len(turns), TURNS)]
+        for name, turns in interleaved(measures, RUNS * TURNS).items()
+    }
     for name, figures in rates.items():
         print(f"{name}: {spread(figures)} actions/s")
     met = [
