@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import msgspec
 from msgspec import Struct
-from sqlalchemy import and_, bindparam, func
+from sqlalchemy import Integer, and_, bindparam, func
 from sqlmodel import Session, col, select
 
 from arena.service.changes import table_topic
@@ -15,7 +15,8 @@ from arena.store import card_tables
 from arena.store.backend import Rows
 from arena.store.tables import ChairRow, ChatLineRow, ListenerRow, PlayerRow, VoiceSignalRow
 
-_CHAIR, _TAB, _TABLE = ChairRow.__table__.c, ListenerRow.__table__.c, bindparam("table_key")
+_CHAIR, _TAB = ChairRow.__table__.c, ListenerRow.__table__.c
+_TABLE = bindparam("table_key", type_=Integer)
 # All that news can come from, in one statement: every quiet connection asks every few seconds.
 _STANDING = (
     ChairRow.__table__.select()
