@@ -3,11 +3,13 @@
 from ipaddress import IPv6Address, IPv6Network, ip_address
 from typing import Any
 
+from litestar import Request
 from litestar.connection import ASGIConnection
 
 from arena.service.context import Arena
 
 Connection = ASGIConnection[Any, Any, Any, Any]
+AnyRequest = Request[Any, Any, Any]
 
 
 def arena_of(connection: Connection) -> Arena:

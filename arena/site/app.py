@@ -1,8 +1,8 @@
 """The ASGI application: every route, and what all of them share."""
 
-from typing import Any, cast
+from typing import cast
 
-from litestar import Litestar, Request
+from litestar import Litestar
 from litestar.config.compression import CompressionConfig
 from litestar.datastructures import State
 from litestar.di import Provide
@@ -11,6 +11,7 @@ from litestar.types import LifeSpanReceive, LifeSpanScope, LifeSpanSend, Receive
 from arena.service.context import Arena
 from arena.service.errors import Invalid
 from arena.site import api, monitoring, pages
+from arena.site.addresses import AnyRequest
 from arena.site.assets import static_file
 from arena.site.errors import answer_error
 from arena.site.forms import MAX_BODY_BYTES
@@ -55,7 +56,7 @@ def create_app(arena: Arena) -> Litestar:
     return site
 
 
-async def _refuse_nul(request: Request[Any, Any, Any]) -> None:
+async def _refuse_nul(request: AnyRequest) -> None:
     # No name or id holds one, and not every database can be asked for it.
     if "\0" in request.scope["path"] or b"%00" in request.scope["query_string"]:
         raise Invalid(_("the address holds a NUL character"))

@@ -4,7 +4,7 @@ import logging
 from http import HTTPStatus
 from typing import Any
 
-from litestar import Request, Response
+from litestar import Response
 from litestar.exceptions import HTTPException, ValidationException
 from litestar.types import Scope
 from msgspec import Struct
@@ -12,7 +12,7 @@ from msgspec import Struct
 from arena.errors import StorageError
 from arena.games import UnknownVariant
 from arena.service.errors import Forbidden, Invalid, NotFound, Refused, TooMany, Unauthorized
-from arena.site.addresses import is_for_api
+from arena.site.addresses import AnyRequest, is_for_api
 from arena.site.forms import see_other
 from arena.site.i18n import _
 from arena.site.identity import is_suspended
@@ -92,7 +92,7 @@ def log_failure(scope: Scope, error: Exception) -> None:
         _log.error("a request failed", extra=where, exc_info=error)
 
 
-def answer_error(request: Request[Any, Any, Any], error: Exception) -> Response[Any]:
+def answer_error(request: AnyRequest, error: Exception) -> Response[Any]:
     status, message = _diagnose(error)
     if status >= 500:
         log_failure(request.scope, error)

@@ -6,12 +6,13 @@ from typing import Any, TypeVar
 from urllib.parse import quote
 
 import msgspec
-from litestar import Request, Response
+from litestar import Response
 from litestar.datastructures import FormMultiDict
 from msgspec import Struct, inspect
 
 from arena.errors import Phrase
 from arena.service.errors import Invalid
+from arena.site.addresses import AnyRequest
 
 MAX_BODY_BYTES = 64 * 1024
 """Of any request. A route that takes a file sets its own `request_max_body_size`."""
@@ -22,7 +23,7 @@ _UNTICKED = ("", "0", "false", "off")
 Form = TypeVar("Form", bound=Struct)
 
 
-async def read_form(request: Request[Any, Any, Any], shape: type[Form]) -> Form:
+async def read_form(request: AnyRequest, shape: type[Form]) -> Form:
     """The form as a struct, or `Invalid` naming the field. Fields that it lacks are ignored.
 
     A `bool` is a checkbox, and a list takes every value sent; otherwise the last value counts. A
@@ -47,7 +48,7 @@ async def read_form(request: Request[Any, Any, Any], shape: type[Form]) -> Form:
     return shape(**values)
 
 
-async def typed_in(request: Request[Any, Any, Any]) -> dict[str, str]:
+async def typed_in(request: AnyRequest) -> dict[str, str]:
     """All of a form's text by name, as it was typed, so that a refusal can show it again."""
     posted = await _posted(request)
     typed = {name: value for name, value in posted.multi_items() if isinstance(value, str)}
@@ -56,7 +57,7 @@ async def typed_in(request: Request[Any, Any, Any]) -> dict[str, str]:
     return typed
 
 
-async def _posted(request: Request[Any, Any, Any]) -> FormMultiDict:
+async def _posted(request: AnyRequest) -> FormMultiDict:
     try:
         return await request.form()
     except (ValueError, LookupError):

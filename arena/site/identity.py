@@ -14,7 +14,7 @@ from msgspec import Struct
 
 from arena.service import accounts, api_tokens, sessions, signing_in
 from arena.service.errors import Forbidden, Unauthorized
-from arena.service.person import Person, require_account, require_role
+from arena.service.person import Person
 from arena.service.sessions import SignedIn
 from arena.site.addresses import (
     Connection,
@@ -24,16 +24,6 @@ from arena.site.addresses import (
     own_origin,
     site_url,
 )
-
-__all__ = [
-    "client_address",
-    "current_viewer",
-    "person_or_new_guest",
-    "require_account",
-    "require_role",
-    "site_url",
-    "still_signed_in",
-]
 
 ACCOUNT_COOKIE = "arena_session"
 GUEST_COOKIE = "arena_guest"

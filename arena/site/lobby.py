@@ -8,16 +8,11 @@ from arena.service.person_names import MAX_NAME_LENGTH
 from arena.service.table_views import Chair, Table, TableTerms
 from arena.site.i18n import _
 from arena.site.rendering import link, render
+from arena.site.table.layout import POSITIONS
 from arena.site.variant_form import VariantChoices, level_name, variant_choices
 from arena.site.wording import variant_name
 
 _TURN_SECONDS = (15, 30, 60, 120)
-# In playing order, which is counter-clockwise.
-_POSITIONS = {
-    2: ("bottom", "top"),
-    3: ("bottom", "right", "left"),
-    4: ("bottom", "right", "top", "left"),
-}
 
 
 class Place(Struct, frozen=True):
@@ -60,7 +55,7 @@ def render_lobby(table: Table, site_url: str) -> Markup:
 def places_at(table: Table) -> list[Place]:
     variant = get_variant(table.terms.variant)
     places = []
-    for seat, position in enumerate(_POSITIONS[variant.players]):
+    for seat, position in enumerate(POSITIONS[variant.players]):
         opposite = table.chairs[(seat + 2) % 4] if variant.players == 4 else None
         partner = None if opposite is None else opposite.name
         places.append(Place(seat, variant.side_of(seat), position, table.chairs[seat], partner))

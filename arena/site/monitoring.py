@@ -4,9 +4,8 @@ import asyncio
 import contextlib
 import secrets
 from ipaddress import ip_address
-from typing import Any
 
-from litestar import Litestar, Request, Response, get
+from litestar import Litestar, Response, get
 from litestar.datastructures import State
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
@@ -15,7 +14,7 @@ from arena.errors import StorageError
 from arena.service.context import Arena
 from arena.service.operations import ping_database
 from arena.service.operations_load import get_load
-from arena.site.addresses import Connection, arena_of
+from arena.site.addresses import AnyRequest, Connection, arena_of
 from arena.site.store_metrics import StoreMetrics
 
 PATIENCE_SECONDS = 2.0
@@ -31,7 +30,7 @@ async def health() -> dict[str, str]:
 
 
 @get("/readyz", include_in_schema=False)
-async def readiness(request: Request[Any, Any, Any]) -> Response[dict[str, str]]:
+async def readiness(request: AnyRequest) -> Response[dict[str, str]]:
     if request.app.state.get("is_stopping"):
         return Response({"status": "stopping"}, status_code=503)
     try:
@@ -42,7 +41,7 @@ async def readiness(request: Request[Any, Any, Any]) -> Response[dict[str, str]]
 
 
 @get("/metrics", include_in_schema=False)
-async def exposition(request: Request[Any, Any, Any]) -> Response[str | bytes]:
+async def exposition(request: AnyRequest) -> Response[str | bytes]:
     if (refusal := _refusal(request)) is not None:
         return refusal
     arena, load = arena_of(request), None

@@ -5,7 +5,6 @@ The choices live in one cookie, so that the server draws a page right the first 
 
 from collections.abc import Mapping
 from contextvars import ContextVar
-from typing import Any
 from urllib.parse import quote, urlsplit
 
 from litestar.connection import ASGIConnection
@@ -16,6 +15,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from arena.site import i18n
+from arena.site.addresses import Connection
 from arena.site.forms import local_path
 
 COOKIE = "preferences"
@@ -65,7 +65,7 @@ def with_preferences(app: ASGIApp) -> ASGIApp:
         if scope["path"].startswith("/static/"):
             await app(scope, receive, send)
             return
-        connection: ASGIConnection[Any, Any, Any, Any] = ASGIConnection(scope)
+        connection: Connection = ASGIConnection(scope)
         chosen = from_cookie(connection.cookies.get(COOKIE, ""))
         language = chosen.language
         if language == "auto":

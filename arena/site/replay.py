@@ -11,7 +11,7 @@ from arena.referee.records import Record
 from arena.service.coach import has_coach
 from arena.service.errors import NotFound
 from arena.site.i18n import _
-from arena.site.narration import narrate_action, narrate_deal, narrate_win
+from arena.site.narration import narrate_action, narrate_deal, narrate_ending
 from arena.site.rendering import link
 from arena.site.seating import Names, names_in
 from arena.site.table import render_table
@@ -101,15 +101,7 @@ def ending_sentence(record: Record, names: Names) -> str:
     """How the match ended."""
     if record.set_aside:
         return _("The match could not be resumed, so it was set aside. It counts for nobody.")
-    if record.ended == "cancelled":
-        return _("The match was cancelled, and has no winner.")
-    if record.left is None:
-        assert record.winner is not None
-        return narrate_win(names.sides[record.winner], record.score)
-    name = names.seats[record.left]
-    if record.left_by == "resigned":
-        return _("%(name)s resigned, and so lost the match.", name=name)
-    return _("%(name)s missed three turns in a row, and so lost the match.", name=name)
+    return narrate_ending(record, names)
 
 
 def _play_through(

@@ -9,8 +9,8 @@ from litestar.types import ASGIApp, Message, Receive, Scope, Send
 
 from arena.errors import StorageError
 from arena.site.errors import REFUSALS, log_failure, sentence_of
+from arena.site.sockets import TRY_AGAIN
 
-TRY_AGAIN = 1013
 _RETRY_MS = 2000
 
 

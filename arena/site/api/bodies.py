@@ -1,15 +1,14 @@
 """What every JSON body must be, whichever route takes it."""
 
 import re
-from typing import Any, cast
+from typing import cast
 
-from litestar import Request
 from litestar.exceptions import SerializationException
 from litestar.handlers import BaseRouteHandler
 
 from arena.errors import Phrase
 from arena.service.errors import Invalid
-from arena.site.addresses import Connection
+from arena.site.addresses import AnyRequest, Connection
 
 # An even run of backslashes is so many backslashes, and escapes nothing after it.
 _ESCAPED_NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
@@ -19,7 +18,7 @@ async def require_readable_json(connection: Connection, handler: BaseRouteHandle
     """A guard. Litestar keeps what is decoded here, and goes on to check its fields."""
     if (data := handler.parsed_fn_signature.parameters.get("data")) is None:
         return
-    request = cast(Request[Any, Any, Any], connection)
+    request = cast(AnyRequest, connection)
     if not (body := await request.body()):
         if data.has_default:
             return

@@ -1,8 +1,8 @@
 """The coach."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
-from litestar import Request, get
+from litestar import get
 from litestar.di import NamedDependency
 from litestar.params import FromPath, QueryParameter
 
@@ -10,13 +10,13 @@ from arena.service.browsing_matches import get_record
 from arena.service.coach import Coaching, ask_coach
 from arena.service.context import Arena
 from arena.service.person import Person
+from arena.site.addresses import AnyRequest, client_address
 from arena.site.api.conventions import errors
-from arena.site.identity import client_address
 
 
 @get("/matches/{id:str}/coach", tags=["matches"], responses=errors(404, 409, 429))
 async def get_coaching(
-    request: Request[Any, Any, Any],
+    request: AnyRequest,
     arena: NamedDependency[Arena],
     viewer: NamedDependency[Person | None],
     id: FromPath[str],

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Any
 
-from litestar import Request, get, post
+from litestar import get, post
 from litestar.di import NamedDependency
 from litestar.params import FromPath, JSONBody, QueryParameter
 from msgspec import Meta, Struct
@@ -17,10 +17,11 @@ from arena.service.browsing_matches import MatchSummary
 from arena.service.context import Arena
 from arena.service.league_lineups import Member
 from arena.service.paging import DEFAULT_LIMIT, Page
+from arena.site.addresses import AnyRequest, site_url
 from arena.site.api.conventions import NEEDS_TOKEN, Cursor, Limit, errors
 from arena.site.api.league_setup import CHANGING, asker, entrants_among
 from arena.site.calendar_feed import calendar_url
-from arena.site.identity import current_viewer, site_url
+from arena.site.identity import current_viewer
 from arena.site.local_times import checked_moment
 from arena.times import in_ms
 
@@ -228,18 +229,14 @@ async def list_my_fixtures(
 
 
 @get("/me/calendar", tags=_TAGS, security=NEEDS_TOKEN, responses=errors(401))
-async def get_calendar(
-    request: Request[Any, Any, Any], arena: NamedDependency[Arena]
-) -> CalendarFeed:
+async def get_calendar(request: AnyRequest, arena: NamedDependency[Arena]) -> CalendarFeed:
     """The secret address of your iCalendar feed, if you have made one."""
     secret = (await my_fixtures.get_agenda(arena, asker())).calendar_secret
     return CalendarFeed(secret and calendar_url(site_url(request), secret))
 
 
 @post("/me/calendar", **CHANGING)
-async def replace_calendar(
-    request: Request[Any, Any, Any], arena: NamedDependency[Arena]
-) -> CalendarFeed:
+async def replace_calendar(request: AnyRequest, arena: NamedDependency[Arena]) -> CalendarFeed:
     """Make a new address for your feed. Any earlier one stops working."""
     secret = await my_fixtures.replace_calendar(arena, asker())
     return CalendarFeed(calendar_url(site_url(request), secret))

@@ -3,7 +3,7 @@
 from typing import Any
 
 import msgspec
-from litestar import Request, delete, get, patch, post
+from litestar import delete, get, patch, post
 from litestar.di import NamedDependency
 from litestar.params import FromPath, JSONBody
 from msgspec import UNSET, Struct, UnsetType
@@ -26,6 +26,7 @@ from arena.service.errors import Invalid
 from arena.service.league_entries import BadEntry, Entry
 from arena.service.league_invitations import Invitation
 from arena.service.person import Person, require_account
+from arena.site.addresses import AnyRequest
 from arena.site.api.conventions import NEEDS_TOKEN, errors
 from arena.site.errors import message_of
 from arena.site.identity import current_viewer
@@ -104,7 +105,7 @@ async def create_league(arena: NamedDependency[Arena], data: JSONBody[NewLeague]
 
 @post("/league-files", **CHANGING)
 async def create_league_from_file(
-    request: Request[Any, Any, Any], arena: NamedDependency[Arena]
+    request: AnyRequest, arena: NamedDependency[Arena]
 ) -> LeagueSummary:
     """Create a league from the league file that is the request's body."""
     person = asker()
@@ -161,7 +162,7 @@ async def add_entrants(
 
 @post("/leagues/{slug:str}/roster", request_max_body_size=MAX_BYTES, **CHANGING)
 async def import_roster(
-    request: Request[Any, Any, Any], arena: NamedDependency[Arena], slug: FromPath[str]
+    request: AnyRequest, arena: NamedDependency[Arena], slug: FromPath[str]
 ) -> list[EntrantSummary]:
     """Invite everybody in the CSV file that is the request's body, or nobody."""
     ids = await league_invitations.import_roster(arena, asker(), slug, await request.body())

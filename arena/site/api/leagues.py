@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from litestar import Request, Response, get
+from litestar import Response, get
 from litestar.di import NamedDependency
 from litestar.openapi import ResponseSpec
 from litestar.params import FromPath, FromQuery, QueryParameter
@@ -16,8 +16,9 @@ from arena.service.browsing_matches import Status
 from arena.service.context import Arena
 from arena.service.paging import DEFAULT_LIMIT, Page
 from arena.service.person import require_account
+from arena.site.addresses import AnyRequest, client_address, site_url
 from arena.site.api.conventions import NEEDS_TOKEN, Cursor, Limit, errors
-from arena.site.identity import client_address, current_viewer, site_url
+from arena.site.identity import current_viewer
 
 WithRoster = Annotated[
     bool, QueryParameter(description="Add roster names and outside ids. For the organiser.")
@@ -106,7 +107,7 @@ async def export_standings_json(
     responses={**_file("text/csv", "A row for each invited person."), **errors(401, 403, 404)},
 )
 async def export_invitations(
-    request: Request[Any, Any, Any], arena: NamedDependency[Arena], slug: FromPath[str]
+    request: AnyRequest, arena: NamedDependency[Arena], slug: FromPath[str]
 ) -> Response[bytes]:
     """Everybody's invitation link, for the organiser."""
     person = require_account(current_viewer())
@@ -121,7 +122,7 @@ async def export_invitations(
     responses={**_file(_JSON_LINES, "A record on each line."), **errors(404, 409, 429)},
 )
 async def export_records(
-    request: Request[Any, Any, Any], arena: NamedDependency[Arena], slug: FromPath[str]
+    request: AnyRequest, arena: NamedDependency[Arena], slug: FromPath[str]
 ) -> Stream:
     """The records of all finished matches, streamed. 409 while the league withholds them."""
     lines = await league_exports.record_lines(

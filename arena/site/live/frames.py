@@ -15,7 +15,8 @@ from arena.service.table_views import Table
 from arena.site.i18n import _, listed
 from arena.site.live.controls import calls_for, duty_of
 from arena.site.live.history import score_sheet
-from arena.site.live.telling import beat_of, ending_of, names_at, plates_at, sentences_of
+from arena.site.live.telling import beat_of, names_at, plates_at, sentences_of
+from arena.site.narration import narrate_ending
 from arena.site.rendering import render
 from arena.site.seating import addressed_to
 from arena.site.table import render_table
@@ -85,7 +86,7 @@ class Framer:
         side, places = moment.view.side, moment.outcome.places
         won = None if side is None or not places else places[side] == 1
         headline = {True: _("You win!"), False: _("You lose"), None: _("The match is over")}[won]
-        ending = ending_of(moment.outcome, self._addressed)
+        ending = narrate_ending(moment.outcome, self._addressed)
         result = {"won": won, "headline": headline, "ending": ending, "earned": earned}
         frame = self._frame(moment, table, result=result | {"rating": rating})
         if not is_news:

@@ -7,28 +7,26 @@ last message of a connection that was refused, and may add `retry_ms`, the wait 
 import asyncio
 import contextlib
 from collections import Counter
-from collections.abc import Coroutine, Hashable, Iterator
-from typing import Any
+from collections.abc import Hashable, Iterator
 
 import msgspec
-from litestar import WebSocket
 from litestar.exceptions import WebSocketDisconnect
 
 from arena.service.changes import wait_for_change
 from arena.service.context import Arena
 from arena.service.errors import NotFound, TooMany
 from arena.service.person import Person
+from arena.site.addresses import client_address
 from arena.site.errors import sentence_of
-from arena.site.identity import client_address, still_signed_in
+from arena.site.identity import still_signed_in
 from arena.site.live.following import Follower, Seen
+from arena.site.sockets import Socket, until_either_ends
 
 MAX_PER_PERSON = 20
 MAX_PER_ADDRESS = 500
 HEARTBEAT_SECONDS = 5.0
 """How often the store is read with no notice of a change, and the browser told that we are here."""
 SIGNED_OUT = 4401
-
-Socket = WebSocket[Any, Any, Any]
 
 
 async def stream(
@@ -40,7 +38,8 @@ async def stream(
     with contextlib.suppress(WebSocketDisconnect, OSError):
         try:
             with _counted(socket, viewer):
-                await _until_either_ends(socket, _send(arena, socket, follower, rest_seconds))
+                sending = _send(arena, socket, follower, rest_seconds)
+                await until_either_ends(sending, _hang_up_of(socket))
         except (NotFound, TooMany) as error:
             await socket.send_json({"error": sentence_of(error)})
             await socket.close()
@@ -53,17 +52,6 @@ def seen_by(socket: Socket) -> Seen | None:
     if not (index.isascii() and index.isdigit() and len(index) < 10):
         return None
     return Seen(query.get("match", ""), int(index))
-
-
-async def _until_either_ends(socket: Socket, sending: Coroutine[Any, Any, None]) -> None:
-    tasks = [asyncio.create_task(sending), asyncio.create_task(_hang_up_of(socket))]
-    try:
-        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-    finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
-    done.pop().result()
 
 
 async def _hang_up_of(socket: Socket) -> None:

@@ -3,10 +3,9 @@
 from msgspec import Struct
 
 from arena.games import DECK, TrucoView, View
-from arena.referee.match import Outcome
 from arena.service.feeds import MatchFeed, Moment
 from arena.site.i18n import _
-from arena.site.narration import narrate_action, narrate_deal, narrate_win
+from arena.site.narration import narrate_action, narrate_deal, narrate_ending
 from arena.site.seating import Names, table_names
 from arena.site.wording import fault_sentence
 
@@ -38,7 +37,7 @@ def sentences_of(moment: Moment, names: Names) -> list[str]:
     if moment.event == "deal":
         return narrate_deal(moment.view, names)
     if moment.outcome is not None and moment.outcome.ended != "played":
-        return [ending_of(moment.outcome, names)]
+        return [narrate_ending(moment.outcome, names)]
     assert moment.actor is not None
     name = names.seats[moment.actor]
     if moment.event == "takeover":
@@ -67,26 +66,6 @@ def sentences_of(moment: Moment, names: Names) -> list[str]:
         )
         sentences.insert(0, late)
     return sentences
-
-
-def ending_of(outcome: Outcome, names: Names) -> str:
-    if outcome.ended == "cancelled":
-        return _("The match was cancelled, and has no winner.")
-    if outcome.left is None:
-        assert outcome.winner is not None
-        return narrate_win(names.sides[outcome.winner], outcome.score)
-    name = names.seats[outcome.left]
-    if outcome.left_by == "resigned":
-        return names.about(
-            outcome.left,
-            _("%(name)s resigned, and so lost the match.", name=name),
-            _("You resigned."),
-        )
-    return names.about(
-        outcome.left,
-        _("%(name)s missed three turns in a row, and so lost the match.", name=name),
-        _("You missed three turns in a row, and so lost the match."),
-    )
 
 
 def beat_of(moment: Moment) -> Beat:

@@ -7,6 +7,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from arena.games import DECK, View, get_variant
+from arena.referee.match import Outcome
+from arena.referee.records import Record
 from arena.site.i18n import _
 from arena.site.narration import truco, tute
 from arena.site.seating import Names
@@ -50,10 +52,30 @@ def narrate_action(before: View, after: View, names: Names) -> list[str]:
     return sentences + _match_won(after, names)
 
 
-def narrate_win(side: str, score: Sequence[int]) -> str:
+def narrate_ending(outcome: Outcome | Record, names: Names) -> str:
+    if outcome.ended == "cancelled":
+        return _("The match was cancelled, and has no winner.")
+    if outcome.left is None:
+        assert outcome.winner is not None
+        return _win(names.sides[outcome.winner], outcome.score)
+    name = names.seats[outcome.left]
+    if outcome.left_by == "resigned":
+        return names.about(
+            outcome.left,
+            _("%(name)s resigned, and so lost the match.", name=name),
+            _("You resigned."),
+        )
+    return names.about(
+        outcome.left,
+        _("%(name)s missed three turns in a row, and so lost the match.", name=name),
+        _("You missed three turns in a row, and so lost the match."),
+    )
+
+
+def _win(side: str, score: Sequence[int]) -> str:
     best_first = "–".join(map(str, sorted(score, reverse=True)))
     return _("The match goes to %(side)s, %(score)s.", side=side, score=best_first)
 
 
 def _match_won(view: View, names: Names) -> list[str]:
-    return [] if view.winner is None else [narrate_win(names.sides[view.winner], view.score)]
+    return [] if view.winner is None else [_win(names.sides[view.winner], view.score)]

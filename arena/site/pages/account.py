@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from litestar import MediaType, Request, Response, get, post
+from litestar import MediaType, Response, get, post
 from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery
 from litestar.response import Stream
@@ -12,9 +12,10 @@ from arena.service import account_deletion, accounts, api_tokens, signing_in
 from arena.service.account_export import export_person
 from arena.service.context import Arena
 from arena.service.errors import Refused, Unauthorized
-from arena.service.person import Person
+from arena.service.person import Person, require_account
 from arena.service.person_names import DELETED_NAME
 from arena.site import identity
+from arena.site.addresses import AnyRequest, site_url
 from arena.site.errors import REFUSALS
 from arena.site.forms import local_path, read_form, see_other
 from arena.site.pages.form_pages import form_page
@@ -49,7 +50,7 @@ async def back_to_account() -> Response[Any]:
 
 @post("/account/name")
 async def choose_name(
-    request: Request[Any, Any, Any],
+    request: AnyRequest,
     arena: NamedDependency[Arena],
     viewer: NamedDependency[Person | None],
 ) -> Response[Any]:
@@ -66,11 +67,11 @@ async def choose_name(
 
 @post("/account/password")
 async def change_password(
-    request: Request[Any, Any, Any],
+    request: AnyRequest,
     arena: NamedDependency[Arena],
     viewer: NamedDependency[Person | None],
 ) -> Response[Any]:
-    person, form = identity.require_account(viewer), await read_form(request, PasswordChange)
+    person, form = require_account(viewer), await read_form(request, PasswordChange)
     try:
         signed_in = await signing_in.change_password(arena, person, form.present, form.new_password)
     except REFUSALS as error:
@@ -81,23 +82,23 @@ async def change_password(
 
 @post("/account/tokens", status_code=200)
 async def create_token(
-    request: Request[Any, Any, Any],
+    request: AnyRequest,
     arena: NamedDependency[Arena],
     viewer: NamedDependency[Person | None],
 ) -> Response[Any]:
-    person, form = identity.require_account(viewer), await read_form(request, NewToken)
+    person, form = require_account(viewer), await read_form(request, NewToken)
     try:
         token = await api_tokens.create_token(arena, person, form.label)
     except REFUSALS as error:
         return await _account_page(arena, error, failed="token", typed=form.label)
-    return await _account_page(arena, new_token=token, site=identity.site_url(request))
+    return await _account_page(arena, new_token=token, site=site_url(request))
 
 
 @post("/account/tokens/{token_id:str}/revoke")
 async def revoke_token(
     arena: NamedDependency[Arena], viewer: NamedDependency[Person | None], token_id: FromPath[str]
 ) -> Response[Any]:
-    await api_tokens.revoke_token(arena, identity.require_account(viewer), token_id)
+    await api_tokens.revoke_token(arena, require_account(viewer), token_id)
     return see_other("/account?done=revoke")
 
 
@@ -118,7 +119,7 @@ async def deletion_page(arena: NamedDependency[Arena]) -> Response[Any]:
 
 
 @post("/account/delete")
-async def delete(request: Request[Any, Any, Any], arena: NamedDependency[Arena]) -> Response[Any]:
+async def delete(request: AnyRequest, arena: NamedDependency[Arena]) -> Response[Any]:
     person, form = _owner(), await read_form(request, Deletion)
     # Sent twice, the form would otherwise go on to delete the guest who waits behind an account.
     if form.person != person.id:

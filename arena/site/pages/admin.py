@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, get_args
 
-from litestar import Request, Response, Router, get, post
+from litestar import Response, Router, get, post
 from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery
 from msgspec import Struct
@@ -11,8 +11,9 @@ from arena.service import account_links, accounts, administration, operations
 from arena.service.administration import Group
 from arena.service.context import Arena
 from arena.service.errors import Invalid, Refused
-from arena.service.person import Person, Role
+from arena.service.person import Person, Role, require_account, require_role
 from arena.site import identity
+from arena.site.addresses import AnyRequest, site_url
 from arena.site.errors import REFUSALS
 from arena.site.forms import read_form, see_other
 from arena.site.pages.form_pages import form_page
@@ -47,9 +48,7 @@ async def people_page(
 
 
 @post("/")
-async def switch_sign_up(
-    request: Request[Any, Any, Any], arena: NamedDependency[Arena]
-) -> Response[Any]:
+async def switch_sign_up(request: AnyRequest, arena: NamedDependency[Arena]) -> Response[Any]:
     form = await read_form(request, SignUpSwitch)
     await administration.set_sign_up_open(arena, form.sign_up == "open")
     return see_other("/admin")
@@ -64,17 +63,17 @@ async def person_page(
 
 @post("/people/{person_id:str}", status_code=200)
 async def change_person(
-    request: Request[Any, Any, Any],
+    request: AnyRequest,
     arena: NamedDependency[Arena],
     viewer: NamedDependency[Person | None],
     person_id: FromPath[str],
 ) -> Response[Any]:
     form = await read_form(request, Change)
-    is_self = identity.require_account(viewer).id == person_id
+    is_self = require_account(viewer).id == person_id
     try:
         if form.change == "password":
             key = await account_links.password_key(arena, person_id)
-            url = identity.site_url(request) + link("/reset-password", key=key)
+            url = site_url(request) + link("/reset-password", key=key)
             return await _person_page(arena, person_id, reset_url=url)
         await _apply(arena, person_id, form, is_self)
     except REFUSALS as error:
@@ -118,7 +117,7 @@ async def _person_page(
 
 
 async def _admins_only(_connection: Any, _handler: Any) -> None:
-    identity.require_role(identity.current_viewer(), "admin")
+    require_role(identity.current_viewer(), "admin")
 
 
 ROUTES = [

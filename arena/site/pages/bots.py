@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from litestar import Request, Response, get, post
+from litestar import Response, get, post
 from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery
 from msgspec import Struct
@@ -17,16 +17,14 @@ from arena.service.context import Arena
 from arena.service.errors import Forbidden
 from arena.service.ladder_views import enrolments_of, ratings_of_player
 from arena.service.person import Person, require_account
-from arena.site.addresses import arena_of
+from arena.site.addresses import AnyRequest, arena_of, client_address
 from arena.site.bot_commands import commands_for
 from arena.site.errors import REFUSALS
 from arena.site.forms import read_form, see_other
-from arena.site.identity import client_address, current_viewer, person_or_new_guest
+from arena.site.identity import current_viewer, person_or_new_guest
 from arena.site.pages.form_pages import form_page
 from arena.site.rendering import page
 from arena.site.wording import error_text
-
-AnyRequest = Request[Any, Any, Any]
 
 _RECENT_MATCHES = 10
 _RECENT_FAULTS = 3

@@ -1,9 +1,8 @@
 """The guide for bot authors, and the files that it has them fetch."""
 
 import asyncio
-from typing import Any
 
-from litestar import MediaType, Request, Response, get
+from litestar import MediaType, Response, get
 from litestar.di import NamedDependency
 from litestar.params import FromPath
 
@@ -16,6 +15,7 @@ from arena.service.context import Arena
 from arena.service.errors import NotFound
 from arena.service.person import Person
 from arena.site import kit
+from arena.site.addresses import AnyRequest
 from arena.site.bot_commands import STARTER_PORT, commands_for, is_loopback, site_host
 from arena.site.rendering import page
 
@@ -37,7 +37,7 @@ _LIMITS = {
 
 @get("/bots/guide")
 async def guide_page(
-    request: Request[Any, Any, Any],
+    request: AnyRequest,
     arena: NamedDependency[Arena],
     viewer: NamedDependency[Person | None],
 ) -> Response[str]:

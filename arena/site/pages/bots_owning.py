@@ -12,11 +12,11 @@ from arena.service.bot_submission import BotChanges, IssuedBot
 from arena.service.bot_views import OwnBot, get_bot
 from arena.service.errors import Forbidden, Invalid, Refused
 from arena.service.person import Person, require_account
-from arena.site.addresses import arena_of
+from arena.site.addresses import AnyRequest, arena_of
 from arena.site.errors import REFUSALS
 from arena.site.forms import read_form, see_other
 from arena.site.identity import current_viewer
-from arena.site.pages.bots import AnyRequest, show_bot
+from arena.site.pages.bots import show_bot
 from arena.site.pages.form_pages import form_page
 
 _TLS = "tls://"

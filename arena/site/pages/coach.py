@@ -1,8 +1,6 @@
 """The coach's answer for one move of a finished match. The replay shows it in place."""
 
-from typing import Any
-
-from litestar import Request, Response, get
+from litestar import Response, get
 from litestar.di import NamedDependency
 from litestar.params import FromPath
 
@@ -11,8 +9,8 @@ from arena.service.browsing_matches import get_match, get_record
 from arena.service.coach import ask_coach
 from arena.service.context import Arena
 from arena.service.person import Person
+from arena.site.addresses import AnyRequest, client_address
 from arena.site.i18n import _
-from arena.site.identity import client_address
 from arena.site.pages.match import Count
 from arena.site.rendering import page
 from arena.site.replay import replay_at
@@ -21,7 +19,7 @@ from arena.site.wording import call_name, card_name, suit_name
 
 @get("/matches/{match_id:str}/coach")
 async def coach_page(
-    request: Request[Any, Any, Any],
+    request: AnyRequest,
     arena: NamedDependency[Arena],
     viewer: NamedDependency[Person | None],
     match_id: FromPath[str],

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from litestar import Request, Response, get, post
+from litestar import Response, get, post
 from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery
 from msgspec import Struct
@@ -12,6 +12,7 @@ from arena.service import ladder_entry, ladder_views
 from arena.service.context import Arena
 from arena.service.ladder_views import Who
 from arena.service.person import Person
+from arena.site.addresses import AnyRequest
 from arena.site.forms import local_path, read_form, see_other
 from arena.site.rating_chart import chart_of
 from arena.site.rendering import page
@@ -40,7 +41,7 @@ async def ladders_page(arena: NamedDependency[Arena]) -> Response[str]:
 
 @post("/ladders")
 async def open_ladder(
-    request: Request[Any, Any, Any],
+    request: AnyRequest,
     arena: NamedDependency[Arena],
     viewer: NamedDependency[Person | None],
 ) -> Response[Any]:
@@ -98,7 +99,7 @@ async def entrant_page(
 
 @post("/ladders/{variant:str}/entrants/{player_id:str}")
 async def enrol(
-    request: Request[Any, Any, Any],
+    request: AnyRequest,
     arena: NamedDependency[Arena],
     viewer: NamedDependency[Person | None],
     variant: FromPath[str],

@@ -16,11 +16,12 @@ from arena.service.league_entries import Entry
 from arena.service.league_lineups import Member
 from arena.service.person import Person
 from arena.site import identity
+from arena.site.addresses import AnyRequest, client_address
 from arena.site.errors import REFUSALS
 from arena.site.forms import read_form, see_other, typed_in
 from arena.site.league_form import Fields
 from arena.site.pages.form_pages import form_page
-from arena.site.pages.league_forms import Asked, asker, entrant_in
+from arena.site.pages.league_forms import asker, entrant_in
 from arena.site.pages.signing_in import Credentials
 
 
@@ -30,7 +31,9 @@ async def join_page(arena: NamedDependency[Arena], slug: FromPath[str]) -> Respo
 
 
 @post("/leagues/{slug:str}/join")
-async def join(request: Asked, arena: NamedDependency[Arena], slug: FromPath[str]) -> Response[Any]:
+async def join(
+    request: AnyRequest, arena: NamedDependency[Arena], slug: FromPath[str]
+) -> Response[Any]:
     person, fields = asker(), await typed_in(request)
     members = [Member("bot", bot) if (bot := fields.get("bot")) else Member("person", person.name)]
     kind, _, name = fields.get("partner", "").partition(":")
@@ -54,7 +57,7 @@ async def invitation_page(arena: NamedDependency[Arena], token: FromPath[str]) -
 
 @post("/invitations/{token:str}")
 async def accept(
-    request: Asked,
+    request: AnyRequest,
     arena: NamedDependency[Arena],
     viewer: NamedDependency[Person | None],
     token: FromPath[str],
@@ -66,7 +69,7 @@ async def accept(
             slug = await league_entries.accept_invitation(arena, viewer, token, bot or None)
         else:
             signed_in, slug = await league_invitations.sign_up_by_invitation(
-                arena, viewer, token, form.name, form.new_password, identity.client_address(request)
+                arena, viewer, token, form.name, form.new_password, client_address(request)
             )
             await identity.enter_account(request, signed_in)
     except REFUSALS as error:
@@ -83,7 +86,10 @@ async def withdrawal_page(
 
 @post("/leagues/{slug:str}/entrants/{entrant_id:str}/withdraw")
 async def withdraw(
-    request: Asked, arena: NamedDependency[Arena], slug: FromPath[str], entrant_id: FromPath[str]
+    request: AnyRequest,
+    arena: NamedDependency[Arena],
+    slug: FromPath[str],
+    entrant_id: FromPath[str],
 ) -> Response[Any]:
     person, fields = asker(), await typed_in(request)
     league = await get_league(arena, slug, person)

@@ -10,13 +10,14 @@ from arena.service import browsing_fixtures, fixture_meeting, my_fixtures
 from arena.service.browsing_leagues import get_league
 from arena.service.context import Arena
 from arena.service.person import Person
+from arena.site.addresses import AnyRequest, site_url
 from arena.site.calendar_feed import calendar_of, calendar_url
 from arena.site.errors import REFUSALS
 from arena.site.forms import see_other, typed_in
-from arena.site.identity import current_viewer, site_url
+from arena.site.identity import current_viewer
 from arena.site.local_times import from_field
 from arena.site.pages.form_pages import form_page
-from arena.site.pages.league_forms import Asked, asker, entrant_in
+from arena.site.pages.league_forms import asker, entrant_in
 from arena.site.rendering import page
 from arena.times import in_ms, moment
 
@@ -69,7 +70,7 @@ async def fixture_fragment(
 
 @post("/leagues/{slug:str}/fixtures/{number:int}/ready")
 async def ready(
-    request: Asked, arena: NamedDependency[Arena], slug: FromPath[str], number: FromPath[int]
+    request: AnyRequest, arena: NamedDependency[Arena], slug: FromPath[str], number: FromPath[int]
 ) -> Response[Any]:
     person, is_ready = asker(), (await typed_in(request)).get("ready") != "0"
     try:
@@ -81,7 +82,7 @@ async def ready(
 
 @post("/leagues/{slug:str}/fixtures/{number:int}/propose")
 async def propose(
-    request: Asked, arena: NamedDependency[Arena], slug: FromPath[str], number: FromPath[int]
+    request: AnyRequest, arena: NamedDependency[Arena], slug: FromPath[str], number: FromPath[int]
 ) -> Response[Any]:
     person, fields = asker(), await typed_in(request)
     try:
@@ -93,7 +94,7 @@ async def propose(
 
 
 @get("/fixtures")
-async def agenda_page(request: Asked, arena: NamedDependency[Arena]) -> Response[Any]:
+async def agenda_page(request: AnyRequest, arena: NamedDependency[Arena]) -> Response[Any]:
     agenda = await my_fixtures.get_agenda(arena, asker())
     feed = agenda.calendar_secret and calendar_url(site_url(request), agenda.calendar_secret)
     return form_page("leagues/mine.html", agenda=agenda, feed=feed, most=my_fixtures.MAX_COMING)
@@ -107,7 +108,7 @@ async def replace_calendar(arena: NamedDependency[Arena]) -> Response[Any]:
 
 @get("/calendars/{secret:str}/fixtures.ics")
 async def calendar_feed(
-    request: Asked, arena: NamedDependency[Arena], secret: FromPath[str]
+    request: AnyRequest, arena: NamedDependency[Arena], secret: FromPath[str]
 ) -> Response[bytes]:
     appointments = await my_fixtures.read_calendar(arena, secret)
     feed = calendar_of(appointments, site_url(request), moment(arena.clock.now_ms()))

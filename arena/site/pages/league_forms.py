@@ -1,8 +1,5 @@
 """What the forms of a league's pages have in common."""
 
-from typing import Any
-
-from litestar import Request
 from litestar.datastructures import UploadFile
 from msgspec import Struct
 
@@ -13,10 +10,9 @@ from arena.service.context import Arena
 from arena.service.errors import Invalid, NotFound
 from arena.service.league_terms import organised_terms
 from arena.service.person import Person, require_account
+from arena.site.addresses import AnyRequest
 from arena.site.forms import read_form
 from arena.site.identity import current_viewer, refuse_suspended
-
-Asked = Request[Any, Any, Any]
 
 MAX_UPLOAD_BYTES = 4 * MAX_BYTES
 """Room for a workbook sent by mistake, which then gets advice and not just a refusal."""
@@ -44,7 +40,7 @@ def entrant_in(league: League, entrant_id: str) -> EntrantSummary:
     raise NotFound("this league has no such entrant")
 
 
-async def pasted_or_uploaded(request: Asked) -> bytes:
+async def pasted_or_uploaded(request: AnyRequest) -> bytes:
     text = (await read_form(request, _Pasted)).text
     upload = (await request.form()).get("file")
     if isinstance(upload, UploadFile) and (data := await upload.read()):

@@ -13,12 +13,13 @@ from arena.service.browsing_fixtures import get_fixture
 from arena.service.browsing_leagues import LeagueSummary
 from arena.service.context import Arena
 from arena.service.errors import Invalid, NotFound
+from arena.site.addresses import AnyRequest
 from arena.site.errors import REFUSALS
 from arena.site.forms import see_other, typed_in
 from arena.site.league_form import Fields
 from arena.site.local_times import from_field, zone_of
 from arena.site.pages.form_pages import form_page
-from arena.site.pages.league_forms import Asked, asker, entrant_in, organised
+from arena.site.pages.league_forms import asker, entrant_in, organised
 from arena.site.pages.league_setup import managing, member_in
 from arena.times import in_ms
 
@@ -27,7 +28,7 @@ _REPLAY_WINDOW = timedelta(days=7)
 
 @post("/leagues/{slug:str}/rulings")
 async def rule_on_league(
-    request: Asked, arena: NamedDependency[Arena], slug: FromPath[str]
+    request: AnyRequest, arena: NamedDependency[Arena], slug: FromPath[str]
 ) -> Response[Any]:
     league, fields = await organised(arena, slug), await typed_in(request)
     ruling, signed = fields.get("ruling", ""), (arena, asker(), slug, fields.get("reason", ""))
@@ -55,7 +56,7 @@ async def fixture_rulings_page(
 
 @post("/leagues/{slug:str}/fixtures/{number:int}/manage")
 async def rule_on_fixture(
-    request: Asked, arena: NamedDependency[Arena], slug: FromPath[str], number: FromPath[int]
+    request: AnyRequest, arena: NamedDependency[Arena], slug: FromPath[str], number: FromPath[int]
 ) -> Response[Any]:
     league, fields = (await organised(arena, slug)).summary, await typed_in(request)
     ruling, reason, person = fields.get("ruling"), fields.get("reason", ""), asker()
@@ -85,7 +86,10 @@ async def substitution_page(
 
 @post("/leagues/{slug:str}/entrants/{entrant_id:str}/substitute")
 async def substitute(
-    request: Asked, arena: NamedDependency[Arena], slug: FromPath[str], entrant_id: FromPath[str]
+    request: AnyRequest,
+    arena: NamedDependency[Arena],
+    slug: FromPath[str],
+    entrant_id: FromPath[str],
 ) -> Response[Any]:
     person, fields = asker(), await typed_in(request)
     try:

@@ -20,15 +20,14 @@ from arena.service.league_lineups import Member
 from arena.service.league_terms import organised_terms, terms_in_file
 from arena.service.person import require_role
 from arena.site import league_form
+from arena.site.addresses import AnyRequest, site_url
 from arena.site.errors import REFUSALS, sentence_of
 from arena.site.forms import see_other, typed_in
-from arena.site.identity import site_url
 from arena.site.league_form import Fields
 from arena.site.local_times import zone_names
 from arena.site.pages.form_pages import form_page
 from arena.site.pages.league_forms import (
     MAX_UPLOAD_BYTES,
-    Asked,
     asker,
     organised,
     pasted_or_uploaded,
@@ -45,7 +44,7 @@ async def new_league_page(arena: NamedDependency[Arena]) -> Response[Any]:
 
 
 @post("/leagues/new", request_max_body_size=MAX_UPLOAD_BYTES)
-async def create(request: Asked, arena: NamedDependency[Arena]) -> Response[Any]:
+async def create(request: AnyRequest, arena: NamedDependency[Arena]) -> Response[Any]:
     person, fields = require_role(asker(), "organiser"), await typed_in(request)
     from_file = "text" in fields or "file" in await request.form()
     try:
@@ -72,7 +71,9 @@ async def edit_page(arena: NamedDependency[Arena], slug: FromPath[str]) -> Respo
 
 
 @post("/leagues/{slug:str}/edit")
-async def edit(request: Asked, arena: NamedDependency[Arena], slug: FromPath[str]) -> Response[Any]:
+async def edit(
+    request: AnyRequest, arena: NamedDependency[Arena], slug: FromPath[str]
+) -> Response[Any]:
     league, fields = await organised(arena, slug), await typed_in(request)
     try:
         await league_setup.change_league(arena, asker(), slug, league_form.terms_in(fields))
@@ -83,14 +84,14 @@ async def edit(request: Asked, arena: NamedDependency[Arena], slug: FromPath[str
 
 @get("/leagues/{slug:str}/manage")
 async def manage_page(
-    request: Asked, arena: NamedDependency[Arena], slug: FromPath[str]
+    request: AnyRequest, arena: NamedDependency[Arena], slug: FromPath[str]
 ) -> Response[Any]:
     return await managing(request, arena, slug)
 
 
 @post("/leagues/{slug:str}/roster", request_max_body_size=MAX_UPLOAD_BYTES)
 async def roster(
-    request: Asked, arena: NamedDependency[Arena], slug: FromPath[str]
+    request: AnyRequest, arena: NamedDependency[Arena], slug: FromPath[str]
 ) -> Response[Any]:
     try:
         await import_roster(arena, asker(), slug, await pasted_or_uploaded(request))
@@ -100,7 +101,9 @@ async def roster(
 
 
 @post("/leagues/{slug:str}/entrants")
-async def add(request: Asked, arena: NamedDependency[Arena], slug: FromPath[str]) -> Response[Any]:
+async def add(
+    request: AnyRequest, arena: NamedDependency[Arena], slug: FromPath[str]
+) -> Response[Any]:
     fields = await typed_in(request)
     try:
         seats = [seat for seat in "12" if seat == "1" or fields.get(f"name{seat}", "").strip()]
@@ -141,7 +144,7 @@ async def plan_page(
 
 @post("/leagues/{slug:str}/start")
 async def start(
-    request: Asked, arena: NamedDependency[Arena], slug: FromPath[str]
+    request: AnyRequest, arena: NamedDependency[Arena], slug: FromPath[str]
 ) -> Response[Any]:
     try:
         await league_setup.start_league(arena, asker(), slug)
@@ -157,7 +160,7 @@ async def delete(arena: NamedDependency[Arena], slug: FromPath[str]) -> Response
 
 
 async def managing(
-    request: Asked, arena: Arena, slug: str, error: Exception | None = None, form: str = ""
+    request: AnyRequest, arena: Arena, slug: str, error: Exception | None = None, form: str = ""
 ) -> Response[Any]:
     """The management page. After a refusal, `form` names the one to show as it was typed."""
     league = await organised(arena, slug)

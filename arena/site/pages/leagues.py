@@ -9,8 +9,7 @@ from arena.service.browsing_league_log import read_log
 from arena.service.browsing_leagues import get_league, get_summary, list_leagues
 from arena.service.context import Arena
 from arena.service.person import Person, require_account
-from arena.site.identity import site_url
-from arena.site.pages.league_forms import Asked
+from arena.site.addresses import AnyRequest, site_url
 from arena.site.rendering import page
 
 _PER_PAGE = 24
@@ -36,7 +35,7 @@ async def league_list(
 
 @get("/leagues/{slug:str}")
 async def league_page(
-    request: Asked,
+    request: AnyRequest,
     arena: NamedDependency[Arena],
     viewer: NamedDependency[Person | None],
     slug: FromPath[str],
@@ -46,7 +45,7 @@ async def league_page(
 
 @get("/leagues/{slug:str}/live")
 async def league_fragment(
-    request: Asked,
+    request: AnyRequest,
     arena: NamedDependency[Arena],
     viewer: NamedDependency[Person | None],
     slug: FromPath[str],
@@ -70,7 +69,7 @@ async def log_page(
 
 
 async def _with_league(
-    request: Asked, arena: Arena, viewer: Person | None, slug: str, template: str
+    request: AnyRequest, arena: Arena, viewer: Person | None, slug: str, template: str
 ) -> Response[str]:
     league = await get_league(arena, slug, viewer)
     rounds = fixtures = log = None

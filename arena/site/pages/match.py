@@ -13,10 +13,11 @@ from arena.service.person import Person
 from arena.service.table_views import table_of_match
 from arena.site.forms import see_other
 from arena.site.live.following import MatchFollower
-from arena.site.live.streaming import Socket, seen_by, stream
+from arena.site.live.streaming import seen_by, stream
 from arena.site.rendering import page
 from arena.site.replay import ending_sentence, replay_at
 from arena.site.seating import names_in
+from arena.site.sockets import Socket
 from arena.site.wording import fault_sentence
 
 Count = Annotated[int, QueryParameter(ge=0)]

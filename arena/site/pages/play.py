@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from litestar import Request, Response, get, post
+from litestar import Response, get, post
 from litestar.di import NamedDependency
 from litestar.params import FromQuery
 
@@ -10,8 +10,9 @@ from arena.service.context import Arena
 from arena.service.person import Person
 from arena.service.table_opening import checked_terms, play_computer
 from arena.service.table_views import last_choices, my_tables
+from arena.site.addresses import AnyRequest, client_address
 from arena.site.forms import see_other, typed_in
-from arena.site.identity import client_address, person_or_new_guest
+from arena.site.identity import person_or_new_guest
 from arena.site.rendering import page
 from arena.site.variant_form import chosen_terms, variant_choices
 
@@ -32,7 +33,7 @@ async def choose(
 
 @post("/play")
 async def deal(
-    request: Request[Any, Any, Any],
+    request: AnyRequest,
     arena: NamedDependency[Arena],
     viewer: NamedDependency[Person | None],
 ) -> Response[Any]:

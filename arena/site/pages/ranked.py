@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from litestar import Request, Response, get, post
+from litestar import Response, get, post
 from litestar.di import NamedDependency
 from msgspec import Struct
 
@@ -11,6 +11,7 @@ from arena.service.context import Arena
 from arena.service.ladder_search import Search
 from arena.service.ladder_views import list_ladders
 from arena.service.person import Person
+from arena.site.addresses import AnyRequest
 from arena.site.forms import read_form, see_other
 from arena.site.pages.form_pages import form_page
 
@@ -41,7 +42,7 @@ async def status_fragment(
 
 @post("/ranked")
 async def start(
-    request: Request[Any, Any, Any],
+    request: AnyRequest,
     arena: NamedDependency[Arena],
     viewer: NamedDependency[Person | None],
 ) -> Response[Any]:

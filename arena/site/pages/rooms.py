@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from litestar import Request, Response, get, post
+from litestar import Response, get, post
 from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery
 from msgspec import Struct, structs
@@ -11,22 +11,22 @@ from arena.games import get_variant
 from arena.service import house, table_changes
 from arena.service.accounts import rename_guest
 from arena.service.context import Arena
-from arena.service.errors import Forbidden
 from arena.service.person import Person
 from arena.service.person_names import MAX_NAME_LENGTH
 from arena.service.table_opening import checked_terms, find_room, open_room
 from arena.service.table_views import TableTerms, get_table
+from arena.site.addresses import AnyRequest, client_address
 from arena.site.errors import REFUSALS, as_refusal, sentence_of
-from arena.site.forms import read_form, see_other
-from arena.site.identity import client_address, person_or_new_guest, refuse_suspended
+from arena.site.forms import read_form, typed_in
+from arena.site.identity import person_or_new_guest
 from arena.site.lobby import places_at, terms_fields
+from arena.site.pages.tables import at_table, to_table
 from arena.site.rendering import page
 from arena.site.variant_form import chosen_terms
 
 _FIRST_VARIANT = "truco-2p-15"
 _FIRST_TURN_SECONDS = 60
 
-_Request = Request[Any, Any, Any]
 _Arena = NamedDependency[Arena]
 _Viewer = NamedDependency[Person | None]
 
@@ -54,32 +54,32 @@ async def new_room(variant: FromQuery[str] = _FIRST_VARIANT) -> Response[Any]:
 
 
 @post("/rooms/new")
-async def create_room(request: _Request, arena: _Arena) -> Response[Any]:
+async def create_room(request: AnyRequest, arena: _Arena) -> Response[Any]:
     terms, name = _first_terms(_FIRST_VARIANT), ""
     try:
         name = (await read_form(request, _RoomForm)).name
         terms = await _posted_terms(request)
         host = await _named_person(request, arena, name)
-        return _to_table(await open_room(arena, host, terms, client_address(request)))
+        return to_table(await open_room(arena, host, terms, client_address(request)))
     except REFUSALS as error:
         return as_refusal(_room_form(terms, name, sentence_of(error)), error)
 
 
 @get("/join")
-async def join(request: _Request, arena: _Arena, code: FromQuery[str] = "") -> Response[Any]:
+async def join(request: AnyRequest, arena: _Arena, code: FromQuery[str] = "") -> Response[Any]:
     if not code.strip():
         return page("rooms/join.html", code="", problem=None)
     return await _enter(request, arena, code)
 
 
 @get("/r/{code:str}")
-async def invitation(request: _Request, arena: _Arena, code: FromPath[str]) -> Response[Any]:
+async def invitation(request: AnyRequest, arena: _Arena, code: FromPath[str]) -> Response[Any]:
     return await _enter(request, arena, code)
 
 
 @post("/tables/{table_id:str}/sit")
 async def sit(
-    request: _Request, arena: _Arena, viewer: _Viewer, table_id: FromPath[str]
+    request: AnyRequest, arena: _Arena, viewer: _Viewer, table_id: FromPath[str]
 ) -> Response[Any]:
     form = await read_form(request, _SeatForm)
     was_seated = (await get_table(arena, viewer, table_id)).my_seat is not None
@@ -100,55 +100,57 @@ async def sit(
             problem=sentence_of(error),
         )
         return as_refusal(again, error)
-    return _to_table(table_id)
+    return to_table(table_id)
 
 
 @post("/tables/{table_id:str}/free")
 async def free(
-    request: _Request, arena: _Arena, viewer: _Viewer, table_id: FromPath[str]
+    request: AnyRequest, arena: _Arena, viewer: _Viewer, table_id: FromPath[str]
 ) -> Response[Any]:
     form = await read_form(request, _SeatForm)
-    await table_changes.free_seat(arena, _known(viewer), table_id, form.seat)
-    return _to_table(table_id)
+    await table_changes.free_seat(arena, at_table(viewer), table_id, form.seat)
+    return to_table(table_id)
 
 
 @post("/tables/{table_id:str}/terms")
 async def change_terms(
-    request: _Request, arena: _Arena, viewer: _Viewer, table_id: FromPath[str]
+    request: AnyRequest, arena: _Arena, viewer: _Viewer, table_id: FromPath[str]
 ) -> Response[Any]:
-    await table_changes.change_terms(arena, _known(viewer), table_id, await _posted_terms(request))
-    return _to_table(table_id)
+    await table_changes.change_terms(
+        arena, at_table(viewer), table_id, await _posted_terms(request)
+    )
+    return to_table(table_id)
 
 
 @post("/tables/{table_id:str}/start")
 async def start(
-    request: _Request, arena: _Arena, viewer: _Viewer, table_id: FromPath[str]
+    request: AnyRequest, arena: _Arena, viewer: _Viewer, table_id: FromPath[str]
 ) -> Response[Any]:
     """The lobby sends the terms too, so that the host gets those on the screen, saved or not."""
-    terms = await _posted_terms(request) if "game" in await _posted_text(request) else None
-    await table_changes.start(arena, _known(viewer), table_id, terms)
-    return _to_table(table_id)
+    terms = await _posted_terms(request) if "game" in await typed_in(request) else None
+    await table_changes.start(arena, at_table(viewer), table_id, terms)
+    return to_table(table_id)
 
 
 @post("/tables/{table_id:str}/room")
 async def back_to_room(arena: _Arena, viewer: _Viewer, table_id: FromPath[str]) -> Response[Any]:
-    await table_changes.back_to_room(arena, _known(viewer), table_id)
-    return _to_table(table_id)
+    await table_changes.back_to_room(arena, at_table(viewer), table_id)
+    return to_table(table_id)
 
 
 @post("/tables/{table_id:str}/leave")
 async def leave(arena: _Arena, viewer: _Viewer, table_id: FromPath[str]) -> Response[Any]:
-    await table_changes.leave(arena, _known(viewer), table_id)
-    return _to_table(table_id)
+    await table_changes.leave(arena, at_table(viewer), table_id)
+    return to_table(table_id)
 
 
 @post("/tables/{table_id:str}/listed")
 async def set_listed(
-    request: _Request, arena: _Arena, viewer: _Viewer, table_id: FromPath[str]
+    request: AnyRequest, arena: _Arena, viewer: _Viewer, table_id: FromPath[str]
 ) -> Response[Any]:
     form = await read_form(request, _ListedForm)
-    await table_changes.set_listed(arena, _known(viewer), table_id, form.listed)
-    return _to_table(table_id)
+    await table_changes.set_listed(arena, at_table(viewer), table_id, form.listed)
+    return to_table(table_id)
 
 
 def _first_terms(variant_name: str) -> TableTerms:
@@ -166,43 +168,26 @@ def _room_form(terms: TableTerms, name: str = "", problem: str | None = None) ->
     )
 
 
-async def _enter(request: _Request, arena: Arena, typed: str) -> Response[Any]:
+async def _enter(request: AnyRequest, arena: Arena, typed: str) -> Response[Any]:
     code = typed.rpartition("/r/")[2]
     try:
-        return _to_table(await find_room(arena, code, client_address(request)))
+        return to_table(await find_room(arena, code, client_address(request)))
     except REFUSALS as error:
         return as_refusal(page("rooms/join.html", code=code, problem=sentence_of(error)), error)
 
 
-async def _posted_text(request: _Request) -> dict[str, str]:
-    # Read as a struct first, which refuses a body that is not a form.
-    await read_form(request, _RoomForm)
-    return {name: text for name, text in (await request.form()).items() if isinstance(text, str)}
-
-
-async def _posted_terms(request: _Request) -> TableTerms:
+async def _posted_terms(request: AnyRequest) -> TableTerms:
     form = await read_form(request, _RoomForm)
-    terms = chosen_terms(await _posted_text(request))
+    terms = chosen_terms(await typed_in(request))
     return checked_terms(structs.replace(terms, turn_seconds=form.turn_seconds, listed=form.listed))
 
 
-async def _named_person(request: _Request, arena: Arena, name: str) -> Person:
+async def _named_person(request: AnyRequest, arena: Arena, name: str) -> Person:
     """The viewer or a new guest. A guest who gave a name goes by it from now on."""
     person = await person_or_new_guest(request, name.strip() or None)
     if person.is_guest and name.strip() not in ("", person.name):
         return await rename_guest(arena, person, name)
     return person
-
-
-def _known(viewer: Person | None) -> Person:
-    refuse_suspended()
-    if viewer is None:
-        raise Forbidden("you have no seat at this table")
-    return viewer
-
-
-def _to_table(table_id: str) -> Response[Any]:
-    return see_other(f"/tables/{table_id}")
 
 
 ROUTES = [

@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from litestar import MediaType, Request, Response, get, post
+from litestar import MediaType, Response, get, post
 from litestar.params import FromQuery
 from litestar.response import Redirect
 from msgspec.structs import replace
 
 from arena.errors import Phrase
 from arena.service.errors import Invalid
+from arena.site.addresses import AnyRequest
 from arena.site.forms import local_path, typed_in
 from arena.site.preferences import CHOICES, as_cookie, preferences
 from arena.site.rendering import page
@@ -20,7 +21,7 @@ async def settings_page(saved: FromQuery[bool] = False) -> Response[str]:
 
 
 @post("/settings", status_code=303)
-async def save_settings(request: Request[Any, Any, Any]) -> Response[Any]:
+async def save_settings(request: AnyRequest) -> Response[Any]:
     """Settings that the form leaves out stay as they are."""
     form = await typed_in(request)
     changes = {name: form[name] for name in CHOICES if name in form}

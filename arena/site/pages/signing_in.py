@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from litestar import Request, Response, get, post
+from litestar import Response, get, post
 from litestar.di import NamedDependency
 from litestar.params import FromQuery
 from msgspec import Struct
@@ -12,6 +12,7 @@ from arena.service.context import Arena
 from arena.service.errors import Invalid
 from arena.service.person import Person
 from arena.site import identity
+from arena.site.addresses import AnyRequest, client_address
 from arena.site.errors import REFUSALS
 from arena.site.forms import local_path, read_form, see_other
 from arena.site.pages.form_pages import form_page
@@ -44,9 +45,9 @@ async def sign_in_page(
 
 
 @post("/sign-in")
-async def sign_in(request: Request[Any, Any, Any], arena: NamedDependency[Arena]) -> Response[Any]:
+async def sign_in(request: AnyRequest, arena: NamedDependency[Arena]) -> Response[Any]:
     form = await read_form(request, Credentials)
-    address, mark = identity.client_address(request), identity.read_mark(request)
+    address, mark = client_address(request), identity.read_mark(request)
     try:
         signed_in = await signing_in.sign_in(arena, form.name, form.password, address, mark)
     except REFUSALS as error:
@@ -67,12 +68,12 @@ async def sign_up_page(
 
 @post("/sign-up")
 async def sign_up(
-    request: Request[Any, Any, Any],
+    request: AnyRequest,
     arena: NamedDependency[Arena],
     viewer: NamedDependency[Person | None],
 ) -> Response[Any]:
     identity.refuse_suspended()
-    form, address = await read_form(request, Credentials), identity.client_address(request)
+    form, address = await read_form(request, Credentials), client_address(request)
     try:
         signed_in = await accounts.sign_up(arena, viewer, form.name, form.new_password, address)
     except REFUSALS as error:
@@ -82,7 +83,7 @@ async def sign_up(
 
 
 @post("/sign-out")
-async def sign_out(request: Request[Any, Any, Any]) -> Response[Any]:
+async def sign_out(request: AnyRequest) -> Response[Any]:
     await identity.leave_account(request)
     return see_other("/")
 
@@ -97,7 +98,7 @@ async def first_admin_page(
 
 @post("/first-admin")
 async def first_admin(
-    request: Request[Any, Any, Any],
+    request: AnyRequest,
     arena: NamedDependency[Arena],
     viewer: NamedDependency[Person | None],
 ) -> Response[Any]:
@@ -123,7 +124,7 @@ async def reset_page(arena: NamedDependency[Arena], key: FromQuery[str] = "") ->
 
 
 @post("/reset-password")
-async def reset(request: Request[Any, Any, Any], arena: NamedDependency[Arena]) -> Response[Any]:
+async def reset(request: AnyRequest, arena: NamedDependency[Arena]) -> Response[Any]:
     form = await read_form(request, Credentials)
     holder = await account_links.password_key_holder(arena, form.key)
     try:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from litestar import Request, Response, get, post, websocket
+from litestar import Response, get, post, websocket
 from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery
 from markupsafe import Markup
@@ -13,11 +13,13 @@ from arena.service import moves, table_changes
 from arena.service.context import Arena
 from arena.service.errors import Forbidden
 from arena.service.person import Person
+from arena.site.addresses import AnyRequest, site_url
 from arena.site.forms import read_form, see_other
-from arena.site.identity import site_url
+from arena.site.identity import refuse_suspended
 from arena.site.live.following import TableFollower
-from arena.site.live.streaming import Socket, seen_by, stream
+from arena.site.live.streaming import seen_by, stream
 from arena.site.rendering import link, page
+from arena.site.sockets import Socket
 
 
 class _AboutMatch(Struct):
@@ -33,7 +35,7 @@ class _Move(_AboutMatch):
 
 @get("/tables/{table_id:str}")
 async def table_page(
-    request: Request[Any, Any, Any],
+    request: AnyRequest,
     arena: NamedDependency[Arena],
     viewer: NamedDependency[Person | None],
     table_id: FromPath[str],
@@ -68,7 +70,7 @@ async def table_stream(
 
 @post("/tables/{table_id:str}/move")
 async def move(
-    request: Request[Any, Any, Any],
+    request: AnyRequest,
     arena: NamedDependency[Arena],
     viewer: NamedDependency[Person | None],
     table_id: FromPath[str],
@@ -76,44 +78,50 @@ async def move(
     form = await read_form(request, _Move)
     if form.unsung and form.action in DECK and "sure" not in request.query_params:
         return see_other(link(f"/tables/{table_id}", lead=form.action))
-    await moves.make_move(arena, _player(viewer), form.match, form.after, form.action)
-    return see_other(f"/tables/{table_id}")
+    await moves.make_move(arena, at_table(viewer), form.match, form.after, form.action)
+    return to_table(table_id)
 
 
 @post("/tables/{table_id:str}/resign")
 async def resign(
-    request: Request[Any, Any, Any],
+    request: AnyRequest,
     arena: NamedDependency[Arena],
     viewer: NamedDependency[Person | None],
     table_id: FromPath[str],
 ) -> Response[Any]:
-    await moves.resign(arena, _player(viewer), (await read_form(request, _AboutMatch)).match)
-    return see_other(f"/tables/{table_id}")
+    await moves.resign(arena, at_table(viewer), (await read_form(request, _AboutMatch)).match)
+    return to_table(table_id)
 
 
 @post("/tables/{table_id:str}/return")
 async def come_back(
-    request: Request[Any, Any, Any],
+    request: AnyRequest,
     arena: NamedDependency[Arena],
     viewer: NamedDependency[Person | None],
     table_id: FromPath[str],
 ) -> Response[Any]:
-    await moves.come_back(arena, _player(viewer), (await read_form(request, _AboutMatch)).match)
-    return see_other(f"/tables/{table_id}")
+    await moves.come_back(arena, at_table(viewer), (await read_form(request, _AboutMatch)).match)
+    return to_table(table_id)
 
 
 @post("/tables/{table_id:str}/rematch")
 async def rematch(
     arena: NamedDependency[Arena], viewer: NamedDependency[Person | None], table_id: FromPath[str]
 ) -> Response[Any]:
-    await table_changes.ask_rematch(arena, _player(viewer), table_id)
-    return see_other(f"/tables/{table_id}")
+    await table_changes.ask_rematch(arena, at_table(viewer), table_id)
+    return to_table(table_id)
 
 
-def _player(viewer: Person | None) -> Person:
+def at_table(viewer: Person | None) -> Person:
+    """Whoever sent a table's form. The service sees whether they have a seat there."""
+    refuse_suspended()
     if viewer is None:
         raise Forbidden("you have no seat at this table")
     return viewer
+
+
+def to_table(table_id: str) -> Response[Any]:
+    return see_other(f"/tables/{table_id}")
 
 
 ROUTES = [table_page, table_stream, move, resign, come_back, rematch]

@@ -8,7 +8,7 @@ from msgspec import Struct
 from arena.games import DECK, View
 
 # From the viewer on, in playing order, which is counter-clockwise.
-_POSITIONS = {
+POSITIONS = {
     2: ("bottom", "top"),
     3: ("bottom", "right", "left"),
     4: ("bottom", "right", "top", "left"),
@@ -51,7 +51,7 @@ def places_at(view: View, customs: Customs, hands: Sequence[Sequence[str]] | Non
     speech, marks = customs.speech(view), customs.marks(view)
     played = _played_cards(view, customs.keeps_tricks)
     places = []
-    for step, position in enumerate(_POSITIONS[view.players]):
+    for step, position in enumerate(POSITIONS[view.players]):
         seat = ((view.seat or 0) + step) % view.players
         known = _known_cards(view, seat) if hands is None else hands[seat]
         places.append(

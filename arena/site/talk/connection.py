@@ -1,13 +1,11 @@
 """The WebSocket that a seated player keeps open to a room's talk."""
 
-import asyncio
 import contextlib
 import time
-from typing import Any
 
 import msgspec
 from limits import parse
-from litestar import WebSocket, websocket
+from litestar import websocket
 from litestar.di import NamedDependency
 from litestar.exceptions import WebSocketDisconnect
 from litestar.params import FromPath
@@ -21,16 +19,14 @@ from arena.service.talk_feed import News, TalkFeed
 from arena.service.talk_presence import Disconnected, Listener, connected
 from arena.site.errors import sentence_of
 from arena.site.identity import still_signed_in
+from arena.site.sockets import TRY_AGAIN, Socket, until_either_ends
 from arena.site.talk.frames import carry_out, read_frame
 
 NOT_SEATED = 4403
-TRY_AGAIN = 1013
 _LOOK_SECONDS = 5
 """How long a missed change notice can hold anything up."""
 _PING_SECONDS = 10
 _FRAMES_PER_PERSON = parse("1000/minute")
-
-_Socket = WebSocket[Any, Any, Any]
 
 
 class Refusal(Struct, frozen=True, tag="refused"):
@@ -45,7 +41,7 @@ class Ping(Struct, frozen=True, tag="ping"):
 
 @websocket("/tables/{table_id:str}/talk")
 async def talk(
-    socket: _Socket,
+    socket: Socket,
     table_id: FromPath[str],
     arena: NamedDependency[Arena],
     viewer: NamedDependency[Person | None],
@@ -57,7 +53,9 @@ async def talk(
         try:
             if viewer is not None:
                 async with connected(arena, viewer, table_id) as listener:
-                    await _converse(socket, arena, listener)
+                    await until_either_ends(
+                        _tell(socket, arena, listener), _hear(socket, arena, listener)
+                    )
         except (Forbidden, NotFound):
             pass
         except (Disconnected, TooMany):
@@ -65,19 +63,7 @@ async def talk(
         await socket.close(code)
 
 
-async def _converse(socket: _Socket, arena: Arena, listener: Listener) -> None:
-    """Until either direction ends or fails."""
-    tasks = [asyncio.create_task(way(socket, arena, listener)) for way in (_tell, _hear)]
-    try:
-        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-    finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
-    done.pop().result()
-
-
-async def _tell(socket: _Socket, arena: Arena, listener: Listener) -> None:
+async def _tell(socket: Socket, arena: Arena, listener: Listener) -> None:
     feed = TalkFeed(arena, listener)
     pinged_at = time.monotonic()
     with arena.changes.listening(*feed.topics) as changed:
@@ -93,7 +79,7 @@ async def _tell(socket: _Socket, arena: Arena, listener: Listener) -> None:
             await wait_for_change(changed, _LOOK_SECONDS)
 
 
-async def _hear(socket: _Socket, arena: Arena, listener: Listener) -> None:
+async def _hear(socket: Socket, arena: Arena, listener: Listener) -> None:
     while True:
         text = await socket.receive_text()
         arena.rates.spend(_FRAMES_PER_PERSON, "talk frame", listener.person.key)
@@ -109,5 +95,5 @@ async def _hear(socket: _Socket, arena: Arena, listener: Listener) -> None:
             await _send(socket, Refusal(getattr(frame, "id", None), sentence_of(error)))
 
 
-async def _send(socket: _Socket, frame: News | Refusal | Ping) -> None:
+async def _send(socket: Socket, frame: News | Refusal | Ping) -> None:
     await socket.send_text(msgspec.json.encode(frame).decode())

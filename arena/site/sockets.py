@@ -1,0 +1,23 @@
+"""What the site's WebSockets have in common."""
+
+import asyncio
+from collections.abc import Coroutine
+from typing import Any
+
+from litestar import WebSocket
+
+TRY_AGAIN = 1013
+
+Socket = WebSocket[Any, Any, Any]
+
+
+async def until_either_ends(*directions: Coroutine[Any, Any, None]) -> None:
+    """The first to end or to fail stops the other."""
+    tasks = [asyncio.create_task(direction) for direction in directions]
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+    done.pop().result()
