@@ -5,7 +5,7 @@ from sqlmodel import select
 from arena.competition.matchmaking import Candidate
 from arena.competition.ratings import first_rating
 from arena.service.ladder_pairing import deal_ranked
-from arena.service.running import play_stored
+from arena.service.running import finish
 from arena.store.entries import Append, append_entries
 from arena.store.ladders import find_ladder
 from arena.store.tables import BotRow, PlayerRow
@@ -26,8 +26,7 @@ async def ranked(arena, player_ids, loser=1, variant="truco-2p-15", ending="resi
         stored = deal_ranked(arena, session, find_ladder(session, variant), lineup)
         enter(stored.match, ending, loser)
         append_entries(session, [Append(stored.key, 1, entry) for entry in stored.match.entries])
-        return stored
+        assert finish(session, stored, arena.clock.now_ms())
+        return stored.match.id
 
-    stored = await arena.database.write(write)
-    assert await play_stored(arena, stored, [])
-    return stored.match.id
+    return await arena.database.write(write)
