@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 
 import pytest
-from arena.sdk.server import serving
 
 from arena.errors import StorageError
 from arena.games import get_variant
@@ -13,6 +12,7 @@ from arena.referee.dealing import new_seed
 from arena.referee.match import Match, new_id
 from arena.referee.ports import Answer
 from arena.sdk import Bot
+from arena.sdk.server import serving
 from arena.seats.remote import RemoteBot
 from arena.service import running
 from arena.service.auditing import audit
