@@ -6,7 +6,6 @@ import click
 
 from arena.cli import options, output
 from arena.cli.bot_access import explain_wait, line_to, parse_bot, secret_option
-from arena.competition.terms import DEFAULT_TURN_SECONDS, MAX_TURN_SECONDS, MIN_TURN_SECONDS
 from arena.workshop.checking import Check, Report, run_checklist
 
 _MARKS = {"passed": ("ok", "green"), "failed": ("FAIL", "red"), "skipped": ("skip", "yellow")}
@@ -16,13 +15,7 @@ _INDENT = " " * 6
 @click.command()
 @click.argument("seat")
 @secret_option
-@click.option(
-    "--turn-seconds",
-    type=options.Seconds(MIN_TURN_SECONDS, MAX_TURN_SECONDS),
-    default=DEFAULT_TURN_SECONDS,
-    show_default=True,
-    help="The bot's time for a turn.",
-)
+@options.turn_seconds
 @options.wake_seconds
 @options.as_json
 def check(

@@ -10,7 +10,6 @@ from msgspec import Struct
 
 from arena.cli import options, output
 from arena.cli.bot_access import explain_wait, parse_bot
-from arena.competition.terms import DEFAULT_TURN_SECONDS, MAX_TURN_SECONDS, MIN_TURN_SECONDS
 from arena.errors import ArenaError
 from arena.games import get_variant
 from arena.seats.addresses import Address
@@ -58,14 +57,8 @@ class Verdict(Struct):
     show_default=True,
     help="Stop here if neither has proved better.",
 )
-@click.option("--seed", metavar="S", help="Repeat the deals, and the bots' luck.")
-@click.option(
-    "--turn-seconds",
-    type=options.Seconds(MIN_TURN_SECONDS, MAX_TURN_SECONDS),
-    default=DEFAULT_TURN_SECONDS,
-    show_default=True,
-    help="A bot's time for a turn.",
-)
+@options.seed
+@options.turn_seconds
 @click.option("--cores", type=click.IntRange(1, 256), help="How many to use; all by default.")
 @options.wake_seconds
 @options.as_json

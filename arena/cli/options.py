@@ -11,6 +11,7 @@ import click
 from click.core import ParameterSource
 
 from arena import settings
+from arena.competition.terms import DEFAULT_TURN_SECONDS, MAX_TURN_SECONDS, MIN_TURN_SECONDS
 from arena.settings import DatabaseUrl
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -96,6 +97,14 @@ out = click.option(
     metavar="FILE",
     type=click.Path(path_type=Path, dir_okay=False),
     help="Write the matches' records here, as JSON Lines.",
+)
+seed = click.option("--seed", metavar="S", help="Repeat the deals, and the bots' luck.")
+turn_seconds = click.option(
+    "--turn-seconds",
+    type=Seconds(MIN_TURN_SECONDS, MAX_TURN_SECONDS),
+    default=DEFAULT_TURN_SECONDS,
+    show_default=True,
+    help="A bot's time for a turn.",
 )
 wake_seconds = click.option(
     "--wake-seconds",

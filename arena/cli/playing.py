@@ -1,7 +1,6 @@
 """`arena play`."""
 
 import asyncio
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,9 +8,9 @@ import click
 from msgspec import Struct
 
 from arena.cli import options, output
+from arena.cli.bot_access import explain_wait
 from arena.cli.records_file import records_file
 from arena.competition.intervals import wilson_interval
-from arena.competition.terms import DEFAULT_TURN_SECONDS, MAX_TURN_SECONDS, MIN_TURN_SECONDS
 from arena.errors import ArenaError
 from arena.games import Variant, get_variant
 from arena.protocol.messages import Description
@@ -21,8 +20,6 @@ from arena.referee.records import record_of
 from arena.seats.opening import bot_opener
 from arena.workshop.lineup import all_or_first_error, open_lineup, wake_for
 from arena.workshop.local_play import FaultSummary, Results, local_matches, play_all
-
-_QUIET_WAIT_SECONDS = 2.0
 
 
 class SideResult(Struct):
@@ -39,14 +36,8 @@ class SideResult(Struct):
 @click.argument("variant_name", metavar="VARIANT")
 @click.argument("seats", metavar="SEAT...", nargs=-1, required=True)
 @click.option("--matches", type=click.IntRange(1), default=1, help="How many to play.")
-@click.option("--seed", metavar="S", help="Repeat the deals, and the bots' luck.")
-@click.option(
-    "--turn-seconds",
-    type=options.Seconds(MIN_TURN_SECONDS, MAX_TURN_SECONDS),
-    default=DEFAULT_TURN_SECONDS,
-    show_default=True,
-    help="A bot's time for a turn.",
-)
+@options.seed
+@options.turn_seconds
 @options.out
 @click.option("--notes", is_flag=True, help="Put bots' notes and faults' causes in the records.")
 @options.at_once(64)
@@ -109,15 +100,11 @@ def play(
 
 
 async def _wake(variant: Variant, bot: Bot, place: str, seconds: float) -> Description:
-    """Somebody at a terminal is told what the wait is for."""
-    waking = asyncio.create_task(wake_for(variant, bot, place))
+    waiting = explain_wait(place, seconds)
     try:
-        answered, _ = await asyncio.wait([waking], timeout=_QUIET_WAIT_SECONDS)
-        if not answered and sys.stderr.isatty():
-            output.warn(f"{place}: waiting up to {seconds:g} s for it to answer")
-        return await waking
+        return await wake_for(variant, bot, place)
     finally:
-        waking.cancel()
+        waiting.cancel()
 
 
 def _by_side(variant: Variant, names: Sequence[str], results: Results) -> list[SideResult]:

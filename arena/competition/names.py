@@ -12,13 +12,13 @@ MAX_SLUG_LENGTH = 80
 
 _DIGEST_LENGTH = 8
 # These would turn round the text that follows a name on a page or in a terminal.
-_DIRECTION_CONTROLS = frozenset(map(chr, [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]))
+DIRECTION_CONTROLS = frozenset(map(chr, [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]))
 
 
 def clean_name(text: str) -> str:
     """The name in composed form with single spaces, or an error that says what is wrong with it."""
     for character in text.strip():
-        if unicodedata.category(character) in ("Cc", "Cs") or character in _DIRECTION_CONTROLS:
+        if unicodedata.category(character) in ("Cc", "Cs") or character in DIRECTION_CONTROLS:
             raise ArenaError(f"name holds a control character (U+{ord(character):04X})")
     name = " ".join(unicodedata.normalize("NFC", text).split())
     if not name_key(name):

@@ -9,8 +9,6 @@ from arena.competition.terms import Terms
 from arena.competition.timetable import round_closes, round_opens
 from arena.games import get_variant
 
-__all__ = ["PlannedFixture", "plan", "round_opens"]
-
 
 class PlannedFixture(Struct, frozen=True):
     """A fixture as its organiser sees it."""
@@ -28,17 +26,20 @@ def plan(terms: Terms) -> list[PlannedFixture]:
     """Every fixture of the league, in the order of `round_robin`."""
     sides = get_variant(terms.variant).sides
     fixtures = round_robin(len(terms.entrants), sides=sides, legs=terms.legs)
-    opens = {number: round_opens(terms.schedule, number) for number in {f.round for f in fixtures}}
-    schedule = terms.schedule
-    closes = {number: round_closes(schedule, number) if schedule else None for number in opens}
+    opens: dict[int, datetime] = {}
+    closes: dict[int, datetime] = {}
+    if terms.schedule is not None:
+        for number in {fixture.round for fixture in fixtures}:
+            opens[number] = round_opens(terms.schedule, number)
+            closes[number] = round_closes(terms.schedule, number)
     return [
         PlannedFixture(
             round=fixture.round,
             leg=fixture.leg,
             entrants=tuple(terms.entrants[index].name for index in fixture.entrants),
             matches=terms.matches_per_fixture,
-            opens=opens[fixture.round],
-            closes=closes[fixture.round],
+            opens=opens.get(fixture.round),
+            closes=closes.get(fixture.round),
         )
         for fixture in fixtures
     ]

@@ -10,9 +10,9 @@ from arena.competition.timetable import (
     SHORTEST_FOR_PEOPLE,
     Schedule,
     entries_close,
-    opening,
     parse_every,
     round_closes,
+    round_opens,
 )
 from arena.competition.toml_sections import Section, describe, nearest
 
@@ -34,9 +34,9 @@ def read_schedule(section: Section) -> Schedule:
 
 def check_schedule(section: Section, schedule: Schedule, rounds: int, *, for_people: bool) -> None:
     with section.placing("first_round"):
-        first = opening(schedule, 1)
+        first = round_opens(schedule, 1)
     with section.placing("every"):
-        opening(schedule, rounds)
+        round_opens(schedule, rounds)
     with section.placing("window" if schedule.window else "every"):
         round_closes(schedule, rounds)
     with section.placing("entries_close"):

@@ -61,14 +61,12 @@ def parse_every(text: str, key: str = "every") -> Spacing:
         raise ArenaError(f"{key} {text!r} is longer than the calendar") from None
 
 
-def round_opens(schedule: Schedule | None, round: int) -> datetime | None:
-    """When a round (from 1) opens, with the zone's offset at that moment; None if unscheduled.
+def round_opens(schedule: Schedule, round: int) -> datetime:
+    """When a round (from 1) opens, with the zone's offset at that moment.
 
     A local time that the clocks skip moves on by the length of the skip, for that round only
     (02:30 becomes 03:30). One that occurs twice means its first occurrence.
     """
-    if schedule is None:
-        return None
     zone = ZoneInfo(schedule.timezone)
     spacing = parse_every(schedule.every)
     first = schedule.first_round
@@ -86,26 +84,24 @@ def round_opens(schedule: Schedule | None, round: int) -> datetime | None:
     return local.replace(tzinfo=timezone(local.utcoffset() or timedelta()), fold=0)
 
 
-def opening(schedule: Schedule, round: int) -> datetime:
-    opens = round_opens(schedule, round)
-    assert opens is not None
-    return opens
-
-
 def round_closes(schedule: Schedule, round: int) -> datetime:
     if schedule.window is None:
-        return opening(schedule, round + 1)
-    return opening(Schedule(schedule.timezone, opening(schedule, round), schedule.window), 2)
+        return round_opens(schedule, round + 1)
+    return round_opens(
+        Schedule(schedule.timezone, round_opens(schedule, round), schedule.window), 2
+    )
 
 
 def entries_close(schedule: Schedule) -> datetime:
-    return opening(replace(schedule, first_round=schedule.entries_close or schedule.first_round), 1)
+    return round_opens(
+        replace(schedule, first_round=schedule.entries_close or schedule.first_round), 1
+    )
 
 
 def same_hour_after(moment: datetime, after: datetime, zone: str) -> datetime:
     """The first time later than `after` at which the zone's clocks read as they did at `moment`."""
     daily = Schedule(zone, moment, "1 day")
     day = max((after - moment).days, 0)
-    while (found := opening(daily, day + 1)) <= after:
+    while (found := round_opens(daily, day + 1)) <= after:
         day += 1
     return found

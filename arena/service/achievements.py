@@ -10,7 +10,8 @@ from arena.games import GAMES
 from arena.service import house
 from arena.service.context import Arena
 from arena.service.person import Person
-from arena.store.careers import ALL, HOUSE, PEOPLE, Career, load_career
+from arena.store.careers import ALL, PEOPLE, Career, load_career
+from arena.store.players import HOUSE
 from arena.store.tables import AchievementRow, MatchRow
 from arena.times import moment
 

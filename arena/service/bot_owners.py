@@ -26,7 +26,7 @@ _EXPORTED = (
 async def cut_off_bots(arena: Arena, owner: Person) -> None:
     """End the streams and connections that the store no longer allows."""
     for bot in await arena.database.read(lambda session: bots_of(session, owner.key)):
-        await announce(arena, bot.player_id)
+        announce(arena, bot.player_id)
 
 
 async def restore_bots(arena: Arena, owner: Person) -> None:

@@ -3,7 +3,6 @@
 import re
 import secrets
 from collections.abc import Callable
-from hashlib import sha256
 
 from limits import parse
 from msgspec import UNSET, Struct, UnsetType
@@ -21,6 +20,7 @@ from arena.service.context import Arena
 from arena.service.errors import Invalid, Refused, Unauthorized
 from arena.service.person import Person
 from arena.store.bots import bots_of, find_bot
+from arena.store.people import digest_of
 from arena.store.tables import BotRow, PlayerRow
 
 MAX_BOTS_PER_ACCOUNT = 10
@@ -88,7 +88,7 @@ async def submit_bot(arena: Arena, person: Person, name: str, address: str | Non
     arena.rates.check(NEW_BOTS_PER_ACCOUNT, "new bot", person.key)
     key, issued = await arena.database.write(write)
     arena.rates.spend(NEW_BOTS_PER_ACCOUNT, "new bot", person.key)
-    await announce(arena, key)
+    announce(arena, key)
     return issued
 
 
@@ -156,7 +156,7 @@ def want_check(row: BotRow, now: int) -> None:
 
 
 def hash_token(token: str) -> str:
-    return sha256(token.encode()).hexdigest()
+    return digest_of(token).hex()
 
 
 async def _change(
@@ -173,11 +173,11 @@ async def _change(
         return row.player_id, issued or IssuedBot(own_view(session, row, now), None, None)
 
     key, issued = await arena.database.write(write)
-    await announce(arena, key)
+    announce(arena, key)
     return issued
 
 
-async def announce(arena: Arena, key: int) -> None:
+def announce(arena: Arena, key: int) -> None:
     """Have the bot's connection, its stream and the checks take note of a change."""
     arena.changes.publish(bot_line_topic(key))
     arena.changes.publish(bot_topic(key))

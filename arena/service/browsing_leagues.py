@@ -10,7 +10,8 @@ from sqlalchemy import func, or_
 from sqlmodel import Session, col, select
 
 from arena.competition.standings import Meeting, Standing, rank
-from arena.competition.terms import EntryRule, Players, Schedule, Visibility
+from arena.competition.terms import EntryRule, Players, Visibility
+from arena.competition.timetable import Schedule
 from arena.service.browsing_entrants import (
     EntrantPlayer,
     EntrantStatus,

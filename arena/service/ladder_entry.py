@@ -10,6 +10,7 @@ from arena.service.bot_views import bot_row, variants_of
 from arena.service.context import Arena
 from arena.service.errors import Forbidden, NotFound, Refused
 from arena.service.person import Person, person_of, require_account, require_role
+from arena.service.profiles import player_row
 from arena.store import ladders
 from arena.store.people import find_person
 from arena.store.players import house_player
@@ -82,13 +83,6 @@ def ladder_row(session: Session, variant: str) -> LadderRow:
     row = ladders.find_ladder(session, variant)
     if row is None:
         raise NotFound(Phrase("there is no ladder for %(variant)s", variant=quoted(variant)))
-    return row
-
-
-def player_row(session: Session, player_id: str) -> PlayerRow:
-    row = session.exec(select(PlayerRow).where(PlayerRow.public_id == player_id)).first()
-    if row is None:
-        raise NotFound("there is no such player")
     return row
 
 

@@ -11,15 +11,15 @@ from sqlalchemy import func, tuple_
 from sqlmodel import Session, col, select
 
 from arena.competition.intervals import wilson_interval
-from arena.errors import Phrase
 from arena.service.bot_views import variants_of
 from arena.service.browsing_matches import MatchSummary, summarise_matches
 from arena.service.context import Arena
-from arena.service.errors import Invalid, NotFound
-from arena.service.ladder_entry import ladder_row, player_row
+from arena.service.errors import NotFound
+from arena.service.ladder_entry import ladder_row
 from arena.service.ladder_search import AWAY_MS
-from arena.service.paging import DEFAULT_LIMIT, MAX_LIMIT, Page, page_of
+from arena.service.paging import DEFAULT_LIMIT, Page, bad_cursor, check_limit, page_of
 from arena.service.person import Person
+from arena.service.profiles import player_row
 from arena.store import ladders
 from arena.store.bots import bots_of
 from arena.store.tables import (
@@ -41,7 +41,6 @@ Kind = Literal["person", "bot", "house"]
 CHART_POINTS = 120
 RIVALS = 50
 _LEADERS = 3
-_BAD_CURSOR = "cursor must be the `next` of an earlier page"
 
 
 class Rated(Struct, frozen=True):
@@ -131,8 +130,7 @@ async def get_standings(
     cursor: str | None = None,
     limit: int = DEFAULT_LIMIT,
 ) -> Page[Rung]:
-    if not 1 <= limit <= MAX_LIMIT:
-        raise Invalid(Phrase("limit must be from 1 to %(most)s", most=MAX_LIMIT))
+    check_limit(limit)
     return await arena.database.read(
         lambda session: _standings(session, ladder_row(session, variant), who, cursor, limit)
     )
@@ -272,9 +270,9 @@ def _read_cursor(cursor: str) -> tuple[int, float, int]:
         rank, rating, player = cursor.split("_")
         above, value, key = int(rank), float(rating), int(player)
     except ValueError:
-        raise Invalid(_BAD_CURSOR) from None
+        raise bad_cursor() from None
     if not (math.isfinite(value) and 0 <= above < 2**31 and 0 <= key < 2**31):
-        raise Invalid(_BAD_CURSOR)
+        raise bad_cursor()
     return above, value, key
 
 

@@ -13,7 +13,8 @@ from arena.service.errors import Invalid
 from arena.service.paging import DEFAULT_LIMIT
 from arena.service.person import Person
 from arena.service.profiles import Results, results_of
-from arena.store.careers import ALL, HOUSE, PEOPLE
+from arena.store.careers import ALL, PEOPLE
+from arena.store.players import HOUSE
 from arena.store.tables import PersonRow, PlayerRow, TallyRow
 
 MAX_RANK = 1000

@@ -10,7 +10,8 @@ from functools import partial
 from sqlmodel import Session
 
 from arena.competition.pairings import round_robin, seating
-from arena.competition.terms import Terms, changed_terms
+from arena.competition.term_changes import changed_terms
+from arena.competition.terms import Terms
 from arena.errors import ArenaError, StorageError
 from arena.games import get_variant
 from arena.referee.dealing import new_seed

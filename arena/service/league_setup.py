@@ -12,7 +12,7 @@ from sqlmodel import Session, col, select
 from arena.competition import schedule
 from arena.competition.pairings import Fixture, count_rounds, round_robin
 from arena.competition.terms import Entrant, Terms
-from arena.competition.timetable import entries_close, opening, round_closes
+from arena.competition.timetable import entries_close, round_closes, round_opens
 from arena.errors import ArenaError, Phrase
 from arena.games import get_variant
 from arena.service.changes import LEAGUES_TOPIC
@@ -125,7 +125,7 @@ def begin(session: Session, league: LeagueRow, now: int, actor_key: int | None =
         raise Refused(Phrase("the league needs at least %(count)s entrants", count=needed))
     rounds = range(1, _check_size(terms, len(sides)) + 1)
     if plan := terms.schedule:
-        windows = {n: (in_ms(opening(plan, n)), in_ms(round_closes(plan, n))) for n in rounds}
+        windows = {n: (in_ms(round_opens(plan, n)), in_ms(round_closes(plan, n))) for n in rounds}
     else:
         windows = dict.fromkeys(
             rounds, (now, now + UNSCHEDULED_WINDOW // timedelta(milliseconds=1))

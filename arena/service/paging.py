@@ -8,6 +8,7 @@ from msgspec import Struct
 from sqlmodel import Session
 from sqlmodel.sql.expression import SelectOfScalar
 
+from arena.errors import Phrase
 from arena.service.errors import Invalid
 
 DEFAULT_LIMIT = 50
@@ -37,13 +38,21 @@ def page_of(
 
     The query gives rows that have the key, or the keys themselves.
     """
-    if not 1 <= limit <= MAX_LIMIT:
-        raise Invalid(f"limit must be from 1 to {MAX_LIMIT}")
+    check_limit(limit)
     if cursor:
         if not re.fullmatch(r"[0-9]{1,9}", cursor):
-            raise Invalid("cursor must be the `next` of an earlier page")
+            raise bad_cursor()
         query = query.where(key > int(cursor) if ascending else key < int(cursor))
     rows = session.exec(query.order_by(key if ascending else key.desc()).limit(limit + 1)).all()
     rows, has_more = rows[:limit], len(rows) > limit
     following = str(getattr(rows[-1], key.key, rows[-1])) if has_more else None
     return Page(summarise(session, rows), following)
+
+
+def check_limit(limit: int) -> None:
+    if not 1 <= limit <= MAX_LIMIT:
+        raise Invalid(Phrase("limit must be from 1 to %(most)s", most=MAX_LIMIT))
+
+
+def bad_cursor() -> Invalid:
+    return Invalid("cursor must be the `next` of an earlier page")

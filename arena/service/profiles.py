@@ -13,7 +13,8 @@ from arena.service.browsing_matches import LeagueLink
 from arena.service.context import Arena
 from arena.service.errors import NotFound
 from arena.service.person import Person
-from arena.store.careers import ALL, HOUSE, PEOPLE, load_career
+from arena.store.careers import ALL, PEOPLE, load_career
+from arena.store.players import HOUSE, find_player
 from arena.store.tables import EntrantRow, LeagueRow, PersonRow, PlayerRow, TallyRow
 from arena.times import moment
 
@@ -49,12 +50,17 @@ class Profile(Struct, frozen=True):
 
 async def get_profile(arena: Arena, viewer: Person | None, player_id: str) -> Profile:
     def read(session: Session) -> Profile:
-        player = session.exec(select(PlayerRow).where(PlayerRow.public_id == player_id)).first()
-        if player is None:
-            raise NotFound("there is no such player")
+        player = player_row(session, player_id)
         return profile_of(session, player, is_own=viewer is not None and viewer.key == player.id)
 
     return await arena.database.read(read)
+
+
+def player_row(session: Session, player_id: str) -> PlayerRow:
+    row = find_player(session, player_id)
+    if row is None:
+        raise NotFound("there is no such player")
+    return row
 
 
 def profile_of(session: Session, player: PlayerRow, *, is_own: bool) -> Profile:

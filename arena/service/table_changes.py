@@ -20,7 +20,6 @@ from arena.store.tables import ChairRow, MatchRow, SeatRow, TableRow
 
 _CHANGES_PER_PERSON = parse("120/minute")
 
-# Returns the key of the match that it dealt, if it dealt one.
 _Change = Callable[[Session, TableRow], None]
 
 

@@ -48,7 +48,7 @@ class Table(Struct, frozen=True):
     key: int
     id: str
     kind: str
-    """`computer` or `room`."""
+    """`room`, `computer`, `challenge`, `ranked` or `fixture`."""
     code: str | None
     terms: TableTerms
     phase: Phase

@@ -6,6 +6,7 @@ from limits import parse
 from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
+from arena.competition.names import DIRECTION_CONTROLS
 from arena.errors import Phrase
 from arena.service.context import Arena
 from arena.service.errors import Invalid
@@ -31,7 +32,6 @@ PHRASES = (
 """Their wording is in talk/panel.html."""
 
 _LINES_PER_PERSON = parse("15 per 30 seconds")
-_DIRECTION_CONTROLS = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
 
 
 async def say(arena: Arena, listener: Listener, line_id: str, text: str) -> None:
@@ -52,7 +52,7 @@ def _clean_line(text: str) -> str:
         character
         for character in spaced
         if unicodedata.category(character) not in ("Cc", "Cs")
-        and character not in _DIRECTION_CONTROLS
+        and character not in DIRECTION_CONTROLS
     ).strip()
     if all(unicodedata.category(character) in ("Cf", "Zs") for character in line):
         raise Invalid("write something first")

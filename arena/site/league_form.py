@@ -7,8 +7,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from arena.competition.names import MAX_NAME_LENGTH
-from arena.competition.terms import Schedule, Terms
-from arena.competition.timetable import SHORTEST_FOR_PEOPLE, parse_every
+from arena.competition.terms import Terms
+from arena.competition.timetable import SHORTEST_FOR_PEOPLE, Schedule, parse_every
 from arena.errors import Phrase
 from arena.service.errors import Invalid
 from arena.service.league_terms import checked_terms

@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
 from litestar import MediaType, Response
 from markupsafe import Markup
 
-from arena.competition.timetable import opening
+from arena.competition.timetable import round_opens
 from arena.games import get_variant
 from arena.shipped import WEB
 from arena.site import i18n, local_times, wording
@@ -64,7 +64,7 @@ def environment() -> Environment:
     jinja.globals.update(viewer=current_viewer, viewer_notices=notices.get)
     jinja.filters.update(
         ago=i18n.ago,
-        first_opening=lambda schedule: opening(schedule, 1),
+        first_opening=lambda schedule: round_opens(schedule, 1),
         for_field=local_times.for_field,
         in_utc=i18n.in_utc,
         in_zone=local_times.in_zone,

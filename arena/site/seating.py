@@ -7,7 +7,7 @@ from msgspec import Struct
 from arena.referee.records import Record
 from arena.service.browsing_matches import MatchSummary
 from arena.site.i18n import _, pgettext
-from arena.store.careers import HOUSE
+from arena.store.players import HOUSE
 
 # Trees of the pampas. "easy (2) takes the trick" is no way to talk at a table.
 _COMPUTER_NAMES = ("Aromo", "Ceibo", "Tala", "Ombú")

@@ -9,8 +9,6 @@ from arena.store.tables import AchievementRow, CareerMatchRow, FigureRow, TallyR
 ALL = "all"
 PEOPLE = "people"
 OTHER_BOTS = "bots"
-HOUSE = "house-"
-"""Followed by a level, it is that house bot's id."""
 
 
 class Career(Struct):

@@ -245,10 +245,6 @@ def faults_by_seat(match: Match) -> Counter[int]:
     return Counter(entry.seat for entry in match.entries if entry.fault is not None)
 
 
-def end_match(session: Session, stored: StoredMatch, now: int) -> bool:
-    return bool(end_matches(session, [stored], now))
-
-
 def end_matches(session: Session, matches: Sequence[StoredMatch], now: int) -> list[StoredMatch]:
     """Store outcomes. Left out, unchanged, is any that is stored or that another runner has."""
     connection = session.connection()

@@ -5,6 +5,9 @@ from sqlmodel import Session, select
 from arena.referee.match import Player
 from arena.store.tables import PlayerRow
 
+HOUSE = "house-"
+"""Followed by a level, it is that house bot's id."""
+
 
 def as_player(row: PlayerRow, version: str | None, luck: int) -> Player:
     return Player(
@@ -16,10 +19,14 @@ def as_player(row: PlayerRow, version: str | None, luck: int) -> Player:
     )
 
 
+def find_player(session: Session, public_id: str) -> PlayerRow | None:
+    return session.exec(select(PlayerRow).where(PlayerRow.public_id == public_id)).first()
+
+
 def house_player(session: Session, name: str) -> PlayerRow:
     """A house bot's row, made when it first plays. Its id is the same on every server."""
-    public_id = f"house-{name}"
-    row = session.exec(select(PlayerRow).where(PlayerRow.public_id == public_id)).first()
+    public_id = HOUSE + name
+    row = find_player(session, public_id)
     if row is None:
         row = PlayerRow(public_id=public_id, kind="house", name=name)
         session.add(row)

@@ -1,7 +1,7 @@
 """Matches between bots with no server, under the same referee as on one."""
 
 import asyncio
-from collections import Counter, deque
+from collections import deque
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from hashlib import sha256
 
@@ -28,7 +28,6 @@ class Results:
     def __init__(self, variant: Variant) -> None:
         self.matches = 0
         self.won = [0] * variant.sides
-        self.left: Counter[int] = Counter()
         self.faults: dict[tuple[int, str], FaultSummary] = {}
 
     def add(self, match: Match) -> None:
@@ -36,8 +35,6 @@ class Results:
         self.matches += 1
         for side, place in enumerate(match.outcome.places):
             self.won[side] += place == 1
-        if match.outcome.left is not None:
-            self.left[match.outcome.left] += 1
         for entry in match.entries:
             if entry.fault is not None:
                 fresh = FaultSummary(entry.seat, entry.fault, 0, entry.note or "")

@@ -4,8 +4,9 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from arena.competition.schedule import plan, round_opens
-from arena.competition.terms import Entrant, Schedule, Terms, read_terms
+from arena.competition.schedule import plan
+from arena.competition.terms import Entrant, Terms, read_terms
+from arena.competition.timetable import Schedule, round_opens
 
 
 def madrid(first_round, every):

@@ -4,7 +4,9 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from arena.competition.terms import Entrant, Schedule, Terms, changed_terms, parse_terms, read_terms
+from arena.competition.term_changes import changed_terms
+from arena.competition.terms import Entrant, Terms, parse_terms, read_terms
+from arena.competition.timetable import Schedule
 from arena.errors import ArenaError
 
 SAMPLE = Path(__file__).with_name("league.toml").read_text(encoding="utf-8")

@@ -13,12 +13,13 @@ from arena.service.api_tokens import create_token
 from arena.service.bot_submission import submit_bot
 from arena.service.bot_views import bot_row
 from arena.service.feeds import open_feed
-from arena.service.ladder_entry import player_row, prepare_ladders, set_enrolled
+from arena.service.ladder_entry import prepare_ladders, set_enrolled
 from arena.service.ladder_pairing import deal_ranked
 from arena.service.league_outages import note_pulse
 from arena.service.league_runs import run_league
 from arena.service.moves import make_move, resign
 from arena.service.my_fixtures import replace_calendar
+from arena.service.profiles import player_row
 from arena.service.running import play_stored
 from arena.service.table_opening import open_room
 from arena.service.table_views import TableTerms, get_table

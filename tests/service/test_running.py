@@ -8,7 +8,7 @@ from arena.referee.match import Entry
 from arena.service.context import open_arena
 from arena.service.running import play_stored
 from arena.store.entries import MAX_APPENDS, Append, read_entries
-from arena.store.matches import Sitter, add_match, claim_match, end_match, find_match
+from arena.store.matches import Sitter, add_match, claim_match, end_matches, find_match
 from arena.store.tables import PlayerRow
 from tests.bots import new_match
 from tests.referee.scenes import bot_seat
@@ -80,7 +80,7 @@ async def test_a_superseded_runner_cannot_store_a_result(arena):
     old = await dealt(arena)
     await claimed(arena, old)
     old.match.apply(Entry(1, "resigned", 0, 1))
-    assert not await arena.database.write(lambda session: end_match(session, old, 3))
+    assert not await arena.database.write(lambda session: end_matches(session, [old], 3))
     row = await arena.database.read(lambda session: find_match(session, old.match.id))
     assert row.finished_at is None
 

@@ -14,7 +14,7 @@ from arena.referee.ports import Answer
 from arena.service.context import open_arena
 from arena.service.league_runs import run_league
 from arena.store.entries import Append, append_entries
-from arena.store.matches import Sitter, add_match, end_match
+from arena.store.matches import Sitter, add_match, end_matches
 from arena.store.tables import PlayerRow
 
 
@@ -73,7 +73,7 @@ async def store_progress(arena, stored):
         for entry in stored.match.entries:
             append_entries(session, [Append(stored.key, stored.attempt, entry)])
         if stored.match.outcome is not None:
-            end_match(session, stored, arena.clock.now_ms())
+            end_matches(session, [stored], arena.clock.now_ms())
 
     await arena.database.write(write)
 

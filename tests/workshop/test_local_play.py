@@ -48,7 +48,7 @@ async def test_results_count_wins_departures_and_faults():
     late = bot_seat(lambda turn: Answer(fault="late", note="slow"))
     async for match in play_all(matches(4), [bot_seat(), late], 2):
         results.add(match)
-    assert (results.matches, results.won, results.left) == (4, [4, 0], {1: 4})
+    assert (results.matches, results.won) == (4, [4, 0])
     assert list(results.faults.values()) == [FaultSummary(1, "late", 12, "slow")]
 
 
