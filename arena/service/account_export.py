@@ -39,17 +39,20 @@ def _person(session: Session, person: Person) -> object:
 
 
 def _sessions(session: Session, person: Person) -> object:
-    rows = session.exec(select(SessionRow).where(SessionRow.player_id == person.key))
+    own = select(SessionRow).where(SessionRow.player_id == person.key)
+    rows = session.exec(own.order_by(col(SessionRow.created_at)))
     return [{"created_at": moment(r.created_at), "expires_at": moment(r.expires_at)} for r in rows]
 
 
 def _tables_hosted(session: Session, person: Person) -> object:
-    rows = session.exec(select(TableRow).where(TableRow.host_id == person.key))
+    own = select(TableRow).where(TableRow.host_id == person.key)
+    rows = session.exec(own.order_by(col(TableRow.id)))
     return [{"kind": r.kind, "variant": r.variant, "opened_at": moment(r.created_at)} for r in rows]
 
 
 def _chat(session: Session, person: Person) -> object:
-    rows = session.exec(select(ChatLineRow).where(ChatLineRow.player_id == person.key))
+    own = select(ChatLineRow).where(ChatLineRow.player_id == person.key)
+    rows = session.exec(own.order_by(col(ChatLineRow.id)))
     return [{"at": moment(r.at_ms), "text": r.text, "phrase": r.phrase} for r in rows]
 
 

@@ -65,7 +65,7 @@ async def bot_results(arena: Arena, name: str) -> list[BotResult]:
             select(BotResultRow, PlayerRow.name)
             .outerjoin(PlayerRow, col(PlayerRow.public_id) == BotResultRow.opponent)
             .where(BotResultRow.bot_id == bot_row(session, name).player_id)
-            .order_by(col(BotResultRow.last_at).desc())
+            .order_by(col(BotResultRow.last_at).desc(), *BotResultRow.__table__.primary_key)
             .limit(_MAX_RESULT_ROWS)
         )
         return [

@@ -133,6 +133,7 @@ async def my_down_bots(arena: Arena, person: Person) -> list[str]:
         .join(BotRow, col(BotRow.player_id) == PlayerRow.id)
         .where(BotRow.owner_id == person.key, col(BotRow.down_since).is_not(None))
         .where(col(BotRow.retired_at).is_(None), ~col(BotRow.paused))
+        .order_by(col(BotRow.player_id))
     )
     return await arena.database.read(lambda session: list(session.exec(query)))
 

@@ -124,7 +124,7 @@ async def get_league(arena: Arena, slug: str, viewer: Person | None = None) -> L
         latest = session.exec(
             select(MatchRow)
             .where(MatchRow.league_id == row.id, col(MatchRow.finished_at).is_not(None))
-            .order_by(col(MatchRow.finished_at).desc())
+            .order_by(col(MatchRow.finished_at).desc(), col(MatchRow.id).desc())
             .limit(_LATEST_MATCHES)
         ).all()
         return League(

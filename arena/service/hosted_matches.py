@@ -53,7 +53,7 @@ def add_hosted_match(
 
 async def queued_matches(arena: Arena) -> Sequence[int]:
     queued = select(MatchRow.id).where(col(MatchRow.finished_at).is_(None), MatchRow.queued)
-    return await arena.database.read(lambda session: session.exec(queued).all())
+    return await arena.database.read(lambda session: sorted(session.exec(queued)))
 
 
 async def run_hosted_match(arena: Arena, match_key: int) -> None:

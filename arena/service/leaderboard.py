@@ -65,7 +65,8 @@ async def get_leaderboard(
         .where(TallyRow.game == game, TallyRow.against == against)
         .where(col(PersonRow.suspended_at).is_(None))
     )
-    best_first = col(TallyRow.won).desc(), col(TallyRow.won_at).desc()
+    # Partners win at the same moment.
+    best_first = [col(key).desc() for key in (TallyRow.won, TallyRow.won_at, TallyRow.player_id)]
 
     def read(session: Session) -> Leaderboard:
         ranks: dict[int, int] = {}

@@ -32,7 +32,7 @@ async def take_due_fixtures(arena: Arena) -> list[int]:
                 # It goes on taking entries, and its organiser can start it or move its dates.
                 league.entries_close_at = None
                 log_event(session, league.id, "not-started", now, {"cause": str(error)})
-        due = fixtures.order_by(col(FixtureRow.due_at)).limit(_FIXTURES_AT_ONCE)
+        due = fixtures.order_by(col(FixtureRow.due_at), col(FixtureRow.id)).limit(_FIXTURES_AT_ONCE)
         keys = list(session.exec(due.with_for_update()))
         session.exec(
             update(FixtureRow).where(col(FixtureRow.id).in_(keys)).values(due_at=now + _LEASE_MS)

@@ -100,7 +100,8 @@ async def record_lines(
 
 def exported_leagues(session: Session, person: Person) -> object:
     """For a person's own export: what they organise, and what is kept of them as an entrant."""
-    organised = session.exec(select(LeagueRow).where(LeagueRow.organiser_id == person.key))
+    own = select(LeagueRow).where(LeagueRow.organiser_id == person.key)
+    organised = session.exec(own.order_by(col(LeagueRow.id)))
     entries = []
     for entrant in session.exec(entrants_of(person).order_by(col(EntrantRow.id))).all():
         league = session.get_one(LeagueRow, entrant.league_id)

@@ -113,13 +113,14 @@ async def my_calls(arena: Arena, person: Person) -> list[Call]:
         .join(LeagueRow)
         .where(~col(FixtureRow.done), col(LeagueRow.paused_at).is_(None))
         .where(or_(is_time, col(FixtureRow.id).in_(awaited)))
+        .order_by(_WHEN, col(FixtureRow.id))
     )
 
     def read(session: Session) -> list[Call]:
         if begun := _matches_begun(session, person):
             return begun
         calls = []
-        for row in session.exec(calling.order_by(_WHEN).limit(_MOST_CALLS)).all():
+        for row in session.exec(calling.limit(_MOST_CALLS)).all():
             present, league = (
                 present_at(session, row, now),
                 session.get_one(LeagueRow, row.league_id),
@@ -152,7 +153,7 @@ async def read_calendar(arena: Arena, secret: str) -> list[Appointment]:
             or_(~col(FixtureRow.done), col(FixtureRow.closes_at) > now - _CALENDAR_KEEPS_MS)
         )
         rows = session.exec(
-            recent.order_by(col(FixtureRow.done), _WHEN).limit(MAX_IN_CALENDAR)
+            recent.order_by(col(FixtureRow.done), _WHEN, col(FixtureRow.id)).limit(MAX_IN_CALENDAR)
         ).all()
         events = (
             select(LeagueEventRow.league_id, func.count())

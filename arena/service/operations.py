@@ -90,7 +90,7 @@ def _failing_bots(session: Session, since: int) -> list[FailingBot]:
     is_failing = col(BotRow.down_since).is_not(None) | col(BotRow.player_id).in_(faults)
     bots = sorted(
         session.exec(select(BotRow).where(is_failing, col(BotRow.retired_at).is_(None))),
-        key=lambda bot: (-(bot.down_since or 0), -faults[bot.player_id].total()),
+        key=lambda bot: (-(bot.down_since or 0), -faults[bot.player_id].total(), bot.player_id),
     )
     return [
         FailingBot(
@@ -106,7 +106,7 @@ def _set_aside(session: Session) -> list[SetAside]:
     rows = session.exec(
         select(MatchRow, SetAsideRow.at_ms, SetAsideRow.cause)
         .join(SetAsideRow)
-        .order_by(col(SetAsideRow.at_ms).desc())
+        .order_by(col(SetAsideRow.at_ms).desc(), col(SetAsideRow.match_id).desc())
         .limit(_MAX_ROWS)
     ).all()
     summaries = summarise_matches(session, [match for match, _, _ in rows])
