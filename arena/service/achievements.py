@@ -4,16 +4,24 @@ from collections.abc import Callable
 from datetime import datetime
 
 from msgspec import Struct
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from arena.games import GAMES
 from arena.service import house
 from arena.service.context import Arena
 from arena.service.person import Person
-from arena.store.careers import ALL, PEOPLE, Career, load_career
+from arena.store.careers import ALL, PEOPLE, Career
 from arena.store.players import HOUSE
 from arena.store.tables import AchievementRow, MatchRow
 from arena.times import moment
+
+_EARNED_IN = (
+    select(AchievementRow.name, MatchRow.finished_at)
+    .join(MatchRow)
+    .where(AchievementRow.player_id == bindparam("player_key"))
+    .where(MatchRow.public_id == bindparam("match_id"))
+)
 
 
 class Achievement(Struct, frozen=True):
@@ -37,7 +45,11 @@ class _Rule(Struct, frozen=True):
 
 
 def _figure(game: str, name: str, goal: int = 1) -> _Rule:
-    return _Rule(game, goal, lambda career: career.figure(game, name).value)
+    def total(career: Career) -> int:
+        row = career.figures.get((game, name))
+        return 0 if row is None else row.value
+
+    return _Rule(game, goal, total)
 
 
 # The names are stored, and web/templates/profiles/_achievements.html has the words for each.
@@ -96,11 +108,12 @@ def achievements_of(session: Session, career: Career, *, is_own: bool) -> list[A
 
 async def earned_in(arena: Arena, person: Person | None, match_id: str) -> list[Achievement]:
     """What a match earned them. Nothing until its result is stored, just after its last move."""
-
-    def read(session: Session) -> list[Achievement]:
-        if person is None:
-            return []
-        own = achievements_of(session, load_career(session, person.key), is_own=True)
-        return [achievement for achievement in own if achievement.match_id == match_id]
-
-    return await arena.database.read(read)
+    if person is None:
+        return []
+    rows = await arena.database.glance(_EARNED_IN, player_key=person.key, match_id=match_id)
+    earned = {name: moment(finished_at) for name, finished_at in rows}
+    return [
+        Achievement(name, rule.game, rule.goal, rule.goal, earned[name], match_id)
+        for name, rule in RULES.items()
+        if name in earned
+    ]

@@ -51,9 +51,10 @@ class MatchFeed:
         self.topic = match_topic(stored.key)
         self.resumed_at = stored.resumed_at
         """When people's clocks were last started afresh, which brings no moment."""
+        self.is_finished = stored.finished_at is not None
+        """Whether its result is stored, which comes just after its last moment."""
         self._arena = arena
         self._key = stored.key
-        self._is_finished = stored.finished_at is not None
         self._match = Match(known.id, known.variant, known.seed, known.players)
         self._past_hands: tuple[View, ...] = ()
         self._indexes = itertools.count()
@@ -65,12 +66,8 @@ class MatchFeed:
         """What has happened since the last call. Listen to `topic` to know when to ask."""
         self.earlier = []
         progress = await progress_of(self._arena.database, self._key, self.latest.number)
-        self.resumed_at, self._is_finished = progress.resumed_at, progress.is_finished
+        self.resumed_at, self.is_finished = progress.resumed_at, progress.is_finished
         return self._take(progress.entries)
-
-    @property
-    def is_in_play(self) -> bool:
-        return self._match.outcome is None and not self._is_finished
 
     def time_left_ms(self) -> int | None:
         """For the person who is to act now. None if no person's clock is running."""

@@ -2,31 +2,38 @@
 
 import math
 import time
+from bisect import bisect_right
 
 from limits import RateLimitItem
-from limits.storage import MemoryStorage
-from limits.strategies import MovingWindowRateLimiter
 
 from arena.errors import Phrase
 from arena.service.errors import TooMany
 
+_SWEEP_SECONDS = 60
+
 
 class Rates:
+    """Moving windows. The library's own store goes through every key a hundred times a second."""
+
     def __init__(self) -> None:
-        self._limiter = MovingWindowRateLimiter(MemoryStorage())
+        self._uses: dict[str, list[float]] = {}
+        """When each use stops counting, in order."""
+        self._swept_at = time.monotonic()
 
     def spend(self, limit: RateLimitItem, what: str, who: object) -> None:
         """Count one use of `what` by `who`, or raise `TooMany`."""
-        if not self._limiter.hit(limit, what, str(who)):
-            raise self._refusal(limit, what, who)
+        self.check(limit, what, who)
+        now = time.monotonic()
+        self._uses.setdefault(limit.key_for(what, str(who)), []).append(now + limit.get_expiry())
+        if now - self._swept_at >= _SWEEP_SECONDS:
+            self._swept_at = now
+            self._uses = {key: uses for key, uses in self._uses.items() if uses and uses[-1] > now}
 
     def check(self, limit: RateLimitItem, what: str, who: object) -> None:
         """Raise `TooMany` if nothing is left, and count nothing. For limits on failures."""
-        if not self._limiter.test(limit, what, str(who)):
-            raise self._refusal(limit, what, who)
-
-    def _refusal(self, limit: RateLimitItem, what: str, who: object) -> TooMany:
-        reset = self._limiter.get_window_stats(limit, what, str(who)).reset_time
-        seconds = max(math.ceil(reset - time.time()), 1)
-        message = Phrase("that is too often: try again in %(seconds)s s", seconds=seconds)
-        return TooMany(message, seconds)
+        now, uses = time.monotonic(), self._uses.get(limit.key_for(what, str(who)), [])
+        del uses[: bisect_right(uses, now)]
+        if len(uses) >= limit.amount:
+            seconds = math.ceil(uses[0] - now) if uses else limit.get_expiry()
+            message = Phrase("that is too often: try again in %(seconds)s s", seconds=seconds)
+            raise TooMany(message, seconds)

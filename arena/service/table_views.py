@@ -133,10 +133,13 @@ def table_row(session: Session, table_id: str, *, to_change: bool = False) -> Ta
 
 
 def phase_of(session: Session, row: TableRow) -> Phase:
+    return _phase(row, card_tables.latest_match(session, row.id))
+
+
+def _phase(row: TableRow, match: MatchRow | None) -> Phase:
     if row.closed_at is not None:
         return "closed"
-    match = None if row.gathering else card_tables.latest_match(session, row.id)
-    if match is None:
+    if match is None or row.gathering:
         return "gathering"
     return "playing" if match.finished_at is None else "over"
 
@@ -157,7 +160,7 @@ def table_as_seen(session: Session, row: TableRow, person: Person | None) -> Tab
         kind=row.kind,
         code=row.code,
         terms=TableTerms(row.variant, row.level, turn_seconds, row.listed),
-        phase=phase_of(session, row),
+        phase=_phase(row, match),
         host_id=None if host is None else host.public_id,
         host_name=None if host is None else host.name,
         chairs=chairs,

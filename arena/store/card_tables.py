@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import delete, func
+from sqlalchemy import bindparam, delete, func
 from sqlmodel import Session, col, select
 
 from arena.store.tables import (
@@ -15,10 +15,25 @@ from arena.store.tables import (
     VoiceSignalRow,
 )
 
+# Built once: every browser at a table asks these at each change, and building costs most of it.
+_TABLE = select(TableRow).where(TableRow.public_id == bindparam("id"))
+_TABLE_TO_CHANGE = _TABLE.with_for_update()
+_CHAIRS = (
+    select(ChairRow, PlayerRow)
+    .join(PlayerRow)
+    .where(ChairRow.table_id == bindparam("key"))
+    .order_by(col(ChairRow.seat))
+)
+_LATEST_MATCH = (
+    select(MatchRow)
+    .where(MatchRow.table_id == bindparam("key"))
+    .order_by(col(MatchRow.id).desc())
+    .limit(1)
+)
+
 
 def find_table(session: Session, public_id: str, *, to_change: bool = False) -> TableRow | None:
-    query = select(TableRow).where(TableRow.public_id == public_id)
-    return session.exec(query.with_for_update() if to_change else query).first()
+    return session.exec(_TABLE_TO_CHANGE if to_change else _TABLE, params={"id": public_id}).first()
 
 
 def find_room(session: Session, code: str) -> TableRow | None:
@@ -26,12 +41,7 @@ def find_room(session: Session, code: str) -> TableRow | None:
 
 
 def chairs_of(session: Session, table_key: int) -> Sequence[tuple[ChairRow, PlayerRow]]:
-    return session.exec(
-        select(ChairRow, PlayerRow)
-        .join(PlayerRow)
-        .where(ChairRow.table_id == table_key)
-        .order_by(col(ChairRow.seat))
-    ).all()
+    return session.exec(_CHAIRS, params={"key": table_key}).all()
 
 
 def chair_of(session: Session, table_key: int, player_key: int) -> ChairRow | None:
@@ -41,12 +51,7 @@ def chair_of(session: Session, table_key: int, player_key: int) -> ChairRow | No
 
 
 def latest_match(session: Session, table_key: int) -> MatchRow | None:
-    return session.exec(
-        select(MatchRow)
-        .where(MatchRow.table_id == table_key)
-        .order_by(col(MatchRow.id).desc())
-        .limit(1)
-    ).first()
+    return session.exec(_LATEST_MATCH, params={"key": table_key}).first()
 
 
 def open_tables_of(session: Session, player_key: int) -> Sequence[TableRow]:

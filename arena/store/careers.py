@@ -1,7 +1,7 @@
 """All the running totals of one player, read and written together."""
 
 from msgspec import Struct
-from sqlalchemy import delete
+from sqlalchemy import bindparam, delete
 from sqlmodel import Session, col, select
 
 from arena.store.tables import AchievementRow, CareerMatchRow, FigureRow, TallyRow
@@ -9,6 +9,10 @@ from arena.store.tables import AchievementRow, CareerMatchRow, FigureRow, TallyR
 ALL = "all"
 PEOPLE = "people"
 OTHER_BOTS = "bots"
+
+_TALLIES = select(TallyRow).where(TallyRow.player_id == bindparam("key"))
+_FIGURES = select(FigureRow).where(FigureRow.player_id == bindparam("key"))
+_ACHIEVEMENTS = select(AchievementRow).where(AchievementRow.player_id == bindparam("key"))
 
 
 class Career(Struct):
@@ -33,9 +37,9 @@ class Career(Struct):
 
 
 def load_career(session: Session, key: int) -> Career:
-    tallies = session.exec(select(TallyRow).where(TallyRow.player_id == key))
-    figures = session.exec(select(FigureRow).where(FigureRow.player_id == key))
-    earned = session.exec(select(AchievementRow).where(AchievementRow.player_id == key))
+    tallies = session.exec(_TALLIES, params={"key": key})
+    figures = session.exec(_FIGURES, params={"key": key})
+    earned = session.exec(_ACHIEVEMENTS, params={"key": key})
     return Career(
         key,
         {(row.game, row.against): row for row in tallies},

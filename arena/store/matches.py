@@ -40,6 +40,13 @@ _QUEUE_MATCHES = (
 _END_SEATS = update(_SEAT).where(
     _SEAT.c.match_id == bindparam("key"), _SEAT.c.seat == bindparam("number")
 )
+_FIND_MATCH = select(MatchRow).where(MatchRow.public_id == bindparam("id"))
+_SEATED = (
+    select(SeatRow, PlayerRow)
+    .join(PlayerRow)
+    .where(SeatRow.match_id == bindparam("key"))
+    .order_by(col(SeatRow.seat))
+)
 
 
 class Unplayable(ArenaError):
@@ -157,17 +164,12 @@ def _as_stored(new: NewMatch, key: int, now: int) -> StoredMatch:
 
 
 def find_match(session: Session, public_id: str) -> MatchRow | None:
-    return session.exec(select(MatchRow).where(MatchRow.public_id == public_id)).first()
+    return session.exec(_FIND_MATCH, params={"id": public_id}).first()
 
 
 def load_match(session: Session, row: MatchRow, entries: list[Entry] | None = None) -> StoredMatch:
     """With `entries` in place of its log, if they are given. Raises `Unplayable`."""
-    seats = session.exec(
-        select(SeatRow, PlayerRow)
-        .join(PlayerRow)
-        .where(SeatRow.match_id == row.id)
-        .order_by(col(SeatRow.seat))
-    ).all()
+    seats = session.exec(_SEATED, params={"key": row.id}).all()
     players = [as_player(player, seat.version, seat.luck) for seat, player in seats]
     entries = read_entries(session, row.id) if entries is None else entries
     return StoredMatch(

@@ -87,7 +87,7 @@ class TableFollower:
         # league's onlooker can lose the right to see it.
         if framer and table and (table.my_seat is not None or table.fixture is None):
             frames = framer.frames(await framer.feed.advance(), table)
-            if framer.feed.is_in_play:
+            if not framer.feed.is_finished:
                 return frames
         return await self._with_table_afresh(frames)
 
@@ -108,7 +108,8 @@ class TableFollower:
         if table.phase == "over" and table != was:
             is_news = bool(frames) or (was is not None and was.phase != "over")
             earned = await earned_in(self._arena, self._viewer, table.match_id)
-            rating = await rating_of_match(self._arena, table.match_id)
+            is_ranked = table.kind == "ranked"
+            rating = await rating_of_match(self._arena, table.match_id) if is_ranked else None
             frames.append(self._framer.result(table, earned, rating, is_news=is_news))
         elif not frames and table != was:
             frames.append(self._framer.still(table, self._lead))

@@ -76,7 +76,8 @@ async def _send(arena: Arena, socket: Socket, follower: Follower, rest_seconds: 
                     await socket.send_text(msgspec.json.encode({"frames": frames}).decode())
                     sent_at = now()
                 if follower.topics == topics:
-                    await asyncio.sleep(rest_seconds)
+                    if rest_seconds:
+                        await asyncio.sleep(rest_seconds)
                     await wait_for_change(changed, HEARTBEAT_SECONDS)
 
 
