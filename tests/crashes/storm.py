@@ -15,9 +15,12 @@ from tests.crashes.cluster import cluster_in, said
 from tests.postgres import running_postgres
 
 BOT = """
+import asyncio, os
 from arena.sdk import Bot
 
-def decide(turn):
+async def decide(turn):
+    if os.path.exists("dawdle"):
+        await asyncio.sleep(0.2)
     return turn.legal_actions[turn.luck % len(turn.legal_actions)]
 
 bot = Bot(decide, max_batch=64, max_calls={max_calls})
@@ -55,13 +58,12 @@ class Storm:
         self.handovers = []
         """For each worker that was killed or paused, the seconds until all its matches moved on."""
 
-    def run(self, blows):
-        """Spreads the blows over the league, and returns once it has ended."""
-        for number, blow in enumerate(blows):
-            due = 0.7 * self.matches * number / len(blows)
-            self._wait(lambda due=due: self._finished() > due and self._both_workers_are_busy())
-            getattr(self, f"_strike_{blow}")()
-            self.struck[blow] += 1
+    def strike(self, blow, after_matches=0):
+        self._wait(lambda: self._finished() >= after_matches and self._both_workers_are_busy())
+        getattr(self, f"_strike_{blow}")()
+        self.struck[blow] += 1
+
+    def await_the_end(self):
         self._wait(lambda: self.dealer.poll() is not None)
         self._note_handovers()
         assert self.dealer.returncode == 0, self.dealer.log.read_text()
@@ -157,7 +159,9 @@ def main(matches, blows, logs):
     ):
         began = time.monotonic()
         storm = Storm(cluster, postgres, matches, at_once=64, turn_seconds=2)
-        storm.run(list(islice(cycle(BLOWS), blows)))
+        for number, blow in enumerate(islice(cycle(BLOWS), blows), 1):
+            storm.strike(blow, after_matches=0.75 * matches * number / blows)
+        storm.await_the_end()
         click.echo(f"{storm.matches} matches in {time.monotonic() - began:.0f} s")
         click.echo(f"blows: {dict(storm.struck)}")
         handovers = " ".join(f"{seconds:.1f}" for seconds in sorted(storm.handovers))

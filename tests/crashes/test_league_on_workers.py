@@ -10,7 +10,12 @@ def test_a_league_outlives_a_killed_worker_a_paused_one_and_a_database_restart(t
         postgres.database() as url,
         cluster_in(tmp_path, url) as cluster,
     ):
-        storm = Storm(cluster, postgres, matches=120, at_once=8, turn_seconds=PATIENCE)
-        storm.run(["postgres", "worker", "pause"])
+        # So that the league outlasts the blows, however long a worker takes to start.
+        (tmp_path / "dawdle").touch()
+        storm = Storm(cluster, postgres, matches=36, at_once=8, turn_seconds=PATIENCE)
+        for blow in ("postgres", "worker", "pause"):
+            storm.strike(blow)
+        (tmp_path / "dawdle").unlink()
+        storm.await_the_end()
         assert storm.verdict() == storm.clean_verdict()
         assert len(storm.handovers) == 2
