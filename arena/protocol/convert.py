@@ -13,7 +13,6 @@ from arena.protocol.messages import (
     MAX_BATCH,
     MAX_CALLS,
     MAX_LABEL_CHARS,
-    MAX_NOTE_CHARS,
     Description,
     Fault,
     HandEnd,
@@ -135,10 +134,6 @@ def decide_response(moves: Iterable[Move], version: str) -> bot_pb2.DecideRespon
             turn_id=move.turn_id, action=move.action, note=move.note, error=move.error
         )
     return response
-
-
-def read_move(message: bot_pb2.Move) -> Move:
-    return Move(message.turn_id, message.action, message.note, message.error[:MAX_NOTE_CHARS])
 
 
 def describe_response(description: Description) -> bot_pb2.DescribeResponse:

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from arena.protocol.messages import Description, FaultReason, Notice, Turn
+from arena.protocol.messages import Description, FaultReason, Move, Notice, Turn
 from arena.referee.match import Entry
 
 
@@ -17,6 +17,12 @@ class Answer(Struct, frozen=True):
     note: str = ""
     took_ms: int = 0
     fault: FaultReason | None = None
+
+
+def answer_of(move: Move, took_ms: int) -> Answer:
+    if move.error:
+        return Answer("", move.error, took_ms, "error")
+    return Answer(move.action, move.note, took_ms)
 
 
 class Bot(Protocol):

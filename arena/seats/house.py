@@ -3,7 +3,7 @@
 from time import perf_counter
 
 from arena.protocol.messages import Description, Notice, Turn
-from arena.referee.ports import Answer
+from arena.referee.ports import Answer, answer_of
 from arena.sdk.bot import Bot, answer
 from arena.sdk.thinking import is_async, tell
 
@@ -25,9 +25,7 @@ class InstantBot:
         began = perf_counter()
         move = answer(self._bot, turn)
         took_ms = round((perf_counter() - began) * 1000)
-        if move.error:
-            return Answer("", move.error, took_ms, "error")
-        return Answer(move.action, move.note, took_ms)
+        return answer_of(move, took_ms)
 
     def notify(self, notice: Notice) -> None:
         tell(self._bot, [notice])

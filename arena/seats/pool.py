@@ -13,7 +13,7 @@ from enum import IntEnum
 from msgspec.structs import replace
 
 from arena.protocol.messages import Description, Move, Notice, Turn
-from arena.referee.ports import Answer
+from arena.referee.ports import Answer, answer_of
 from arena.sdk import Advice, Bot
 from arena.sdk.thinking import is_async
 from arena.seats.thinker import SIZE_BYTES, Job, framed
@@ -115,9 +115,7 @@ class ThinkingPool:
             return result
         assert result is not None
         took_ms = round((loop.time() - began) * 1000)
-        if result.error:
-            return Answer("", result.error, took_ms, "error")
-        return Answer(result.action, result.note, took_ms)
+        return answer_of(result, took_ms)
 
     async def _start(self) -> Process:
         worker = await asyncio.create_subprocess_exec(

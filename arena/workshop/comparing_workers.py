@@ -21,7 +21,7 @@ from arena import sdk
 from arena.errors import ArenaError
 from arena.games import get_variant
 from arena.protocol.messages import Description, Notice, Turn
-from arena.referee.ports import Answer
+from arena.referee.ports import Answer, answer_of
 from arena.sdk.loading import load_file, load_house_bot
 from arena.sdk.thinking import Thinker
 from arena.seats.addresses import Address
@@ -145,9 +145,7 @@ class _LoadedBot:
         took_ms = round((self._stopwatch.stop() - began) * 1000)
         if self._timed and took_ms > turn.time_left_ms:
             return Answer("", f"no answer within {turn.time_left_ms} ms", took_ms, "late")
-        if move.error:
-            return Answer("", move.error, took_ms, "error")
-        return Answer(move.action, move.note, took_ms)
+        return answer_of(move, took_ms)
 
     def notify(self, notice: Notice) -> None:
         self._notices.append(notice)

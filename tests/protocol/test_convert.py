@@ -70,7 +70,8 @@ def test_a_newer_kind_of_notice_is_skipped():
 def test_moves_arrive_as_they_were_sent():
     moves = [Move("t1", "1e", "¡quiero!"), Move("t2", error="out of ideas")]
     response = over_the_wire(convert.decide_response(moves, "v2"))
-    assert (list(map(convert.read_move, response.moves)), response.version) == (moves, "v2")
+    arrived = [Move(move.turn_id, move.action, move.note, move.error) for move in response.moves]
+    assert (arrived, response.version) == (moves, "v2")
 
 
 def test_a_description_arrives_as_it_was_sent():

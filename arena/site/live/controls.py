@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from arena.games import DECK, TrucoView, TuteView, View, get_variant, suit_of
+from arena.games.truco.envido import accepted_worth
 from arena.games.tute.tricks import winning_position
 from arena.site.i18n import _
 from arena.site.wording import call_name, suit_name, the_card
@@ -87,10 +88,5 @@ def _hint(word: str, view: View) -> str:
         return _("fold, give %(points)s", points=view.stake)
     if word == "paso":
         return _("ask partner")
-    return _("bet %(points)s", points=_envido_worth(word, view))
-
-
-def _envido_worth(word: str, view: TrucoView) -> int:
-    if word == "falta-envido":
-        return get_variant(view.variant).target - max(view.score)
-    return sum(2 if call == "envido" else 3 for call in (*view.envido_chain, word))
+    falta = get_variant(view.variant).target - max(view.score)
+    return _("bet %(points)s", points=accepted_worth((*view.envido_chain, word), falta))

@@ -7,7 +7,7 @@ from msgspec import Struct
 from arena.games import TrucoView, TuteView, View
 from arena.site.wording import call_name
 
-_STAKES = {2: "truco", 3: "retruco", 4: "vale-cuatro"}
+_TRUCO_CALLS = ("truco", "retruco", "vale-cuatro")
 
 
 class HandLine(Struct, frozen=True):
@@ -34,6 +34,6 @@ def score_sheet(hands: Sequence[View]) -> list[HandLine]:
 
 def _truco_words(view: TrucoView) -> list[str]:
     words = ["flor"] if view.flor_seats else list(view.envido_chain[-1:])
-    words += [word for word in view.actions if word in _STAKES.values()][-1:]
+    words += [word for word in view.actions if word in _TRUCO_CALLS][-1:]
     words += [word for word in view.actions[-1:] if word in ("mazo", "no-quiero")]
     return [call_name(word) for word in words]
