@@ -62,6 +62,9 @@ class SimulatedPerson:
                     return
             else:
                 await asyncio.sleep(self._thought(feed.time_left_ms()))
+            is_pressed = feed.turn_ms and (feed.time_left_ms() or 0) <= _MARGIN_SECONDS * 1000 + 1
+            if is_pressed and self._strikes("store fails at the last moment", 0.3):
+                self._world.cut_off_sites(0.15)
             click = (match_id, moment.number, feed.seat, rng.choice(moment.view.legal_actions))
             clicks = [click]
             if self._strikes("double click", 0.15):
@@ -89,7 +92,7 @@ class SimulatedPerson:
             # Just as the runner gives up waiting.
             return rng.uniform(59.9, 60.1) if self._strikes("table parked", 0.1) else rng.random()
         longest = max(time_left_ms / 1000 - _MARGIN_SECONDS, 0)
-        return longest if self._strikes("last moment", 0.1) else min(rng.random(), longest)
+        return longest if self._strikes("last moment", 0.15) else min(rng.random(), longest)
 
     async def _click(self, match_id, after, seat, action):
         try:
@@ -99,7 +102,7 @@ class SimulatedPerson:
         except _OUR_FAILURES:
             self.let_down_at.append(self._world.clock.now_ms())
             self._faults.note(f"{self.person.name}: move after {after} in {match_id} failed")
-            await asyncio.sleep(self._faults.rng.uniform(0.5, 1.5))
+            await asyncio.sleep(self._faults.rng.uniform(1, 2))
         else:
             self.acknowledged.append((match_id, after, seat, action))
 

@@ -21,7 +21,7 @@ from arena.jobs.ladders import run_ladders
 from arena.jobs.runners import see_through
 from arena.jobs.tasks import in_background
 from arena.seats.opening import bot_opener
-from arena.service import house
+from arena.service import house, running
 from arena.service.bot_checks import release_checks
 from arena.service.context import Arena
 from arena.service.hosted_matches import queued_matches
@@ -77,6 +77,7 @@ class World:
         # Looking for what is due every second would be most of the simulation's work.
         for job in ("bot_checks", "ladders"):
             patch.setattr(f"arena.jobs.{job}._LOOK_SECONDS", _LOOK_SECONDS)
+        patch.setattr(running, "store_results", partial(self._race, running.store_results))
         # The stronger levels think in processes of their own.
         quick = {name: bot for name, bot in house.descriptions().items() if not house.thinks(name)}
         patch.setattr(house, "descriptions", lambda: quick)
@@ -131,6 +132,10 @@ class World:
             raise Disconnected
         return self.rng.choice(sites)
 
+    def cut_off_sites(self, seconds):
+        for site in self._live(self._sites):
+            site.cut_off_until = max(site.cut_off_until, self.clock.monotonic() + seconds)
+
     async def make_trouble(self, onlooker):
         """The faults that do not wait for a transaction."""
         while self.faults.are_on:
@@ -145,6 +150,14 @@ class World:
                     keys = sorted(await queued_matches(onlooker))
                     for key in self.rng.sample(keys, min(len(keys), 2)):
                         process.spawn(see_through(process.arena, key))
+
+    async def _race(self, store_results, arena, matches):
+        """A second runner seldom comes by chance between a last entry and its result."""
+        for process in self._live(self._workers):
+            if self.faults.strikes("second runner at the end", 0.15, process.name):
+                process.spawn(see_through(process.arena, matches[0].key))
+                await asyncio.sleep(self.rng.uniform(0, 0.5))
+        return await store_results(arena, matches)
 
     def enqueue(self, session, match_key, *, urgent):
         self._jobs_changed.set()
