@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from itertools import compress
 
 from sqlmodel import Session
@@ -14,7 +15,7 @@ from arena.store.database import Database
 from arena.store.entries import MAX_APPENDS, Append, append_entries
 from arena.store.matches import queue_matches
 
-_PAUSE_SECONDS = 0.005
+_GAP_SECONDS = 0.012
 
 
 class _Conflict(Exception):
@@ -28,7 +29,11 @@ class Appender:
         self._enqueue = enqueue
         self._database = database
         self._changes = changes
-        self._groups = Grouped(self._commit, most=MAX_APPENDS, pause_seconds=_PAUSE_SECONDS)
+        self._groups = Grouped(self._commit, most=MAX_APPENDS, gap_seconds=_GAP_SECONDS)
+
+    def in_play(self) -> AbstractContextManager[None]:
+        """Around the playing of a match: the more there are, the more entries share a commit."""
+        return self._groups.member()
 
     def append(self, append: Append) -> asyncio.Future[bool]:
         """True once the entry is on disk; False if it was not taken."""

@@ -1,11 +1,12 @@
 """Group commit: what is asked for while one write is under way shares the next."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+import contextlib
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from typing import Generic, TypeVar
 
-# A group of this size has nothing to gain by waiting for more.
-_ENOUGH = 32
+_CROWD = 256
+_QUORUM = 0.25
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -14,8 +15,8 @@ Result = TypeVar("Result")
 class Grouped(Generic[Item, Result]):
     """`store` gives a result for each item. If it raises, that is the whole group's answer.
 
-    When items come faster than they are stored, a small group waits `pause_seconds` to grow, since
-    a commit costs much the same at any size. An item that comes alone does not wait.
+    A commit costs much the same at any size, so a crowd of members has its commits spaced out by
+    `gap_seconds`, or until a quarter of them are waiting. Fewer members get a shorter gap.
     """
 
     def __init__(
@@ -23,18 +24,32 @@ class Grouped(Generic[Item, Result]):
         store: Callable[[Sequence[Item]], Awaitable[Sequence[Result]]],
         *,
         most: int,
-        pause_seconds: float,
+        gap_seconds: float,
     ) -> None:
         self._store = store
         self._most = most
-        self._pause_seconds = pause_seconds
+        self._gap_seconds = gap_seconds
+        self._members = 0
+        self._stored_at = float("-inf")
         self._waiting: list[tuple[Item, asyncio.Future[Result]]] = []
+        self._has_quorum = asyncio.Event()
         self._flushing: asyncio.Task[None] | None = None
+
+    @contextlib.contextmanager
+    def member(self) -> Iterator[None]:
+        """Counts one more that is likely to submit, for the length of the block."""
+        self._members += 1
+        try:
+            yield
+        finally:
+            self._members -= 1
 
     def submit(self, item: Item) -> asyncio.Future[Result]:
         """An item that is cancelled while it waits for its group is not stored."""
         result: asyncio.Future[Result] = asyncio.Future()
         self._waiting.append((item, result))
+        if len(self._waiting) >= self._members * _QUORUM:
+            self._has_quorum.set()
         if self._flushing is None:
             self._flushing = asyncio.create_task(self._flush())
         return result
@@ -46,13 +61,22 @@ class Grouped(Generic[Item, Result]):
     async def _flush(self) -> None:
         try:
             while self._waiting:
+                await self._gather()
                 taken, self._waiting = self._waiting[: self._most], self._waiting[self._most :]
+                if not self._waiting:
+                    self._has_quorum.clear()
                 if group := [(item, result) for item, result in taken if not result.cancelled()]:
                     await self._commit(group)
-                if 0 < len(self._waiting) < _ENOUGH:
-                    await asyncio.sleep(self._pause_seconds)
+                    self._stored_at = asyncio.get_running_loop().time()
         finally:
             self._flushing = None
+
+    async def _gather(self) -> None:
+        due = self._stored_at + self._gap_seconds * min(self._members / _CROWD, 1)
+        if due > asyncio.get_running_loop().time():
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout_at(due):
+                    await self._has_quorum.wait()
 
     async def _commit(self, group: Sequence[tuple[Item, asyncio.Future[Result]]]) -> None:
         try:

@@ -44,7 +44,7 @@ _STORE_RETRY_SECONDS = 1.0
 _LOOK_AGAIN_SECONDS = 10.0
 # Deals share commits, and so do results. Few enough at a time that no other write waits long.
 _MOST_IN_A_COMMIT = 32
-_PAUSE_SECONDS = 0.025
+_GAP_SECONDS = 0.05
 
 _log = logging.getLogger(__name__)
 
@@ -139,9 +139,9 @@ class _LeagueRun:
         self._interrupted = deque(leagues.unfinished_match_keys(session, league_key))
         self._in_play: Counter[int] = Counter()
         self._crashes: Counter[int] = Counter()
-        self._deals = Grouped(self._deal, most=_MOST_IN_A_COMMIT, pause_seconds=_PAUSE_SECONDS)
+        self._deals = Grouped(self._deal, most=_MOST_IN_A_COMMIT, gap_seconds=_GAP_SECONDS)
         self._results = Grouped(
-            partial(store_results, arena), most=_MOST_IN_A_COMMIT, pause_seconds=_PAUSE_SECONDS
+            partial(store_results, arena), most=_MOST_IN_A_COMMIT, gap_seconds=_GAP_SECONDS
         )
         fixtures = leagues.open_fixtures(session, league_key)
         self.remaining = len(self._interrupted) + sum(fixture.unstarted for fixture in fixtures)
@@ -151,15 +151,18 @@ class _LeagueRun:
 
     async def lane(self) -> None:
         """Play one match after another until none is left to begin."""
-        while self._interrupted:
-            await self._resume(self._interrupted.popleft())
-        while self._pairings:
-            fixture = self._take_fixture()
-            with self._counted(fixture.entrant_keys):
-                versions = await asyncio.gather(*map(self._wake, fixture.entrant_keys))
-                deal = fixture, dict(zip(fixture.entrant_keys, versions, strict=True))
-                if (stored := await self._deals.submit(deal)) is not None:
-                    await self._play(stored)
+        with self._deals.member(), self._results.member():
+            while self._interrupted:
+                await self._resume(self._interrupted.popleft())
+            while self._pairings:
+                await self._begin(self._take_fixture())
+
+    async def _begin(self, fixture: OpenFixture) -> None:
+        with self._counted(fixture.entrant_keys):
+            versions = await asyncio.gather(*map(self._wake, fixture.entrant_keys))
+            deal = fixture, dict(zip(fixture.entrant_keys, versions, strict=True))
+            if (stored := await self._deals.submit(deal)) is not None:
+                await self._play(stored)
 
     def _take_fixture(self) -> OpenFixture:
         # The least busy entrants go first, so a slow bot cannot fill every lane with its matches.

@@ -78,9 +78,10 @@ async def play_stored(
     """
     log = _StoredLog(arena, stored)
     try:
-        while await run_match(stored.match, seats, log, arena.clock, log.resumed_at) is None:
-            if await arena.database.write_rows(lambda session: park_match(session, stored)):
-                return False
+        with arena.appender.in_play():
+            while await run_match(stored.match, seats, log, arena.clock, log.resumed_at) is None:
+                if await arena.database.write_rows(lambda session: park_match(session, stored)):
+                    return False
     except Superseded:
         return False
     if finishing is not None:
@@ -120,5 +121,5 @@ def finish_all(session: Session, matches: Sequence[StoredMatch], now: int) -> li
         count_statistics(session, stored, now)
         count_for_bots(session, stored, now)
         after_commit(session, metrics.MATCHES_FINISHED.labels(stored.kind).inc)
-    keys = {stored.key for stored in ended}
-    return [stored.key in keys for stored in matches]
+    claims = {(stored.key, stored.attempt) for stored in ended}
+    return [(stored.key, stored.attempt) in claims for stored in matches]

@@ -251,7 +251,7 @@ def end_matches(session: Session, matches: Sequence[StoredMatch], now: int) -> l
     """Store outcomes. Left out, unchanged, is any that is stored or that another runner has."""
     connection = session.connection()
     attempts = set(map(tuple, connection.execute(_ATTEMPTS, {"keys": [m.key for m in matches]})))
-    ended = [stored for stored in matches if (stored.key, stored.attempt) in attempts]
+    ended = list({m.key: m for m in matches if (m.key, m.attempt) in attempts}.values())
     if ended:
         connection.execute(_CHANGE_CLAIMED, [_ending(stored, now) for stored in ended])
         connection.execute(_END_SEATS, [seat for stored in ended for seat in _seat_results(stored)])

@@ -6,8 +6,8 @@ import pytest
 
 from arena.referee.match import Entry
 from arena.service.context import open_arena
-from arena.service.running import play_stored
-from arena.store.entries import MAX_APPENDS, Append, read_entries
+from arena.service.running import play_stored, store_results
+from arena.store.entries import MAX_APPENDS, Append, Progress, progress_of, read_entries
 from arena.store.matches import Sitter, add_match, claim_match, end_matches, find_match
 from arena.store.tables import PlayerRow
 from tests.bots import new_match
@@ -91,3 +91,22 @@ async def test_a_finished_match_takes_no_second_result_entry_or_runner(arena):
     assert not await play_stored(arena, stored, SEATS)
     assert not await append(arena, stored, stored.match.next_number)
     assert await claimed(arena, stored) is None
+
+
+async def test_results_that_share_a_commit_are_each_judged_by_their_own_runner(arena):
+    one, old, other = [await dealt(arena) for _ in range(3)]
+    new = await claimed(arena, old)
+    for stored, leaver in ((one, 0), (old, 0), (new, 1), (other, 1)):
+        stored.match.apply(Entry(1, "resigned", leaver, 1))
+    assert await store_results(arena, [one]) == [True]
+    assert await store_results(arena, [one, new, old, other]) == [False, True, False, True]
+    row = await arena.database.read(lambda session: find_match(session, old.match.id))
+    assert row.left_seat == 1
+
+
+async def test_progress_tells_of_later_entries_and_of_the_end(arena):
+    stored = await dealt(arena)
+    assert await progress_of(arena.database, stored.key, 0) == Progress([], 1, False)
+    await play_stored(arena, stored, SEATS)
+    later = Progress(stored.match.entries[2:], 1, True)
+    assert await progress_of(arena.database, stored.key, 2) == later
