@@ -218,12 +218,6 @@ def plugin(tmp_path, monkeypatch):
         sys.modules.pop(name, None)
 
 
-@pytest.fixture(autouse=True)
-def quick_imports(monkeypatch):
-    """Without cached bytecode, each process that a test starts would compile every library anew."""
-    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
-
-
 def new_match(variant="truco-2p-15"):
     rules = get_variant(variant)
     players = [Player(id=f"id-{n}", name=f"name-{n}", luck=n) for n in range(rules.players)]

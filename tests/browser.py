@@ -11,10 +11,13 @@ import pytest
 import uvicorn
 from playwright.async_api import async_playwright
 
+from arena.site.app import create_app
 from tests.conftest import require
 
 PHONE = {"width": 390, "height": 750}
 DESKTOP = {"width": 1280, "height": 800}
+
+_idle_apps = []
 
 _REPORT_VIOLATIONS = """
 document.addEventListener("securitypolicyviolation", (event) =>
@@ -37,6 +40,17 @@ async def serving(app):
         finally:
             server.should_exit = True
             await task
+
+
+@asynccontextmanager
+async def serving_site(arena):
+    """As `serving`, with an app that an earlier test may have built: that takes half a second."""
+    app = _idle_apps.pop() if _idle_apps else create_app(arena)
+    app.state.clear()
+    app.state.arena = arena
+    async with serving(app) as address:
+        yield address
+    _idle_apps.append(app)
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """Fixtures for every test folder."""
 
+import gc
 import os
 import shutil
 
@@ -7,6 +8,33 @@ import pytest
 
 # The house bots' matrices are tiny, and spare threads would only spin on the other worker's core.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Without cached bytecode, each process that a test starts would compile the arena anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
+def pytest_collection_finish():
+    # Otherwise every full collection walks all the modules and all the collected tests.
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 20)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def migrated_once(tmp_path_factory):
+    """A new embedded store starts as a copy of the first, which spares it the migrations."""
+    from arena.store import embedded
+
+    migrate, template = embedded._migrate, tmp_path_factory.mktemp("template") / "migrated"
+
+    def copy_and_migrate(path):
+        if path.stat().st_size == 0:
+            if not template.exists():
+                migrate(template)
+            shutil.copyfile(template, path)
+        migrate(path)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(embedded, "_migrate", copy_and_migrate)
+        yield
 
 
 def require(program, why):

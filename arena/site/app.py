@@ -30,7 +30,7 @@ def create_app(arena: Arena) -> Litestar:
     site = _Site(
         route_handlers=[*pages.ROUTES, api.router(), static_file, *monitoring.ROUTES],
         dependencies={
-            "arena": Provide(lambda: arena, sync_to_thread=False),
+            "arena": Provide(_arena, sync_to_thread=False),
             "viewer": Provide(current_viewer, sync_to_thread=False),
         },
         state=State({"arena": arena}),
@@ -54,6 +54,10 @@ def create_app(arena: Arena) -> Litestar:
     ):
         site.asgi_handler = wrap(site.asgi_handler)
     return site
+
+
+def _arena(state: State) -> Arena:
+    return cast(Arena, state.arena)
 
 
 async def _refuse_nul(request: AnyRequest) -> None:

@@ -5,18 +5,16 @@ import contextlib
 import httpx
 import pytest
 
-from arena.site.app import create_app
-from tests.bots import quick_imports
-from tests.browser import browser, serving, visit
+from tests.browser import browser, serving_site, visit
 from tests.signing_in import new_account
 from tests.submitted import PATIENCE, arena, folder
 
-__all__ = ["arena", "browser", "folder", "quick_imports", "visit"]
+__all__ = ["arena", "browser", "folder", "visit"]
 
 
 @pytest.fixture
 async def site(arena):
-    async with serving(create_app(arena)) as address:
+    async with serving_site(arena) as address:
         yield address
 
 

@@ -1,4 +1,4 @@
-from tests.bots import bot_file, launch, plugin, puppet, quick_imports
+from tests.bots import bot_file, launch, plugin, puppet
 from tests.commands import arena
 
 __all__ = [
@@ -7,5 +7,4 @@ __all__ = [
     "launch",
     "plugin",
     "puppet",
-    "quick_imports",
 ]

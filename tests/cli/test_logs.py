@@ -16,9 +16,8 @@ from arena.errors import ArenaError
 from arena.games import IllegalAction
 from arena.service.api_tokens import create_token
 from arena.service.context import open_arena
-from arena.site.app import create_app
 from arena.store.tables import PlayerRow
-from tests.browser import serving
+from tests.browser import serving_site
 from tests.signing_in import PASSWORD, new_account
 from tests.site.at_table import listening
 
@@ -144,7 +143,7 @@ async def test_no_request_leaves_a_credential_in_the_log_even_when_it_fails(logg
     key = "sesame"
     paths = [f"/invitations/{key}", f"/calendars/{key}/fixtures.ics", f"/first-admin?key={key}"]
     paths += [f"/r/{key}", f"/api/v1/invitations/{key}", f"/{key}"]
-    async with open_arena(tmp_path) as arena, serving(create_app(arena)) as site:
+    async with open_arena(tmp_path) as arena, serving_site(arena) as site:
         ana = await new_account(arena, "Ana")
         token = await create_token(arena, ana.person, "laptop")
         async with httpx.AsyncClient(base_url=site, trust_env=False) as client:

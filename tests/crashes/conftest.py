@@ -1,6 +1,5 @@
 import pytest
 
-from tests.bots import quick_imports  # noqa: F401
 from tests.crashes.cluster import cluster_in
 
 

@@ -1,9 +1,8 @@
-from tests.bots import launch, plugin, quick_imports
+from tests.bots import launch, plugin
 from tests.commands import arena
 
 __all__ = [
     "arena",
     "launch",
     "plugin",
-    "quick_imports",
 ]

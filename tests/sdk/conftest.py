@@ -1,8 +1,7 @@
-from tests.bots import bot_file, launch, plugin, quick_imports
+from tests.bots import bot_file, launch, plugin
 
 __all__ = [
     "bot_file",
     "launch",
     "plugin",
-    "quick_imports",
 ]

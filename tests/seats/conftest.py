@@ -1,13 +1,12 @@
 import pytest
 
 from arena.seats.opening import bot_opener, parse_seat
-from tests.bots import PATIENCE, bot_file, plugin, puppet, quick_imports
+from tests.bots import PATIENCE, bot_file, plugin, puppet
 
 __all__ = [
     "bot_file",
     "plugin",
     "puppet",
-    "quick_imports",
 ]
 
 

@@ -29,13 +29,12 @@ from arena.service.moves import make_move
 from arena.service.setting_aside import CRASH_RETRY_SECONDS
 from arena.service.table_opening import play_computer
 from arena.service.table_views import TableTerms, get_table
-from arena.site.app import create_app
 from arena.store.entries import Append, append_entries, read_entries
 from arena.store.ladders import find_ladder
 from arena.store.matches import Unplayable, load_match
 from arena.store.players import house_player
 from arena.store.tables import MatchRow, RatingRow, SetAsideRow
-from tests.browser import serving
+from tests.browser import serving_site
 from tests.commands import arena as command  # noqa: F401
 from tests.commands import league_file, records_in
 from tests.people import ADDRESS, new_person
@@ -158,7 +157,7 @@ async def test_a_hosted_league_goes_on_and_the_pages_say_what_happened(store):
         assert await kept_log(arena, 1) == log
 
         async with (
-            serving(create_app(arena)) as site,
+            serving_site(arena) as site,
             httpx.AsyncClient(base_url=site, trust_env=False) as client,
         ):
             page = await client.get(f"/matches/{match_id}")

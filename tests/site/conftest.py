@@ -4,8 +4,7 @@ import httpx
 import pytest
 
 from arena.service.context import open_arena
-from arena.site.app import create_app
-from tests.browser import browser, serving, visit  # noqa: F401
+from tests.browser import browser, serving_site, visit  # noqa: F401
 
 
 @pytest.fixture
@@ -16,7 +15,7 @@ async def arena(tmp_path):
 
 @pytest.fixture
 async def site(arena):
-    async with serving(create_app(arena)) as address:
+    async with serving_site(arena) as address:
         yield address
 
 

@@ -17,9 +17,8 @@ from arena.service.moves import resign
 from arena.service.table_opening import open_room, play_computer
 from arena.service.table_views import TableTerms
 from arena.settings import Settings
-from arena.site.app import create_app
 from arena.store.tables import METADATA, MatchRow, PlayerRow, SessionRow
-from tests.browser import serving
+from tests.browser import serving_site
 from tests.people import ADDRESS, SkippingClock, skip, table_in
 from tests.signing_in import PASSWORD, REAL_HASHER, new_account, new_guest
 
@@ -165,7 +164,7 @@ async def test_cookies_are_kept_from_scripts_and_from_plain_http(tmp_path, https
     settings = Settings(public_url="https://club.example" if https == "setting" else None)
     async with (
         open_arena(tmp_path, settings=settings) as arena,
-        serving(create_app(arena)) as site,
+        serving_site(arena) as site,
         httpx.AsyncClient(base_url=site, trust_env=False) as client,
     ):
         client.headers["x-forwarded-proto"] = "https" if https == "proxy" else "http"

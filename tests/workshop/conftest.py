@@ -1,5 +1,5 @@
-from tests.bots import bot_file, launch, puppet, quick_imports
+from tests.bots import bot_file, launch, puppet
 from tests.commands import arena
 from tests.node_starter import node_bot, node_modules
 
-__all__ = ["arena", "bot_file", "launch", "node_bot", "node_modules", "puppet", "quick_imports"]
+__all__ = ["arena", "bot_file", "launch", "node_bot", "node_modules", "puppet"]

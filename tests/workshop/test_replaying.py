@@ -9,9 +9,8 @@ import pytest
 from arena.referee.loop import run_match
 from arena.referee.ports import BotSeat, SystemClock, UnkeptLog
 from arena.service.context import open_arena
-from arena.site.app import create_app
 from tests.bots import PATIENCE, new_match
-from tests.browser import serving
+from tests.browser import serving_site
 from tests.commands import records_in
 from tests.site.stocking import AnyCard, store_match
 
@@ -132,7 +131,7 @@ async def test_a_match_on_a_site_is_replayed_from_its_links(arena, tmp_path):
     async def replay(url, *more):
         return await asyncio.to_thread(arena, "bot", "replay", url, "easy", "--json", *more)
 
-    async with open_arena(tmp_path / "data") as server, serving(create_app(server)) as site:
+    async with open_arena(tmp_path / "data") as server, serving_site(server) as site:
         for match in (finished, in_play):
             await store_match(server, match)
         page = f"{site}/matches/{finished.id}"
