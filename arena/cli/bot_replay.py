@@ -40,7 +40,7 @@ class _Wanted(Struct, frozen=True):
     link: MatchLink | None
 
 
-@click.command()
+@click.command(short_help="Show where a bot now plays a past match differently.")
 @click.argument("source", metavar="RECORD-OR-URL")
 @click.argument("bot_seat", metavar="SEAT")
 @click.option(

@@ -18,7 +18,7 @@ from arena.seats.addresses import parse_address
 from arena.textfiles import read_text
 
 
-@click.command()
+@click.command(short_help="Dial in to an arena with a bot, and play there.")
 @click.argument("file")
 @click.option(
     "--arena",

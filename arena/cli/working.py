@@ -13,7 +13,7 @@ from arena.cli import options
 from arena.cli.listening import Server, listen, url_of
 from arena.cli.logs import with_logs
 from arena.cli.server_settings import with_settings
-from arena.cli.tuning import tune_interpreter
+from arena.cli.tuning import tune_process
 from arena.jobs.hosting import working
 from arena.service.context import Arena, open_arena
 from arena.settings import Settings, Store
@@ -46,7 +46,7 @@ def worker(store: Store, host: str, monitor_port: int | None, settings: Settings
         for number in (signal.SIGINT, signal.SIGTERM):
             loop.add_signal_handler(number, stopping.set)
         async with open_arena(store, settings=settings) as arena, working(arena):
-            tune_interpreter()
+            tune_process()
             _log.info("running matches", extra={"store": store})
             click.echo(f"Running matches for {store}")
             if listener is None:
@@ -63,7 +63,7 @@ def worker(store: Store, host: str, monitor_port: int | None, settings: Settings
 
 
 async def _be_monitored(arena: Arena, listener: socket.socket, until: asyncio.Event) -> None:
-    click.echo(f"Its health and metrics are at {url_of(listener)}/")
+    click.echo(f"It answers /healthz, /readyz and /metrics at {url_of(listener)}")
     # No load balancer sends a worker anything, so it has nothing to drain.
     server = Server(create_monitor(arena), replace(arena.settings, drain_seconds=0))
     serving = asyncio.create_task(server.serve([listener]))

@@ -20,7 +20,9 @@ class UnknownVariant(ArenaError):
 def get_variant(name: str) -> Variant:
     variant = VARIANTS.get(name) or VARIANTS.get(name.strip().lower())
     if variant is None:
-        near = get_close_matches(name[:40].lower(), VARIANTS, n=1, cutoff=0.5)
+        typed = name[:40].lower()
+        begun = [known for known in VARIANTS if typed and known.startswith(typed)]
+        near = begun or get_close_matches(typed, VARIANTS, n=1, cutoff=0.5)
         hint = f"did you mean {near[0]}? " if near else ""
         raise UnknownVariant(f"unknown variant {quoted(name)}: {hint}`arena variants` lists them")
     return variant

@@ -53,7 +53,7 @@ def test_verify_names_the_record_that_was_tampered_with(arena, tmp_path):
         ("verify .", ".: cannot read it"),
         ("verify -", "there is no record"),
         ("verify", "Missing argument"),
-        ("refree", "No such command"),
+        ("refree", "'referee'"),
     ],
 )
 def test_a_bad_argument_gets_one_line(arena, arguments, cause):

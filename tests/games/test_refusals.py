@@ -182,9 +182,12 @@ def test_a_bad_start_is_refused(variant, start, cause):
         new_match(variant, start)
 
 
-def test_a_misspelt_variant_gets_a_suggestion():
-    with pytest.raises(UnknownVariant, match="did you mean tute-4p-3-relaxed"):
-        new_match("tute-4p-3-relax")
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("tute-4p-3-relaxd", "tute-4p-3-relaxed"), ("truco", "truco-2p-15")]
+)
+def test_a_misspelt_variant_gets_a_suggestion(typed, meant):
+    with pytest.raises(UnknownVariant, match=rf"did you mean {meant}\?"):
+        new_match(typed)
 
 
 @pytest.mark.parametrize("seat", [-1, 2])
