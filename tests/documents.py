@@ -4,6 +4,24 @@ import re
 from pathlib import Path
 
 DOCS = Path(__file__).parents[1] / "docs"
+README = "../README.md"
+PAGES = [README, *sorted(path.name for path in DOCS.glob("*.md"))]
+
+# The shell blocks that no test runs, by their page and the start of their first command.
+NOT_RUN = {
+    (README, "make demo"): "`make test` is this suite; test_wheel.py runs `arena demo`",
+    (README, "uv tool install"): "it takes a commit, not this tree; test_wheel.py takes the wheel",
+    ("house-bots.md", "uv sync --group training"): "it trains, and replaces the shipped policies",
+    ("house-bots.md", "python benchmarks/truco_cfr.py"): "it trains for a long time",
+    ("house-bots.md", "for players in"): "it trains, and replaces the shipped policies",
+    ("languages.md", "make messages"): "it rewrites the checkout's catalogue",
+    ("operating.md", 'echo "POSTGRES_PASSWORD'): "it needs a Docker engine; see test_compose.py",
+    ("operating.md", "docker build"): "it needs a Docker engine",
+    ("reliability.md", "uv run python -m tests.crashes"): "it is long; the tests run it smaller",
+    ("reliability.md", "uv run pytest tests/simulation"): "it is long; the tests run one seed",
+    ("rooms.md", "ARENA_TURN_SECRET"): "it is for a public name and a TURN server",
+    ("submitting-a-bot.md", "pip install"): "each site fills it in; test_guide.py runs a site's",
+}
 
 
 def text_of(page):
@@ -11,7 +29,24 @@ def text_of(page):
 
 
 def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", text_of(page), re.MULTILINE | re.DOTALL)
+    return re.findall(rf"^ *```{language}\n(.*?)^ *```", text_of(page), re.MULTILINE | re.DOTALL)
+
+
+def shell_blocks(page):
+    """The commands of each block, one to a line, without prompts, comments or output."""
+    scripts = [(block, "") for block in blocks(page, "(?:sh|bash|shell)")]
+    sessions = [(block, r"\$ ") for block in blocks(page, "console")]
+    return [
+        re.findall(rf"^ *{prompt}([^#\s].*?)(?: +#.*)?$", block.replace("\\\n", ""), re.MULTILINE)
+        for block, prompt in scripts + sessions
+    ]
+
+
+def commands(page):
+    """Those that a test must run."""
+    excused = tuple(start for listed, start in NOT_RUN if listed == page)
+    to_run = (block for block in shell_blocks(page) if not block[0].startswith(excused))
+    return [line for block in to_run for line in block]
 
 
 def save_files(page, folder):

@@ -8,15 +8,14 @@ from arena.cli.leagues import run
 from arena.cli.playing import play
 from arena.competition.terms import Terms
 from arena.sdk import Bot, Turn
-from tests.documents import blocks, save_files, text_of
+from tests.documents import README, blocks, commands, save_files, text_of
 
 
-@pytest.mark.parametrize(("page", "count"), [("writing-a-bot.md", 5), ("leagues.md", 3)])
-def test_the_commands_of_a_page_work_on_its_files(arena, launch, tmp_path, page, count):
+@pytest.mark.parametrize("page", [README, "writing-a-bot.md", "leagues.md"])
+def test_the_commands_of_a_page_work_on_its_files(arena, launch, tmp_path, page):
     save_files(page, tmp_path)
-    lines, port = "".join(blocks(page, "sh")).splitlines(), "0"
-    assert len(lines) == count
-    for line in lines:
+    port = "0"
+    for line in commands(page):
         program, *arguments = shlex.split(line.replace("50051", port))
         assert program == "arena"
         if arguments[-1] == "&":

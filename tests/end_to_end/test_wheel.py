@@ -13,7 +13,7 @@ from pathlib import Path
 from tests.bots import PATIENCE
 from tests.commands import league_file
 from tests.conftest import require
-from tests.documents import blocks, save_files
+from tests.documents import commands, save_files
 from tests.end_to_end.visiting import LEAGUES, assert_ends_cleanly, first_results, site_of
 
 ROOT = Path(__file__).parents[2]
@@ -65,7 +65,7 @@ def check_league_of_strangers(launch, command, folder):
     """The strangers are the example of the manual, made as it says."""
     home = folder / "stranger"
     shutil.copytree(ROOT / "protos", home / "protos")
-    [generate] = blocks("protocol.md", "sh")
+    [generate] = commands("protocol.md")
     run("sh", "-c", generate.replace("python", shlex.quote(sys.executable), 1), cwd=home)
     save_files("protocol.md", home)
     # Without `site`, the file that puts the checkout on the path is not read.

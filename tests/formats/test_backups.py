@@ -16,7 +16,7 @@ from arena.service.restoring import restore
 from arena.store import backing_up, backup_format, migrating, restoring
 from arena.store.embedded import FILE_NAME
 from arena.store.tables import METADATA, BotRow, ListenerRow, PlayerRow, ProcessRow
-from tests.documents import blocks
+from tests.documents import commands
 from tests.formats.stores import flag, rows_in, written
 
 
@@ -240,8 +240,6 @@ def test_a_later_version_copies_a_store_as_it_is_and_migrates_it_on_restoring(
 
 def test_the_documented_commands_work(arena, copied, postgres_url):
     copied.rename("arena-data")
-    lines = "".join(blocks("backups.md", "sh")).splitlines()
-    assert len(lines) == 6
-    for line in lines:
-        program, *arguments = shlex.split(line.replace("$URL", postgres_url.text), comments=True)
+    for line in commands("backups.md"):
+        program, *arguments = shlex.split(line.replace("$URL", postgres_url.text))
         assert program == "arena" and arena(*arguments).status == 0, line
