@@ -1,18 +1,17 @@
 """How long a person's move takes to reach the rival, on a busy server.
 
-python benchmarks/tables.py [--tables N] [--seconds N] [--no-league]
+python benchmarks/tables.py [--tables N] [--seconds N] [--no-league] [--nice N]
 
 `arena serve` holds rooms in which two guests play `truco-2p-15` on the clock, each with a browser's
 connections, and take a rematch when it ends. Every room moves every 2 s. A move is timed from when
 it was due until the rival's connection has its frame. Meanwhile `arena league run` plays batching
-gRPC bots flat out on the same store.
+gRPC bots flat out on the same store, under `nice` if that is given.
 """
 
 import asyncio
 import contextlib
 import gc
 import random
-import resource
 import sqlite3
 import subprocess
 import sys
@@ -27,6 +26,7 @@ from cheap_bots import ARENA, announcing, cheap_bots, league_command
 from measuring import hardware, percentile, report
 from visitors import Visitor
 
+from arena.cli.tuning import tune_process
 from arena.protocol.messages import MAX_BATCH
 
 MOVE_SECONDS = 2
@@ -121,16 +121,21 @@ class Crowd:
             due = monotonic() + random.uniform(0, MOVE_SECONDS)
             while due < self._until:
                 await asyncio.sleep(due - monotonic())
-                self.moves.append((due, (await room.move() - due) * 1000))
+                # A room that is still behind well after the end counts the wait so far, and stops.
+                is_given_up = monotonic() > self._until + MOVE_SECONDS * 2
+                seen_at = monotonic() if is_given_up else await room.move()
+                self.moves.append((due, (seen_at - due) * 1000))
                 due += MOVE_SECONDS
             await self._all_there.wait()
 
 
 @contextlib.contextmanager
-def endless_league(folder: Path) -> Iterator[subprocess.Popen[bytes]]:
+def endless_league(folder: Path, nice: int) -> Iterator[subprocess.Popen[bytes]]:
     with (
         cheap_bots(max_batch=MAX_BATCH, max_calls=1) as addresses,
-        subprocess.Popen(league_command(folder, addresses, 100_000)) as league,
+        subprocess.Popen(
+            ["nice", f"-n{nice}", *league_command(folder, addresses, 10**6)]
+        ) as league,
     ):
         try:
             yield league
@@ -149,13 +154,17 @@ def cpu_seconds(process: psutil.Process) -> float:
 
 
 async def measure(
-    folder: Path, server: psutil.Process, port: int, tables: int, seconds: int, league: bool
+    folder: Path, server: psutil.Process, port: int, tables: int, seconds: int, nice: int | None
 ) -> bool:
+    """`nice` is the league's, or None for no league."""
+    league = nice is not None
     crowd, megabytes = Crowd(port, tables), []
     with contextlib.ExitStack() as beside:
         async with crowd.playing():
             if league:
-                running = await asyncio.to_thread(beside.enter_context, endless_league(folder))
+                running = await asyncio.to_thread(
+                    beside.enter_context, endless_league(folder, nice)
+                )
                 while running.poll() is None and not league_actions(folder)[0]:
                     await asyncio.sleep(0.5)
             await asyncio.sleep(SETTLING_SECONDS)
@@ -183,18 +192,18 @@ async def measure(
 
 @click.command(help=__doc__)
 @click.option("--tables", type=click.IntRange(1), default=500, show_default=True)
-@click.option("--seconds", type=click.IntRange(MOVE_SECONDS), default=60, show_default=True)
+@click.option("--seconds", type=click.IntRange(MOVE_SECONDS), default=40, show_default=True)
 @click.option("--league/--no-league", default=True)
-def main(tables: int, seconds: int, league: bool) -> None:
+@click.option("--nice", type=click.IntRange(0, 19), default=0, help="Lowers the league's priority.")
+def main(tables: int, seconds: int, league: bool, nice: int) -> None:
     print(hardware())
-    # Six connections to a table, which the server inherits room for too.
-    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    resource.setrlimit(resource.RLIMIT_NOFILE, (min(tables * 6 + 1024, most_files), most_files))
+    tune_process()
     with tempfile.TemporaryDirectory() as scratch:
         serve = [*ARENA, "serve", "--port", 0, "--data", Path(scratch) / "data"]
         with announcing(serve) as (process, greeting):
             server, port = psutil.Process(process.pid), int(greeting.rstrip("/").split(":")[-1])
-            met = asyncio.run(measure(Path(scratch), server, port, tables, seconds, league))
+            beside = nice if league else None
+            met = asyncio.run(measure(Path(scratch), server, port, tables, seconds, beside))
     sys.exit(0 if met else 1)
 
 

@@ -11,7 +11,7 @@ import click
 
 from arena.cli import options, output
 from arena.cli.records_file import records_file
-from arena.cli.tuning import tune_interpreter
+from arena.cli.tuning import tune_process
 from arena.competition import schedule
 from arena.competition.standings import Standing
 from arena.competition.terms import Entrant, Terms, read_terms
@@ -96,7 +96,7 @@ def run(
 
     async def to_the_end() -> list[Standing]:
         async with open_arena(store) as arena:
-            tune_interpreter()
+            tune_process()
             arena.database.give_way()
             with records_file(out) as write:
                 await _play(arena, file, terms, at_once, wake_seconds, here)

@@ -14,7 +14,7 @@ from arena.cli import options
 from arena.cli.listening import Server, listen, on_stop_signal, url_of
 from arena.cli.logs import with_logs
 from arena.cli.server_settings import with_settings
-from arena.cli.tuning import tune_interpreter
+from arena.cli.tuning import tune_process
 from arena.gateway.server import gateway
 from arena.jobs.hosting import hosting
 from arena.seats.addresses import Address
@@ -46,7 +46,7 @@ def serve(store: Store, host: str, port: int, site_only: bool, settings: Setting
 
     async def run(listener: socket.socket) -> None:
         async with open_arena(store, settings=settings) as arena:
-            tune_interpreter()
+            tune_process()
             await serve_site(arena, listener, runs_matches=not site_only)
 
     with listen(host, port) as listener:

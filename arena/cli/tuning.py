@@ -1,10 +1,13 @@
-"""The interpreter's settings, for a command that keeps hundreds of matches going."""
+"""The process's settings, for a command that keeps hundreds of matches going."""
 
+import contextlib
 import gc
 import sys
 
+_OPEN_FILES = 65_536
 
-def tune_interpreter() -> None:
+
+def tune_process() -> None:
     """Call it once the command's modules are loaded."""
     # Every collection stops every match. What is loaded by now is never garbage, and little else
     # is cyclic, so collections can be rare and small.
@@ -13,3 +16,16 @@ def tune_interpreter() -> None:
     # A transaction gives up the interpreter at each statement, and with the default would wait
     # 5 ms to get it back from a busy event loop, while holding the store's write lock.
     sys.setswitchinterval(0.0005)
+    _allow_more_connections()
+
+
+def _allow_more_connections() -> None:
+    """A room takes six, and most shells allow a process 1,024 until it asks for more."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
+        if 0 <= soft < wanted:
+            with contextlib.suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
