@@ -1,5 +1,6 @@
 """Jinja, and what every template may use."""
 
+import re
 from collections.abc import Callable, MutableMapping
 from functools import cache, lru_cache
 from typing import Any
@@ -35,6 +36,12 @@ class _Environment(Environment):
         # Jinja's own is a chain of mappings, which is slow to copy at every render and include.
         return {**self.globals, **(d or {})}
 
+    def preprocess(self, source: str, name: str | None = None, filename: str | None = None) -> str:
+        # These are sent at every move, and their indentation would be a tenth of that.
+        if name is not None and name.startswith(("table/", "tables/_")):
+            source = re.sub(r"\n +", "\n ", source)
+        return super().preprocess(source, name, filename)
+
 
 @cache
 def environment() -> Environment:
@@ -46,6 +53,7 @@ def environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        cache_size=-1,
     )
     jinja.policies["ext.i18n.trimmed"] = True
     jinja.install_gettext_callables(  # type: ignore[attr-defined]
@@ -87,14 +95,14 @@ def environment() -> Environment:
 
 def _translated(message: str, /, **values: object) -> Markup:
     """What Jinja's `_` gives, in a fraction of the time. A table's frame has dozens of them."""
-    if values:
-        return Markup(i18n.catalogue().gettext(message)) % values
-    return _fixed_text(message, i18n.language.get())
+    if not values or all(type(value) is int for value in values.values()):
+        return _fixed_text(message, i18n.language.get(), **values)
+    return Markup(i18n.catalogue().gettext(message)) % values
 
 
-@lru_cache(maxsize=4096)
-def _fixed_text(message: str, _language: str) -> Markup:
-    return Markup(i18n.catalogue().gettext(message)) % {}
+@lru_cache(maxsize=_REMEMBERED)
+def _fixed_text(message: str, _language: str, /, **numbers: object) -> Markup:
+    return Markup(i18n.catalogue().gettext(message)) % numbers
 
 
 def _remembered(macro: Callable[..., Markup]) -> Callable[..., Markup]:

@@ -153,7 +153,7 @@ class Framer:
             result=result,
         )
         return Frame(
-            html=_squeezed(html),
+            html=str(html),
             match=feed.match_id,
             index=moment.index,
             my_turn=bool(view.legal_actions),
@@ -172,10 +172,6 @@ class Framer:
             )
             self._sheet = len(hands), drawn
         return self._sheet[1]
-
-
-def _squeezed(html: str) -> str:
-    return "\n".join(map(str.lstrip, str.split(html, "\n")))
 
 
 def _cards_received(moment: Moment) -> list[str]:
