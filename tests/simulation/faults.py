@@ -44,6 +44,8 @@ class Faults:
         """Of one transaction. None if all goes well."""
         if self._clock.monotonic() < process.cut_off_until:
             return "cut off"
+        if is_write and self._clock.monotonic() < process.writes_fail_until:
+            return "failed before commit"
         chances = _WRITE_FAULTS if is_write else {"failed read": 0.003}
         return next(
             (f for f, chance in chances.items() if self.strikes(f, chance, process.name)), None

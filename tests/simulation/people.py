@@ -64,7 +64,7 @@ class SimulatedPerson:
                 await asyncio.sleep(self._thought(feed.time_left_ms()))
             is_pressed = feed.turn_ms and (feed.time_left_ms() or 0) <= _MARGIN_SECONDS * 1000 + 1
             if is_pressed and self._strikes("store fails at the last moment", 0.3):
-                self._world.cut_off_sites(0.15)
+                self._world.fail_writes_at_sites(0.3)
             click = (match_id, moment.number, feed.seat, rng.choice(moment.view.legal_actions))
             clicks = [click]
             if self._strikes("double click", 0.15):

@@ -46,7 +46,7 @@ class Process:
         self.arena = None
         """Set once it has started."""
         self.is_dead = False
-        self.cut_off_until = 0
+        self.cut_off_until = self.writes_fail_until = 0
         self.tasks = {}
 
     def spawn(self, work):

@@ -132,9 +132,9 @@ class World:
             raise Disconnected
         return self.rng.choice(sites)
 
-    def cut_off_sites(self, seconds):
+    def fail_writes_at_sites(self, seconds):
         for site in self._live(self._sites):
-            site.cut_off_until = max(site.cut_off_until, self.clock.monotonic() + seconds)
+            site.writes_fail_until = self.clock.monotonic() + seconds
 
     async def make_trouble(self, onlooker):
         """The faults that do not wait for a transaction."""
