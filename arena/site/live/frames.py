@@ -118,7 +118,8 @@ class Framer:
         left_ms = feed.time_left_ms() if is_latest else None
         clock = None if left_ms is None or feed.turn_ms is None else Clock(left_ms, feed.turn_ms)
         calls = calls_for(view)
-        if lead not in view.legal_actions or not any(call.is_declaration for call in calls):
+        can_declare = any(call.is_declaration for call in calls)
+        if lead not in view.legal_actions or not can_declare:
             lead = None
         context = {
             "moment": moment,
@@ -145,7 +146,9 @@ class Framer:
                 plates=self._plates,
                 computers=houses | moment.taken_over,
             ),
-            calls=calls,
+            envidos=[call for call in calls if call.is_envido],
+            other_calls=[call for call in calls if not call.is_envido],
+            can_declare=can_declare,
             lead=lead,
             skippable=beat_of(moment).skippable,
             recent=self._recent,

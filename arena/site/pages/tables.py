@@ -13,9 +13,9 @@ from arena.service import moves, table_changes
 from arena.service.context import Arena
 from arena.service.errors import Forbidden
 from arena.service.person import Person
-from arena.site.addresses import AnyRequest, site_url
+from arena.site.addresses import AnyRequest, arena_of, site_url
 from arena.site.forms import read_form, see_other
-from arena.site.identity import refuse_suspended
+from arena.site.identity import current_viewer, refuse_suspended
 from arena.site.live.following import TableFollower
 from arena.site.live.streaming import seen_by, stream
 from arena.site.rendering import link, page
@@ -69,12 +69,9 @@ async def table_stream(
 
 
 @post("/tables/{table_id:str}/move")
-async def move(
-    request: AnyRequest,
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
-    table_id: FromPath[str],
-) -> Response[Any]:
+async def move(request: AnyRequest, table_id: FromPath[str]) -> Response[Any]:
+    # Not injected, which would start a task for each at every move.
+    arena, viewer = arena_of(request), current_viewer()
     form = await read_form(request, _Move)
     if form.unsung and form.action in DECK and "sure" not in request.query_params:
         return see_other(link(f"/tables/{table_id}", lead=form.action))
