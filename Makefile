@@ -13,6 +13,8 @@ demo: $(UV)
 	$(UV) sync --locked --no-dev --inexact
 	exec .venv/bin/arena demo $(ARGS)
 
+# Without cached bytecode, each test process would compile the arena and the tests anew.
+test: export PYTHONDONTWRITEBYTECODE =
 test: $(UV)
 	$(RUN) pytest -n 2 --dist worksteal $(ARGS)
 

@@ -69,7 +69,7 @@ def test_a_line_has_its_time_level_source_and_fields_in_either_format(logged, ca
         ("host=db password=hunter2 user=arena", "host=db password=*** user=arena"),
         ("null value\nDETAIL:  Failing row contains (1, x)", "null value\nDETAIL:***"),
         (f"seed {SEED.hex()} or {SEED!r}.", "seed *** or ***."),
-        (f"token nab_{secrets.token_urlsafe(32)}.", "token ***."),
+        ("token nab_25elg0ie-m2C_6qD-i3ST9sYnza3RVEFBT4bAB2TDPs.", "token ***."),
         (f"holds {HAND}", "holds ['***', '***', '***']"),
         ("match 0123456789abcdef of truco-2p-15 took 1e-3 s", None),
     ],

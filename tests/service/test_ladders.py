@@ -34,10 +34,10 @@ class StillClock(SkippingClock):
 
 
 @pytest.fixture
-async def arena(tmp_path):
+async def arena(store):
     """With no server, so nothing happens but what the test does."""
     settings = Settings(bot_port=0, ladder_daily_limit=2)
-    async with open_arena(tmp_path, StillClock(), settings) as opened:
+    async with open_arena(store, StillClock(), settings) as opened:
         await prepare_ladders(opened)
         yield opened
 
