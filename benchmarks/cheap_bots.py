@@ -17,6 +17,8 @@ from arena.sdk.server import serving
 
 BOTS = 2
 ARENA = [sys.executable, "-m", "arena"]
+RASH = {"mazo", "falta-envido"}
+"""Sound players seldom choose these. With them a random match has half the actions."""
 
 _PLAYED = """
     SELECT count(finished_at), (max(finished_at) - min(started_at)) / 1000.0,
@@ -46,9 +48,9 @@ def announcing(command: Sequence[object]) -> Iterator[tuple[subprocess.Popen[str
 
 
 @contextlib.contextmanager
-def cheap_bots(*, max_batch: int, max_calls: int) -> Iterator[list[str]]:
+def cheap_bots(*, max_batch: int, max_calls: int, rash: bool = False) -> Iterator[list[str]]:
     """Yields their addresses. The limits are each bot's."""
-    with announcing([sys.executable, __file__, max_batch, max_calls]) as (_, addresses):
+    with announcing([sys.executable, __file__, max_batch, max_calls, int(rash)]) as (_, addresses):
         yield addresses.split()
 
 
@@ -72,11 +74,11 @@ def played_in(folder: Path, matches: int) -> Played:
     return played
 
 
-def decide(turn: Turn) -> str:
-    return turn.legal_actions[turn.luck % 8191 % len(turn.legal_actions)]
+async def serve(max_batch: int, max_calls: int, rash: int) -> None:
+    def decide(turn: Turn) -> str:
+        choices = [action for action in turn.legal_actions if rash or action not in RASH]
+        return choices[turn.luck % 8191 % len(choices)]
 
-
-async def serve(max_batch: int, max_calls: int) -> None:
     bot = Bot(decide, max_batch=max_batch, max_calls=max_calls, instant=True)
     async with contextlib.AsyncExitStack() as stack:
         ports = [await stack.enter_async_context(serving(bot, "127.0.0.1", 0)) for _ in range(BOTS)]

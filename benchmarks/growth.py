@@ -2,8 +2,8 @@
 
 python benchmarks/growth.py [--matches N] [--runs N]
 
-Two batching gRPC bots play `truco-2p-15`. The time is from the first deal to the last result, so
-that start-up does not flatter the ratio, and the memory is the command's peak resident size.
+Two batching gRPC bots play short matches of `truco-2p-15`. The time is from the first deal to the
+last result, so that start-up does not flatter the ratio. The memory is the peak resident size.
 """
 
 import os
@@ -31,12 +31,12 @@ def seconds_and_megabytes(addresses: list[str], matches: int) -> tuple[float, fl
 
 
 @click.command(help=__doc__)
-@click.option("--matches", type=click.IntRange(1), default=1000, help="In the smaller league.")
+@click.option("--matches", type=click.IntRange(1), default=600, help="In the smaller league.")
 @click.option("--runs", type=click.IntRange(1), default=RUNS, show_default=True)
 def main(matches: int, runs: int) -> None:
     print(hardware())
     sizes = (matches, matches * 10)
-    with cheap_bots(max_batch=MAX_BATCH, max_calls=1) as addresses:
+    with cheap_bots(max_batch=MAX_BATCH, max_calls=1, rash=True) as addresses:
         costs = interleaved({n: partial(seconds_and_megabytes, addresses, n) for n in sizes}, runs)
     times, memories = zip(*(zip(*costs[size], strict=True) for size in sizes), strict=True)
     for size, time, memory in zip(sizes, times, memories, strict=True):

@@ -1,6 +1,6 @@
 """How many actions a second `arena league run` referees and stores, against bare gRPC calls.
 
-python benchmarks/league.py [--runs N]
+python benchmarks/league.py [--runs N] [--rash]
 
 Two bots play `truco-2p-15` from another process: first in batches, then one turn a call with 16
 calls at once between them. A league is timed from its first deal to its last result.
@@ -19,7 +19,7 @@ from measuring import RUNS, hardware, interleaved, median_ratio, report, spread
 
 from arena.protocol.messages import MAX_BATCH
 
-BATCHED_MATCHES, SINGLE_MATCHES = 3000, 500
+BATCHED_MATCHES, SINGLE_MATCHES = 1500, 260
 
 
 def calls_a_second(address: str) -> float:
@@ -35,12 +35,13 @@ def actions_a_second(addresses: list[str], matches: int) -> float:
 
 @click.command(help=__doc__)
 @click.option("--runs", type=click.IntRange(1), default=RUNS, show_default=True)
-def main(runs: int) -> None:
+@click.option("--rash", is_flag=True, help="The bots also fold and bet all, so matches are short.")
+def main(runs: int, rash: bool) -> None:
     print(hardware())
     with (
         announcing([sys.executable, bare_calls.__file__]) as (_, silent),
-        cheap_bots(max_batch=MAX_BATCH, max_calls=1) as batching,
-        cheap_bots(max_batch=1, max_calls=bare_calls.CALLS_AT_ONCE // BOTS) as single,
+        cheap_bots(max_batch=MAX_BATCH, max_calls=1, rash=rash) as batching,
+        cheap_bots(max_batch=1, max_calls=bare_calls.CALLS_AT_ONCE // BOTS, rash=rash) as single,
     ):
         measures = {
             "In batches": partial(actions_a_second, batching, BATCHED_MATCHES),

@@ -22,7 +22,7 @@ from time import monotonic
 
 import click
 import psutil
-from cheap_bots import ARENA, announcing, cheap_bots, league_command
+from cheap_bots import ARENA, RASH, announcing, cheap_bots, league_command
 from measuring import hardware, percentile, report
 from visitors import Visitor
 
@@ -34,8 +34,6 @@ SETTLING_SECONDS = 4
 # Rooms start this far into a match at most, so that matches end at their steady rate.
 HEAD_START_MOVES = 40
 OPENING_AT_ONCE = 16
-# People seldom choose these, and a match would last a few moves.
-RASH = {"mazo", "falta-envido"}
 
 _LEAGUE_ACTIONS = """
     SELECT count(*), count(fault) FROM entry JOIN "match" ON id = match_id WHERE league_id > 0

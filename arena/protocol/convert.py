@@ -3,7 +3,8 @@
 A game's view and its message have the same field names, so a new game needs no code here.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from operator import attrgetter
 from typing import Any
 
 from google.protobuf.message import Message
@@ -34,21 +35,34 @@ _HAND_FIELDS = tuple(name for name in view_pb2.Hand.DESCRIPTOR.fields_by_name if
 
 def _reader(descriptor: Any) -> Callable[[Any], dict[str, Any]]:
     """Reads a flat message's fields: a repeated one as a tuple, an unset optional one as None."""
-    repeated = [field.name for field in descriptor.fields if field.is_repeated]
-    optional = [field.name for field in descriptor.fields if field.has_presence]
-    plain = [name for name in descriptor.fields_by_name if name not in (*repeated, *optional)]
+    unset = {
+        field.name: () if field.is_repeated else None if field.has_presence else field.default_value
+        for field in descriptor.fields
+    }
+    shapes = {field: (field.name, field.is_repeated) for field in descriptor.fields}
 
     def read(message: Any) -> dict[str, Any]:
-        fields = {name: getattr(message, name) for name in plain}
-        for name in repeated:
-            fields[name] = tuple(getattr(message, name)[:])
-        for name in optional:
-            fields[name] = getattr(message, name) if message.HasField(name) else None
+        fields = unset.copy()
+        for field, value in message.ListFields():
+            name, is_repeated = shapes[field]
+            fields[name] = tuple(value[:]) if is_repeated else value
         return fields
 
     return read
 
 
+def _writer(names: Sequence[str]) -> Callable[[View], dict[str, Any]]:
+    """Takes those of a view's fields that are worth the message's while: most are empty."""
+    values_of = attrgetter(*names)
+    return lambda view: {
+        name: value
+        for name, value in zip(names, values_of(view), strict=True)
+        if value is not None and value != ()
+    }
+
+
+_write_hand = _writer(_HAND_FIELDS)
+_GAME_WRITERS = {kind: _writer(names) for kind, names in _GAME_FIELDS.items()}
 _read_hand = _reader(view_pb2.Hand.DESCRIPTOR)
 _read_match_end = _reader(bot_pb2.MatchEnd.DESCRIPTOR)
 _read_fault = _reader(bot_pb2.Fault.DESCRIPTOR)
@@ -60,14 +74,14 @@ _GAME_READERS = {
 def _view_fields(view: View) -> dict[str, Any]:
     """The fields that `Turn` and `HandEnd` share."""
     kind = type(view)
-    hand = {name: getattr(view, name) for name in _HAND_FIELDS}
+    hand = _write_hand(view)
     hand["number"] = view.hand
     return {
         "variant": view.variant,
         "cards": view.cards,
         "score": view.score,
         "hand": hand,
-        _GAME_OF[kind]: {name: getattr(view, name) for name in _GAME_FIELDS[kind]},
+        _GAME_OF[kind]: _GAME_WRITERS[kind](view),
     }
 
 

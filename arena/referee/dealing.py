@@ -20,7 +20,12 @@ def seed_hash(seed: bytes) -> str:
 def deal_for(seed: bytes, variant: Variant, hand: int) -> Deal:
     text = seed.hex()
     lot = int.from_bytes(sha256(f"{text}:first".encode()).digest())
-    prefix = f"{text}:{hand}:".encode()
-    tickets = {card: sha256(prefix + card.encode()).digest() for card in variant.deck}
-    shuffled = sorted(tickets, key=tickets.__getitem__)
+    prefix = sha256(f"{text}:{hand}:".encode())
+
+    def ticket(card: str) -> bytes:
+        digest = prefix.copy()
+        digest.update(card.encode())
+        return digest.digest()
+
+    shuffled = sorted(variant.deck, key=ticket)
     return variant.deal_from(shuffled, (lot + hand) % variant.players)
