@@ -165,11 +165,19 @@ async def _change(arena: Arena, person: Person, table_id: str, change: _Change) 
 
     def write(session: Session) -> int:
         table = table_row(session, table_id, to_change=True)
+        was_there = _is_at(session, table, person)
         change(session, table)
-        table.active_at = arena.clock.now_ms()
+        # A stranger who leaves, or frees an empty seat, must not keep the table from being cleared.
+        if was_there or _is_at(session, table, person):
+            table.active_at = arena.clock.now_ms()
         return table.id
 
     arena.changes.publish(table_topic(await arena.database.write(write)))
+
+
+def _is_at(session: Session, table: TableRow, person: Person) -> bool:
+    is_host = table.host_id == person.key
+    return is_host or card_tables.chair_of(session, table.id, person.key) is not None
 
 
 def _set_terms(session: Session, table: TableRow, terms: TableTerms) -> None:
