@@ -31,7 +31,7 @@ def seconds_and_megabytes(addresses: list[str], matches: int) -> tuple[float, fl
 
 
 @click.command(help=__doc__)
-@click.option("--matches", type=click.IntRange(1), default=600, help="In the smaller league.")
+@click.option("--matches", type=click.IntRange(1), default=500, help="In the smaller league.")
 @click.option("--runs", type=click.IntRange(1), default=RUNS, show_default=True)
 def main(matches: int, runs: int) -> None:
     print(hardware())

@@ -202,6 +202,8 @@ def main(tables: int, seconds: int, league: bool, nice: int) -> None:
             server, port = psutil.Process(process.pid), int(greeting.rstrip("/").split(":")[-1])
             beside = nice if league else None
             met = asyncio.run(measure(Path(scratch), server, port, tables, seconds, beside))
+            # Seeing a thousand guests off takes a while, and the store is not kept.
+            process.kill()
     sys.exit(0 if met else 1)
 
 
