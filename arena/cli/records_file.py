@@ -34,7 +34,8 @@ def records_file(path: Path | None) -> Iterator[Callable[[Record], None] | None]
         is_new = not os.path.lexists(path)
         file = path.open("ab")
         # Through /dev/stdout, the file is the shell's and not ours to replace.
-        replaces = path.is_file() and file.tell() > 0 and path.parts[:2] != ("/", "dev")
+        is_stream = path.parent in (Path("/dev"), Path("/dev/fd"))
+        replaces = path.is_file() and file.tell() > 0 and not is_stream
         old = path.resolve()
         draft = old.with_name(f".{old.name[:100]}.{os.getpid()}.part") if replaces else None
         if draft is not None:

@@ -13,6 +13,12 @@ __all__ = ["arena", "browser", "folder", "visit"]
 
 
 @pytest.fixture
+def store(tmp_path):
+    """The services behind these pages are tested on both stores."""
+    return tmp_path / "data"
+
+
+@pytest.fixture
 async def site(arena):
     async with serving_site(arena) as address:
         yield address

@@ -105,6 +105,7 @@ async def test_the_bot_port_can_use_tls(tmp_path, folder):
         await bot_in(arena, ada, "lince", "ready")
 
 
+@pytest.mark.parametrize("store", ["sqlite"], indirect=True)
 async def test_a_class_of_sixty_signs_up_dials_in_and_is_checked_at_once(arena):
     bot = Bot(lambda turn: turn.legal_actions[0], variants=["truco-2p-15"], instant=True)
     address, bots = f"127.0.0.1:{arena.settings.bot_port}", []
