@@ -85,4 +85,4 @@ async def visit(browser):
 
     open_page.complaints = complaints
     yield open_page
-    assert complaints == []
+    assert not complaints, complaints
