@@ -31,8 +31,9 @@ from arena.protocol.messages import MAX_BATCH
 
 MOVE_SECONDS = 2
 SETTLING_SECONDS = 4
-# Rooms start this far into a match at most, so that matches end at their steady rate.
-HEAD_START_MOVES = 40
+# About the length of a match. A room resigns its first at a random move up to this, so that
+# matches end at their steady rate from the start.
+MATCH_MOVES = 52
 OPENING_AT_ONCE = 16
 
 _LEAGUE_ACTIONS = """
@@ -45,6 +46,7 @@ class Room:
         self._pair = [Visitor(port, f"10.{n}.{number // 256}.{number % 256}") for n in range(2)]
         self._luck = random.Random(number)
         self._path = ""
+        self._resigns_after = self._luck.randrange(MATCH_MOVES)
         self.rematches = 0
 
     @contextlib.asynccontextmanager
@@ -55,8 +57,6 @@ class Room:
         await host.post(f"{self._path}/start")
         async with host.at_table(self._path), guest.at_table(self._path):
             await self._until_dealt(after="")
-            for _ in range(self._luck.randrange(HEAD_START_MOVES)):
-                await self.move()
             yield
 
     async def move(self) -> float:
@@ -67,6 +67,9 @@ class Room:
         posting = mover.post(f"{self._path}/move", match=match, after=after, action=action)
         _, seen_at, _ = await asyncio.gather(posting, _sees(rival, after), _sees(mover, after))
         if not any(visitor.frame.my_turn for visitor in self._pair):
+            await self._play_again(match)
+        elif not self.rematches and after >= self._resigns_after:
+            await mover.post(f"{self._path}/resign", match=match)
             await self._play_again(match)
         return seen_at
 
@@ -181,7 +184,7 @@ async def measure(
     times = [took for due, took in crowd.moves if began <= due < ended]
     print(f"{len(times):,} moves and {rematches} rematches at {tables} tables in {seconds} s")
     report("The league beside them", (actions + stored) / (ended - began), "actions a second")
-    report("The server's processor time for a move", cpu / len(times) * 1000, "ms")
+    report("The server's use of a core", cpu / (ended - began) * 100, "%")
     for percent in (50, 90):
         report(f"A move, p{percent}", percentile(times, percent), "ms")
     is_quick = report("A move, p99", percentile(times, 99), "ms", at_most=100)
