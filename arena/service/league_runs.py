@@ -167,7 +167,10 @@ class _LeagueRun:
     def _take_fixture(self) -> OpenFixture:
         # The least busy entrants go first, so a slow bot cannot fill every lane with its matches.
         busy = self._in_play.__getitem__
-        pairing = min(self._pairings, key=lambda entrants: max(map(busy, entrants)))
+        # A large league has thousands of pairings, and any that is no busier than the mean will do.
+        mean = self._in_play.total() / len(self._sides)
+        idle = (entrants for entrants in self._pairings if max(map(busy, entrants)) <= mean)
+        pairing = next(idle, None) or min(self._pairings, key=lambda keys: max(map(busy, keys)))
         # Putting it back last lets equals take turns, so the table fills evenly.
         fixtures = self._pairings.pop(pairing)
         fixture = fixtures[0]

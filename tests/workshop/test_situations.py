@@ -7,6 +7,7 @@ from arena.games import DECK, VARIANTS
 from arena.workshop.checking import situations, time_limit
 from arena.workshop.checking.checklist import MAX_CALLS_IN_A_ROW
 from arena.workshop.checking.kinds import kinds_of
+from arena.workshop.checking.situations import TURNS_PER_MATCH, match_opening
 
 
 def views_of(variant):
@@ -71,3 +72,9 @@ def test_another_process_builds_the_same_turns():
     there = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     here = [each.turn for name in names for each in situations.every_kind(name)]
     assert there.stdout.strip() == repr(here)
+
+
+def test_no_two_turns_of_the_interleaved_matches_share_an_id():
+    openings = [match_opening("truco-2p-15", number) for number in range(64)]
+    ids = [situation.turn.turn_id for opening in openings for situation in opening]
+    assert len(set(ids)) == len(ids) == 64 * TURNS_PER_MATCH

@@ -60,9 +60,17 @@ def every_kind(variant: str) -> tuple[Situation, ...]:
 def match_opening(variant: str, number: int) -> tuple[Situation, ...]:
     """One seat's first turns in a match. Each number is another match."""
     seat = number % VARIANTS[variant].players
-    own = (state for state in _play(variant, f"match {number}") if state.to_act == seat)
     match_id = f"check-{variant}-match-{number}"
-    return tuple(_situation(state.copy(), match_id) for state in islice(own, TURNS_PER_MATCH))
+    opening: list[Situation] = []
+    for state in _play(variant, f"match {number}"):
+        if state.winner is not None:
+            # It ended too soon, and the next would repeat its turns' ids.
+            opening.clear()
+        elif state.to_act == seat:
+            opening.append(_situation(state.copy(), match_id))
+            if len(opening) == TURNS_PER_MATCH:
+                break
+    return tuple(opening)
 
 
 @cache
