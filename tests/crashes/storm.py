@@ -29,10 +29,14 @@ ENTRANTS, PAIRINGS = 4, 6
 BLOWS = ("pause", *["worker"] * 6, "dealer", *["worker"] * 6, "dealer", "postgres")
 STUCK_SECONDS = 120
 
-_IN_HAND = """
+# A worker beats every second, so after this the struck one's jobs can be told from the others'.
+_SILENCE_SECONDS = 2
+_STRANDED = f"""
     SELECT m.id, m.attempt FROM procrastinate_jobs JOIN match m ON m.id = (args->>'match_key')::int
-    WHERE status = 'doing' AND m.finished_at IS NULL
+    JOIN procrastinate_workers w ON w.id = worker_id
+    WHERE status = 'doing' AND last_heartbeat < now() - interval '{_SILENCE_SECONDS} s'
 """
+_UNFINISHED = "SELECT id, attempt FROM match WHERE finished_at IS NULL"
 _BUSY = """
     SELECT DISTINCT worker_id FROM procrastinate_jobs JOIN procrastinate_workers w
     ON w.id = worker_id WHERE status = 'doing' AND last_heartbeat > now() - interval '1.5 s'
@@ -54,7 +58,7 @@ class Storm:
         )
         self.dealer = self._dealer()
         self.struck = Counter()
-        self._stranded = []
+        self._stranded = {}
         self.handovers = []
         """For each worker that was killed or paused, the seconds until all its matches moved on."""
 
@@ -106,14 +110,17 @@ class Storm:
         self.postgres.start()
 
     def _watch_handover(self, victim):
-        self._stranded.append((victim, time.monotonic(), set(self.cluster.rows(_IN_HAND))))
+        self._stranded[victim] = time.monotonic(), None
 
     def _note_handovers(self):
-        unfinished = self.cluster.rows("SELECT id, attempt FROM match WHERE finished_at IS NULL")
-        for victim, since, held in list(self._stranded):
-            if held.isdisjoint(unfinished):
-                self._stranded.remove((victim, since, held))
-                self.handovers.append(time.monotonic() - since)
+        for victim, (since, held) in list(self._stranded.items()):
+            if held is None:
+                if time.monotonic() > since + _SILENCE_SECONDS:
+                    self._stranded[victim] = since, set(self.cluster.rows(_STRANDED))
+            elif held.isdisjoint(self.cluster.rows(_UNFINISHED)):
+                del self._stranded[victim]
+                if held:
+                    self.handovers.append(time.monotonic() - since)
                 victim.send_signal(signal.SIGCONT)
 
     def _worker(self):
@@ -132,7 +139,7 @@ class Storm:
     def _both_workers_are_busy(self):
         assert self.dealer.poll() is None, f"the league ended early: {self.dealer.log.read_text()}"
         pids = {pid for (pid,) in self.cluster.rows("SELECT pid FROM process")}
-        paused = [victim for victim, _, _ in self._stranded if victim in self.workers]
+        paused = [victim for victim in self._stranded if victim in self.workers]
         are_up = not paused and all(worker.pid in pids for worker in self.workers)
         return are_up and len(self.cluster.rows(_BUSY)) >= 2
 
