@@ -36,17 +36,19 @@ class Postgres:
         if not durable:
             # Only the machine's own crash would show the difference.
             self._settings += ["fsync=off", "full_page_writes=off"]
-        self._as_user = {"cwd": folder}
+        self._as_user = []
         if os.geteuid() == 0:
-            # PostgreSQL refuses to run as root.
+            # PostgreSQL refuses to run as root. Popen's `user` would take a full fork, and the
+            # child of a process that is using gRPC can crash before it runs its program.
             nobody = pwd.getpwnam("nobody")
-            self._as_user.update(user=nobody.pw_uid, group=nobody.pw_gid)
-            os.chown(folder, nobody.pw_uid, nobody.pw_gid)
+            user, group = nobody.pw_uid, nobody.pw_gid
+            self._as_user = ["setpriv", f"--reuid={user}", f"--regid={group}", "--clear-groups"]
+            os.chown(folder, user, group)
         with socket.create_server(("127.0.0.1", 0)) as spare:
             self.port = spare.getsockname()[1]
         options = ["--auth=trust", "--username=arena", "--encoding=UTF8", "--no-locale", "-N"]
         initdb = [self._programs / "initdb", *options, self._data]
-        subprocess.run(initdb, check=True, capture_output=True, **self._as_user)
+        subprocess.run([*self._as_user, *initdb], check=True, capture_output=True, cwd=folder)
 
     def start(self):
         settings = [f"--{setting}" for setting in self._settings]
@@ -54,7 +56,10 @@ class Postgres:
         log = self._data.with_name("log")
         with log.open("ab") as output:
             self._process = subprocess.Popen(
-                [*command, "-p", str(self.port)], stdout=output, stderr=output, **self._as_user
+                [*self._as_user, *command, "-p", str(self.port)],
+                stdout=output,
+                stderr=output,
+                cwd=log.parent,
             )
         while True:
             assert self._process.poll() is None, log.read_text()
