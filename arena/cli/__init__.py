@@ -1,12 +1,12 @@
 """The `arena` command: the one place that wires everything together."""
 
-import importlib
 import io
 import os
 import sys
 
 import click
 
+from arena.cli.tuning import load_quickly
 from arena.errors import ArenaError, StorageError
 
 # A command's module is imported only when it is run, so that `arena referee` loads no server.
@@ -36,7 +36,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        module = importlib.import_module(f"arena.cli.{_COMMANDS[cmd_name][0]}")
+        module = load_quickly(f"arena.cli.{_COMMANDS[cmd_name][0]}")
         command: click.Command = getattr(module, cmd_name)
         return command
 

@@ -1,10 +1,24 @@
-"""The process's settings, for a command that keeps hundreds of matches going."""
+"""The process's settings, for starting quickly and for keeping hundreds of matches going."""
 
 import contextlib
 import gc
+import importlib
 import sys
+from types import ModuleType
 
 _OPEN_FILES = 65_536
+
+
+def load_quickly(module: str) -> ModuleType:
+    """Libraries are never garbage. Searching them for it would slow both the start and the exit."""
+    if module not in sys.modules:
+        gc.disable()
+        try:
+            importlib.import_module(module)
+            gc.freeze()
+        finally:
+            gc.enable()
+    return sys.modules[module]
 
 
 def tune_process() -> None:
