@@ -25,6 +25,7 @@ from history import BIG_LEAGUE, OLD_LEAGUE, RARE_VARIANT, TRUCO, TUTE
 from measuring import hardware, interleaved, median_ratio, percentile, report
 from sqlmodel import Session, col, func, select
 
+from arena.cli.tuning import tune_process
 from arena.service.context import Arena, open_arena
 from arena.service.sessions import open_session
 from arena.site.app import create_app
@@ -168,6 +169,7 @@ def main(folder: Path, words: list[str]) -> bool:
             sites = {
                 n: runner.run(opened.enter_async_context(site_of(s))) for n, s in stores.items()
             }
+            tune_process()  # As `arena serve` does.
             ratios, p95s = zip(*(compare(runner, sites, page) for page in pages), strict=True)
         finally:
             runner.run(opened.aclose())

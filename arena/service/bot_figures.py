@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from msgspec import Struct
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, func, select
 
 from arena.competition.intervals import wilson_interval
 from arena.service.bot_views import bot_row, own_bot_row
@@ -107,7 +107,7 @@ async def bot_faults(
 async def bot_latency(arena: Arena, person: Person, name: str) -> Latency | None:
     """Over the finished among its latest matches. In one still in play, timing is a tell."""
 
-    def read(session: Session) -> Sequence[int | None]:
+    def read(session: Session) -> Sequence[tuple[int | None, int]]:
         seats = (
             select(SeatRow.match_id, SeatRow.seat)
             .where(SeatRow.player_id == own_bot_row(session, person, name).player_id)
@@ -118,9 +118,12 @@ async def bot_latency(arena: Arena, person: Person, name: str) -> Latency | None
         )
         in_seat = (seats.c.match_id == EntryRow.match_id) & (seats.c.seat == EntryRow.seat)
         reached = col(EntryRow.fault).is_distinct_from("unreachable")
-        return session.exec(select(EntryRow.took_ms).join(seats, in_seat).where(reached)).all()
+        took = col(EntryRow.took_ms)
+        counted = select(took, func.count()).join(seats, in_seat).where(reached)
+        return session.exec(counted.group_by(took).order_by(took)).all()
 
-    times = sorted(ms for ms in await arena.database.read(read) if ms is not None)
+    counts = await arena.database.read(read)
+    times = [ms for ms, turns in counts if ms is not None for _ in range(turns)]
     if not times:
         return None
     return Latency(

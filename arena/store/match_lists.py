@@ -1,7 +1,4 @@
-"""Finding the matches of a list. Each mix of filters walks an index, and stops at a page's end.
-
-The exception is a person's own matches of one variant, which are picked out from all of theirs.
-"""
+"""Finding the matches of a list. Each mix of filters walks an index, and stops at a page's end."""
 
 from typing import Any
 

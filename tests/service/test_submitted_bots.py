@@ -2,6 +2,7 @@
 import pytest
 from msgspec import UNSET
 from msgspec.structs import replace
+from sqlmodel import col, select, update
 
 from arena.service.bot_checks import take_due_checks
 from arena.service.bot_figures import bot_faults, bot_latency, bot_results
@@ -19,6 +20,7 @@ from arena.service.errors import Forbidden, Invalid, Refused, TooMany, Unauthori
 from arena.service.moves import resign
 from arena.service.table_changes import ask_rematch
 from arena.service.table_views import get_table
+from arena.store.tables import BotRow, EntryRow, SeatRow
 from tests.people import ADDRESS, play_out, skip, table_in
 from tests.signing_in import new_account, new_guest
 from tests.submitted import ada, arena, bot_in, dialled_in, finished, folder, until  # noqa: F401
@@ -112,6 +114,27 @@ async def test_only_the_owner_sees_notes_faults_and_times(arena, ada, eve, folde
     for ask in (bot_faults, bot_latency, ask_for_check, rotate_credential, retire_bot):
         with pytest.raises(Forbidden):
             await ask(arena, eve, "lince")
+
+
+async def test_latency_counts_every_turn_that_took_the_same_time(arena, ada, folder):
+    await dialled_in(arena, ada, folder)
+    for _ in range(3):
+        await finished(arena, *await practice(arena, ada))
+    turns = (await bot_latency(arena, ada, "lince")).turns
+
+    def slow_one_turn(session):
+        session.exec(update(EntryRow).where(col(EntryRow.took_ms).is_not(None)).values(took_ms=7))
+        own = select(EntryRow).join(SeatRow, SeatRow.match_id == EntryRow.match_id)
+        own = own.join(BotRow, BotRow.player_id == SeatRow.player_id)
+        entries = session.exec(
+            own.where(SeatRow.seat == EntryRow.seat, EntryRow.took_ms == 7)
+        ).all()
+        entries[0].took_ms = 900
+        return len(entries)
+
+    assert await arena.database.write(slow_one_turn) == turns
+    latency = await bot_latency(arena, ada, "lince")
+    assert (latency.turns, latency.p50, latency.max) == (turns, 7, 900)
 
 
 async def test_a_bot_that_stops_answering_in_a_match_is_told_why_and_taken_off(arena, ada, folder):

@@ -36,5 +36,4 @@ async def test_no_page_reads_more_as_matches_accumulate(stores, steps):
                 costs[page].append(len(steps))
     assert all(small > 0 for small, _ in costs.values())
     growing = {page for page, (small, large) in costs.items() if large > 1.2 * small + 20}
-    # That one grows only as fast as one person can play.
-    assert growing == {"own matches, rare variant"}
+    assert growing == set()

@@ -55,6 +55,7 @@ class SeatRow(Row, table=True):
     __table_args__ = (
         Index(None, "player_id", "match_id"),
         Index(None, "player_id", "listed", "match_id"),
+        Index(None, "player_id", "variant", "match_id"),
         Index(None, "player_id", "variant", "listed", "match_id"),
         Index(None, "player_id", "entrant_id", "match_id"),
         CLUSTERED,

@@ -799,6 +799,11 @@ def upgrade() -> None:
             ["player_id", "variant", "listed", "match_id"],
             unique=False,
         )
+        batch_op.create_index(
+            batch_op.f("ix_seat_player_id_variant_match_id"),
+            ["player_id", "variant", "match_id"],
+            unique=False,
+        )
 
     op.create_table(
         "set_aside",
