@@ -3,7 +3,7 @@
 const COPIED_MS = 2000;
 
 document.addEventListener("click", async ({ target }) => {
-  if (target.matches("input[readonly]")) target.select();
+  if (target.closest("input[readonly]")) target.select();
   const button = target.closest("[data-copied]");
   if (!button) return;
   const { copies, copied } = button.dataset;

@@ -52,7 +52,7 @@ function confirmSaving() {
 let saving = Promise.resolve();
 
 document.addEventListener("change", ({ target: { form, name, value } }) => {
-  if (!form?.matches("[data-preferences]")) return;
+  if (!form?.hasAttribute("data-preferences")) return;
   apply(name, value);
   saving = saving.then(() => save(form, name, value));
 });

@@ -3,7 +3,8 @@
 export function sendOnce(selector, resendAfterMs) {
   const sentAt = new WeakMap();
   document.addEventListener("submit", (event) => {
-    if (!event.target.matches(selector)) return;
+    // Not `matches`, which a field of that name would hide.
+    if (!event.target.closest(selector)) return;
     const last = sentAt.get(event.target) ?? -Infinity;
     if (event.timeStamp - last < resendAfterMs) event.preventDefault();
     else sentAt.set(event.target, event.timeStamp);

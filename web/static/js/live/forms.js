@@ -15,7 +15,7 @@ export function postFormsInPlace({ onMove, onMoveFailed, onPosted }) {
   document.addEventListener("submit", async (event) => {
     const { target: form, submitter } = event;
     if (event.defaultPrevented || !live.contains(form)) return;
-    if (form.getAttribute("method") !== "post" || form.matches("[data-navigate]")) return;
+    if (form.getAttribute("method") !== "post" || form.hasAttribute("data-navigate")) return;
     event.preventDefault();
     const fields = new URLSearchParams(new FormData(form, submitter));
     // Not `form.action`, which the buttons named "action" hide.
