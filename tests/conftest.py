@@ -2,7 +2,9 @@
 
 import gc
 import os
+import secrets
 import shutil
+from random import Random
 
 import pytest
 
@@ -35,6 +37,21 @@ def migrated_once(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(embedded, "_migrate", copy_and_migrate)
         yield
+
+
+@pytest.fixture(autouse=True)
+def same_cards_every_run(request, monkeypatch):
+    """Seeds and luck drawn in a test's own process follow from its name, so a failure repeats."""
+    from arena.referee.dealing import SEED_BYTES
+
+    seeds, luck = (Random(f"{use} {request.node.nodeid}") for use in ("seeds", "luck"))
+    unforeseeable = secrets.token_bytes
+
+    def token_bytes(count=None):
+        return seeds.randbytes(count) if count == SEED_BYTES else unforeseeable(count)
+
+    monkeypatch.setattr(secrets, "token_bytes", token_bytes)
+    monkeypatch.setattr(secrets, "randbits", luck.getrandbits)
 
 
 def require(program, why):

@@ -224,7 +224,8 @@ async def test_a_bot_is_asked_again_when_its_answer_or_its_address_is_lost(
         if len(asked) == 1:
             outage.enter_context(failing(arena, method))
             arena.changes.publish_everything_here()  # It must be looked up and dialled afresh.
-        return turn.legal_actions[0]
+        # To accept a falta could end the match before the bot is needed again.
+        return "no-quiero" if "no-quiero" in turn.legal_actions else turn.legal_actions[0]
 
     match_id = await against_bot(decide)
     await until(lambda: arena.database.failures > 3)
