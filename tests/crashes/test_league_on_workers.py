@@ -18,4 +18,4 @@ def test_a_league_outlives_a_killed_worker_a_paused_one_and_a_database_restart(t
         (tmp_path / "dawdle").unlink()
         storm.await_the_end()
         assert storm.verdict() == storm.clean_verdict()
-        assert storm.handovers
+        assert len(storm.handovers) == 2
