@@ -39,9 +39,9 @@ async def table_page(
     arena: NamedDependency[Arena],
     viewer: NamedDependency[Person | None],
     table_id: FromPath[str],
-    lead: FromQuery[str | None] = None,
+    action: FromQuery[str | None] = None,
 ) -> Response[str]:
-    follower = TableFollower(arena, viewer, table_id, site_url(request), lead=lead)
+    follower = TableFollower(arena, viewer, table_id, site_url(request), None, action)
     frame = (await follower.news())[-1]
     table = follower.table
     assert table is not None
@@ -74,7 +74,7 @@ async def move(request: AnyRequest, table_id: FromPath[str]) -> Response[Any]:
     arena, viewer = arena_of(request), current_viewer()
     form = await read_form(request, _Move)
     if form.unsung and form.action in DECK and "sure" not in request.query_params:
-        return see_other(link(f"/tables/{table_id}", lead=form.action))
+        return see_other(link(f"/tables/{table_id}", action=form.action))
     await moves.make_move(arena, at_table(viewer), form.match, form.after, form.action)
     return to_table(table_id)
 
