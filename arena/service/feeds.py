@@ -1,12 +1,13 @@
 """Following a match as it is played, from one seat or as a spectator. Only views come out."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from msgspec import Struct
 
 from arena.games import View
+from arena.protocol.messages import FaultReason
 from arena.referee.match import Entry, EntryKind, Match, Outcome
 from arena.referee.timekeeping import deadline_ms
 from arena.service.changes import match_topic
@@ -35,6 +36,8 @@ class Moment(Struct, frozen=True, kw_only=True):
     past_hands: tuple[View, ...]
     """How each finished hand ended."""
     taken_over: frozenset[int]
+    missed: Mapping[int, Sequence[FaultReason]]
+    """By seat, why each default was played for it since it last moved."""
     outcome: Outcome | None
 
 
@@ -114,6 +117,10 @@ class MatchFeed:
             view=view,
             past_hands=self._past_hands,
             taken_over=frozenset(self._match.taken_over),
+            missed={
+                seat: [default.fault for default in defaults if default.fault]
+                for seat, defaults in self._match.defaults.items()
+            },
             # A flor can win at the deal, which must not show before that deal does.
             outcome=self._match.outcome if is_last else None,
         )
