@@ -67,7 +67,7 @@ class _Rerating:
 
     def check(self) -> int:
         findings, count, last = self._findings, 0, 0
-        rated = select(MATCH, _RANKED.c.number).join(_RANKED)
+        rated = select(MATCH, _RANKED.c.number, _RANKED.c.given).join(_RANKED)
         rated = rated.where(_RANKED.c.ladder_id == self._ladder.id, _RANKED.c.number.is_not(None))
         for page in findings.pages(rated, _RANKED.c.number):
             seats = seats_of(findings, page)
@@ -95,7 +95,10 @@ class _Rerating:
         places = [seat.place for seat in seats[: variant.sides]]
         versions = [(seat.player_id, seat.version) for seat in seats]
         due: dict[int, Values] = {}
-        for key, step in rating_steps(variant, before, versions, places, match.finished_at).items():
+        steps = rating_steps(
+            variant, before, versions, places, match.finished_at, given=match.given
+        )
+        for key, step in steps.items():
             self._ratings[key] = step.after
             self._played[key] += 1
             self._won[key] += step.score > 0.5

@@ -23,11 +23,13 @@ from arena.store.tables import (
     FigureRow,
     PersonRow,
     PlayerRow,
+    RankedMatchRow,
     TallyRow,
 )
 
 _COUNTED, _PLAYER, _PERSON = CareerMatchRow.__table__, PlayerRow.__table__, PersonRow.__table__
 _BOT, _FAULT, _RESULT = BotRow.__table__, BotFaultRow.__table__, BotResultRow.__table__
+_RANKED = RankedMatchRow.__table__
 
 
 def check_who_was_counted(findings: Findings, matches: Sequence[StoredMatch]) -> None:
@@ -36,6 +38,8 @@ def check_who_was_counted(findings: Findings, matches: Sequence[StoredMatch]) ->
     people = {s.player_key for stored in matches for s in stored.sitters if s.kind == "person"}
     living = findings.rows(select(_PERSON.c.player_id).where(_PERSON.c.player_id.in_(people)))
     deleted = people - {person.player_id for person in living}
+    is_void = _RANKED.c.match_id.in_(ids) & (_RANKED.c.unrated == "void")
+    void = {row.match_id for row in findings.rows(select(_RANKED.c.match_id).where(is_void))}
     rows = findings.rows(select(_COUNTED).where(_COUNTED.c.match_id.in_(ids)))
     findings.compare_all(
         lambda key: (
@@ -45,7 +49,7 @@ def check_who_was_counted(findings: Findings, matches: Sequence[StoredMatch]) ->
         {
             (stored.key, player): {}
             for stored in matches
-            if stored.finished_at is not None
+            if stored.finished_at is not None and stored.key not in void
             for player in counted_players(stored)
             if player not in deleted
         },

@@ -6,11 +6,13 @@ from itertools import permutations
 from typing import Literal, cast
 
 from msgspec import Struct
+from msgspec.structs import replace
 from sqlmodel import Session, col, select
 
 from arena.competition.ratings import Rating, Step, at_version, rate
 from arena.games import Variant
 from arena.service.context import Arena
+from arena.service.given_wins import givers
 from arena.store import ladders
 from arena.store.matches import StoredMatch, find_match
 from arena.store.tables import (
@@ -23,7 +25,14 @@ from arena.store.tables import (
 )
 
 Unrated = Literal[
-    "friendly", "practice", "league", "cancelled", "same-owner", "shared-cards", "daily-limit"
+    "friendly",
+    "practice",
+    "league",
+    "cancelled",
+    "void",
+    "same-owner",
+    "shared-cards",
+    "daily-limit",
 ]
 
 _Leads = dict[tuple[int, int], int]
@@ -43,6 +52,8 @@ class RatingChange(Struct, frozen=True):
     expected: float
     provisional: bool
     pinned: bool
+    given: bool
+    """A newcomer handed the win over, and so `k` is 0."""
 
 
 class MatchRating(Struct, frozen=True):
@@ -53,23 +64,25 @@ class MatchRating(Struct, frozen=True):
     """One for each player, once a rated match is over."""
 
 
-def rate_match(session: Session, stored: StoredMatch, now: int) -> None:
-    """Part of the transaction that finishes a ranked match."""
+def rate_match(session: Session, stored: StoredMatch, now: int) -> bool:
+    """Part of the transaction that finishes a ranked match. False if it is void."""
     match, outcome = stored.match, stored.match.outcome
     assert outcome is not None
     ranked = session.get(RankedMatchRow, stored.key)
     if ranked is None or ranked.unrated is not None:
-        return
-    if not outcome.places:
-        ranked.unrated = "cancelled"
-        return
+        return True
+    if not outcome.places or ranked.unseen_seats:
+        ranked.unrated = "void" if outcome.places else "cancelled"
+        return False
     ladder = ladders.lock_ladder(session, ranked.ladder_id)
     ranked.number = ladder.rated_matches = ladder.rated_matches + 1
     keys = [sitter.player_key for sitter in stored.sitters]
     rows = {k: ladders.rating_row(session, ladder, session.get_one(PlayerRow, k)) for k in keys}
     ratings = {key: ladders.rating_of(row) for key, row in rows.items()}
     seats = [(key, player.version) for key, player in zip(keys, match.players, strict=True)]
-    for key, step in rating_steps(match.variant, ratings, seats, outcome.places, now).items():
+    ranked.given = _is_a_newcomers_gift(stored, [ratings[key] for key in keys])
+    steps = rating_steps(match.variant, ratings, seats, outcome.places, now, given=ranked.given)
+    for key, step in steps.items():
         row = rows[key]
         row.played += 1
         row.won += step.score > 0.5
@@ -90,6 +103,22 @@ def rate_match(session: Session, stored: StoredMatch, now: int) -> None:
         )
         ladders.keep_rating(row, step.after)
     _count_rivalries(session, ladder, leads_of(match.variant, keys, outcome.places))
+    return True
+
+
+def _is_a_newcomers_gift(stored: StoredMatch, ratings: Sequence[Rating]) -> bool:
+    """`ratings` are by seat. A new account costs nothing, so what it hands over is worth nothing.
+
+    An honest match can be over in a few moves too, so one that was played to its end is doubted
+    only if it would lift somebody who is already above the newcomer.
+    """
+    outcome, side_of = stored.match.outcome, stored.match.variant.side_of
+    assert outcome is not None
+    best = max(r.value for seat, r in enumerate(ratings) if outcome.places[side_of(seat)] == 1)
+    return any(
+        giver.is_person and giver.is_provisional and (outcome.ended == "left" or best > giver.value)
+        for giver in (ratings[seat] for seat in givers(stored))
+    )
 
 
 def ratings_of_matches(session: Session, rows: Sequence[MatchRow]) -> dict[int, MatchRating]:
@@ -101,9 +130,10 @@ def ratings_of_matches(session: Session, rows: Sequence[MatchRow]) -> dict[int, 
     if not (variants := {row.id: row.variant for row in rows if row.kind == "ranked"}):
         return found
     changes = defaultdict(list)
-    for row, player in session.exec(
-        select(RatingChangeRow, PlayerRow)
-        .join(PlayerRow)
+    for row, player, pinned_key in session.exec(
+        select(RatingChangeRow, PlayerRow, LadderRow.pinned_id)
+        .join(PlayerRow, col(PlayerRow.id) == RatingChangeRow.player_id)
+        .join(LadderRow, col(LadderRow.id) == RatingChangeRow.ladder_id)
         .where(col(RatingChangeRow.match_id).in_(variants))
         .order_by(col(RatingChangeRow.score).desc(), col(RatingChangeRow.player_id))
     ):
@@ -117,7 +147,8 @@ def ratings_of_matches(session: Session, rows: Sequence[MatchRow]) -> dict[int, 
                 score=row.score,
                 expected=row.expected,
                 provisional=row.provisional,
-                pinned=row.k == 0,
+                pinned=player.id == pinned_key,
+                given=row.k == 0 and player.id != pinned_key,
             )
         )
     ranked = select(RankedMatchRow).where(col(RankedMatchRow.match_id).in_(variants))
@@ -141,9 +172,18 @@ def rating_steps(
     seats: Sequence[tuple[int, str | None]],
     places: Sequence[int],
     now: int,
+    *,
+    given: bool,
 ) -> dict[int, Step]:
     current = {key: at_version(ratings[key], version, now) for key, version in seats}
-    return rate(current, _sides(variant, [key for key, _ in seats]), places)
+    sides = _sides(variant, [key for key, _ in seats])
+    steps = rate(current, sides, places)
+    if given:
+        for key in (
+            k for side, place in zip(sides, places, strict=True) if place == 1 for k in side
+        ):
+            steps[key] = replace(steps[key], after=current[key], k=0.0)
+    return steps
 
 
 def _sides(variant: Variant, keys: Sequence[int]) -> list[Sequence[int]]:

@@ -16,7 +16,7 @@ from arena.store.ladders import ranked_match_in_play
 from arena.store.tables import LadderRow, PersonRow, RatingRow, SearchRow, TableRow
 
 SEARCHES_TOPIC = "ranked searches"
-AWAY_MS = 8_000
+AWAY_MS = 5_000
 """Somebody who has not asked for this long is not seated, in case they have gone."""
 GONE_MS = 60_000
 """And after this long, their search is over."""
@@ -71,6 +71,13 @@ async def keep_searching(arena: Arena, viewer: Person | None) -> Search:
         own = update(SearchRow).where(col(SearchRow.player_id) == person.key)
         await arena.database.write(lambda session: session.exec(own.values(seen_at=now)))
     return search
+
+
+async def pause_search(arena: Arena, viewer: Person | None) -> None:
+    """The waiting page has gone. If it was only reloaded, its next question resumes the search."""
+    own = update(SearchRow).where(col(SearchRow.player_id) == require_account(viewer).key)
+    away_since = arena.clock.now_ms() - AWAY_MS - 1
+    await arena.database.write(lambda session: session.exec(own.values(seen_at=away_since)))
 
 
 async def cancel_search(arena: Arena, viewer: Person | None) -> Search:

@@ -28,6 +28,8 @@ class Leader(Struct, frozen=True):
     name: str
     is_guest: bool
     results: Results
+    earned: int
+    """The wins that rank: all but those that the loser handed over."""
 
 
 class Leaderboard(Struct, frozen=True):
@@ -66,19 +68,19 @@ async def get_leaderboard(
         .where(col(PersonRow.suspended_at).is_(None))
     )
     # Partners win at the same moment.
-    best_first = [col(key).desc() for key in (TallyRow.won, TallyRow.won_at, TallyRow.player_id)]
+    best_first = [col(key).desc() for key in (TallyRow.earned, TallyRow.won_at, TallyRow.player_id)]
 
     def read(session: Session) -> Leaderboard:
         ranks: dict[int, int] = {}
-        top = session.exec(board.where(TallyRow.won > 0).order_by(*best_first).limit(limit))
+        top = session.exec(board.where(TallyRow.earned > 0).order_by(*best_first).limit(limit))
         leaders = [
-            _leader(ranks.setdefault(tally.won, place), tally, player, person)
+            _leader(ranks.setdefault(tally.earned, place), tally, player, person)
             for place, (tally, player, person) in enumerate(top, start=1)
         ]
         own = viewer and session.exec(board.where(TallyRow.player_id == viewer.key)).first()
         if not own:
             return Leaderboard(game, against, leaders, None)
-        rank = ranks.get(own[0].won) or _rank(session, board, own[0].won)
+        rank = ranks.get(own[0].earned) or _rank(session, board, own[0].earned)
         return Leaderboard(game, against, leaders, _leader(rank, *own))
 
     return await arena.database.read(read)
@@ -87,11 +89,11 @@ async def get_leaderboard(
 def _rank(session: Session, board: Select[TallyRow, PlayerRow, PersonRow], won: int) -> int | None:
     if won == 0:
         return None
-    ahead = board.with_only_columns(col(TallyRow.player_id)).where(col(TallyRow.won) > won)
+    ahead = board.with_only_columns(col(TallyRow.player_id)).where(col(TallyRow.earned) > won)
     count = session.exec(select(func.count()).select_from(ahead.limit(MAX_RANK).subquery())).one()
     return count + 1 if count < MAX_RANK else None
 
 
 def _leader(rank: int | None, tally: TallyRow, player: PlayerRow, person: PersonRow) -> Leader:
     is_guest = person.password_hash is None
-    return Leader(rank, player.public_id, player.name, is_guest, results_of(tally))
+    return Leader(rank, player.public_id, player.name, is_guest, results_of(tally), tally.earned)

@@ -116,9 +116,9 @@ def finish_all(session: Session, matches: Sequence[StoredMatch], now: int) -> li
     for stored in ended:
         if stored.kind == "fixture":
             count_fixture_match(session, stored, now)
-        if stored.kind == "ranked":
-            rate_match(session, stored, now)
-        count_statistics(session, stored, now)
+        is_void = stored.kind == "ranked" and not rate_match(session, stored, now)
+        if not is_void:
+            count_statistics(session, stored, now)
         count_for_bots(session, stored, now)
         after_commit(session, metrics.MATCHES_FINISHED.labels(stored.kind).inc)
     claims = {(stored.key, stored.attempt) for stored in ended}

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from sqlmodel import Session, select
 
 from arena.service.achievements import award
+from arena.service.given_wins import givers
 from arena.service.statistics_figures import BEST, figures_of, has_won
 from arena.store.careers import ALL, OTHER_BOTS, PEOPLE, Career, load_career
 from arena.store.matches import StoredMatch
@@ -45,10 +46,11 @@ def add_to_career(career: Career, stored: StoredMatch, finished_at: int) -> None
         people = [seat for seat, player in enumerate(match.players) if player.kind == "person"]
         opposing = [s for s in seats if variant.side_of(s) not in map(variant.side_of, people)]
         won = any(has_won(match, seat) for seat in opposing)
-        _add_result(career, variant.game, PEOPLE, won, finished_at)
+        _add_result(career, variant.game, PEOPLE, finished_at, won=won, earned=False)
         return
     seat = seats[0]
-    _add_result(career, variant.game, _rivals_of(stored, seat), has_won(match, seat), finished_at)
+    won, rivals = has_won(match, seat), _rivals_of(stored, seat)
+    _add_result(career, variant.game, rivals, finished_at, won=won, earned=not givers(stored))
     for name, value in figures_of(match, seat).items():
         row = career.figures[variant.game, name] = career.figure(variant.game, name)
         row.value = max(row.value, value) if name.startswith(BEST) else row.value + value
@@ -69,12 +71,15 @@ def _rivals_of(stored: StoredMatch, seat: int) -> str:
     return public_id if is_one_level else OTHER_BOTS
 
 
-def _add_result(career: Career, game: str, against: str, won: bool, finished_at: int) -> None:
+def _add_result(
+    career: Career, game: str, against: str, finished_at: int, *, won: bool, earned: bool
+) -> None:
     for scope in ((game, against), (game, ALL), (ALL, against), (ALL, ALL)):
         row = career.tallies[scope] = career.tally(*scope)
         row.played += 1
         row.streak = row.streak + 1 if won else 0
         if won:
             row.won += 1
+            row.earned += earned
             row.won_at = finished_at
             row.best_streak = max(row.best_streak, row.streak)

@@ -198,6 +198,7 @@ LADDERS = [
     *change(OWNER, "PUT /api/v1" + _LADDER + "/entrants/{puma}"),
     *change(OWNER, "DELETE /api/v1" + _LADDER + "/entrants/{lince}"),
     *change(ACCOUNTS, "POST /ranked", {"variant": "tute-2p-3"}, or_else=303),
+    *change(ACCOUNTS, "POST /ranked/away", stores=None),
     *change(OWNER, "POST /ranked/cancel", or_else=303),
 ]
 

@@ -52,6 +52,11 @@ async def start(
     return see_other(_next_page(await ladder_search.start_search(arena, viewer, variant)))
 
 
+@post("/ranked/away", status_code=204)
+async def step_away(arena: NamedDependency[Arena], viewer: NamedDependency[Person | None]) -> None:
+    await ladder_search.pause_search(arena, viewer)
+
+
 @post("/ranked/cancel")
 async def cancel(
     arena: NamedDependency[Arena], viewer: NamedDependency[Person | None]
@@ -69,4 +74,4 @@ def _next_page(search: Search) -> str:
     return f"/tables/{search.table_id}" if search.status == "playing" else "/ranked"
 
 
-ROUTES = [ranked_page, status_fragment, start, cancel]
+ROUTES = [ranked_page, status_fragment, start, step_away, cancel]

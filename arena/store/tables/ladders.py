@@ -3,7 +3,7 @@
 from sqlalchemy import BigInteger, Double, Index, UniqueConstraint
 from sqlmodel import Field
 
-from arena.store.tables.base import CLUSTERED, Row, serial_key
+from arena.store.tables.base import CLUSTERED, Row, serial_key, with_default
 
 
 class LadderRow(Row, table=True):
@@ -60,6 +60,10 @@ class RankedMatchRow(Row, table=True):
     """Its place, from 1, in the order in which the ladder rated matches."""
     unrated: str | None = None
     """Why it does not count."""
+    unseen_seats: int = with_default(0)
+    """A bit for each seat whose person has not been sent their cards."""
+    given: bool = with_default(False)
+    """A newcomer handed it over, so only the losers' ratings moved."""
 
 
 class RatingChangeRow(Row, table=True):

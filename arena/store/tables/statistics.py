@@ -3,7 +3,7 @@
 from sqlalchemy import BigInteger, Index, UniqueConstraint
 from sqlmodel import Field
 
-from arena.store.tables.base import CLUSTERED, Row
+from arena.store.tables.base import CLUSTERED, Row, with_default
 
 
 class CareerMatchRow(Row, table=True):
@@ -22,7 +22,7 @@ class TallyRow(Row, table=True):
     """A player's results in one game against one kind of rival. Either may be `all`."""
 
     __tablename__ = "tally"
-    __table_args__ = (Index(None, "game", "against", "won", "won_at"), CLUSTERED)
+    __table_args__ = (Index(None, "game", "against", "earned", "won_at"), CLUSTERED)
 
     player_id: int = Field(foreign_key="player.id", primary_key=True)
     game: str = Field(primary_key=True)
@@ -30,6 +30,8 @@ class TallyRow(Row, table=True):
     """`people`, a house bot's id such as `house-easy`, or `bots` for any other."""
     played: int = 0
     won: int = 0
+    earned: int = with_default(0)
+    """A person's wins, less those that were handed over. The leaderboard goes by these."""
     won_at: int = Field(default=0, sa_type=BigInteger)
     """The latest win, or 0."""
     streak: int = 0

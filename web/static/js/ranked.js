@@ -22,4 +22,5 @@ async function ask() {
   setTimeout(ask, EVERY_MS);
 }
 
+addEventListener("pagehide", () => navigator.sendBeacon("/ranked/away"));
 ask();
