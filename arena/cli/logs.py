@@ -1,5 +1,6 @@
 """A server's log: lines on standard error, for a person or as JSON."""
 
+import asyncio
 import contextlib
 import functools
 import logging
@@ -52,6 +53,7 @@ def logging_to_stderr(level: str, format: str) -> Iterator[None]:
     before = root.level, ours.level, threading.excepthook
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(_formatter(format))
+    handler.addFilter(_is_no_cancellation)
     root.addHandler(handler)
     ours.setLevel(level.upper())
     # Below a warning, libraries write out addresses, headers, frames and rows.
@@ -76,6 +78,11 @@ def logging_to_stderr(level: str, format: str) -> Iterator[None]:
         root.setLevel(before[0])
         ours.setLevel(before[1])
         threading.excepthook = before[2]
+
+
+def _is_no_cancellation(record: logging.LogRecord) -> bool:
+    """Uvicorn counts the requests that a stop cuts short, then reports each as a failure too."""
+    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))
 
 
 def _formatter(format: str) -> logging.Formatter:

@@ -42,6 +42,12 @@ async def _beat(arena: Arena, serves_site: bool) -> None:
                 await arena.presence.beat()
 
 
+async def miss_workers(arena: Arena) -> None:
+    """For a site that runs no matches itself."""
+    if not await arena.presence.workers():
+        _log.warning("no worker is running, so no match can be played: start `arena worker`")
+
+
 async def _watch(arena: Arena) -> None:
     database, failures, quiet_until = arena.database, 0, 0.0
     while True:

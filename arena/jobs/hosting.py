@@ -12,7 +12,7 @@ from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from arena.errors import ArenaError, StorageError
 from arena.jobs import leagues
 from arena.jobs.bot_checks import run_due_checks
-from arena.jobs.heartbeat import heartbeat
+from arena.jobs.heartbeat import heartbeat, miss_workers
 from arena.jobs.ladders import run_ladders
 from arena.jobs.runners import LocalRunners
 from arena.jobs.tasks import in_background
@@ -54,7 +54,7 @@ async def hosting(arena: Arena, *, runs_matches: bool = True) -> AsyncIterator[N
             await stack.enter_async_context(in_background(work(arena)))
 
         scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
-        for chore, seconds in _CHORES:
+        for chore, seconds in _CHORES if runs_matches else [*_CHORES, (miss_workers, 60)]:
             scheduler.add_job(
                 _do,
                 "interval",

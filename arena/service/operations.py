@@ -51,6 +51,11 @@ async def ping_database(arena: Arena) -> None:
     await arena.database.read(lambda session: session.exec(select(MatchRow.id).limit(1)).first())
 
 
+async def try_writing(arena: Arena) -> None:
+    """Raises `StorageError` if a move could not be stored now."""
+    await arena.database.write_rows(arena.database.probe)
+
+
 async def get_operations(arena: Arena) -> Operations:
     def read(session: Session) -> Operations:
         failing = _failing_bots(session, since=arena.clock.now_ms() - DAY_MS)

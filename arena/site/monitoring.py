@@ -12,7 +12,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from arena import metrics
 from arena.errors import StorageError
 from arena.service.context import Arena
-from arena.service.operations import ping_database
+from arena.service.operations import ping_database, try_writing
 from arena.service.operations_load import get_load
 from arena.site.addresses import AnyRequest, Connection, arena_of
 from arena.site.store_metrics import StoreMetrics
@@ -33,10 +33,11 @@ async def health() -> dict[str, str]:
 async def readiness(request: AnyRequest) -> Response[dict[str, str]]:
     if request.app.state.get("is_stopping"):
         return Response({"status": "stopping"}, status_code=503)
-    try:
-        await asyncio.wait_for(ping_database(arena_of(request)), PATIENCE_SECONDS)
-    except (StorageError, TimeoutError):
-        return Response({"status": "no_database"}, status_code=503)
+    for probe, status in ((ping_database, "no_database"), (try_writing, "cannot_write")):
+        try:
+            await asyncio.wait_for(probe(arena_of(request)), PATIENCE_SECONDS)
+        except (StorageError, TimeoutError):
+            return Response({"status": status}, status_code=503)
     return Response({"status": "ok"})
 
 

@@ -31,6 +31,9 @@ class Backend(Protocol):
     def rows_at_once(self, query: Query, values: Mapping[str, object]) -> Rows | None:
         """None if they cannot be had without waiting, or if anything fails."""
 
+    def probe(self, connection: Connection) -> None:
+        """Make this transaction one that needs room on the disk, and leaves nothing behind."""
+
     def give_way(self) -> None: ...
 
     def close(self) -> None:

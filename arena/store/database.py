@@ -67,6 +67,10 @@ class Database:
             return rows
         return await self.read(lambda session: session.connection().execute(query, values).all())
 
+    def probe(self, session: Session) -> None:
+        """Work that changes nothing, but fails on a store that has no room to grow."""
+        self._backend.probe(session.connection())
+
     def give_way(self) -> None:
         """From now on this process's writes let those of others, where people wait, go first."""
         self._backend.give_way()

@@ -1,6 +1,7 @@
 """The embedded store: SQLite in a folder."""
 
 import contextlib
+import shutil
 import sqlite3
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
@@ -8,17 +9,18 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
-from sqlalchemy import URL, Engine, create_engine, event
+from sqlalchemy import URL, Connection, Engine, create_engine, event
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import DBAPIError
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, StorageError
 from arena.store.backend import Query, Rows, beginning_with
 from arena.store.migrating import migrate
 from arena.store.right_of_way import RightOfWay
 
 FILE_NAME = "arena.sqlite3"
 _BUSY_SECONDS = 30
+_LEAST_FREE_BYTES = 1 << 20
 _OUTAGES = {
     sqlite3.SQLITE_BUSY,
     sqlite3.SQLITE_CANTOPEN,
@@ -72,6 +74,12 @@ class Embedded:
             return self._glancing.execute(text, {**constants, **values}).fetchall()
         except sqlite3.Error:
             return None
+
+    def probe(self, connection: Connection) -> None:
+        # The log reuses its own space, so a small write can succeed for a while on a full disk.
+        if shutil.disk_usage(self._path.parent).free < _LEAST_FREE_BYTES:
+            raise StorageError(f"{self._path}: the disk is full")
+        connection.exec_driver_sql("PRAGMA user_version = 0")
 
     def give_way(self) -> None:
         self._way.gives_way = True
@@ -127,6 +135,8 @@ def _engine(path: Path, begin: str, pragma: str) -> Engine:
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: Any) -> None:
         connection.execute("PRAGMA synchronous=FULL")
+        # On macOS, a plain fsync leaves the data in the drive's cache. Elsewhere this does nothing.
+        connection.execute("PRAGMA fullfsync=ON")
         connection.execute(f"PRAGMA {pragma}")
 
     return beginning_with(engine, begin)

@@ -68,6 +68,10 @@ class Shared:
     def rows_at_once(self, query: Query, values: Mapping[str, object]) -> None:
         return None
 
+    def probe(self, connection: Connection) -> None:
+        # An update could fit in a page that is there already; a new table needs a new one.
+        connection.exec_driver_sql("CREATE TEMPORARY TABLE probe ON COMMIT DROP AS SELECT 1")
+
     def give_way(self) -> None:
         """Here writers take turns in order, and appends need no turn."""
 
