@@ -96,6 +96,10 @@ class FixtureRow(Row, table=True):
     closes_at: int | None = Field(default=None, sa_type=BigInteger)
     set_at: int | None = Field(default=None, sa_type=BigInteger)
     """When its people are to meet. None with no people, or once that time passed with nobody."""
+    moved_from: int | None = Field(default=None, sa_type=BigInteger)
+    """The time that `set_at` took the place of."""
+    fallback_at: int | None = Field(default=None, sa_type=BigInteger)
+    """If `set_at` was given at short notice, missing it costs nothing and sets this time."""
     due_at: int | None = Field(default=None, sa_type=BigInteger, index=True)
     """When the server must next look at it."""
 
@@ -120,6 +124,8 @@ class FixtureSideRow(Row, table=True):
     came: bool = with_default(False)
     """It was all there at some moment between the set time and the end of the grace."""
     proposed_at: int | None = Field(default=None, sa_type=BigInteger)
+    answer_by: int | None = Field(default=None, sa_type=BigInteger)
+    """To accept its proposal after this is to give it short notice."""
     absence: str | None = None
     """Why its bot could not play when last tried: `away` or `version`."""
 
@@ -133,6 +139,18 @@ class ReadyRow(Row, table=True):
     fixture_id: int = Field(foreign_key="fixture.id", primary_key=True)
     player_id: int = Field(foreign_key="player.id", primary_key=True)
     seen_at: int = Field(sa_type=BigInteger)
+
+
+class UnseenMoveRow(Row, table=True):
+    """A change of time that a player, or a bot's owner, has yet to look at."""
+
+    __tablename__ = "unseen_move"
+    __table_args__ = CLUSTERED
+
+    player_id: int = Field(foreign_key="player.id", primary_key=True)
+    league_id: int = Field(foreign_key="league.id", primary_key=True)
+    number: int = Field(primary_key=True)
+    """The fixture's, or 0 for the first round of a league that has not started."""
 
 
 class LeagueEventRow(Row, table=True):
