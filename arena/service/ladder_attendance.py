@@ -29,12 +29,12 @@ async def note_cards_sent(arena: Arena, stored: StoredMatch, seat: int | None) -
     arena.changes.publish(match_topic(stored.key))
 
 
-async def await_arrivals(arena: Arena, stored: StoredMatch, seat: int) -> None:
+async def await_arrivals(arena: Arena, stored: StoredMatch, seat: int | None) -> None:
     """Before a resignation, which must not void a bad deal by beating the others to the table."""
     waited = (arena.clock.now_ms() - stored.started_at) / 1000
     until = time.monotonic() + ARRIVAL_SECONDS - waited
     with arena.changes.listening(match_topic(stored.key)) as changed:
-        while (left := until - time.monotonic()) > 0:
+        while seat is not None and (left := until - time.monotonic()) > 0:
             unseen = await _unseen_seats(arena, stored)
             if not unseen or unseen >> seat & 1:
                 return
