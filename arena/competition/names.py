@@ -2,15 +2,18 @@
 
 import unicodedata
 from hashlib import sha256
+from typing import Literal
 
 from slugify import slugify
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, Phrase
 
 MAX_NAME_LENGTH = 80
 MAX_SLUG_LENGTH = 80
 
 _DIGEST_LENGTH = 8
+# Composing a run of accents takes quadratic time, and shortens no text to under a quarter.
+_MOST_COMPOSED = 4 * MAX_NAME_LENGTH
 # These would turn round the text that follows a name on a page or in a terminal.
 DIRECTION_CONTROLS = frozenset(map(chr, [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]))
 
@@ -19,19 +22,32 @@ def clean_name(text: str) -> str:
     """The name in composed form with single spaces, or an error that says what is wrong with it."""
     for character in text.strip():
         if unicodedata.category(character) in ("Cc", "Cs") or character in DIRECTION_CONTROLS:
-            raise ArenaError(f"name holds a control character (U+{ord(character):04X})")
-    name = " ".join(unicodedata.normalize("NFC", text).split())
+            code = f"U+{ord(character):04X}"
+            raise ArenaError(Phrase("name holds a control character (%(code)s)", code=code))
+    name = composed(text)
     if not name_key(name):
-        raise ArenaError("name is empty")
+        raise ArenaError(Phrase("name is empty"))
     if len(name) > MAX_NAME_LENGTH:
-        raise ArenaError(f"name has {len(name)} characters; the limit is {MAX_NAME_LENGTH}")
+        raise ArenaError(
+            Phrase(
+                "name has %(count)s characters; the limit is %(limit)s",
+                count=len(name),
+                limit=MAX_NAME_LENGTH,
+            )
+        )
     return name
 
 
+def composed(text: str, form: Literal["NFC", "NFKC"] = "NFC") -> str:
+    """With single spaces. What is too long to be any name is not worth composing."""
+    text = " ".join(text.split())
+    return text if len(text) > _MOST_COMPOSED else unicodedata.normalize(form, text)
+
+
 def name_key(name: str) -> str:
-    """Equal for names that differ only in case, spacing or invisible characters."""
-    folded = unicodedata.normalize("NFKC", name).casefold()
-    return "".join(c for c in folded if not c.isspace() and unicodedata.category(c) != "Cf")
+    """Equal for names that differ only in case, the width of spaces or invisible characters."""
+    folded = composed(name, "NFKC").casefold()
+    return " ".join("".join(c for c in folded if unicodedata.category(c) != "Cf").split())
 
 
 def league_slug(name: str) -> str:
@@ -41,4 +57,5 @@ def league_slug(name: str) -> str:
     if 0 < len(slug) <= MAX_SLUG_LENGTH:
         return slug
     stem = slug[: MAX_SLUG_LENGTH - _DIGEST_LENGTH - 1].rstrip("-") or "league"
-    return f"{stem}-{sha256(name_key(name).encode()).hexdigest()[:_DIGEST_LENGTH]}"
+    digest = sha256(name_key(name).replace(" ", "").encode()).hexdigest()
+    return f"{stem}-{digest[:_DIGEST_LENGTH]}"

@@ -16,10 +16,11 @@ from arena.service.accounts import SIGN_UP_CLOSED
 from arena.service.bot_owners import cut_off_bots, restore_bots
 from arena.service.context import Arena
 from arena.service.errors import NotFound, Refused
+from arena.service.lookalikes import likeness
 from arena.service.paging import DEFAULT_LIMIT, Page, page_of
 from arena.service.passwords import hash_new_password
 from arena.service.person import Person, Role, person_of
-from arena.service.person_names import account_named, checked_name, give_name, likeness
+from arena.service.person_names import account_named, checked_name, give_name
 from arena.service.signing_in import replace_password
 from arena.service.table_clearing import withdraw_from_tables
 from arena.store.people import PersonRows, active_admins, people, revoke
@@ -29,8 +30,8 @@ from arena.times import moment, moment_if_any
 Group = Literal["accounts", "guests", "organisers", "admins", "suspended"]
 
 _GROUPS = {
-    "accounts": col(PersonRow.claim).is_not(None),
-    "guests": col(PersonRow.claim).is_(None),
+    "accounts": col(PersonRow.password_hash).is_not(None),
+    "guests": col(PersonRow.password_hash).is_(None),
     "organisers": col(PersonRow.role) == "organiser",
     "admins": col(PersonRow.role) == "admin",
     "suspended": col(PersonRow.suspended_at).is_not(None),

@@ -9,9 +9,10 @@ from sqlmodel import Session
 from arena.service.accounts import own_rows
 from arena.service.context import Arena
 from arena.service.errors import Forbidden, Invalid
+from arena.service.lookalikes import spelling
 from arena.service.passwords import hash_new_password, is_password
 from arena.service.person import Person, require_account
-from arena.service.person_names import MAX_NAME_LENGTH, account_named, likeness
+from arena.service.person_names import MAX_NAME_LENGTH, account_spelled
 from arena.service.sessions import SignedIn, open_session
 from arena.store.people import PersonRows, find_person, revoke
 from arena.store.tables import OneTimeLinkRow, SessionRow
@@ -26,9 +27,9 @@ async def sign_in(
 ) -> SignedIn:
     """`mark` is what `browser_mark` gave this browser when it was last signed in."""
     name = name.strip()[: 4 * MAX_NAME_LENGTH]
-    found = await arena.database.read(lambda session: account_named(session, name))
+    found = await arena.database.read(lambda session: account_spelled(session, name))
     known_hash = found[1].password_hash if found else None
-    account = found[1].likeness if found else likeness(name)
+    account = found[0].id if found else spelling(name)
     # Tries are counted before the slow part, or a burst of them would all get through.
     if known_hash and mark and hmac.compare_digest(mark.encode(), _remade(mark, known_hash)):
         # Nobody else's guessing can use up the tries of the owner's own browsers.

@@ -24,7 +24,7 @@ def test_an_account_is_created_changed_and_listed(arena):
     assert arena("account", "create", "Ana", "--role", "admin", stdin=TYPED).status == 0
     assert arena("account", "create", "José", stdin=TYPED).status == 0
     assert signed_in_as("Ana", PASSWORD).role == "admin"
-    assert arena("account", "set-role", "jose", "organiser").status == 0
+    assert arena("account", "set-role", "josé", "organiser").status == 0
     from_notepad = "\ufeff una contraseña \r\n".encode()
     assert arena("account", "reset-password", "José", stdin=from_notepad).status == 0
     assert signed_in_as("José", " una contraseña ").role == "organiser"

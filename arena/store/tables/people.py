@@ -14,11 +14,9 @@ class PersonRow(Row, table=True):
 
     player_id: int = Field(foreign_key="player.id", primary_key=True)
     name_key: str = Field(index=True)
-    """The name without case or spacing."""
+    """The name without case, which finds an account."""
     likeness: str = Field(index=True)
-    """The same for names that look alike."""
-    claim: str | None = Field(default=None, unique=True)
-    """An account's `likeness`. Guests have none, and so may share a name with each other."""
+    """The same for all names that look alike, and for some that do not."""
     password_hash: str | None = None
     """None for a guest."""
     role: str = Field(default="player", index=True)
@@ -62,6 +60,18 @@ class OneTimeLinkRow(Row, table=True):
     """`first-admin`, or `password` for the account in `player_id`."""
     player_id: int | None = Field(default=None, foreign_key="player.id", index=True)
     expires_at: int = Field(sa_type=BigInteger)
+
+
+class GuessRow(Row, table=True):
+    """A try at a password or a room's code, for as long as it counts against a limit."""
+
+    __tablename__ = "guess"
+    __table_args__ = (Index(None, "tally", "expires_at"),)
+
+    id: int = serial_key()
+    tally: bytes
+    """A digest of what is counted, since people type passwords where the name goes."""
+    expires_at: int = Field(sa_type=BigInteger, index=True)
 
 
 class SwitchRow(Row, table=True):
