@@ -3,7 +3,7 @@
 from sqlalchemy import BigInteger, Index, UniqueConstraint
 from sqlmodel import Field
 
-from arena.store.tables.base import CLUSTERED, Row, serial_key
+from arena.store.tables.base import CLUSTERED, Row, serial_key, with_default
 
 
 class TableRow(Row, table=True):
@@ -48,3 +48,23 @@ class ChairRow(Row, table=True):
     seat: int = Field(primary_key=True)
     player_id: int = Field(foreign_key="player.id")
     wants_rematch: bool = False
+    """It counts only while the sitter is at the table."""
+    hears_after: int = with_default(0)
+    """The last line of chat before the sitter sat down. They read only later ones."""
+
+
+class VisitorRow(Row, table=True):
+    """Somebody who has had to do with a room: how they stand there, and when they were last in."""
+
+    __tablename__ = "visitor"
+    __table_args__ = CLUSTERED
+
+    table_id: int = Field(foreign_key="card_table.id", primary_key=True)
+    player_id: int = Field(
+        foreign_key="player.id", primary_key=True, ondelete="CASCADE", index=True
+    )
+    standing: str = "welcome"
+    """One of `store.visitors.Standing`."""
+    seen_at: int = Field(default=0, sa_type=BigInteger)
+    expected_until: int = Field(default=0, sa_type=BigInteger)
+    """A page with no connection open counts as being there until then."""

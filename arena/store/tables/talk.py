@@ -26,7 +26,7 @@ class ChatLineRow(Row, table=True):
 
 
 class ListenerRow(Row, table=True):
-    """One browser tab's open connection to a table's talk."""
+    """One browser tab's open connection to a room: to its table, or to its talk."""
 
     __tablename__ = "listener"
     __table_args__ = (UniqueConstraint("table_id", "voice_id"), {"sqlite_autoincrement": True})
