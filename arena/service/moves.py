@@ -1,6 +1,6 @@
 """A person's part in a match. Whichever process receives it checks it and appends it."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 from limits import parse
 from sqlmodel import Session
@@ -11,6 +11,7 @@ from arena.referee.match import Entry, EntryKind, Match
 from arena.service.browsing_matches import match_row
 from arena.service.context import Arena
 from arena.service.errors import Forbidden, Refused
+from arena.service.ladder_attendance import await_arrivals, note_cards_sent
 from arena.service.person import OPERATOR, Person
 from arena.store.entries import Append, progress_of
 from arena.store.matches import StoredMatch, Unplayable, load_match, queue_matches
@@ -63,7 +64,7 @@ async def resign(arena: Arena, person: Person, match_id: str) -> None:
         kind: EntryKind = "takeover" if plays_on else "resigned"
         return Entry(match.next_number, kind, seat, arena.clock.now_ms())
 
-    await _append_for(arena, person, match_id, compose)
+    await _append_for(arena, person, match_id, compose, await_arrivals)
 
 
 async def come_back(arena: Arena, person: Person, match_id: str) -> None:
@@ -111,11 +112,18 @@ def seat_in(stored: StoredMatch, person: Person | None) -> int | None:
     return keys.index(person.key) if person is not None and person.key in keys else None
 
 
-async def _append_for(arena: Arena, person: Person, match_id: str, compose: Compose) -> None:
+async def _append_for(
+    arena: Arena,
+    person: Person,
+    match_id: str,
+    compose: Compose,
+    first: Callable[[Arena, StoredMatch, int | None], Awaitable[None]] = note_cards_sent,
+) -> None:
     arena.rates.spend(_ENTRIES_PER_PERSON, "move", person.key)
-    recent = arena.recent_matches.take(match_id)
-    entry = None if recent is None else await _compose_from(arena, recent, compose)
-    if recent is None or entry is None or not await _append(arena, recent, entry):
+    recent = arena.recent_matches.take(match_id) or await load_for(arena, match_id, person)
+    await first(arena, recent, seat_in(recent, person))
+    entry = await _compose_from(arena, recent, compose)
+    if entry is None or not await _append(arena, recent, entry):
         await append_composed(arena, match_id, compose, person)
 
 
