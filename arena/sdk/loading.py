@@ -1,6 +1,5 @@
 """Finding a Python bot: in a file, or among the installed `arena.bots` plugins."""
 
-import hashlib
 import importlib.util
 import inspect
 import sys
@@ -17,6 +16,7 @@ from arena.errors import ArenaError, quoted
 from arena.protocol.messages import printable
 from arena.sdk.bot import Bot
 from arena.sdk.server import LOADING_A_FILE
+from arena.sdk.versioning import noting_reads, version_of
 
 ENTRY_POINT_GROUP = "arena.bots"
 _MODULE_NAME = "__arena_bot__"
@@ -53,15 +53,17 @@ def load_house_bot(name: str) -> Bot:
 def load_file(path: Path) -> Bot:
     """The file's `Bot`, or its function `decide`, or its only public function.
 
-    Unless the bot says otherwise, it is named after the file and its version is the file's hash.
+    Unless the bot says otherwise, it is named after the file, and its version is a hash.
     """
     if not path.is_file():
         raise ArenaError(f"{path}: no such file")
-    bot = _find_bot(_run(path), path)
-    resolved = path.resolve()
+    resolved, before = path.resolve(), set(sys.path)
+    with noting_reads() as opened:
+        bot = _find_bot(_run(path), path)
+    folders = [resolved.parent, *(Path(each).resolve() for each in sys.path if each not in before)]
     name = resolved.parent.name if path.stem == "bot" else path.stem
-    version = hashlib.sha256(path.read_bytes()).hexdigest()[:8]
-    return replace(bot, name=bot.name or name, version=bot.version or version)
+    version = bot.version or version_of(bot, resolved, folders, opened)
+    return replace(bot, name=bot.name or name, version=version)
 
 
 def _run(path: Path) -> ModuleType:
