@@ -6,6 +6,7 @@ import socket
 import time
 from collections.abc import AsyncIterator, Mapping, Sequence
 from pathlib import Path
+from typing import NoReturn
 
 import click
 
@@ -32,6 +33,7 @@ from arena.workshop.lineup import Unfit, open_lineup, placed, wake_for
 # Bots that answer within this are checked before anything is stored. Nobody waits for the rest.
 _ROLL_CALL_SECONDS = 3.0
 _WARN_AGAIN_SECONDS = 30.0
+_TRY_AGAIN_STATUS = 75  # EX_TEMPFAIL
 
 _file = click.argument("file", type=click.Path(path_type=Path))
 
@@ -77,6 +79,7 @@ def plan(file: Path, as_json: bool) -> None:
 @options.at_once(DEFAULT_AT_ONCE)
 @options.wake_seconds
 @click.option("--here", is_flag=True, help="With --database: leave no match to its workers.")
+@click.option("--forfeit", is_flag=True, help="Bots that are down lose their matches, for good.")
 @options.as_json
 def run(
     file: Path,
@@ -85,11 +88,13 @@ def run(
     at_once: int,
     wake_seconds: float,
     here: bool,
+    forfeit: bool,
     as_json: bool,
 ) -> None:
     """Play a league of bots to its end now, whatever its schedule, and print the standings.
 
-    Run it again and it resumes. `arena serve` on the same store shows it on the site.
+    Run it again and it resumes, also to play the matches of a bot that was down.
+    `arena serve` on the same store shows it on the site.
     With --database, its workers play the matches if they can reach the bots.
     """
     terms = read_terms(file)
@@ -99,7 +104,10 @@ def run(
             tune_process()
             arena.database.give_way()
             with records_file(out) as write:
-                await _play(arena, file, terms, at_once, wake_seconds, here)
+                down = await _play(arena, file, terms, at_once, wake_seconds, here, forfeit)
+                done, total = await league_progress(arena, terms)
+                if done < total:
+                    _stop_short(file, down, done, total)
                 if write is not None:
                     async for record in league_records(arena, terms.slug, OPERATOR):
                         write(record)
@@ -117,13 +125,32 @@ def run(
         _print_standings(terms, standings)
 
 
+def _stop_short(file: Path, down: Mapping[str, str], done: int, total: int) -> NoReturn:
+    for name, cause in down.items():
+        output.warn(f"{file}: entrant {name!r} is down: {cause}")
+    if not down:
+        output.warn("a bot that answers now could not be reached during its match")
+    output.warn(
+        f"{done:,} of {total:,} matches are played. The same command plays the rest; "
+        "with --forfeit, bots that are still down lose theirs"
+    )
+    raise click.exceptions.Exit(_TRY_AGAIN_STATUS)
+
+
 async def _play(
-    arena: Arena, file: Path, terms: Terms, at_once: int, wake_seconds: float, here: bool
-) -> None:
+    arena: Arena,
+    file: Path,
+    terms: Terms,
+    at_once: int,
+    wake_seconds: float,
+    here: bool,
+    forfeit: bool,
+) -> Mapping[str, str]:
+    """Returns the entrants that are down, each with the cause."""
     with placed(str(file)):
         done, total = await league_progress(arena, terms)
     if done == total:
-        return
+        return {}
     reported: set[tuple[str, str]] = set()
     last_outage = -_WARN_AGAIN_SECONDS
 
@@ -133,8 +160,9 @@ async def _play(
             last_outage = time.monotonic()
             output.warn(f"{error}; nothing is lost, and the league goes on when the store does")
 
-    async with league_bots(file, terms, wake_seconds) as bots:
-        on_workers = not here and await _hand_to_workers(arena, file, terms)
+    # In a new league, a host that does not exist is likely a slip, and terms cannot change later.
+    async with league_bots(file, terms, wake_seconds, resolves=not (done or forfeit)) as bots:
+        on_workers = not (here or forfeit) and await _hand_to_workers(arena, file, terms)
         with output.progress_bar(terms.name, total, done) as advance:
 
             def on_match(match: Match) -> None:
@@ -145,7 +173,7 @@ async def _play(
                         reported.add((name, entry.fault))
                         output.warn(f"{name}: first fault of kind {entry.fault}: {entry.note}")
 
-            await run_league(
+            return await run_league(
                 arena,
                 terms,
                 bots,
@@ -153,6 +181,7 @@ async def _play(
                 on_match=on_match,
                 on_outage=on_outage,
                 on_workers=on_workers,
+                forfeit=forfeit,
             )
 
 
@@ -174,7 +203,7 @@ async def _hand_to_workers(arena: Arena, file: Path, terms: Terms) -> bool:
 
 @contextlib.asynccontextmanager
 async def league_bots(
-    file: Path, terms: Terms, wake_seconds: float
+    file: Path, terms: Terms, wake_seconds: float, *, resolves: bool = True
 ) -> AsyncIterator[Mapping[str, Bot]]:
     """The entrants' bots by name. One that can never play is an error; one that is down is not."""
     variant = get_variant(terms.variant)
@@ -189,9 +218,9 @@ async def league_bots(
                 raise
             output.warn(f"{error}; the league has begun, so it is asked to play all the same")
         except ArenaError as error:
-            output.warn(f"{error}; it loses its matches until it answers")
+            output.warn(str(error))
 
-    async with bot_opener(wake_seconds) as opener:
+    async with bot_opener(wake_seconds, resolves=resolves) as opener:
         seats = {place: _only_bot(place, entrant) for place, entrant in places.items()}
         bots = await open_lineup(opener, seats, file.parent)
         calls = [asyncio.create_task(call(*pair)) for pair in zip(places, bots, strict=True)]

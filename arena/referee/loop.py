@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from arena.games import State, normal_action
 from arena.protocol.messages import MAX_NOTE_CHARS, Fault, HandEnd, MatchEnd, printable
 from arena.referee.match import Entry, EntryKind, Match, Outcome, turn_for
-from arena.referee.ports import Bot, BotSeat, Clock, Log, PersonSeat, Seat
+from arena.referee.ports import Away, Bot, BotSeat, Clock, Log, PersonSeat, Seat
 from arena.referee.timekeeping import deadline_ms, next_departure
 
 # An untimed table may wait for days, and needs no runner meanwhile.
@@ -17,9 +17,13 @@ async def run_match(
 ) -> Outcome | None:
     """Play on from wherever the match stands.
 
-    Returns its outcome, or None if it is parked: waiting, with no clock running, for a person.
+    Returns its outcome, or None if it is parked: waiting, with no clock running, for a person or
+    for a bot that is `Away`.
     """
-    return await _Runner(match, seats, log, clock, resumed_ms).run()
+    try:
+        return await _Runner(match, seats, log, clock, resumed_ms).run()
+    except Away:
+        return None
 
 
 class _Runner:

@@ -25,6 +25,10 @@ def answer_of(move: Move, took_ms: int) -> Answer:
     return Answer(move.action, move.note, took_ms)
 
 
+class Away(Exception):
+    """From a bot that is down and is waited for. Its match is parked, and it has no fault."""
+
+
 class Bot(Protocol):
     """Anything that answers turns, in any number of matches at once."""
 
@@ -36,7 +40,7 @@ class Bot(Protocol):
         """Make ready for a match, off the clock. Raises `ArenaError` if the bot is not there."""
 
     async def decide(self, turn: Turn, *, urgent: bool = False) -> Answer:
-        """Always answers, if only with a fault. `urgent` turns have a person waiting on them."""
+        """Answers, if only with a fault, or raises `Away`. A person waits on `urgent` turns."""
 
     def notify(self, notice: Notice) -> None: ...
 

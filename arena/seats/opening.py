@@ -57,8 +57,11 @@ def server_at(address: Address) -> Address:
 
 
 class BotOpener:
-    def __init__(self, closing: contextlib.AsyncExitStack, wake_seconds: float) -> None:
+    def __init__(
+        self, closing: contextlib.AsyncExitStack, wake_seconds: float, resolves: bool
+    ) -> None:
         self._closing = closing
+        self._resolves = resolves
         self._wake_seconds = wake_seconds
         self._dialled: dict[Address, RemoteBot] = {}
 
@@ -73,7 +76,8 @@ class BotOpener:
         return await self._spawn(f"./{source}" if is_bare else str(source))
 
     async def _dial(self, address: Address) -> RemoteBot:
-        await resolve(address)
+        if self._resolves:
+            await resolve(address)
         server = server_at(address)
         if server not in self._dialled:
             bot = RemoteBot(Line(partial(resolve, address)), self._wake_seconds)
@@ -99,7 +103,12 @@ class BotOpener:
 
 
 @contextlib.asynccontextmanager
-async def bot_opener(wake_seconds: float = DEFAULT_WAKE_SECONDS) -> AsyncIterator[BotOpener]:
-    """When the block ends, every connection is closed and every process stopped."""
+async def bot_opener(
+    wake_seconds: float = DEFAULT_WAKE_SECONDS, *, resolves: bool = True
+) -> AsyncIterator[BotOpener]:
+    """When the block ends, every connection is closed and every process stopped.
+
+    Unless it `resolves` host names at once, one that does not exist is only a bot that is down.
+    """
     async with contextlib.AsyncExitStack() as closing:
-        yield BotOpener(closing, wake_seconds)
+        yield BotOpener(closing, wake_seconds, resolves)

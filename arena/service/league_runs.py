@@ -17,6 +17,7 @@ from arena.games import get_variant
 from arena.referee.dealing import new_seed
 from arena.referee.match import Match, Player, new_id, new_luck
 from arena.referee.ports import Bot, BotSeat
+from arena.seats.awaited import AwaitedBot
 from arena.service.changes import match_end_topic, wait_for_change
 from arena.service.context import Arena
 from arena.service.errors import Refused
@@ -71,11 +72,15 @@ async def run_league(
     on_match: OnMatch | None = None,
     on_outage: Callable[[StorageError], None] | None = None,
     on_workers: bool = False,
-) -> None:
+    forfeit: bool = False,
+) -> dict[str, str]:
     """Play what is left of the league, waiting out any outage of the store.
 
     `bots` is by entrant name; `on_match` sees each result. With `on_workers`, matches are dealt
     here and played by whoever runs `arena.queue`.
+
+    Returns the entrants that are down, each with the cause. Their matches are left for another
+    run, unless they are to `forfeit` them, which only a run without workers can see to.
     """
 
     def begin(session: Session) -> _LeagueRun:
@@ -83,9 +88,9 @@ async def run_league(
             session, terms, arena.clock.now_ms()
         )
         kind = _RunOnWorkers if on_workers else _LeagueRun
-        return kind(arena, session, league.id, terms, bots, on_match)
+        return kind(arena, session, league.id, terms, bots, on_match, forfeit)
 
-    async def play() -> None:
+    async def play() -> _LeagueRun:
         with arena.database.exclusive(f"league-{terms.slug}") as is_alone:
             if not is_alone:
                 raise Refused(f"league {terms.name!r} is being played by another process")
@@ -96,10 +101,14 @@ async def run_league(
                         lanes.create_task(run.lane())
             except* (ArenaError, StorageError) as failures:
                 raise failures.exceptions[0] from None
+            return run
 
     while True:
         try:
-            return await play()
+            run = await play()
+            # While the others played, a bot that was down may have come back.
+            if not (run.has_finished_any and run.has_left_any):
+                return run.down
         except StorageError as error:
             if on_outage is not None:
                 on_outage(error)
@@ -127,6 +136,7 @@ class _LeagueRun:
         terms: Terms,
         bots: Mapping[str, Bot],
         on_match: OnMatch | None,
+        forfeit: bool,
     ) -> None:
         self._arena = arena
         self._league_key = league_key
@@ -134,7 +144,10 @@ class _LeagueRun:
         self._turn_seconds = terms.turn_seconds
         self._listed = terms.visibility == "public"
         self._on_match = on_match
+        self._forfeit = forfeit
         self._sides = leagues.sides_of(session, league_key)
+        self._down: dict[int, str] = {}
+        self.has_finished_any = self.has_left_any = False
         self._bots = {key: bots[side.entrant.name] for key, side in self._sides.items()}
         self._interrupted = deque(leagues.unfinished_match_keys(session, league_key))
         self._in_play: Counter[int] = Counter()
@@ -149,6 +162,10 @@ class _LeagueRun:
         for fixture in fixtures:
             self._pairings.setdefault(frozenset(fixture.entrant_keys), deque()).append(fixture)
 
+    @property
+    def down(self) -> dict[str, str]:
+        return {self._sides[key].entrant.name: self._down[key] for key in sorted(self._down)}
+
     async def lane(self) -> None:
         """Play one match after another until none is left to begin."""
         with self._deals.member(), self._results.member():
@@ -160,6 +177,10 @@ class _LeagueRun:
     async def _begin(self, fixture: OpenFixture) -> None:
         with self._counted(fixture.entrant_keys):
             versions = await asyncio.gather(*map(self._wake, fixture.entrant_keys))
+            if self._waits_for_any(fixture.entrant_keys):
+                # All of it at once: a pairing may have a million matches.
+                self._pairings.pop(frozenset(fixture.entrant_keys), None)
+                return
             deal = fixture, dict(zip(fixture.entrant_keys, versions, strict=True))
             if (stored := await self._deals.submit(deal)) is not None:
                 await self._play(stored)
@@ -190,11 +211,28 @@ class _LeagueRun:
             self._in_play.subtract(entrant_keys)
 
     async def _wake(self, entrant_key: int) -> str | None:
-        """The bot's version. One that is not there still plays, and its faults are recorded."""
+        """The bot's version. One that is not there is noted as down, unless it is to forfeit."""
+        if entrant_key in self._down:
+            return None
         try:
             return (await self._bots[entrant_key].wake()).version or None
-        except ArenaError:
+        except ArenaError as error:
+            if not self._forfeit:
+                self._down[entrant_key], self.has_left_any = str(error), True
             return None
+
+    def _waits_for_any(self, entrant_keys: Sequence[int]) -> bool:
+        return any(key in self._down for key in entrant_keys)
+
+    def _note_end(self, match: Match) -> None:
+        self.has_finished_any = True
+        if self._on_match is not None:
+            self._on_match(match)
+
+    async def _note_stop(self, stored: StoredMatch) -> None:
+        """The match is left unfinished, so find out whom it waits for."""
+        self.has_left_any = True
+        await asyncio.gather(*map(self._wake, set(_entrant_keys(stored))))
 
     async def _resume(self, match_key: int) -> None:
         now = self._arena.clock.now_ms()
@@ -209,7 +247,8 @@ class _LeagueRun:
             entrant_keys = list(set(_entrant_keys(stored)))
             with self._counted(entrant_keys):
                 await asyncio.gather(*map(self._wake, entrant_keys))
-                await self._play(stored)
+                if not self._waits_for_any(entrant_keys):
+                    await self._play(stored)
 
     async def _deal(self, deals: Sequence[_Deal]) -> list[StoredMatch | None]:
         def write(session: Session) -> list[StoredMatch | None]:
@@ -252,7 +291,8 @@ class _LeagueRun:
         return players, sitters
 
     async def _play(self, stored: StoredMatch) -> None:
-        seats = [BotSeat(self._bots[key], self._turn_seconds) for key in _entrant_keys(stored)]
+        bots = [self._bots[key] for key in _entrant_keys(stored)]
+        seats = [BotSeat(b if self._forfeit else AwaitedBot(b), self._turn_seconds) for b in bots]
         # After a crash it is finished by itself, since one bad result fails its whole group.
         finishing = None if stored.key in self._crashes else self._results.submit
         try:
@@ -262,8 +302,10 @@ class _LeagueRun:
         except Exception as error:
             await self._recover(stored.key, error)
         else:
-            if finished and self._on_match is not None:
-                self._on_match(stored.match)
+            if finished:
+                self._note_end(stored.match)
+            elif stored.match.outcome is None:
+                await self._note_stop(stored)
 
     async def _recover(self, match_key: int, error: Exception) -> None:
         if (crashes := self._crashes[match_key]) == len(CRASH_RETRY_SECONDS):
@@ -295,18 +337,20 @@ class _RunOnWorkers(_LeagueRun):
         await self._await_end(stored.key)
 
     async def _await_end(self, match_key: int) -> None:
-        def read(session: Session) -> Match | None:
+        def read(session: Session) -> StoredMatch | None:
             row = session.get_one(MatchRow, match_key)
-            return None if row.finished_at is None else load_match(session, row).match
+            return None if row.queued and row.finished_at is None else load_match(session, row)
 
         with (
             self._arena.changes.listening(match_end_topic(match_key)) as ended,
             contextlib.suppress(Unplayable),
         ):
-            while (match := await self._arena.database.read(read)) is None:
+            while (stored := await self._arena.database.read(read)) is None:
                 await wait_for_change(ended, _LOOK_AGAIN_SECONDS)
-            if self._on_match is not None:
-                self._on_match(match)
+            if stored.finished_at is None:
+                await self._note_stop(stored)
+            else:
+                self._note_end(stored.match)
 
 
 def _entrant_keys(stored: StoredMatch) -> list[int]:

@@ -70,11 +70,11 @@ def test_a_missing_league_file_is_named(arena):
     assert arena("league", "run", "cup.toml").refusal() == "arena: cup.toml: no such file\n"
 
 
-def test_a_bot_that_is_down_is_named_and_loses(arena, tmp_path, puppet):
+def test_a_bot_that_is_down_loses_if_that_is_asked_for(arena, tmp_path, puppet):
     gone = puppet()
     gone.stop()
     file = league_file(tmp_path, {"up": "easy", "down": gone.address()}, turn_seconds=0.1)
-    ran = arena("league", "run", file, "--json", "--wake-seconds", 0.2)
+    ran = arena("league", "run", file, "--json", "--wake-seconds", 0.2, "--forfeit")
     assert [(r["name"], r["won"], r["faults"]) for r in ran.json()] == [
         ("up", 1, 0),
         ("down", 0, 3),

@@ -122,12 +122,12 @@ async def test_a_stuck_bot_does_not_take_every_lane(arena):
     await running
 
 
-async def test_a_bot_that_is_down_loses_its_matches_and_the_league_ends(arena):
+async def test_a_bot_that_is_down_and_is_to_forfeit_loses_its_matches(arena):
     class Down(ScriptedBot):
         async def wake(self):
             raise ArenaError("nothing is listening")
 
     terms, bots = league("abc")
-    await run_league(arena, terms, {**bots, "a": Down(always_late)})
+    await run_league(arena, terms, {**bots, "a": Down(always_late)}, forfeit=True)
     left = [r.seats[r.left] for r in await checked_records(arena) if r.ended == "left"]
     assert left == ["a", "a"]
