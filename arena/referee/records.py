@@ -18,6 +18,8 @@ class RecordedPlayer(Struct):
     version: str | None = None
     kind: Literal["bot", "person"] | None = None
     luck: int = 0
+    entrant: str | UnsetType = UNSET
+    """In a league, its side's name in the standings, unless that is just its players'."""
 
 
 class RecordedFault(Struct):
@@ -57,6 +59,8 @@ class Record(Position, kw_only=True):
     left_by: LeftBy | None = None
     set_aside: bool | UnsetType = UNSET
     """It was cancelled because it could not be resumed, and holds what could be replayed."""
+    overruled: bool | UnsetType = UNSET
+    """A ruling has taken it out of its league's standings."""
     seed: str
     seed_hash: str
     faults: list[RecordedFault]

@@ -10,19 +10,28 @@ from msgspec import UNSET, Struct
 from sqlmodel import Session, col, select
 
 from arena.errors import Phrase, quoted
-from arena.games import View, get_variant
+from arena.games import VARIANTS, View, get_variant
 from arena.referee.dealing import seed_hash
 from arena.referee.records import Record, record_of
 from arena.service.context import Arena
 from arena.service.errors import NotFound, Refused
 from arena.service.ladder_results import MatchRating, ratings_of_matches
-from arena.service.league_access import league_row, may_see, withholds_replays
+from arena.service.league_access import league_row
+from arena.service.match_access import Sight, own_players, sight_of
 from arena.service.paging import DEFAULT_LIMIT, Page, page_of
 from arena.service.person import Person
-from arena.store.bots import bots_of
 from arena.store.match_lists import match_keys
-from arena.store.matches import Unplayable, find_match, load_match
-from arena.store.tables import FixtureRow, LeagueRow, MatchRow, PlayerRow, SeatRow, SetAsideRow
+from arena.store.matches import StoredMatch, Unplayable, find_match, load_match
+from arena.store.players import find_player
+from arena.store.tables import (
+    EntrantRow,
+    FixtureRow,
+    LeagueRow,
+    MatchRow,
+    PlayerRow,
+    SeatRow,
+    SetAsideRow,
+)
 from arena.times import moment, moment_if_any
 
 Status = Literal["playing", "finished"]
@@ -31,11 +40,11 @@ _EXPORT_CHUNK = 100
 
 
 class Withheld(Refused):
-    """The match is over, but its league shows no cards until it is over too."""
+    """The match's league shows no cards until it is over."""
 
 
 class NoRecord(Refused):
-    """The match was set aside, and not even its deal can be rebuilt."""
+    """Not even the deal of the match can be rebuilt."""
 
 
 class SeatSummary(Struct, frozen=True):
@@ -46,6 +55,8 @@ class SeatSummary(Struct, frozen=True):
     kind: Literal["person", "bot"]
     version: str | None
     faults: int
+    entrant: str | None = None
+    """In a league, its side's name in the standings, unless that is just its players'."""
 
 
 class LeagueLink(Struct, frozen=True):
@@ -71,7 +82,13 @@ class MatchSummary(Struct, frozen=True, kw_only=True):
     left: int | None
     fixture: int | None = None
     """The number of its fixture in the league."""
+    overruled: bool = False
+    """A ruling has taken it out of its league's standings."""
     rating: MatchRating
+
+    @property
+    def is_friendly(self) -> bool:
+        return self.league is None and self.rating.ladder is None
 
 
 async def list_matches(
@@ -87,17 +104,19 @@ async def list_matches(
 ) -> Page[MatchSummary]:
     """The latest to begin come first. `league` is a slug and `player` a stable id.
 
-    Unlisted matches appear only when the `viewer` asks for their own, or for a league's.
+    Unlisted matches appear only when the `viewer` asks for their own, their bot's or a league's.
     """
 
     def read(session: Session) -> Page[MatchSummary]:
+        asked_for = find_player(session, player) if player else None
+        is_own = asked_for is not None and asked_for.id in own_players(session, viewer)
         query, key = match_keys(
             session,
             league=league_row(session, league, viewer) if league else None,
             player=player or None,
             variant=get_variant(variant).name if variant else None,
             in_play=None if status is None else status == "playing",
-            only_listed=not league and (viewer is None or player != viewer.id),
+            only_listed=not (league or is_own),
         )
         return page_of(session, query, key, cursor, limit, summarise)
 
@@ -116,12 +135,14 @@ async def get_match(arena: Arena, match_id: str, viewer: Person | None = None) -
 
 async def get_record(arena: Arena, match_id: str, viewer: Person | None = None) -> Record:
     """With the notes, and the causes of the faults, of any bots that the `viewer` owns."""
-    return await arena.database.read(lambda s: _record(s, match_row(s, match_id, viewer), viewer))
+    return await arena.database.read(lambda s: _record(s, match_id, viewer))
 
 
 async def watch(arena: Arena, match_id: str, viewer: Person | None = None) -> View:
     """The spectator's view of where a match stands."""
-    stored = await arena.database.read(lambda s: load_match(s, match_row(s, match_id, viewer)))
+    stored = await arena.database.read(
+        lambda s: _replayed(s, match_row(s, match_id, viewer, Sight.PLAY))
+    )
     return stored.match.state.view(None)
 
 
@@ -132,7 +153,7 @@ async def league_records(
 
     def record_if_any(session: Session, row: MatchRow) -> Record | None:
         try:
-            return _record(session, row, viewer)
+            return _record(session, row.public_id, viewer)
         except NoRecord:
             return None
 
@@ -154,69 +175,109 @@ async def league_records(
                 yield record
 
 
-def match_row(session: Session, match_id: str, viewer: Person | None) -> MatchRow:
-    """A match of a members-only league exists only for its members and those who played it."""
+def match_row(
+    session: Session, match_id: str, viewer: Person | None, needs: Sight = Sight.RESULT
+) -> MatchRow:
     row = find_match(session, match_id)
-    if row is None or not _may_see_match(session, row, viewer):
+    sight = Sight.NOTHING if row is None else sight_of(session, row, viewer)
+    if row is None or sight is Sight.NOTHING:
         raise NotFound(Phrase("there is no match %(id)s", id=quoted(match_id)))
+    if sight < needs:
+        raise Withheld("this league's replays are withheld until it is over")
     return row
 
 
-def _may_see_match(session: Session, row: MatchRow, viewer: Person | None) -> bool:
-    if row.league_id is None or may_see(session, session.get_one(LeagueRow, row.league_id), viewer):
-        return True
-    players = session.exec(select(SeatRow.player_id).where(SeatRow.match_id == row.id))
-    return viewer is not None and viewer.key in players.all()
+def require_known_variant(name: str) -> None:
+    """A store can hold a match of a variant that this version lacks."""
+    if name not in VARIANTS:
+        raise NoRecord("this match is of a variant that this server does not know")
 
 
-def _record(session: Session, row: MatchRow, viewer: Person | None = None) -> Record:
+def _replayed(session: Session, row: MatchRow) -> StoredMatch:
+    require_known_variant(row.variant)
+    try:
+        return load_match(session, row)
+    except Unplayable:
+        if not _is_set_aside(session, row):
+            raise
+        raise NoRecord("the match was damaged and set aside, and has no record") from None
+
+
+def _is_set_aside(session: Session, row: MatchRow) -> bool:
+    return row.ended == "cancelled" and session.get(SetAsideRow, row.id) is not None
+
+
+def _record(session: Session, match_id: str, viewer: Person | None) -> Record:
+    row = match_row(session, match_id, viewer, Sight.RECORD)
     if row.finished_at is None:
         raise Refused("the match is still being played: its record is secret until it is over")
-    league = None if row.league_id is None else session.get_one(LeagueRow, row.league_id)
-    if league is not None and withholds_replays(league, viewer):
-        raise Withheld("this league's replays are withheld until it is over")
-    is_set_aside = row.ended == "cancelled" and session.get(SetAsideRow, row.id) is not None
-    try:
-        stored = load_match(session, row)
-    except Unplayable:
-        if not is_set_aside:
-            raise
-        raise NoRecord(Phrase("the match was damaged and set aside, and has no record")) from None
-    owned = set() if viewer is None else {bot.player_id for bot in bots_of(session, viewer.key)}
-    own_seats = [seat for seat, sitter in enumerate(stored.sitters) if sitter.player_key in owned]
-    record = record_of(stored.match, row.bot_turn_ms / 1000, own_seats)
+    stored, own = _replayed(session, row), own_players(session, viewer)
+    own_bots = [
+        s for s, by in enumerate(stored.sitters) if by.kind == "bot" and by.player_key in own
+    ]
+    record = record_of(stored.match, row.bot_turn_ms / 1000, own_bots)
     record.started_at, record.finished_at = moment(row.started_at), moment(row.finished_at)
-    record.set_aside = is_set_aside or UNSET
+    record.set_aside = _is_set_aside(session, row) or UNSET
+    if row.fixture_id is not None:
+        record.overruled = _is_overruled(row, session.get(FixtureRow, row.fixture_id)) or UNSET
+        for player, seat in zip(record.players, seats_of(session, [row])[row.id], strict=True):
+            player.entrant = seat.entrant or UNSET
     return record
 
 
-def summarise_matches(session: Session, rows: Sequence[MatchRow]) -> list[MatchSummary]:
-    seats: dict[int, list[tuple[SeatRow, PlayerRow]]] = defaultdict(list)
-    for seat, player in session.exec(
-        select(SeatRow, PlayerRow)
+def _is_overruled(row: MatchRow, fixture: FixtureRow | None) -> bool:
+    return fixture is not None and (row.fixture_match or 0) < fixture.counts_from
+
+
+def seats_of(session: Session, rows: Sequence[MatchRow]) -> dict[int, list[SeatSummary]]:
+    """By match key."""
+    return {key: [seat for _, seat in seats] for key, seats in _seats(session, rows).items()}
+
+
+def _seats(
+    session: Session, rows: Sequence[MatchRow]
+) -> dict[int, list[tuple[SeatRow, SeatSummary]]]:
+    seats, variants = defaultdict(list), {row.id: VARIANTS.get(row.variant) for row in rows}
+    for seat, player, entrant in session.exec(
+        select(SeatRow, PlayerRow, EntrantRow.name)
         .join(PlayerRow)
+        .outerjoin(EntrantRow, col(EntrantRow.id) == SeatRow.entrant_id)
         .where(col(SeatRow.match_id).in_([row.id for row in rows]))
         .order_by(col(SeatRow.match_id), col(SeatRow.seat))
     ):
-        seats[seat.match_id].append((seat, player))
+        # Who partnered whom in a variant that we lack is not known, so each seat stands alone.
+        variant = variants[seat.match_id]
+        summary = SeatSummary(
+            seat.seat,
+            variant.side_of(seat.seat) if variant else seat.seat,
+            player.public_id,
+            player.name,
+            "person" if player.kind == "person" else "bot",
+            seat.version,
+            seat.faults,
+            entrant or None,
+        )
+        seats[seat.match_id].append((seat, summary))
+    return seats
+
+
+def summarise_matches(session: Session, rows: Sequence[MatchRow]) -> list[MatchSummary]:
+    seats, ratings = _seats(session, rows), ratings_of_matches(session, rows)
     leagues = session.exec(
         select(LeagueRow.id, LeagueRow.slug, LeagueRow.name).where(
             col(LeagueRow.id).in_({row.league_id for row in rows})
         )
     )
     links: dict[int | None, LeagueLink] = {key: LeagueLink(*link) for key, *link in leagues}
-    ratings = ratings_of_matches(session, rows)
-    fixtures = select(FixtureRow.id, FixtureRow.number).where(
-        col(FixtureRow.id).in_({row.fixture_id for row in rows})
-    )
-    numbers: dict[int | None, int | None] = dict(session.exec(fixtures).all())
+    found = select(FixtureRow).where(col(FixtureRow.id).in_({row.fixture_id for row in rows}))
+    fixtures: dict[int | None, FixtureRow] = {row.id: row for row in session.exec(found)}
     return [
         _summary(
             row,
             seats[row.id],
             links.get(row.league_id),
             ratings[row.id],
-            numbers.get(row.fixture_id),
+            fixtures.get(row.fixture_id),
         )
         for row in rows
     ]
@@ -224,13 +285,12 @@ def summarise_matches(session: Session, rows: Sequence[MatchRow]) -> list[MatchS
 
 def _summary(
     row: MatchRow,
-    seats: Sequence[tuple[SeatRow, PlayerRow]],
+    seats: Sequence[tuple[SeatRow, SeatSummary]],
     league: LeagueLink | None,
     rating: MatchRating,
-    fixture: int | None,
+    fixture: FixtureRow | None,
 ) -> MatchSummary:
-    variant = get_variant(row.variant)
-    sides = [seat for seat, _ in seats[: variant.sides]]
+    sides = {summary.side: seat for seat, summary in seats}.values()
     finished = row.finished_at is not None
     return MatchSummary(
         id=row.public_id,
@@ -238,18 +298,7 @@ def _summary(
         status="finished" if finished else "playing",
         league=league,
         listed=row.listed,
-        seats=[
-            SeatSummary(
-                s.seat,
-                variant.side_of(s.seat),
-                p.public_id,
-                p.name,
-                "person" if p.kind == "person" else "bot",
-                s.version,
-                s.faults,
-            )
-            for s, p in seats
-        ],
+        seats=[summary for _, summary in seats],
         seed_hash=seed_hash(row.seed),
         started_at=moment(row.started_at),
         finished_at=moment_if_any(row.finished_at),
@@ -258,6 +307,7 @@ def _summary(
         winner=row.winner,
         ended=row.ended,
         left=row.left_seat,
-        fixture=fixture,
+        fixture=None if fixture is None else fixture.number,
+        overruled=_is_overruled(row, fixture),
         rating=rating,
     )

@@ -5,13 +5,17 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from msgspec import Struct
+from sqlmodel import Session
 
 from arena.games import View
 from arena.protocol.messages import FaultReason
 from arena.referee.match import Entry, EntryKind, Match, Outcome
 from arena.referee.timekeeping import deadline_ms
+from arena.service.browsing_matches import SeatSummary, match_row, require_known_variant, seats_of
 from arena.service.changes import match_topic
 from arena.service.context import Arena
+from arena.service.ladder_attendance import note_cards_sent
+from arena.service.match_access import Sight
 from arena.service.moves import load_for, seat_in
 from arena.service.person import Person
 from arena.store.entries import progress_of
@@ -42,10 +46,19 @@ class Moment(Struct, frozen=True, kw_only=True):
 
 
 class MatchFeed:
-    def __init__(self, arena: Arena, stored: StoredMatch, seat: int | None) -> None:
+    def __init__(
+        self,
+        arena: Arena,
+        stored: StoredMatch,
+        seat: int | None,
+        seats: Sequence[SeatSummary] = (),
+        viewer: Person | None = None,
+    ) -> None:
         known = stored.match
         self.match_id = known.id
         self.seat = seat
+        self.seats = seats
+        self.is_friendly = stored.league_key is None and stored.kind != "ranked"
         self.names = tuple(player.name for player in known.players)
         self.kinds = tuple(sitter.kind for sitter in stored.sitters)
         """By seat: `person`, `house`, or another kind of bot."""
@@ -58,6 +71,8 @@ class MatchFeed:
         """Whether its result is stored, which comes just after its last moment."""
         self._arena = arena
         self._key = stored.key
+        self._viewer = viewer
+        self._can_be_shut_out = seat is None and stored.league_key is not None
         self._match = Match(known.id, known.variant, known.seed, known.players)
         self._past_hands: tuple[View, ...] = ()
         self._indexes = itertools.count()
@@ -68,6 +83,10 @@ class MatchFeed:
     async def advance(self) -> list[Moment]:
         """What has happened since the last call. Listen to `topic` to know when to ask."""
         self.earlier = []
+        if self._can_be_shut_out:
+            await self._arena.database.read(
+                lambda session: match_row(session, self.match_id, self._viewer, Sight.PLAY)
+            )
         progress = await progress_of(self._arena.database, self._key, self.latest.number)
         self.resumed_at, self.is_finished = progress.resumed_at, progress.is_finished
         return self._take(progress.entries)
@@ -130,5 +149,14 @@ async def open_feed(
     arena: Arena, person: Person | None, match_id: str, *, spectating: bool = False
 ) -> MatchFeed:
     """From the person's own seat if they have one in this match, and else as a spectator."""
+
+    def read_seats(session: Session) -> list[SeatSummary]:
+        row = match_row(session, match_id, person, Sight.PLAY)
+        require_known_variant(row.variant)
+        return seats_of(session, [row])[row.id]
+
+    seats = await arena.database.read(read_seats)
     stored = await load_for(arena, match_id, person)
-    return MatchFeed(arena, stored, None if spectating else seat_in(stored, person))
+    seat = None if spectating else seat_in(stored, person)
+    await note_cards_sent(arena, stored, seat)
+    return MatchFeed(arena, stored, seat, seats, person)

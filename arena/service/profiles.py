@@ -1,4 +1,4 @@
-"""A player's results, figures and achievements, as anybody may see them."""
+"""A player's results, figures and achievements, as one viewer may see them."""
 
 from datetime import datetime
 from typing import Literal
@@ -13,7 +13,8 @@ from arena.service.browsing_matches import LeagueLink
 from arena.service.context import Arena
 from arena.service.errors import NotFound
 from arena.service.person import Person
-from arena.store.careers import ALL, PEOPLE, load_career
+from arena.service.seen_totals import career_seen
+from arena.store.careers import ALL, PEOPLE, Career, load_career
 from arena.store.players import HOUSE, find_player
 from arena.store.tables import EntrantRow, LeagueRow, PersonRow, PlayerRow, TallyRow
 from arena.times import moment
@@ -51,7 +52,8 @@ class Profile(Struct, frozen=True):
 async def get_profile(arena: Arena, viewer: Person | None, player_id: str) -> Profile:
     def read(session: Session) -> Profile:
         player = player_row(session, player_id)
-        return profile_of(session, player, is_own=viewer is not None and viewer.key == player.id)
+        is_own = viewer is not None and viewer.key == player.id
+        return _profile(session, player, career_seen(session, player, viewer), is_own)
 
     return await arena.database.read(read)
 
@@ -64,8 +66,12 @@ def player_row(session: Session, player_id: str) -> PlayerRow:
 
 
 def profile_of(session: Session, player: PlayerRow, *, is_own: bool) -> Profile:
+    """With every match counted."""
+    return _profile(session, player, load_career(session, player.id), is_own)
+
+
+def _profile(session: Session, player: PlayerRow, career: Career, is_own: bool) -> Profile:
     person = session.get(PersonRow, player.id)
-    career = load_career(session, player.id)
     figures: dict[str, dict[str, int]] = {}
     for (game, name), row in sorted(career.figures.items()):
         figures.setdefault(game, {})[name] = row.value

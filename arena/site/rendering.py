@@ -19,7 +19,7 @@ from arena.site.identity import current_viewer
 from arena.site.league_form import spacing_parts
 from arena.site.notices import notices
 from arena.site.preferences import preferences, way_back
-from arena.site.seating import names_for
+from arena.site.seating import computer_level, names_for, names_in_list
 from arena.site.variant_form import level_name
 
 _REMEMBERED = 8192
@@ -68,6 +68,7 @@ def environment() -> Environment:
     jinja.globals.update(
         languages=i18n.LANGUAGES, preferences=preferences.get, way_back=way_back.get
     )
+    jinja.globals.update(names_in_list=names_in_list, computer_level=computer_level)
     jinja.globals.update(_=_translated, remembered=_remembered)
     jinja.globals.update(viewer=current_viewer, viewer_notices=notices.get)
     jinja.filters.update(
@@ -85,6 +86,7 @@ def environment() -> Environment:
         call_name=wording.call_name,
         card_name=wording.card_name,
         level_name=level_name,
+        shown_name=wording.shown_name,
         suit_name=wording.suit_name,
         variant_name=wording.variant_name,
     )

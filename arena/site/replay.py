@@ -13,7 +13,7 @@ from arena.service.errors import NotFound
 from arena.site.i18n import _
 from arena.site.narration import narrate_action, narrate_deal, narrate_ending
 from arena.site.rendering import link
-from arena.site.seating import Names, names_in
+from arena.site.seating import Names
 from arena.site.table import render_table
 from arena.site.wording import fault_sentence
 
@@ -64,13 +64,12 @@ class Replay(Struct, frozen=True, kw_only=True):
         )
 
 
-def replay_at(record: Record, hand: int, action: int, viewer: str) -> Replay:
+def replay_at(record: Record, names: Names, hand: int, action: int, viewer: str) -> Replay:
     players = get_variant(record.variant).players
     if viewer not in ("all", "public", *map(str, range(players))):
         raise NotFound(_("This match has no such seat."))
     if hand >= len(record.hands) or action > len(record.hands[hand].actions):
         raise NotFound(_("This match has no such move."))
-    names = names_in(record)
     views, state, scores = _play_through(record, hand, action)
     moves = [_move(record, names, views, taken, viewer) for taken in range(len(views))]
     if viewer != "all":

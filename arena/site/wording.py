@@ -1,12 +1,13 @@
 """What cards, calls, variants and faults are called on the site."""
 
 from arena.errors import Phrase
-from arena.games import DECK, SUIT_NAMES, get_variant, rank_of, suit_of
+from arena.games import DECK, SUIT_NAMES, VARIANTS, get_variant, rank_of, suit_of
 from arena.games.truco import TrucoVariant
 from arena.games.tute import TuteVariant
 from arena.protocol.messages import FaultReason
 from arena.site.i18n import _, cached_by_language, catalogue, ngettext, pgettext
 from arena.site.preferences import preferences
+from arena.site.variant_form import level_name
 
 _SUIT_LETTERS = {name: letter for letter, name in SUIT_NAMES.items()}
 _FRENCH_SUITS_IN_SPANISH = {"o": "diamantes", "c": "corazones", "e": "picas", "b": "tréboles"}
@@ -44,13 +45,20 @@ def call_name(word: str) -> str:
     return word.replace("-", " ")
 
 
+def shown_name(name: str) -> str:
+    """A player's or an entrant's name, with the computer's levels in the visitor's language."""
+    return " & ".join(map(level_name, name.split(" & ")))
+
+
 def game_name(variant: str) -> str:
     return get_variant(variant).game.title()
 
 
 @cached_by_language
 def variant_name(name: str) -> str:
-    """Such as `Truco in pairs, to 30, with flor`."""
+    """Such as `Truco in pairs, to 30, with flor`. A stored match may be of one that we lack."""
+    if name not in VARIANTS:
+        return name
     variant = get_variant(name)
     seating = {2: _("%(game)s for two", game=game_name(name))}
     seating[3] = _("%(game)s for three", game=game_name(name))

@@ -32,18 +32,18 @@ def everything(session):
 async def test_every_mix_of_filters_lists_just_the_matches_that_fit(store):
     await history.make_history(store, 20, sample=20)
     async with open_arena(store) as arena:
-        matches, viewer, bot, hidden = await arena.database.read(everything)
+        matches, viewer, own_bot, hidden = await arena.database.read(everything)
         assert {match.listed for match in matches if match.league is None} == {True, False}
         for league, player, variant, status in product(
             [None, history.BIG_LEAGUE, hidden],
-            [None, bot, viewer.id],
+            [None, own_bot, viewer.id, "house-easy"],
             [None, history.TRUCO, history.RARE_VARIANT],
             [None, "playing", "finished"],
         ):
             due = [
                 match.id
                 for match in matches
-                if (match.listed or league or player == viewer.id)
+                if (match.listed or league or player in (viewer.id, own_bot))
                 and league in (None, match.league and match.league.slug)
                 and player in (None, *(seat.player_id for seat in match.seats))
                 and variant in (None, match.variant)

@@ -165,9 +165,9 @@ async def test_a_hosted_league_goes_on_and_the_pages_say_what_happened(store):
             record = (await client.get(f"/api/v1/matches/{match_id}/record")).json()
             assert record["set_aside"] and actions_in(record) == 2
             assert "banana" not in page.text + json.dumps(record)
-            for path in (f"/matches/{unseated}", f"/api/v1/matches/{unseated}/record"):
-                refusal = await client.get(path)
-                assert refusal.status_code == 409 and "set aside" in refusal.text
+            assert "damaged and set aside" in (await client.get(f"/matches/{unseated}")).text
+            refusal = await client.get(f"/api/v1/matches/{unseated}/record")
+            assert refusal.status_code == 409 and "set aside" in refusal.text
             for path in ("/matches", f"/leagues/{season.slug}", "/leagues/cup/fixtures/1"):
                 assert (await client.get(path)).status_code == 200
 

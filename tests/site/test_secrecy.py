@@ -10,6 +10,7 @@ from arena.referee.dealing import seed_hash
 from arena.referee.records import record_of
 from arena.site.rendering import render
 from arena.site.replay import replay_at
+from arena.site.seating import names_for
 from tests.games.redraw import redraw
 from tests.site.playing import act, begun, cards_in, choose, finished
 from tests.site.stocking import store_match
@@ -81,4 +82,9 @@ def test_a_seats_view_of_the_replay_shows_no_card_that_it_had_not_seen(variant):
 
 
 def cards_drawn(record, action, viewer):
-    return cards_in(render("matches/_replay.html", replay=replay_at(record, 0, action, viewer)))
+    return cards_in(
+        render(
+            "matches/_replay.html",
+            replay=replay_at(record, names_for(record.seats), 0, action, viewer),
+        )
+    )

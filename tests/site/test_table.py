@@ -133,10 +133,10 @@ def test_a_players_cards_are_buttons_that_are_enabled_only_while_legal():
 @pytest.mark.parametrize(
     ("players", "seats", "sides"),
     [
-        ("a a", ("a (1)", "a (2)"), ("a (1)", "a (2)")),
+        ("a a", ("a A", "a B"), ("a A", "a B")),
         ("a b a b", ("a (1)", "b (1)", "a (2)", "b (2)"), ("a", "b")),
         ("a b c d", ("a", "b", "c", "d"), ("a & c", "b & d")),
-        ("a a a a", ("a (1)", "a (2)", "a (3)", "a (4)"), ("a (1) & a (3)", "a (2) & a (4)")),
+        ("a a a a", ("a A (1)", "a B (1)", "a A (2)", "a B (2)"), ("a A", "a B")),
     ],
 )
 def test_seats_and_sides_can_be_told_apart(players, seats, sides):

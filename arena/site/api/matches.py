@@ -50,9 +50,9 @@ async def get_match(arena: NamedDependency[Arena], id: FromPath[str]) -> MatchSu
     return await browsing_matches.get_match(arena, id, current_viewer())
 
 
-@get("/matches/{id:str}/view", tags=_TAGS, responses=errors(404))
+@get("/matches/{id:str}/view", tags=_TAGS, responses=errors(404, 409))
 async def get_view(arena: NamedDependency[Arena], id: FromPath[str]) -> TrucoView | TuteView:
-    """What a spectator sees of the match's latest hand."""
+    """What a spectator sees of the match's latest hand. 409 while its league withholds cards."""
     return cast(TrucoView | TuteView, await browsing_matches.watch(arena, id, current_viewer()))
 
 

@@ -14,6 +14,7 @@ from arena.site.i18n import _
 from arena.site.pages.match import Count
 from arena.site.rendering import page
 from arena.site.replay import replay_at
+from arena.site.seating import names_in
 from arena.site.wording import call_name, card_name, suit_name
 
 
@@ -28,10 +29,11 @@ async def coach_page(
 ) -> Response[str]:
     record = await get_record(arena, match_id, viewer)
     coaching = await ask_coach(arena, record, hand, action, client_address(request))
-    replay = replay_at(record, hand, action, str(coaching.seat))
+    match = await get_match(arena, match_id, viewer)
+    replay = replay_at(record, names_in(match), hand, action, str(coaching.seat))
     return page(
         "matches/coach.html",
-        match=await get_match(arena, match_id, viewer),
+        match=match,
         names=replay.names,
         replay=replay,
         coaching=coaching,

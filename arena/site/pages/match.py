@@ -7,10 +7,18 @@ from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery, QueryParameter
 from markupsafe import Markup
 
-from arena.service.browsing_matches import MatchSummary, Withheld, get_match, get_record
+from arena.service.browsing_matches import (
+    MatchSummary,
+    NoRecord,
+    Withheld,
+    get_match,
+    get_record,
+    require_known_variant,
+)
 from arena.service.context import Arena
 from arena.service.person import Person
 from arena.service.table_views import table_of_match
+from arena.site.errors import sentence_of
 from arena.site.forms import see_other
 from arena.site.live.following import MatchFollower
 from arena.site.live.streaming import seen_by, stream
@@ -36,18 +44,16 @@ async def match_page(
     view: FromQuery[str] = "all",
 ) -> Response[str]:
     match = await get_match(arena, match_id, viewer)
-    if match.status == "playing":
-        table = await table_of_match(arena, viewer, match_id)
-        if table is not None and table.my_seat is not None:
-            return see_other(f"/tables/{table.id}")
-        return await _spectating(arena, viewer, match)
+    names = names_in(match)
     try:
+        if match.status == "playing":
+            return await _in_play(arena, viewer, match)
         record = await get_record(arena, match_id, viewer)
     except Withheld:
-        names = names_in(match)
-        return page("matches/withheld.html", match=match, names=names)
-    replay = replay_at(record, hand, action, view)
-    names = replay.names
+        return page("matches/no_replay.html", match=match, names=names, why=None)
+    except NoRecord as error:
+        return page("matches/no_replay.html", match=match, names=names, why=sentence_of(error))
+    replay = replay_at(record, names, hand, action, view)
     return page(
         "matches/replay.html",
         match=match,
@@ -67,7 +73,8 @@ async def replay_fragment(
     action: Count = 0,
     view: FromQuery[str] = "all",
 ) -> Response[str]:
-    replay = replay_at(await get_record(arena, match_id, viewer), hand, action, view)
+    names = names_in(await get_match(arena, match_id, viewer))
+    replay = replay_at(await get_record(arena, match_id, viewer), names, hand, action, view)
     return page("matches/_replay.html", replay=replay)
 
 
@@ -82,7 +89,11 @@ async def match_stream(
     await stream(arena, socket, viewer, follower, _SPECTATOR_REST_SECONDS)
 
 
-async def _spectating(arena: Arena, viewer: Person | None, match: MatchSummary) -> Response[str]:
+async def _in_play(arena: Arena, viewer: Person | None, match: MatchSummary) -> Response[str]:
+    require_known_variant(match.variant)
+    table = await table_of_match(arena, viewer, match.id)
+    if table is not None and table.my_seat is not None:
+        return see_other(f"/tables/{table.id}")
     follower = MatchFollower(arena, viewer, match.id)
     frame = (await follower.news())[-1]
     assert follower.framer is not None

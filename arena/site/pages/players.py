@@ -9,6 +9,7 @@ from arena.service.browsing_matches import list_matches
 from arena.service.context import Arena
 from arena.service.ladder_views import ratings_of_player
 from arena.service.leaderboard import MAX_RANK, get_leaderboard, kinds_of_rival
+from arena.service.namesakes import own_number
 from arena.service.person import Person
 from arena.service.profiles import get_profile
 from arena.site.forms import see_other
@@ -40,6 +41,7 @@ async def profile_page(
         matches=matches,
         cursor=cursor,
         rival_name=_rival_name,
+        own_number=own_number,
     )
 
 
