@@ -10,6 +10,7 @@ from msgspec import Struct
 from arena.service import account_links, accounts, signing_in
 from arena.service.context import Arena
 from arena.service.errors import Invalid
+from arena.service.ladder_search import cancel_search
 from arena.service.person import Person
 from arena.site import identity
 from arena.site.addresses import AnyRequest, client_address
@@ -83,7 +84,11 @@ async def sign_up(
 
 
 @post("/sign-out")
-async def sign_out(request: AnyRequest) -> Response[Any]:
+async def sign_out(
+    request: AnyRequest, arena: NamedDependency[Arena], viewer: NamedDependency[Person | None]
+) -> Response[Any]:
+    if viewer is not None and not viewer.is_guest:
+        await cancel_search(arena, viewer)
     await identity.leave_account(request)
     return see_other("/")
 
