@@ -28,6 +28,7 @@ from arena.store.tables.matches import EntryRow, MatchRow, SeatRow, SetAsideRow
 from arena.store.tables.people import ApiTokenRow, OneTimeLinkRow, PersonRow, SessionRow, SwitchRow
 from arena.store.tables.players import PlayerRow
 from arena.store.tables.processes import CallTicketRow, ProcessRow
+from arena.store.tables.server_key import ServerKeyRow
 from arena.store.tables.statistics import AchievementRow, CareerMatchRow, FigureRow, TallyRow
 from arena.store.tables.talk import ChatLineRow, ListenerRow, VoiceSignalRow
 
@@ -68,6 +69,7 @@ __all__ = [
     "RivalryRow",
     "SearchRow",
     "SeatRow",
+    "ServerKeyRow",
     "SessionRow",
     "SetAsideRow",
     "SwitchRow",
