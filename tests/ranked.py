@@ -8,12 +8,12 @@ from arena.service.ladder_pairing import deal_ranked
 from arena.service.running import finish
 from arena.store.entries import Append, append_entries
 from arena.store.ladders import find_ladder
-from arena.store.tables import BotRow, PlayerRow
+from arena.store.tables import BotRow, PlayerRow, RankedMatchRow
 from tests.results import enter
 
 
-async def ranked(arena, player_ids, loser=1, variant="truco-2p-15", ending="resigned"):
-    """Returns the id of a finished match."""
+async def ranked(arena, player_ids, loser=1, variant="truco-2p-15", ending="resigned", play=None):
+    """Returns the id of a finished match, at which everybody was sent their cards."""
 
     def candidate(session, player_id):
         row = session.exec(select(PlayerRow).where(PlayerRow.public_id == player_id)).one()
@@ -24,7 +24,8 @@ async def ranked(arena, player_ids, loser=1, variant="truco-2p-15", ending="resi
     def write(session):
         lineup = [candidate(session, player_id) for player_id in player_ids]
         stored = deal_ranked(arena, session, find_ladder(session, variant), lineup)
-        enter(stored.match, ending, loser)
+        session.get(RankedMatchRow, stored.key).unseen_seats = 0
+        play(stored.match) if play else enter(stored.match, ending, loser)
         append_entries(session, [Append(stored.key, 1, entry) for entry in stored.match.entries])
         assert finish(session, stored, arena.clock.now_ms())
         return stored.match.id

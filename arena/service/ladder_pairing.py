@@ -137,7 +137,9 @@ def deal_ranked(arena: Arena, session: Session, ladder: LadderRow, lineup: Lineu
     stored = deal_arranged(
         arena, session, variant, rows, kind="ranked", person_turn_ms=RANKED_TURN_SECONDS * 1000
     )
-    session.add(RankedMatchRow(match_id=stored.key, ladder_id=ladder.id, unrated=objection))
+    ranked = RankedMatchRow(match_id=stored.key, ladder_id=ladder.id, unrated=objection)
+    ranked.unseen_seats = sum(1 << seat for seat, row in enumerate(rows) if row.kind == "person")
+    session.add(ranked)
     return stored
 
 

@@ -2,6 +2,8 @@
 
 import asyncio
 import contextlib
+import shutil
+from types import SimpleNamespace
 
 import httpx
 import pytest
@@ -56,6 +58,9 @@ async def test_a_process_is_alive_throughout_and_ready_only_while_it_can_work(
             patch.setattr(monitoring, "PATIENCE_SECONDS", 0.01)
             patch.setattr(arena.database, "read", lambda _: asyncio.Event().wait())
             assert await probes(client) == [ok, (503, "no_database")]
+        with monkeypatch.context() as patch:
+            patch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
+            assert await probes(client) == [ok, (503, "cannot_write")]
         assert await probes(client) == [ok, ok]
         assert (await samples(client))["arena_database_up",] == 1
         monitoring.announce_stop(app)

@@ -143,3 +143,12 @@ def test_other_users_cannot_read_the_seeds(tmp_path):
     Database(tmp_path / "data").close()
     paths = (tmp_path / "data", tmp_path / "data" / FILE_NAME)
     assert [path.stat().st_mode & 0o077 for path in paths] == [0, 0]
+
+
+async def test_sqlite_asks_the_drive_itself_to_keep_a_commit(tmp_path):
+    def settings(session):
+        ask = session.connection().exec_driver_sql
+        return [ask(f"PRAGMA {name}").scalar() for name in ("synchronous", "fullfsync")]
+
+    with contextlib.closing(Database(tmp_path)) as database:
+        assert await database.write(settings) == [2, 1]
