@@ -10,7 +10,9 @@ from sqlmodel import Session, col, select
 from arena.referee.match import new_id
 from arena.service.accounts import own_rows
 from arena.service.administration import keep_an_admin
+from arena.service.bot_names import forget_former_names
 from arena.service.bot_owners import erase_bots, withdraw_bots
+from arena.service.bot_requests import forget_requests
 from arena.service.context import Arena
 from arena.service.ladder_entry import leave_all_ladders
 from arena.service.league_withdrawal import forget_in_leagues, withdraw_from_leagues
@@ -60,6 +62,8 @@ _ERASURES: list[Callable[[Session, int], None]] = [
     forget_in_leagues,
     forget_calendar,
     leave_all_ladders,
+    forget_requests,
+    forget_former_names,
     erase_bots,
     _anonymise,
     delete_career,

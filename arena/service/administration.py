@@ -15,6 +15,7 @@ from arena.errors import Phrase, quoted
 from arena.service.accounts import SIGN_UP_CLOSED
 from arena.service.bot_owners import cut_off_bots, restore_bots
 from arena.service.context import Arena
+from arena.service.entrant_names import tell_apart_after_rename
 from arena.service.errors import NotFound, Refused
 from arena.service.lookalikes import likeness
 from arena.service.paging import DEFAULT_LIMIT, Page, page_of
@@ -109,6 +110,7 @@ async def rename(arena: Arena, person_id: str, name: str) -> None:
     def write(session: Session) -> None:
         player, row = rows_of(session, person_id)
         give_name(session, player, row, checked_name(name, for_admin=row.role == "admin"))
+        tell_apart_after_rename(session, player.id)
 
     await arena.database.write(write)
 

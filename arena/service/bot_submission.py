@@ -1,6 +1,5 @@
 """Submitting a bot, and what its owner can change afterwards."""
 
-import re
 import secrets
 from collections.abc import Callable
 
@@ -11,15 +10,16 @@ from sqlmodel import Session
 from arena.competition.names import name_key
 from arena.errors import ArenaError, Phrase
 from arena.referee.match import new_id
-from arena.sdk.loading import house_bots
 from arena.seats.addresses import parse_address
 from arena.seats.guard import NotAllowed
+from arena.service.bot_names import checked_bot_name, claim_name, rename_bot
 from arena.service.bot_views import OwnBot, own_bot_row, own_view
 from arena.service.changes import BOT_CHECKS_TOPIC, bot_line_topic, bot_topic
 from arena.service.context import Arena
+from arena.service.entrant_names import tell_apart_after_rename
 from arena.service.errors import Invalid, Refused, Unauthorized
 from arena.service.person import Person
-from arena.store.bots import bots_of, find_bot
+from arena.store.bots import bots_of, name_of
 from arena.store.people import digest_of
 from arena.store.tables import BotRow, PlayerRow
 
@@ -31,9 +31,6 @@ DEFAULT_PER_DAY = 1000
 
 CHECKS_PER_ACCOUNT = parse("10/minute")
 NEW_BOTS_PER_ACCOUNT = parse("30/day")
-# A bot's name is part of addresses and of command lines.
-_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{1,31}")
-_RESERVED = {"new", "mine", "guide", "house", "kit", "normal", "hard"}
 
 
 class IssuedBot(Struct, frozen=True):
@@ -60,7 +57,7 @@ async def submit_bot(arena: Arena, person: Person, name: str, address: str | Non
     """With an address the check begins at once; without one, when the bot first dials in."""
     if person.is_guest:
         raise Unauthorized("bots need an account")
-    name = _checked_name(name)
+    name = checked_bot_name(name)
     address = await _checked_address(arena, person, address)
     now = arena.clock.now_ms()
 
@@ -68,7 +65,7 @@ async def submit_bot(arena: Arena, person: Person, name: str, address: str | Non
         if sum(b.retired_at is None for b in bots_of(session, person.key)) >= MAX_BOTS_PER_ACCOUNT:
             limit = MAX_BOTS_PER_ACCOUNT
             raise Refused(Phrase("an account can have %(limit)s bots: retire one", limit=limit))
-        _require_free(session, name)
+        claim_name(session, name, person.key, None, now)
         player = PlayerRow(public_id=new_id(), kind="bot", name=name)
         session.add(player)
         session.flush()
@@ -94,7 +91,7 @@ async def submit_bot(arena: Arena, person: Person, name: str, address: str | Non
 
 async def change_bot(arena: Arena, person: Person, name: str, changes: BotChanges) -> IssuedBot:
     """A new address is checked. Going between an address and dialling in issues a credential."""
-    new_name = UNSET if changes.name is UNSET else _checked_name(changes.name)
+    new_name = UNSET if changes.name is UNSET else checked_bot_name(changes.name)
     address = await arena.database.read(lambda s: own_bot_row(s, person, name).address)
     if changes.address is not UNSET and changes.address != address:
         address = await _checked_address(arena, person, changes.address)
@@ -102,11 +99,9 @@ async def change_bot(arena: Arena, person: Person, name: str, changes: BotChange
     _check_cap(changes.max_per_day, MAX_PER_DAY)
 
     def change(session: Session, row: BotRow, now: int) -> IssuedBot | None:
-        if new_name is not UNSET:
-            if name_key(new_name) != row.name_key:
-                _require_free(session, new_name)
-            row.name_key = name_key(new_name)
-            session.get_one(PlayerRow, row.player_id).name = new_name
+        if new_name is not UNSET and new_name != name_of(session, row.player_id):
+            rename_bot(session, row, new_name, now)
+            tell_apart_after_rename(session, row.player_id)
         for field in ("paused", "open_to_challenges", "max_at_once", "max_per_day"):
             if (value := getattr(changes, field)) is not UNSET:
                 setattr(row, field, value)
@@ -200,18 +195,6 @@ def _move(row: BotRow, address: str | None, now: int) -> None:
     row.report = row.checked_at = row.down_since = row.down_cause = None
     row.check_asked = address is not None
     row.check_due_at = now if row.check_asked else None
-
-
-def _checked_name(name: str) -> str:
-    if not _NAME.fullmatch(name := name.strip()):
-        raise Invalid("a bot's name is 2 to 32 letters without accents, digits, - or _")
-    return name
-
-
-def _require_free(session: Session, name: str) -> None:
-    key = name_key(name)
-    if key in _RESERVED or key in map(name_key, house_bots()) or find_bot(session, key):
-        raise Refused(Phrase("the name %(name)s is taken", name=name))
 
 
 def _check_cap(value: int | UnsetType, limit: int) -> None:

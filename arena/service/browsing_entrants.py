@@ -11,10 +11,15 @@ from arena.service.league_access import entrants_of, league_row, may_organise
 from arena.service.person import Person
 from arena.store.leagues import terms_of
 from arena.store.tables import EntrantPlayerRow, EntrantRow, LeagueRow, PlayerRow
+from arena.store.tables.players import BotRequestRow
 
 EntrantStatus = Literal["invited", "applied", "entered", "withdrawn", "annulled", "lapsed"]
 
 PUBLIC_STATUSES = ("entered", "withdrawn", "annulled")
+IS_LIVE_REQUEST = col(LeagueRow.finished_at).is_(None) & col(EntrantRow.status).in_(
+    ("invited", "applied", "entered")
+)
+"""Whether a request for a bot, joined to its entrant and league, can still be answered."""
 
 
 class EntrantPlayer(Struct, frozen=True):
@@ -34,6 +39,17 @@ class EntrantSeat(Struct, frozen=True):
     """The token of an unused invitation, whose page is /invitations/TOKEN."""
 
 
+class AwaitedBot(Struct, frozen=True):
+    """A bot whose owner has been asked, and has not agreed."""
+
+    id: str
+    """Of the request."""
+    bot: str
+    declined: bool
+    position: int | None
+    """The seat that it would take as a substitute."""
+
+
 class EntrantSummary(Struct, frozen=True):
     id: str
     name: str
@@ -41,6 +57,8 @@ class EntrantSummary(Struct, frozen=True):
     one_owner: bool
     is_mine: bool
     seats: list[EntrantSeat]
+    awaited: list[AwaitedBot]
+    """Only for the organiser and the entrant's own people."""
 
 
 class Lineup(Struct, frozen=True):
@@ -101,6 +119,7 @@ def summarise_entrants(
         own = entrants_of(viewer).where(EntrantRow.league_id == league.id)
         mine = {entrant.id for entrant in session.exec(own)}
     can_join = terms_of(league).entry != "invitation"
+    awaited = _awaited_bots(session, league) if organises or mine else {}
     summaries = []
     for lineup in everybody:
         row, is_mine = lineup.entrant, lineup.entrant.id in mine
@@ -119,10 +138,29 @@ def summarise_entrants(
                 for seat, player in lineup.seats
             ]
             status = cast(EntrantStatus, row.status)
+            bots = awaited.get(row.id, []) if organises or is_mine else []
             summaries.append(
-                EntrantSummary(row.public_id, lineup.name, status, row.one_owner, is_mine, seats)
+                EntrantSummary(
+                    row.public_id, lineup.name, status, row.one_owner, is_mine, seats, bots
+                )
             )
     return summaries
+
+
+def _awaited_bots(session: Session, league: LeagueRow) -> dict[int, list[AwaitedBot]]:
+    """By entrant key."""
+    found: dict[int, list[AwaitedBot]] = {}
+    for request, name in session.exec(
+        select(BotRequestRow, PlayerRow.name)
+        .join(PlayerRow, col(PlayerRow.id) == BotRequestRow.bot_id)
+        .join(EntrantRow, col(EntrantRow.id) == BotRequestRow.entrant_id)
+        .join(LeagueRow, col(LeagueRow.id) == EntrantRow.league_id)
+        .where(LeagueRow.id == league.id, IS_LIVE_REQUEST)
+        .order_by(col(BotRequestRow.id))
+    ):
+        bot = AwaitedBot(request.public_id, name, request.declined, request.position)
+        found.setdefault(request.entrant_id, []).append(bot)
+    return found
 
 
 def player_of(row: PlayerRow) -> EntrantPlayer:

@@ -14,12 +14,13 @@ from arena.service.accounts import create_account
 from arena.service.browsing_leagues import get_league, list_leagues
 from arena.service.context import Arena
 from arena.service.errors import Invalid, NotFound, Refused, TooMany
-from arena.service.league_entries import Entry, add_entries
+from arena.service.league_entries import BadEntry, Entry, add_entries
 from arena.service.league_lineups import Member
 from arena.service.league_setup import change_league, create_league
 from arena.service.league_terms import checked_terms
 from arena.service.person import Person, person_of
 from arena.service.person_names import account_named
+from arena.store.players import HOUSE
 from arena.times import moment
 
 _ORGANISER = "Demo Club"
@@ -59,23 +60,32 @@ async def keep_a_league_open(arena: Arena, organiser: Person) -> None:
         number = latest[0].name.rpartition(" ")[2] if latest else "0"
         season = int(number) + 1 if number.isdecimal() else 2
         name = _NAME if season == 1 else f"{_NAME} {season}"
-        await create_league(arena, organiser, _terms(arena, name))
+        slug = await create_league(arena, organiser, _terms(arena, name))
+        for place, regular in enumerate(_REGULARS):
+            await _add_regular(arena, organiser, slug, regular, place)
         return
     league = await get_league(arena, latest[0].slug, organiser)
     summary, soon = league.summary, moment(arena.clock.now_ms()) + _LEAST_NOTICE
-    if all(row.name in _REGULARS for row in league.standings):
+    if all(player.id.startswith(HOUSE) for row in league.standings for player in row.players):
         if summary.entries_close_at is None or summary.entries_close_at < soon:
             await change_league(arena, organiser, summary.slug, _terms(arena, summary.name))
     elif summary.entrants % 2:
         # With an odd number, a visitor might sit out the first round.
-        level = house.default_level(get_variant(_VARIANT))
-        filler = Entry((Member("bot", level),), f"Parroquiano {summary.entrants}")
-        await add_entries(arena, organiser, summary.slug, [filler])
+        await _add_regular(arena, organiser, summary.slug, f"Parroquiano {summary.entrants}", 1)
+
+
+async def _add_regular(arena: Arena, organiser: Person, slug: str, name: str, place: int) -> None:
+    levels = house.levels(get_variant(_VARIANT))[:3]
+    bot = (Member("bot", levels[-1 - place % len(levels)]),)
+    try:
+        await add_entries(arena, organiser, slug, [Entry(bot, name)])
+    except BadEntry:
+        # A visitor has signed up under that name.
+        await add_entries(arena, organiser, slug, [Entry(bot)])
 
 
 def _terms(arena: Arena, name: str) -> Terms:
     start = (moment(arena.clock.now_ms()) + timedelta(minutes=2)).replace(second=0, microsecond=0)
-    levels = house.levels(get_variant(_VARIANT))[:3]
     return checked_terms(
         {
             "name": name,
@@ -83,9 +93,5 @@ def _terms(arena: Arena, name: str) -> Terms:
             "players": "both",
             "entry": "open",
             "schedule": {"timezone": "UTC", "first_round": start, "every": "30 minutes"},
-            "entrants": [
-                {"name": regular, "bot": levels[-1 - index % len(levels)]}
-                for index, regular in enumerate(_REGULARS)
-            ],
         }
     )

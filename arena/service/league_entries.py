@@ -8,14 +8,16 @@ from msgspec import Struct
 from sqlalchemy import delete, func
 from sqlmodel import Session, col, select
 
-from arena.competition.names import clean_name, name_key
+from arena.competition.names import clean_name
 from arena.competition.terms import MAX_ENTRANTS
 from arena.errors import ArenaError, Phrase, quoted
 from arena.games import get_variant
 from arena.referee.match import new_id
 from arena.service.context import Arena
+from arena.service.entrant_names import check_chosen_name, tell_apart
 from arena.service.errors import Forbidden, Invalid, NotFound, Refused
 from arena.service.league_access import entrant_row, league_row, organised_league
+from arena.service.league_consent import admit, drop_requests, open_seats
 from arena.service.league_lineups import Member, check_lineup, owner_of, player_for
 from arena.service.person import Person, require_account
 from arena.store.leagues import terms_of
@@ -57,7 +59,7 @@ def enter_all(session: Session, league: LeagueRow, entries: Sequence[Entry]) -> 
             entrant = _add_entrant(session, league, entry)
         except (Invalid, Refused) as error:
             raise BadEntry(index, error) from None
-        entrant.status = "invited" if _open_seats(session, entrant) else "entered"
+        admit(session, entrant)
         ids.append(entrant.public_id)
     return ids
 
@@ -83,8 +85,8 @@ async def join_league(arena: Arena, person: Person, slug: str, entry: Entry) -> 
         entrant = _add_entrant(session, league, entry)
         if terms.entry == "approval":
             entrant.status = "applied"
-        elif _open_seats(session, entrant):
-            entrant.status = "invited"
+        else:
+            admit(session, entrant)
         return entrant.public_id
 
     return await arena.database.write(write)
@@ -94,8 +96,7 @@ async def approve_entrant(arena: Arena, person: Person, slug: str, entrant_id: s
     def write(session: Session) -> None:
         league = organised_league(session, slug, person)
         _require_taking_entries(league)
-        entrant = entrant_row(session, league, entrant_id)
-        entrant.status = "invited" if _open_seats(session, entrant) else "entered"
+        admit(session, entrant_row(session, league, entrant_id))
 
     await arena.database.write(write)
 
@@ -122,12 +123,13 @@ def take_seat(session: Session, person: Person, token: str, bot: str | None = No
     seat.player_id = player.id
     if player.kind == "bot":
         # As anywhere, a bot that was invited alone fills both seats of its side.
-        for twin in _open_seats(session, entrant):
+        for twin in open_seats(session, entrant):
             if twin.invitation is None:
                 twin.player_id = player.id
     check_lineup(session, league, entrant)
-    if entrant.status == "invited" and not _open_seats(session, entrant):
-        entrant.status = "entered"
+    tell_apart(session, entrant)
+    if entrant.status == "invited":
+        admit(session, entrant)
     return league.slug
 
 
@@ -144,6 +146,7 @@ def invitation_rows(session: Session, token: str) -> tuple[EntrantPlayerRow, Ent
 
 def remove_entrant(session: Session, entrant: EntrantRow) -> None:
     """Before the start, which leaves no trace."""
+    drop_requests(session, entrant)
     session.exec(delete(EntrantPlayerRow).where(col(EntrantPlayerRow.entrant_id) == entrant.id))
     session.delete(entrant)
 
@@ -151,14 +154,6 @@ def remove_entrant(session: Session, entrant: EntrantRow) -> None:
 def _require_taking_entries(league: LeagueRow) -> None:
     if not league.taking_entries:
         raise Refused("entries to this league have closed")
-
-
-def _open_seats(session: Session, entrant: EntrantRow) -> Sequence[EntrantPlayerRow]:
-    return session.exec(
-        select(EntrantPlayerRow).where(
-            EntrantPlayerRow.entrant_id == entrant.id, col(EntrantPlayerRow.player_id).is_(None)
-        )
-    ).all()
 
 
 def _add_entrant(session: Session, league: LeagueRow, entry: Entry) -> EntrantRow:
@@ -177,9 +172,6 @@ def _add_entrant(session: Session, league: LeagueRow, entry: Entry) -> EntrantRo
     if count >= MAX_ENTRANTS:
         raise Refused(Phrase("a league takes up to %(limit)s entrants", limit=MAX_ENTRANTS))
     name = _cleaned(entry.name) or ""
-    taken = session.exec(select(EntrantRow.name).where(in_league, EntrantRow.name != ""))
-    if name and name_key(name) in map(name_key, taken):
-        raise Refused(Phrase("the name %(name)s is taken", name=quoted(name)))
     position = 0 if last is None else last + 1
     entrant = EntrantRow(public_id=new_id(), league_id=league.id, position=position, name=name)
     session.add(entrant)
@@ -189,6 +181,10 @@ def _add_entrant(session: Session, league: LeagueRow, entry: Entry) -> EntrantRo
             session, league, entrant, place, members[place % len(members)], place < len(members)
         )
     check_lineup(session, league, entrant)
+    if name:
+        check_chosen_name(session, entrant)
+    else:
+        tell_apart(session, entrant)
     return entrant
 
 

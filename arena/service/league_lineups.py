@@ -13,7 +13,7 @@ from arena.games import get_variant
 from arena.service import house
 from arena.service.bot_views import variants_of
 from arena.service.errors import Invalid, Refused
-from arena.service.person_names import account_named
+from arena.service.person_names import SPANISH_LEVELS, account_named
 from arena.store.bots import find_bot
 from arena.store.fixtures import lineup_of
 from arena.store.leagues import terms_of
@@ -57,8 +57,9 @@ def player_for(session: Session, terms: Terms, member: Member) -> PlayerRow | No
 
 def _bot_named(session: Session, terms: Terms, name: str) -> PlayerRow:
     variant = get_variant(terms.variant)
-    if name in house.levels():
-        player, plays = house_player(session, name), name in house.levels(variant)
+    levels = SPANISH_LEVELS | {name_key(level): level for level in house.levels()}
+    if level := levels.get(name_key(name)):
+        player, plays = house_player(session, level), level in house.levels(variant)
     else:
         bot = find_bot(session, name_key(name))
         if bot is None or bot.retired_at is not None:
