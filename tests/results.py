@@ -29,6 +29,12 @@ def resigned_by(seat):
     return lambda match: enter(match, "resigned", seat)
 
 
+def resigned_near_the_end(match):
+    while max(match.state.score) < 12:
+        act(match, match.state.view(match.state.to_act).cards[0])
+    enter(match, "resigned", 1)
+
+
 async def finish(arena, variant, seats, play, *, seed=0, listed=False):
     """`seats` are people and levels, and `play(match)` takes it to its end. Returns it, stored."""
 
@@ -57,3 +63,8 @@ async def win(arena, person, rival="easy", variant="truco-2p-15", **options):
 
 async def lose(arena, person, rival="easy", variant="truco-2p-15", **options):
     return await finish(arena, variant, [person, rival], resigned_by(0), **options)
+
+
+async def beat(arena, person, rival):
+    """A win that counts for a rank, against a person too."""
+    return await finish(arena, "truco-2p-15", [person, rival], resigned_near_the_end)

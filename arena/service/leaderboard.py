@@ -1,5 +1,7 @@
 """Who has won most. Only the top of an index is read, however many have played."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 from sqlalchemy import func
 from sqlmodel import Session, col, select
@@ -13,9 +15,12 @@ from arena.service.errors import Invalid
 from arena.service.paging import DEFAULT_LIMIT
 from arena.service.person import Person
 from arena.service.profiles import Results, results_of
+from arena.service.seen_totals import career_seen
 from arena.store.careers import ALL, PEOPLE
 from arena.store.players import HOUSE
-from arena.store.tables import PersonRow, PlayerRow, TallyRow
+from arena.store.tables import EntrantRow, LeagueRow, PersonRow, PlayerRow, SeatRow, TallyRow
+
+_Row = tuple[TallyRow, PlayerRow, PersonRow]
 
 MAX_RANK = 1000
 """Finding a rank means counting all who are ahead, so it stops here."""
@@ -71,11 +76,11 @@ async def get_leaderboard(
     best_first = [col(key).desc() for key in (TallyRow.earned, TallyRow.won_at, TallyRow.player_id)]
 
     def read(session: Session) -> Leaderboard:
-        ranks: dict[int, int] = {}
         top = session.exec(board.where(TallyRow.earned > 0).order_by(*best_first).limit(limit))
+        ranks: dict[int, int] = {}
         leaders = [
             _leader(ranks.setdefault(tally.earned, place), tally, player, person)
-            for place, (tally, player, person) in enumerate(top, start=1)
+            for place, (tally, player, person) in enumerate(_as_seen(session, top.all(), viewer), 1)
         ]
         own = viewer and session.exec(board.where(TallyRow.player_id == viewer.key)).first()
         if not own:
@@ -84,6 +89,20 @@ async def get_leaderboard(
         return Leaderboard(game, against, leaders, _leader(rank, *own))
 
     return await arena.database.read(read)
+
+
+def _as_seen(session: Session, top: Sequence[_Row], viewer: Person | None) -> list[_Row]:
+    """Without the matches of leagues that are hidden from the viewer, and so in a new order."""
+    private = select(EntrantRow.id).join(LeagueRow).where(LeagueRow.visibility == "members")
+    seats = select(SeatRow.player_id).where(col(SeatRow.entrant_id).in_(private))
+    members = set(session.exec(seats.where(col(SeatRow.player_id).in_([p.id for _, p, _ in top]))))
+    seen = []
+    for tally, player, person in top:
+        if player.id in members:
+            tally = career_seen(session, player, viewer).tally(tally.game, tally.against)
+        if tally.earned:
+            seen.append((tally, player, person))
+    return sorted(seen, key=lambda row: (-row[0].earned, -row[0].won_at))
 
 
 def _rank(session: Session, board: Select[TallyRow, PlayerRow, PersonRow], won: int) -> int | None:

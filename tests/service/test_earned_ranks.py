@@ -4,7 +4,6 @@
 
 import asyncio
 
-
 import pytest
 from alembic.operations import Operations
 from alembic.runtime.migration import MigrationContext
@@ -26,11 +25,10 @@ from arena.store.migrating import alembic_config
 from arena.store.tables import TallyRow
 from tests.people import skip
 from tests.ranked import ranked
-from tests.results import enter, finish, resigned_by
+from tests.results import finish, resigned_by, resigned_near_the_end
 from tests.service.test_ladders import TRUCO, accounts, arena, seat_everybody  # noqa: F401
 from tests.signing_in import new_guest
 from tests.site.playing import act
-
 
 
 def cards_only(match):
@@ -43,12 +41,6 @@ def seat_one_folds(match):
     while match.outcome is None:
         view = match.state.view(match.state.to_act)
         act(match, "mazo" if match.state.to_act == 1 else view.cards[0])
-
-
-def resigned_near_the_end(match):
-    while max(match.state.score) < 12:
-        act(match, match.state.view(match.state.to_act).cards[0])
-    enter(match, "resigned", 1)
 
 
 async def dealt(arena):
@@ -104,7 +96,9 @@ async def test_resigning_before_the_rival_arrives_voids_no_bad_deal(arena, monke
     match_id, ana, beto = await dealt(arena)
     is_waiting, wait = asyncio.Event(), ladder_attendance.wait_for_change
     monkeypatch.setattr(ladder_attendance, "ARRIVAL_SECONDS", 600)
-    monkeypatch.setattr(ladder_attendance, "wait_for_change", lambda *a: is_waiting.set() or wait(*a))
+    monkeypatch.setattr(
+        ladder_attendance, "wait_for_change", lambda *a: is_waiting.set() or wait(*a)
+    )
     await open_feed(arena, ana, match_id)
     resigning = asyncio.create_task(resign(arena, ana, match_id))
     await is_waiting.wait()

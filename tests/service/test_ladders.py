@@ -113,7 +113,7 @@ async def test_the_daily_limit_covers_owners_and_their_bots_and_ends_with_the_da
         skip(arena, seconds)
         for person in (ana, beto):
             await start_search(arena, person, TRUCO)
-        skip(arena, 6)
+        skip(arena, 5)
         assert len(await seat_everybody(arena)) == tables
 
 

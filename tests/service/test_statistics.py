@@ -23,7 +23,7 @@ from arena.settings import Settings
 from arena.store.careers import load_career
 from arena.store.tables import PersonRow
 from tests.people import ADDRESS, play_out, table_in
-from tests.results import at_random, enter, finish, lose, resigned_by, win
+from tests.results import at_random, beat, enter, finish, lose, resigned_by, win
 from tests.signing_in import new_account, new_guest
 
 
@@ -186,6 +186,6 @@ async def test_totals_are_exported_with_a_person_and_deleted_with_them(arena):
     assert exported["statistics"]["results"][0]["played"] == 2
     await delete_person(arena, ana)
     # The match that they resigned on their way out may finish only now.
-    await lose(arena, ana, beto)
+    await beat(arena, beto, ana)
     assert await arena.database.read(lambda session: load_career(session, ana.key).rows()) == []
     assert [row.name for row in (await get_leaderboard(arena, None)).leaders] == ["Beto"]

@@ -131,7 +131,7 @@ async def test_two_people_meet_and_the_one_who_leaves_loses(arena, site, visit, 
     [match] = (await list_matches(arena, player=beto.id)).items
     await resign(arena, beto, match.id)
     for page in (first, second):
-        changes = re.compile(r"Ana\s+1500 → 1550.*\+50\s+Beto\s+1500 → 1450.*−50", re.S)
+        changes = re.compile(r"Ana\s+1500.*handed this match over.*Beto\s+1500 → 1450.*−50", re.S)
         await expect(page.locator("#rating-changes")).to_have_text(changes, timeout=PATIENCE_MS)
     await first.get_by_role("button", name="Play again").click()
     await first.get_by_role("heading", name="Looking for a match").wait_for()

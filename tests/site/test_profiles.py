@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from arena.service.achievements import RULES, Achievement
 from arena.shipped import WEB
 from arena.site.rendering import render
-from tests.results import at_random, finish, lose, win
+from tests.results import at_random, beat, finish, lose, win
 from tests.signing_in import new_account, new_guest
 from tests.site.stocking import play_league
 
@@ -51,7 +51,7 @@ async def test_names_in_lists_and_replays_lead_to_profiles_of_bots_too(arena, cl
 
 async def test_the_leaderboard_marks_guests_and_the_reader(arena, client):
     ana, beto = await new_account(arena, "Ana"), await new_guest(arena, "Beto")
-    await win(arena, ana.person, beto.person)
+    await beat(arena, ana.person, beto.person)
     html = (await client.get("/leaderboard?against=people", headers=beto.headers)).text
     rows = re.findall(r"<tr.*?</tr>", html, re.DOTALL)[1:]
     assert [("Ana" in row, "Guest" in row, "You" in row) for row in rows] == [

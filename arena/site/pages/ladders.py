@@ -12,6 +12,7 @@ from arena.service import ladder_entry, ladder_views
 from arena.service.context import Arena
 from arena.service.ladder_views import Who
 from arena.service.person import Person
+from arena.site.access import accounts_only, organisers_only
 from arena.site.addresses import AnyRequest
 from arena.site.forms import local_path, read_form, see_other
 from arena.site.rating_chart import chart_of
@@ -39,7 +40,7 @@ async def ladders_page(arena: NamedDependency[Arena]) -> Response[str]:
     return page("ladders/list.html", ladders=ladders, unopened=unopened)
 
 
-@post("/ladders")
+@post("/ladders", guards=[organisers_only])
 async def open_ladder(
     request: AnyRequest,
     arena: NamedDependency[Arena],
@@ -97,7 +98,7 @@ async def entrant_page(
     )
 
 
-@post("/ladders/{variant:str}/entrants/{player_id:str}")
+@post("/ladders/{variant:str}/entrants/{player_id:str}", guards=[accounts_only])
 async def enrol(
     request: AnyRequest,
     arena: NamedDependency[Arena],

@@ -46,9 +46,9 @@ async def start(
     arena: NamedDependency[Arena],
     viewer: NamedDependency[Person | None],
 ) -> Response[Any]:
-    variant = (await read_form(request, _Asking)).variant
     if viewer is None or viewer.is_guest:
         return see_other("/ranked")
+    variant = (await read_form(request, _Asking)).variant
     return see_other(_next_page(await ladder_search.start_search(arena, viewer, variant)))
 
 
