@@ -15,3 +15,8 @@ def moment_if_any(ms: int | None) -> datetime | None:
 
 def in_ms(when: datetime) -> int:
     return round(when.timestamp() * 1000)
+
+
+def in_same_minute(one: int, other: int) -> bool:
+    """A time that has been through a form has lost its seconds."""
+    return one // 60_000 == other // 60_000

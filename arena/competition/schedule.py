@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from arena.competition.pairings import round_robin
 from arena.competition.terms import Terms
-from arena.competition.timetable import round_closes, round_opens
+from arena.competition.timetable import round_opens, round_window, starting_at
 from arena.games import get_variant
 
 
@@ -22,16 +22,17 @@ class PlannedFixture(Struct, frozen=True):
     closes: datetime | None = None
 
 
-def plan(terms: Terms) -> list[PlannedFixture]:
-    """Every fixture of the league, in the order of `round_robin`."""
+def plan(terms: Terms, start: datetime | None = None) -> list[PlannedFixture]:
+    """Every fixture, in the order of `round_robin`, if the league starts at `start` or on time."""
     sides = get_variant(terms.variant).sides
     fixtures = round_robin(len(terms.entrants), sides=sides, legs=terms.legs)
     opens: dict[int, datetime] = {}
     closes: dict[int, datetime] = {}
     if terms.schedule is not None:
+        start = start or round_opens(terms.schedule, 1)
+        schedule = starting_at(terms.schedule, start)
         for number in {fixture.round for fixture in fixtures}:
-            opens[number] = round_opens(terms.schedule, number)
-            closes[number] = round_closes(terms.schedule, number)
+            opens[number], closes[number] = round_window(schedule, number, start)
     return [
         PlannedFixture(
             round=fixture.round,

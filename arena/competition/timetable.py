@@ -1,4 +1,4 @@
-"""When a round opens, across clock changes."""
+"""When a round opens, across clock changes, and how much notice a new time needs."""
 
 import re
 from datetime import UTC, datetime, timedelta, timezone
@@ -7,12 +7,14 @@ from zoneinfo import ZoneInfo
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, Phrase, quoted
 
 GRACE = timedelta(minutes=15)
 """How long a side that is there at the set time waits for its rival."""
 SHORTEST_FOR_PEOPLE = 2 * GRACE
 
+_DAY = timedelta(days=1)
+_ON_TIME = timedelta(minutes=1)
 _EVERY = re.compile(r"([0-9]{1,12})?\s*([a-z]+)")
 _UNITS = {
     "minute": timedelta(minutes=1),
@@ -52,13 +54,19 @@ def parse_every(text: str, key: str = "every") -> Spacing:
     unit = _SHORT_UNITS.get(word, word)
     if count == 0 or unit not in _UNITS:
         raise ArenaError(
-            f'{key} must be 1 or more whole minutes, hours, days or weeks, such as "7 days", '
-            f"not {text!r}"
+            Phrase(
+                '%(key)s must be 1 or more whole minutes, hours, days or weeks, such as "7 days", '
+                "not %(text)s",
+                key=key,
+                text=quoted(text),
+            )
         )
     try:
         return Spacing(count * _UNITS[unit], keeps_local_hour=unit in ("day", "week"))
     except OverflowError:
-        raise ArenaError(f"{key} {text!r} is longer than the calendar") from None
+        raise ArenaError(
+            Phrase("%(key)s %(text)s is longer than the calendar", key=key, text=quoted(text))
+        ) from None
 
 
 def round_opens(schedule: Schedule, round: int) -> datetime:
@@ -78,7 +86,10 @@ def round_opens(schedule: Schedule, round: int) -> datetime:
         local = (start + wait).astimezone(UTC).astimezone(zone)
     except OverflowError:
         raise ArenaError(
-            f"round {round} would open outside the calendar, which runs from year 1 to 9999"
+            Phrase(
+                "round %(round)s would open outside the calendar, which runs from year 1 to 9999",
+                round=round,
+            )
         ) from None
     # With a fixed offset, these times compare and subtract as instants, even in a doubled hour.
     return local.replace(tzinfo=timezone(local.utcoffset() or timedelta()), fold=0)
@@ -105,3 +116,38 @@ def same_hour_after(moment: datetime, after: datetime, zone: str) -> datetime:
     while (found := round_opens(daily, day + 1)) <= after:
         day += 1
     return found
+
+
+def fair_notice(schedule: Schedule) -> timedelta:
+    """People in a league of quick rounds are at hand, and need less."""
+    return min(parse_every(schedule.every).length / 2, _DAY)
+
+
+def next_chance(
+    schedule: Schedule, usual: datetime, earliest: datetime, closes: datetime
+) -> datetime:
+    """A time from `earliest` on: at the `usual` hour, unless only an earlier one fits."""
+    if parse_every(schedule.every).length < _DAY:
+        return earliest + (datetime.min.replace(tzinfo=UTC) - earliest) % timedelta(minutes=1)
+    same_hour = same_hour_after(usual, earliest - timedelta.resolution, schedule.timezone)
+    latest = closes - SHORTEST_FOR_PEOPLE
+    return latest if earliest <= latest < same_hour else same_hour
+
+
+def starting_at(schedule: Schedule, now: datetime) -> Schedule:
+    """The schedule itself, or once half its first round has gone, put off by whole rounds."""
+    round = max((now - round_opens(schedule, 1)) // parse_every(schedule.every).length, 1)
+    while True:
+        opens = round_opens(schedule, round)
+        ends = min(round_closes(schedule, round), round_opens(schedule, round + 1))
+        if now - opens <= (ends - opens) / 2:
+            return schedule if round == 1 else replace(schedule, first_round=opens)
+        round += 1
+
+
+def round_window(schedule: Schedule, round: int, start: datetime) -> tuple[datetime, datetime]:
+    """When a round opens and closes in a league that starts at `start`, which may be late."""
+    opens = round_opens(schedule, round)
+    if start - opens > _ON_TIME:
+        opens = start.astimezone(ZoneInfo(schedule.timezone)).replace(second=0, microsecond=0)
+    return opens, round_closes(schedule, round)

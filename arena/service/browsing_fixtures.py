@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
-from sqlalchemy import update
+from sqlalchemy import ColumnElement, case, func, update
 from sqlmodel import Session, col, select
 
 from arena.service.browsing_entrants import EntrantPlayer, lineups
@@ -64,6 +64,10 @@ class FixtureSummary(Struct, frozen=True):
     opens_at: datetime | None
     closes_at: datetime | None
     set_at: datetime | None
+    moved_from: datetime | None
+    """The time that `set_at` took the place of."""
+    fallback_at: datetime | None
+    """If `set_at` was given at short notice, missing it costs nothing and sets this time."""
 
 
 class Fixture(Struct, frozen=True):
@@ -82,7 +86,7 @@ class Fixture(Struct, frozen=True):
 class Rounds(Struct, frozen=True):
     count: int
     current: int
-    """The first that is not over, or else the last."""
+    """The earliest in time that is not over, or else the last."""
 
 
 async def list_fixtures(
@@ -92,7 +96,6 @@ async def list_fixtures(
     *,
     round: int | None = None,
     entrant: str | None = None,
-    to_come: bool = False,
     cursor: str | None = None,
     limit: int = DEFAULT_LIMIT,
 ) -> Page[FixtureSummary]:
@@ -104,8 +107,6 @@ async def list_fixtures(
         query = select(FixtureRow).where(FixtureRow.league_id == league.id)
         if round is not None:
             query = query.where(FixtureRow.round == round)
-        if to_come:
-            query = query.where(~col(FixtureRow.done))
         if entrant:
             key = entrant_row(session, league, entrant).id
             query = query.join(FixtureSideRow).where(FixtureSideRow.entrant_id == key)
@@ -122,6 +123,30 @@ async def list_fixtures(
     return await arena.database.read(read)
 
 
+async def next_fixture(
+    arena: Arena, slug: str, viewer: Person | None, entrant: str
+) -> FixtureSummary | None:
+    now = arena.clock.now_ms()
+
+    def read(session: Session) -> FixtureSummary | None:
+        key = entrant_row(session, league_row(session, slug, viewer), entrant).id
+        own = select(FixtureRow).join(FixtureSideRow).where(FixtureSideRow.entrant_id == key)
+        coming = own.where(~col(FixtureRow.done)).order_by(due_time(now), col(FixtureRow.id))
+        rows = session.exec(coming.limit(1)).all()
+        return summarise_fixtures(session, rows, now)[0] if rows else None
+
+    return await arena.database.read(read)
+
+
+def due_time(now: int) -> ColumnElement[Any]:
+    """To sort by. A fixture that is open, not begun and has no set time is due when it closes."""
+    is_waiting = (col(FixtureRow.opens_at) <= now) & (
+        col(FixtureRow.started) == FixtureRow.counts_from
+    )
+    unset = case((is_waiting, col(FixtureRow.closes_at)), else_=col(FixtureRow.opens_at))
+    return func.coalesce(FixtureRow.set_at, unset)
+
+
 async def get_rounds(arena: Arena, slug: str, viewer: Person | None) -> Rounds:
     def read(session: Session) -> Rounds:
         league = league_row(session, slug, viewer)
@@ -130,7 +155,7 @@ async def get_rounds(arena: Arena, slug: str, viewer: Person | None) -> Rounds:
         if league.organiser_id is None:
             rounds = rounds.where(FixtureRow.started < FixtureRow.matches)
         else:
-            rounds = rounds.where(~col(FixtureRow.done))
+            rounds = rounds.where(~col(FixtureRow.done)).order_by(col(FixtureRow.opens_at))
         return Rounds(count, session.exec(rounds.order_by(col(FixtureRow.number))).first() or count)
 
     return await arena.database.read(read)
@@ -245,6 +270,8 @@ def summarise_fixtures(
             opens_at=moment_if_any(row.opens_at),
             closes_at=moment_if_any(row.closes_at),
             set_at=moment_if_any(row.set_at),
+            moved_from=moment_if_any(row.moved_from),
+            fallback_at=moment_if_any(row.fallback_at),
         )
 
     return [summary(row) for row in rows]

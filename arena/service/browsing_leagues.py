@@ -28,7 +28,14 @@ from arena.service.paging import DEFAULT_LIMIT, Page, page_of
 from arena.service.person import Person, require_account
 from arena.store.leagues import terms_of
 from arena.store.standings import IN_STANDINGS, read_totals
-from arena.store.tables import EntrantRow, LeagueRow, MatchRow, PlayerRow
+from arena.store.tables import (
+    EntrantRow,
+    FixtureRow,
+    FixtureSideRow,
+    LeagueRow,
+    MatchRow,
+    PlayerRow,
+)
 from arena.times import moment, moment_if_any
 
 Phase = Literal["entering", "playing", "paused", "finished"]
@@ -48,6 +55,7 @@ class LeagueSummary(Struct, frozen=True):
     turn_seconds: float
     matches_finished: int
     matches_total: int
+    """Neither count has the matches of an annulled entrant."""
     created_at: datetime
     finished_at: datetime | None
     phase: Phase
@@ -145,6 +153,7 @@ def summary_of(session: Session, row: LeagueRow) -> LeagueSummary:
         EntrantRow.league_id == row.id, col(EntrantRow.status).in_(IN_STANDINGS)
     )
     organiser = None if row.organiser_id is None else session.get_one(PlayerRow, row.organiser_id)
+    annulled = _annulled_matches(session, row)
     return LeagueSummary(
         slug=row.slug,
         name=row.name,
@@ -154,8 +163,8 @@ def summary_of(session: Session, row: LeagueRow) -> LeagueSummary:
         legs=terms.legs,
         matches_per_fixture=terms.matches_per_fixture,
         turn_seconds=terms.turn_seconds,
-        matches_finished=row.matches_finished,
-        matches_total=row.matches_total,
+        matches_finished=row.matches_finished - annulled,
+        matches_total=row.matches_total - annulled,
         created_at=moment(row.created_at),
         finished_at=moment_if_any(row.finished_at),
         phase=_phase(row),
@@ -170,6 +179,16 @@ def summary_of(session: Session, row: LeagueRow) -> LeagueSummary:
         schedule=terms.schedule,
         entries_close_at=moment_if_any(row.entries_close_at),
     )
+
+
+def _annulled_matches(session: Session, row: LeagueRow) -> int:
+    theirs = (
+        select(FixtureSideRow.fixture_id)
+        .join(EntrantRow)
+        .where(EntrantRow.league_id == row.id, EntrantRow.status == "annulled")
+    )
+    matches = select(func.sum(FixtureRow.unplayed)).where(col(FixtureRow.id).in_(theirs))
+    return session.exec(matches).one() or 0
 
 
 def _phase(row: LeagueRow) -> Phase:

@@ -6,11 +6,12 @@ from sqlmodel import Session, select
 from arena.service.changes import LEAGUES_TOPIC
 from arena.service.context import Arena
 from arena.service.errors import Forbidden, Invalid, Refused
+from arena.service.fixture_times import move_time, notice_ms
 from arena.service.league_access import fixture_row, league_row
 from arena.service.league_outages import GRACE_MS
 from arena.service.person import Person
 from arena.store import fixtures
-from arena.store.tables import FixtureRow, FixtureSideRow, ReadyRow
+from arena.store.tables import FixtureRow, FixtureSideRow, LeagueRow, ReadyRow
 
 # A browser may run a hidden tab's timers only once a minute.
 PRESENCE_MS = 90_000
@@ -63,12 +64,14 @@ async def propose_time(arena: Arena, person: Person, slug: str, number: int, at_
             raise Invalid("that time has passed")
         if not (fixture.opens_at or 0) <= at_ms <= (fixture.closes_at or 0) - GRACE_MS:
             raise Invalid("the time must be in the fixture's window, 15 minutes before its end")
-        own.proposed_at = at_ms
+        # Whoever proposes a time cannot be held to an answer that comes at the last moment.
+        notice = notice_ms(session.get_one(LeagueRow, fixture.league_id))
+        own.proposed_at, own.answer_by = at_ms, at_ms - min(notice, (at_ms - now) // 2)
         sides = fixtures.fixture_sides(session, fixture)
         if any(s.proposed_at != at_ms and fixtures.people_of(session, s.entrant_id) for s in sides):
             return False
-        fixtures.set_time(session, fixture, at_ms)
-        fixture.due_at = now
+        in_time = all(now <= (side.answer_by or at_ms) for side in sides)
+        move_time(session, fixture, at_ms, now, is_fair=in_time)
         detail: dict[str, object] = {"set_at_ms": at_ms}
         fixtures.log_event(
             session, fixture.league_id, "time-agreed", now, detail, fixture_id=fixture.id

@@ -6,7 +6,8 @@ from sqlmodel import Session, col, select
 
 from arena.competition.timetable import GRACE, same_hour_after
 from arena.service.context import Arena
-from arena.store.fixtures import log_event, set_time, unsettled_fixtures
+from arena.service.fixture_times import move_time
+from arena.store.fixtures import log_event, unsettled_fixtures
 from arena.store.leagues import terms_of
 from arena.store.tables import FixtureRow, LeagueRow, PulseRow
 from arena.times import in_ms, moment
@@ -61,5 +62,5 @@ def _set_anew(session: Session, fixture: FixtureRow, zone: str, now: int) -> Non
         # Nobody can be expected at whatever hour we came back, but they had chosen this one.
         same_hour = same_hour_after(moment(fixture.set_at), moment(now + GRACE_MS), zone)
         anew = max(min(in_ms(same_hour), fixture.closes_at - GRACE_MS), now)
-    set_time(session, fixture, anew)
     fixture.closes_at = max(fixture.closes_at, anew + GRACE_MS)
+    move_time(session, fixture, anew, now)

@@ -4,6 +4,7 @@ A ruling changes the standings, and never a record.
 """
 
 import contextlib
+import json
 from collections.abc import Callable, Sequence
 
 from sqlmodel import Session
@@ -13,6 +14,7 @@ from arena.referee.match import Entry
 from arena.service.changes import LEAGUES_TOPIC
 from arena.service.context import Arena
 from arena.service.errors import Invalid, NotFound, Refused
+from arena.service.fixture_times import move_time, notice_ms, tell_of_move, time_with_notice
 from arena.service.league_access import entrant_row, fixture_row, organised_league
 from arena.service.league_entries import checked_outside_id
 from arena.service.league_lineups import Member, check_lineup, player_for
@@ -24,6 +26,7 @@ from arena.store import fixtures
 from arena.store.leagues import terms_of
 from arena.store.matches import StoredMatch
 from arena.store.tables import EntrantPlayerRow, EntrantRow, FixtureRow, LeagueRow
+from arena.times import in_same_minute
 
 MAX_REASON_CHARS = 300
 
@@ -95,6 +98,7 @@ async def replay_fixture(
         fixture = fixture_row(session, league, number)
         _require_statuses(session, fixture, ("entered",))
         voided = fixtures.set_aside(session, fixture, None, (), now)
+        fixtures.set_time(session, fixture, None)
         _set_window(session, fixture, opens_ms, closes_ms, now)
         log("replayed", {"opens_ms": opens_ms, "closes_ms": closes_ms}, fixture_id=fixture.id)
         return voided
@@ -117,6 +121,28 @@ async def set_result(
             )
         log("result-set", {"wins": list(wins)}, fixture_id=fixture.id)
         return fixtures.set_aside(session, fixture, "ruling", wins, now)
+
+    await _rule(arena, person, slug, reason, ruling)
+
+
+async def give_walkover(
+    arena: Arena, person: Person, slug: str, number: int, reason: str, winners: Sequence[int]
+) -> None:
+    """Give the matches that were not played to these sides. With none, nobody came."""
+
+    def ruling(session: Session, league: LeagueRow, now: int, log: _Log) -> None:
+        fixture = fixture_row(session, league, number)
+        _require_statuses(session, fixture, ("entered",))
+        sides = fixtures.fixture_sides(session, fixture)
+        if not set(winners) < {side.side for side in sides}:
+            raise Invalid("a walkover goes to some of the fixture's sides, and not to all")
+        if fixture.started == fixture.matches:
+            raise Refused("all its matches have been dealt: set its result instead")
+        how: fixtures.EventKind = "walkover" if winners else "no-show"
+        keys = [side.entrant_id for side in sides if side.side in winners]
+        fixtures.settle_rest(session, fixture, how, keys, now)
+        detail = {"sides": sorted(set(winners)), "matches": fixture.unplayed}
+        log(how, detail, fixture_id=fixture.id)
 
     await _rule(arena, person, slug, reason, ruling)
 
@@ -210,12 +236,42 @@ def _set_window(session: Session, fixture: FixtureRow, opens: int, closes: int, 
         raise Invalid("the window must close after it opens, and in the future")
     if with_people and closes - start < 2 * GRACE_MS:
         raise Invalid("people need a window of at least 30 minutes")
+    # Bots would play at once, for good, because of a slip in the date.
+    if opens < now - GRACE_MS and now < (fixture.opens_at or 0):
+        raise Invalid("that opening has passed: to open it now, give the present time")
+    same_opening = in_same_minute(opens, fixture.opens_at or 0)
     fixture.opens_at, fixture.closes_at, fixture.due_at = opens, closes, now
-    # A window that is already open gives no notice of a set time, so it keeps one that still fits.
-    if opens > now or not (
-        fixture.set_at is not None and now < fixture.set_at <= closes - GRACE_MS
-    ):
-        fixtures.set_time(session, fixture, opens if with_people and opens > now else None)
+
+    def fits(time: int | None) -> bool:
+        return time is not None and opens <= time <= closes - GRACE_MS
+
+    for side in fixtures.fixture_sides(session, fixture):
+        if not fits(side.proposed_at):
+            side.proposed_at = side.answer_by = None
+    if fits(fixture.set_at) and (same_opening or opens <= now or _is_agreed(session, fixture)):
+        return
+    if with_people and (at := _time_in_window(session, fixture, opens, closes, now)):
+        move_time(session, fixture, at, now)
+    else:
+        tell_of_move(session, fixture)
+
+
+def _time_in_window(
+    session: Session, fixture: FixtureRow, opens: int, closes: int, now: int
+) -> int | None:
+    """None if it had no set time, and is open for long enough to agree on one."""
+    if opens > now:
+        return opens
+    league = session.get_one(LeagueRow, fixture.league_id)
+    with_notice = now + notice_ms(league)
+    if fixture.set_at is None and closes >= with_notice:
+        return None
+    return min(time_with_notice(league, opens, with_notice, closes), closes - 2 * GRACE_MS)
+
+
+def _is_agreed(session: Session, fixture: FixtureRow) -> bool:
+    agreement = fixtures.last_logged(session, fixture.league_id, "time-agreed", fixture.id)
+    return agreement is not None and json.loads(agreement.detail)["set_at_ms"] == fixture.set_at
 
 
 def _require_statuses(session: Session, fixture: FixtureRow, allowed: Sequence[str]) -> None:

@@ -12,21 +12,29 @@ from sqlmodel import Session, col, select
 from arena.competition import schedule
 from arena.competition.pairings import Fixture, count_rounds, round_robin
 from arena.competition.terms import Entrant, Terms
-from arena.competition.timetable import entries_close, round_closes, round_opens
+from arena.competition.timetable import (
+    Schedule,
+    entries_close,
+    round_closes,
+    round_opens,
+    round_window,
+    starting_at,
+)
 from arena.errors import ArenaError, Phrase
 from arena.games import get_variant
 from arena.service.changes import LEAGUES_TOPIC
 from arena.service.context import Arena
 from arena.service.errors import Invalid, Refused
+from arena.service.fixture_times import BEFORE_THE_START, move_time, notice_ms, tell_entrants
 from arena.service.league_access import organised_league
 from arena.service.league_entries import Entry, enter_all, remove_entrant
 from arena.service.league_lineups import Member
-from arena.service.league_outages import make_up_for
 from arena.service.person import Person, require_role
-from arena.store.fixtures import lineup_of, log_event
+from arena.store.fixtures import last_logged, lineup_of, log_event, people_of
 from arena.store.leagues import Side, add_fixtures, find_league, sides_of, terms_of
-from arena.store.tables import BotRow, EntrantRow, LeagueEventRow, LeagueRow
-from arena.times import in_ms
+from arena.store.tables import BotRow, EntrantRow, FixtureRow, LeagueEventRow, LeagueRow
+from arena.store.tables.leagues import UnseenMoveRow
+from arena.times import in_ms, in_same_minute, moment
 
 MAX_FIXTURES = 20_000
 MAX_MATCHES = 1_000_000
@@ -34,7 +42,6 @@ UNSCHEDULED_WINDOW = timedelta(days=7)
 
 _LEAGUES_PER_ORGANISER = parse("30/hour")
 _RESERVED_SLUGS = ("new", "mine")
-_LATE_START_MS = 60_000
 _FIXED_BY_ENTRIES = ("variant", "players", "same_owner_pairs")
 
 
@@ -55,9 +62,18 @@ async def create_league(arena: Arena, person: Person, terms: Terms) -> str:
             matches_total=0,
             created_at=now,
         )
-        _apply(league, terms, len(terms.entrants), now)
+        _apply(league, terms, len(terms.entrants))
         session.add(league)
         session.flush()
+        if plan := terms.schedule:
+            _require_first_round_ahead(plan, now)
+            if in_ms(entries_close(plan)) > now:
+                league.entries_close_at = in_ms(entries_close(plan))
+            elif len(terms.entrants) < get_variant(terms.variant).sides:
+                raise Invalid("entries would already have closed, with too few entrants")
+            else:
+                cause: dict[str, object] = {"cause": "its entries closed before it was created"}
+                log_event(session, league.id, "not-started", now, cause)
         enter_all(session, league, [_entry_of(entrant) for entrant in terms.entrants])
         return league.slug
 
@@ -67,14 +83,18 @@ async def create_league(arena: Arena, person: Person, terms: Terms) -> str:
 
 
 async def change_league(arena: Arena, person: Person, slug: str, terms: Terms) -> None:
-    """Until it starts. Its address stays, and entrants in the terms are ignored."""
+    """Until it starts, which this never causes. Its address stays, and `entrants` is ignored."""
 
     def write(session: Session) -> None:
         league = _unstarted(session, slug, person)
         old, has_entrants = terms_of(league), bool(_all_entrants(session, league))
         if has_entrants and any(getattr(old, k) != getattr(terms, k) for k in _FIXED_BY_ENTRIES):
             raise Refused("the variant and who may play cannot change once there are entrants")
-        _apply(league, terms, len(_entered(session, league)), arena.clock.now_ms())
+        _apply(league, terms, len(_entered(session, league)))
+        if terms.schedule is None:
+            league.entries_close_at = None
+        else:
+            _change_dates(session, league, old.schedule, terms.schedule, arena.clock.now_ms())
 
     await arena.database.write(write)
     arena.changes.publish(LEAGUES_TOPIC)
@@ -88,6 +108,7 @@ async def delete_league(arena: Arena, person: Person, slug: str) -> None:
         for entrant in _all_entrants(session, league):
             remove_entrant(session, entrant)
         session.exec(delete(LeagueEventRow).where(col(LeagueEventRow.league_id) == league.id))
+        session.exec(delete(UnseenMoveRow).where(col(UnseenMoveRow.league_id) == league.id))
         session.flush()
         session.delete(league)
 
@@ -106,7 +127,7 @@ async def plan_league(arena: Arena, person: Person, slug: str) -> list[schedule.
     if len(terms.entrants) < get_variant(terms.variant).sides:
         return []
     _check_size(terms, len(terms.entrants))
-    return schedule.plan(terms)
+    return schedule.plan(terms, moment(arena.clock.now_ms()))
 
 
 async def start_league(arena: Arena, person: Person, slug: str) -> None:
@@ -124,8 +145,10 @@ def begin(session: Session, league: LeagueRow, now: int, actor_key: int | None =
     if len(sides) < needed:
         raise Refused(Phrase("the league needs at least %(count)s entrants", count=needed))
     rounds = range(1, _check_size(terms, len(sides)) + 1)
-    if plan := terms.schedule:
-        windows = {n: (in_ms(round_opens(plan, n)), in_ms(round_closes(plan, n))) for n in rounds}
+    if terms.schedule:
+        plan = starting_at(terms.schedule, moment(now))
+        windows = {n: tuple(map(in_ms, round_window(plan, n, moment(now)))) for n in rounds}
+        league.terms = msgspec.json.encode(replace(terms, schedule=plan)).decode()
     else:
         windows = dict.fromkeys(
             rounds, (now, now + UNSCHEDULED_WINDOW // timedelta(milliseconds=1))
@@ -145,8 +168,8 @@ def begin(session: Session, league: LeagueRow, now: int, actor_key: int | None =
     league.taking_entries, league.entries_close_at = False, None
     add_fixtures(session, league, [side.entrant.id for side in sides], times_of)
     log_event(session, league.id, "started", now, {"entrants": len(sides)}, actor_id=actor_key)
-    if now - windows[1][0] > _LATE_START_MS:
-        make_up_for(session, league, windows[1][0], now)
+    if terms.schedule and any(with_people):
+        _give_notice(session, league, in_ms(round_opens(terms.schedule, 1)), windows[1][0], now)
 
 
 def lock_versions(session: Session, entrant: EntrantRow) -> None:
@@ -155,19 +178,47 @@ def lock_versions(session: Session, entrant: EntrantRow) -> None:
             seat.locked_version = session.get_one(BotRow, player.id).version or ""
 
 
-def _apply(league: LeagueRow, terms: Terms, entrants: int, now: int) -> None:
-    sides = get_variant(terms.variant).sides
-    _check_size(terms, max(entrants, sides))
+def _give_notice(session: Session, league: LeagueRow, planned: int, opens: int, now: int) -> None:
+    """Of a first round that opens late, or whose date was changed shortly before it."""
+    change = last_logged(session, league.id, "rescheduled")
+    if opens == planned and (change is None or opens >= change.at_ms + notice_ms(league)):
+        return
+    first_round = select(FixtureRow).where(FixtureRow.league_id == league.id, FixtureRow.round == 1)
+    for fixture in session.exec(first_round.where(col(FixtureRow.set_at).is_not(None))).all():
+        fixture.set_at = planned
+        move_time(session, fixture, opens, now)
+
+
+def _change_dates(
+    session: Session, league: LeagueRow, old: Schedule | None, new: Schedule, now: int
+) -> None:
+    """A closing date that has passed may be kept, and the league then waits to be started."""
+    opens, closing = in_ms(round_opens(new, 1)), in_ms(entries_close(new))
+    is_moved = old is None or not in_same_minute(opens, in_ms(round_opens(old, 1)))
+    if is_moved:
+        _require_first_round_ahead(new, now)
+    if closing > now:
+        league.entries_close_at = closing
+    elif old is None or not in_same_minute(closing, in_ms(entries_close(old))):
+        raise Invalid("entries would already have closed: choose a later time, or start it now")
+    expected = [row.id for row in _all_entrants(session, league) if people_of(session, row.id)]
+    if is_moved and expected:
+        window: dict[str, object] = {"opens_ms": opens, "closes_ms": in_ms(round_closes(new, 1))}
+        log_event(session, league.id, "rescheduled", now, window, round=1)
+        tell_entrants(session, league.id, BEFORE_THE_START, expected)
+
+
+def _require_first_round_ahead(plan: Schedule, now: int) -> None:
+    if in_ms(round_closes(plan, 1)) <= now:
+        raise Invalid("the first round would already be over: choose a later time")
+
+
+def _apply(league: LeagueRow, terms: Terms, entrants: int) -> None:
+    _check_size(terms, max(entrants, get_variant(terms.variant).sides))
     if terms.visibility == "members" and terms.entry != "invitation":
         raise Invalid("outsiders cannot see a members-only league, so entry must be by invitation")
-    if plan := terms.schedule:
-        if in_ms(round_closes(plan, 1)) <= now:
-            raise Invalid("the first round would already be over: choose a later time")
-        if in_ms(entries_close(plan)) <= now and entrants < sides:
-            raise Invalid("entries would already have closed, with too few entrants")
     league.name, league.variant, league.visibility = terms.name, terms.variant, terms.visibility
     league.terms = msgspec.json.encode(replace(terms, entrants=())).decode()
-    league.entries_close_at = in_ms(entries_close(plan)) if plan else None
 
 
 def _check_size(terms: Terms, entrants: int) -> int:

@@ -7,7 +7,7 @@ is annulled with all its results; otherwise they stand, and the rest are walkove
 import contextlib
 
 from msgspec import Struct
-from sqlalchemy import update
+from sqlalchemy import delete, update
 from sqlmodel import Session, col, select
 
 from arena.referee.match import Entry
@@ -23,6 +23,7 @@ from arena.store import fixtures
 from arena.store.leagues import terms_of
 from arena.store.matches import StoredMatch
 from arena.store.tables import BotRow, EntrantPlayerRow, EntrantRow, FixtureRow, LeagueRow
+from arena.store.tables.leagues import UnseenMoveRow
 
 
 class _Aftermath(Struct):
@@ -83,6 +84,7 @@ def forget_in_leagues(session: Session, player_key: int) -> None:
         .where(theirs)
         .values(roster_name=None, outside_id=None, invitation=None)
     )
+    session.exec(delete(UnseenMoveRow).where(col(UnseenMoveRow.player_id) == player_key))
 
 
 def _withdraw(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from icalendar import Calendar, Event, vDuration
+from icalendar import Calendar, Event, Timezone, vDuration
 
 from arena.service.my_fixtures import Appointment
 from arena.site.i18n import _
@@ -23,6 +23,8 @@ def calendar_of(appointments: Sequence[Appointment], site_url: str, now: datetim
     calendar.add("version", "2.0")
     calendar.add("x-wr-calname", "Naipes Arena")
     calendar.add("refresh-interval", vDuration(_REFRESH), parameters={"VALUE": "DURATION"})
+    # RFC 5545 requires a component, and there may be no event.
+    calendar.add_component(Timezone.from_tzid("UTC"))
     for appointment in appointments:
         calendar.add_component(_event(appointment, site_url, now))
     written: bytes = calendar.to_ical()
@@ -36,7 +38,8 @@ def _event(appointment: Appointment, site_url: str, now: datetime) -> Event:
     title = f"{fixture.league.name}: " + f" {_('v')} ".join(side.name for side in fixture.sides)
     start = fixture.set_at or fixture.opens_at
     length = min(_MATCH_LENGTH * fixture.matches, _LONGEST)
-    if fixture.set_at is None and fixture.status in ("scheduled", "open"):
+    has_people = any(player.kind == "person" for side in fixture.sides for player in side.players)
+    if has_people and fixture.set_at is None and fixture.status in ("scheduled", "open"):
         title = _("Last chance to play: %(fixture)s", fixture=title)
         start = fixture.closes_at - length
     # An entrant's id is random and never changes, so this is unique among all servers.
@@ -48,6 +51,12 @@ def _event(appointment: Appointment, site_url: str, now: datetime) -> Event:
     event.add("summary", title)
     event.add("description", _("Round %(round)s", round=fixture.round) + f"\n{url}")
     event.add("url", url)
-    is_off = fixture.settled_by in ("annulled", "withdrawal", "ruling") and not fixture.played
+    # What their bots play, or they only organise, leaves them free.
+    event.add("transp", "OPAQUE" if appointment.in_person else "TRANSPARENT")
+    # An organiser's walkover may come ahead of its time.
+    is_off = not fixture.played and (
+        fixture.settled_by in ("annulled", "withdrawal", "ruling")
+        or (fixture.settled_by is not None and start > now)
+    )
     event.add("status", "CANCELLED" if is_off else "CONFIRMED")
     return event

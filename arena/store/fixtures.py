@@ -24,6 +24,7 @@ EventKind = Literal[
     "not-started",
     "round-opened",
     "time-agreed",
+    "put-off",
     "walkover",
     "no-show",
     "outage",
@@ -112,10 +113,24 @@ def matches_in_play(session: Session, fixture: FixtureRow) -> Sequence[MatchRow]
 
 
 def set_time(session: Session, fixture: FixtureRow, at: int | None) -> None:
-    """Who came to the old time, and what was proposed in its place, no longer count."""
-    fixture.set_at = at
+    """Who came to the old time no longer counts, nor any proposal once there is a new time."""
+    fixture.set_at, fixture.moved_from, fixture.fallback_at = at, None, None
     for side in fixture_sides(session, fixture):
-        side.came, side.proposed_at = False, None
+        side.came = False
+        if at is not None:
+            side.proposed_at = side.answer_by = None
+
+
+def last_logged(
+    session: Session, league_key: int, kind: EventKind, fixture_key: int | None = None
+) -> LeagueEventRow | None:
+    return session.exec(
+        select(LeagueEventRow)
+        .where(LeagueEventRow.league_id == league_key, LeagueEventRow.kind == kind)
+        .where(LeagueEventRow.fixture_id == fixture_key)
+        .order_by(col(LeagueEventRow.id).desc())
+        .limit(1)
+    ).first()
 
 
 def clear_ready(session: Session, fixture: FixtureRow) -> None:
@@ -129,8 +144,7 @@ def count_fixture_match(session: Session, stored: StoredMatch, now: int) -> None
         return
     count_results(session, [stored], now)
     if fixture.to_deal and any(sitter.kind == "person" for sitter in stored.sitters):
-        # The next match follows on, with a grace of its own.
-        set_time(session, fixture, now)
+        _follow_on(session, fixture, now)
     _update_state(session, fixture, now)
 
 
@@ -144,7 +158,7 @@ def count_unplayable_match(session: Session, match: MatchRow, now: int) -> None:
         side.played += 1
     if match.kind == "fixture":
         if fixture.to_deal and has_people(session, fixture):
-            set_time(session, fixture, now)
+            _follow_on(session, fixture, now)
         _update_state(session, fixture, now)
 
 
@@ -178,6 +192,12 @@ def set_aside(
     count_unplayed(session, fixture, sides, 1, now)
     _update_state(session, fixture, now)
     return [match.public_id for match in voided]
+
+
+def _follow_on(session: Session, fixture: FixtureRow, now: int) -> None:
+    """The next match is due at once, with a grace of its own, unless its time is still to come."""
+    if (fixture.set_at or 0) <= now:
+        set_time(session, fixture, now)
 
 
 def _update_state(session: Session, fixture: FixtureRow, now: int) -> None:

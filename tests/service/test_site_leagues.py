@@ -362,7 +362,7 @@ async def test_a_league_with_too_few_entrants_says_so_once_and_can_start_late(se
     await add_entries(season.arena, season.organiser, season.slug, [entry("bot:easy")])
     await start_league(season.arena, season.organiser, season.slug)
     await season.work()
-    assert local((await season.fixture("Ana")).set_at) == "2027-03-22 20:00"
+    assert local((await season.fixture("Ana")).set_at) == "2027-03-22 09:00"
 
 
 async def test_a_real_bot_is_tried_again_holds_up_nobody_and_keeps_its_version(arena, ada, folder):

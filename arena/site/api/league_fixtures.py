@@ -17,6 +17,7 @@ from arena.service.browsing_matches import MatchSummary
 from arena.service.context import Arena
 from arena.service.league_lineups import Member
 from arena.service.paging import DEFAULT_LIMIT, Page
+from arena.site.access import its_organiser_only
 from arena.site.addresses import AnyRequest, site_url
 from arena.site.api.conventions import NEEDS_TOKEN, Cursor, Limit, errors
 from arena.site.api.league_setup import CHANGING, asker, entrants_among
@@ -29,6 +30,7 @@ Instant = Annotated[datetime, Meta(tz=True)]
 
 _TAGS = ["leagues"]
 _ACTING: dict[str, Any] = {**CHANGING, "status_code": 200}
+_RULING: dict[str, Any] = {**_ACTING, "guards": [its_organiser_only]}
 _FIXTURE = "/leagues/{slug:str}/fixtures/{number:int}"
 
 
@@ -63,6 +65,11 @@ class NewWindow(Reasoned, frozen=True):
 class NewResult(Reasoned, frozen=True):
     wins: list[int]
     """By side."""
+
+
+class Walkover(Reasoned, frozen=True):
+    winners: list[int]
+    """Places in the fixture's `sides`, from 0. With none, nobody came."""
 
 
 class Substitution(Reasoned, frozen=True):
@@ -135,7 +142,7 @@ async def propose_time(
     return await _detail(arena, slug, number)
 
 
-@post(f"{_FIXTURE}/reschedule", **_ACTING)
+@post(f"{_FIXTURE}/reschedule", **_RULING)
 async def reschedule_fixture(
     arena: NamedDependency[Arena],
     slug: FromPath[str],
@@ -147,7 +154,7 @@ async def reschedule_fixture(
     return await _detail(arena, slug, number)
 
 
-@post(f"{_FIXTURE}/replay", **_ACTING)
+@post(f"{_FIXTURE}/replay", **_RULING)
 async def replay_fixture(
     arena: NamedDependency[Arena],
     slug: FromPath[str],
@@ -159,7 +166,7 @@ async def replay_fixture(
     return await _detail(arena, slug, number)
 
 
-@post(f"{_FIXTURE}/result", **_ACTING)
+@post(f"{_FIXTURE}/result", **_RULING)
 async def set_fixture_result(
     arena: NamedDependency[Arena],
     slug: FromPath[str],
@@ -171,7 +178,19 @@ async def set_fixture_result(
     return await _detail(arena, slug, number)
 
 
-@post("/leagues/{slug:str}/rounds/{round:int}/reschedule", **_ACTING)
+@post(f"{_FIXTURE}/walkover", **_RULING)
+async def give_walkover(
+    arena: NamedDependency[Arena],
+    slug: FromPath[str],
+    number: FromPath[int],
+    data: JSONBody[Walkover],
+) -> FixtureDetail:
+    """Give a fixture's unplayed matches to these sides, in place of any earlier award."""
+    await league_rulings.give_walkover(arena, asker(), slug, number, data.reason, data.winners)
+    return await _detail(arena, slug, number)
+
+
+@post("/leagues/{slug:str}/rounds/{round:int}/reschedule", **_RULING)
 async def reschedule_round(
     arena: NamedDependency[Arena],
     slug: FromPath[str],
@@ -183,7 +202,7 @@ async def reschedule_round(
     return await browsing_fixtures.list_fixtures(arena, slug, asker(), round=round)
 
 
-@post("/leagues/{slug:str}/pause", **_ACTING)
+@post("/leagues/{slug:str}/pause", **_RULING)
 async def pause_league(
     arena: NamedDependency[Arena], slug: FromPath[str], data: JSONBody[Reasoned]
 ) -> LeagueSummary:
@@ -192,7 +211,7 @@ async def pause_league(
     return await get_summary(arena, slug, asker())
 
 
-@post("/leagues/{slug:str}/resume", **_ACTING)
+@post("/leagues/{slug:str}/resume", **_RULING)
 async def resume_league(
     arena: NamedDependency[Arena], slug: FromPath[str], data: JSONBody[Reasoned]
 ) -> LeagueSummary:
@@ -201,7 +220,7 @@ async def resume_league(
     return await get_summary(arena, slug, asker())
 
 
-@post("/leagues/{slug:str}/entrants/{id:str}/substitute", **_ACTING)
+@post("/leagues/{slug:str}/entrants/{id:str}/substitute", **_RULING)
 async def substitute_partner(
     arena: NamedDependency[Arena],
     slug: FromPath[str],
@@ -254,7 +273,7 @@ async def _detail(arena: Arena, slug: str, number: int) -> FixtureDetail:
 
 ROUTES = [
     *(list_fixtures, get_fixture, list_fixture_matches, say_ready, propose_time),
-    *(reschedule_fixture, replay_fixture, set_fixture_result, reschedule_round),
+    *(reschedule_fixture, replay_fixture, set_fixture_result, give_walkover, reschedule_round),
     *(pause_league, resume_league, substitute_partner),
     *(list_my_fixtures, get_calendar, replace_calendar),
 ]

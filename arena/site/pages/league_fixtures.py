@@ -56,6 +56,8 @@ async def fixture_page(
     cursor: FromQuery[str] = "",
 ) -> Response[Any]:
     context = await _seen(arena, slug, number, cursor)
+    if (viewer := current_viewer()) is not None:
+        await my_fixtures.note_seen(arena, viewer, slug, number)
     if waiting and context["seen"].my_table:
         return see_other(f"/tables/{context['seen'].my_table}")
     return form_page("leagues/fixture.html", **context)
@@ -89,7 +91,10 @@ async def propose(
         at = from_field(fields.get("at", ""), fields.get("timezone", "UTC"))
         await fixture_meeting.propose_time(arena, person, slug, number, in_ms(at))
     except REFUSALS as error:
-        return form_page("leagues/fixture.html", error, **await _seen(arena, slug, number))
+        seen = await _seen(arena, slug, number)
+        # Only the form for proposing names a zone: a rival's time is accepted with a button.
+        typed = fields if "timezone" in fields else {}
+        return form_page("leagues/fixture.html", error, **seen, typed=typed)
     return see_other(f"/leagues/{slug}/fixtures/{number}")
 
 

@@ -7,12 +7,14 @@ from litestar import Response, get, post
 from litestar.di import NamedDependency
 from litestar.params import FromPath
 
+from arena.errors import Phrase
 from arena.games import get_variant
 from arena.service import house, league_rulings
 from arena.service.browsing_fixtures import get_fixture
 from arena.service.browsing_leagues import LeagueSummary
 from arena.service.context import Arena
 from arena.service.errors import Invalid, NotFound
+from arena.site.access import its_organiser_only
 from arena.site.addresses import AnyRequest
 from arena.site.errors import REFUSALS
 from arena.site.forms import see_other, typed_in
@@ -68,8 +70,11 @@ async def rule_on_fixture(
             window = _window(fields, league)
             await league_rulings.replay_fixture(arena, person, slug, number, reason, *window)
         elif ruling == "result":
-            wins = [_count(fields, f"wins{n}") for n in range(get_variant(league.variant).sides)]
+            wins = _wins(fields, league)
             await league_rulings.set_result(arena, person, slug, number, reason, wins)
+        elif ruling == "walkover":
+            winners = _winners(fields, league)
+            await league_rulings.give_walkover(arena, person, slug, number, reason, winners)
         else:
             raise NotFound("there is no such ruling")
     except REFUSALS as error:
@@ -84,7 +89,7 @@ async def substitution_page(
     return await _substitution(arena, slug, entrant_id, {})
 
 
-@post("/leagues/{slug:str}/entrants/{entrant_id:str}/substitute")
+@post("/leagues/{slug:str}/entrants/{entrant_id:str}/substitute", guards=[its_organiser_only])
 async def substitute(
     request: AnyRequest,
     arena: NamedDependency[Arena],
@@ -134,6 +139,28 @@ def _window(fields: Fields, league: LeagueSummary) -> tuple[int, int]:
     zone = zone_of(league)
     opens, closes = (in_ms(from_field(fields.get(key, ""), zone)) for key in ("opens", "closes"))
     return opens, closes
+
+
+def _wins(fields: Fields, league: LeagueSummary) -> list[int]:
+    """A match that nobody is given would be a loss for all, and is more often a slip."""
+    wins = [_count(fields, f"wins{n}") for n in range(get_variant(league.variant).sides)]
+    if sum(wins) != league.matches_per_fixture:
+        raise Invalid(
+            Phrase(
+                "the wins must add up to %(count)s. If somebody did not come, give a walkover",
+                count=league.matches_per_fixture,
+            )
+        )
+    return wins
+
+
+def _winners(fields: Fields, league: LeagueSummary) -> list[int]:
+    """The form asks who is absent, so that sending it untouched settles nothing."""
+    sides = range(get_variant(league.variant).sides)
+    winners = [side for side in sides if not fields.get(f"absent{side}")]
+    if len(winners) == len(sides):
+        raise Invalid("tick who is absent")
+    return winners
 
 
 def _count(fields: Fields, key: str) -> int:

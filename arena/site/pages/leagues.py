@@ -4,10 +4,12 @@ from litestar import Response, get
 from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery
 
-from arena.service.browsing_fixtures import get_rounds, list_fixtures
+from arena.service.browsing_fixtures import get_rounds, list_fixtures, next_fixture
 from arena.service.browsing_league_log import read_log
 from arena.service.browsing_leagues import get_league, get_summary, list_leagues
 from arena.service.context import Arena
+from arena.service.fixture_times import BEFORE_THE_START
+from arena.service.my_fixtures import note_seen
 from arena.service.person import Person, require_account
 from arena.site.addresses import AnyRequest, site_url
 from arena.site.rendering import page
@@ -40,6 +42,8 @@ async def league_page(
     viewer: NamedDependency[Person | None],
     slug: FromPath[str],
 ) -> Response[str]:
+    if viewer is not None:
+        await note_seen(arena, viewer, slug, BEFORE_THE_START)
     return await _with_league(request, arena, viewer, slug, "leagues/league.html")
 
 
@@ -81,8 +85,8 @@ async def _with_league(
         log = await read_log(arena, slug, viewer, limit=_LOG_LINES_SHOWN)
     next_fixtures = {}
     for own in (entrant.id for entrant in league.entrants if entrant.is_mine):
-        coming = await list_fixtures(arena, slug, viewer, entrant=own, to_come=True, limit=1)
-        next_fixtures[own] = coming.items
+        coming = await next_fixture(arena, slug, viewer, own)
+        next_fixtures[own] = [coming] if coming else []
     return page(
         template,
         league=league.summary,
