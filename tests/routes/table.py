@@ -314,6 +314,10 @@ RULINGS = [
     *change(IN_CHARGE, "POST /api/v1/leagues/{cup}/fixtures/1/reschedule", _WINDOW),
     *change(IN_CHARGE, "POST /api/v1/leagues/{cup}/fixtures/1/replay", _WINDOW),
     *change(IN_CHARGE, "POST /api/v1/leagues/{cup}/fixtures/1/result", {"wins": [2, 1], **_REASON}),
+    *change(IN_CHARGE, "POST /api/v1/leagues/{cup}/fixtures/1/walkover",
+            {"winners": [0], **_REASON}),
+    *change(IN_CHARGE, "POST /leagues/{cup}/fixtures/1/manage",
+            {"ruling": "walkover", "absent1": "on", **_REASON}),
     *change(IN_CHARGE, "POST /api/v1/leagues/{cup}/entrants/{cup_ana}/substitute",
             {"position": 1, "member": _VIC, **_REASON}),
 ]
