@@ -14,6 +14,7 @@ from arena.errors import ArenaError
 from arena.referee.match import Match, Player, new_luck
 from arena.referee.ports import Bot, BotSeat, PersonSeat, Seat
 from arena.seats.addresses import Address
+from arena.seats.awaited import AwaitedBot
 from arena.seats.opening import house_bot_or_address
 from arena.seats.paced import PacedBot
 from arena.service import house
@@ -99,7 +100,7 @@ async def _entrant_seat(arena: Arena, stored: StoredMatch, name: str) -> BotSeat
     else:
         bot = await arena.house.bot(source)
     await _wake(bot)
-    return _bot_seat(arena, stored, bot)
+    return _bot_seat(arena, stored, AwaitedBot(bot))
 
 
 @lru_cache(maxsize=16)
