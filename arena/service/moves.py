@@ -28,7 +28,7 @@ async def make_move(arena: Arena, person: Person, match_id: str, after: int, act
     action = normal_action(action)
 
     def compose(stored: StoredMatch) -> Entry | None:
-        match, seat = stored.match, _seat_of(stored, person)
+        match, seat = stored.match, seat_of(stored, person)
         if not 0 <= after <= len(match.entries):
             raise Refused("the table has moved on: look at it again")
         since = next((entry for entry in match.entries[after:] if entry.kind == "action"), None)
@@ -54,7 +54,7 @@ async def resign(arena: Arena, person: Person, match_id: str) -> None:
     """Lose the match, unless the computer takes the seat over so that other people can play on."""
 
     def compose(stored: StoredMatch) -> Entry | None:
-        match, seat = stored.match, _seat_of(stored, person)
+        match, seat = stored.match, seat_of(stored, person)
         if match.outcome is not None:
             return None
         people = {s for s, player in enumerate(match.players) if player.kind == "person"}
@@ -71,7 +71,7 @@ async def come_back(arena: Arena, person: Person, match_id: str) -> None:
     """Take one's seat back from the computer."""
 
     def compose(stored: StoredMatch) -> Entry | None:
-        match, seat = stored.match, _seat_of(stored, person)
+        match, seat = stored.match, seat_of(stored, person)
         _require_in_play(match)
         if seat not in match.taken_over:
             return None
@@ -144,7 +144,7 @@ async def _append(arena: Arena, stored: StoredMatch, entry: Entry) -> bool:
     return await arena.appender.append(Append(stored.key, None, entry))
 
 
-def _seat_of(stored: StoredMatch, person: Person) -> int:
+def seat_of(stored: StoredMatch, person: Person) -> int:
     seat = seat_in(stored, person)
     if seat is None:
         raise Forbidden("you have no seat in this match")

@@ -13,10 +13,10 @@ from arena.service.context import Arena
 from arena.service.errors import Forbidden
 from arena.service.moves import append_composed, resign
 from arena.service.person import Person
-from arena.service.table_changes import remove_from_table
+from arena.service.table_seats import remove_from_table
 from arena.service.table_views import my_tables, phase_of
 from arena.store import card_tables
-from arena.store.matches import StoredMatch
+from arena.store.matches import StoredMatch, Unplayable
 from arena.store.tables import ChatLineRow, TableRow, VoiceSignalRow
 from arena.times import DAY_MS
 
@@ -46,7 +46,9 @@ async def clear_abandoned_tables(arena: Arena) -> None:
     for key in await arena.database.read(idle_tables):
         abandoned = await arena.database.write(partial(_clear, table_key=key, now=now))
         if abandoned is not None:
-            await append_composed(arena, abandoned, cancel)
+            # One that does not replay has been handed to a runner, to be set aside.
+            with contextlib.suppress(Unplayable):
+                await append_composed(arena, abandoned, cancel)
         arena.changes.publish(table_topic(key))
     stale = delete(VoiceSignalRow).where(col(VoiceSignalRow.at_ms) < now - _SIGNAL_KEEPS_MS)
     await arena.database.write(lambda session: session.exec(stale))
@@ -79,7 +81,7 @@ async def withdraw_from_tables(arena: Arena, person: Person) -> None:
             session.exec(delete(row).where(col(row.player_id) == person.key))
         tables = card_tables.open_tables_of(session, person.key)
         for table in tables:
-            remove_from_table(session, table, person.key, arena.clock.now_ms())
+            remove_from_table(session, table, person.key, arena.clock.now_ms(), "withdrawn")
         return [table.id for table in tables]
 
     for key in await arena.database.write(write):

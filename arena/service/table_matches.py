@@ -17,6 +17,7 @@ from arena.store import card_tables
 from arena.store.matches import Sitter, StoredMatch
 from arena.store.players import house_player
 from arena.store.tables import ChairRow, PlayerRow, TableRow
+from arena.store.visitors import visitors_of
 
 
 def deal_match(arena: Arena, session: Session, table: TableRow) -> None:
@@ -30,6 +31,9 @@ def deal_match(arena: Arena, session: Session, table: TableRow) -> None:
     for chair, player in card_tables.chairs_of(session, table.id):
         chair.wants_rematch = False
         taken[chair.seat] = player
+    for visitor, _, _ in visitors_of(session, table.id, now):
+        if visitor.standing in ("left", "withdrawn"):
+            visitor.standing = "welcome"
     rows = [taken.get(s) or house_player(session, table.level) for s in range(variant.players)]
     stand_in = table.level if table.kind == "room" and variant.game == "tute" else None
     players, sitters = seated(session, rows)

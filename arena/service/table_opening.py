@@ -1,5 +1,6 @@
 """Opening a table, against the computer or as a room, and finding a room by its code."""
 
+import re
 import secrets
 
 from limits import parse
@@ -13,6 +14,7 @@ from arena.service.context import Arena
 from arena.service.errors import Invalid, NotFound, Refused
 from arena.service.person import Person
 from arena.service.table_matches import deal_match
+from arena.service.table_presence import note_presence
 from arena.service.table_views import TableTerms, phase_of
 from arena.store import card_tables
 from arena.store.entries import read_entries
@@ -25,6 +27,14 @@ MIN_TURN_SECONDS = 5
 MAX_TURN_SECONDS = 600
 MAX_OPEN_TABLES = 30
 """Rooms and unfinished matches that one person may be hosting."""
+
+_MAX_TYPED = 500
+_ADDRESS = re.compile("/TABLES/([0-9A-F]+)")
+# An unbroken code is tried first: words such as "the" are made of its letters too.
+_CODES = [
+    re.compile(rf"(?<![^\W_])(?:[{CODE_ALPHABET}]{gap}){{{CODE_LENGTH}}}(?![^\W_])")
+    for gap in ("", r"[\W_]*")
+]
 
 _DEALS_PER_PERSON = parse("20/minute")
 _TABLES_PER_ADDRESS = parse("300/minute")
@@ -65,16 +75,16 @@ async def open_room(arena: Arena, person: Person, terms: TableTerms, address: st
     def write(session: Session) -> str:
         table = _add_table(session, person, "room", terms, arena.clock.now_ms())
         table.code = _free_code(session)
+        note_presence(session, table, person, table.created_at)
         return table.public_id
 
     return await arena.database.write(write)
 
 
 async def find_room(arena: Arena, typed: str, address: str) -> str:
-    """The id of the table with this code, in any case and with any spaces or dashes."""
+    """The id of the room whose code or link is in this text, in any case and however spaced."""
     arena.rates.check(_WRONG_CODES_PER_ADDRESS, "room code", address)
-    code = "".join(char for char in typed[:40].upper() if char.isalnum())
-    table = await arena.database.read(lambda session: card_tables.find_room(session, code))
+    table = await arena.database.read(lambda session: _room_in(session, typed[:_MAX_TYPED].upper()))
     if table is None:
         arena.rates.spend(_WRONG_CODES_PER_ADDRESS, "room code", address)
         raise NotFound("no open room has that code: check its six characters")
@@ -109,6 +119,15 @@ def count_deal(arena: Arena, person: Person) -> None:
 def count_opening(arena: Arena, person: Person, address: str) -> None:
     count_deal(arena, person)
     arena.rates.spend(_TABLES_PER_ADDRESS, "table", address)
+
+
+def _room_in(session: Session, text: str) -> TableRow | None:
+    if address := _ADDRESS.search(text):
+        table = card_tables.find_table(session, address[1].lower())
+        return table if table is not None and table.kind == "room" else None
+    text = text.rpartition("/R/")[2]
+    found = next(filter(None, (code.search(text) for code in _CODES)), None)
+    return found and card_tables.find_room(session, "".join(filter(str.isalnum, found[0])))
 
 
 def _untouched_table(

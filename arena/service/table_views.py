@@ -5,17 +5,19 @@ from typing import Literal
 from msgspec import Struct
 from sqlmodel import Session, col, select
 
-from arena.games import GAMES, get_variant
+from arena.games import GAMES, VARIANTS, get_variant
 from arena.service import house
 from arena.service.changes import table_topic
 from arena.service.context import Arena
 from arena.service.errors import NotFound
-from arena.service.league_access import may_see
+from arena.service.match_access import Sight, sight_of
+from arena.service.namesakes import told_apart
 from arena.service.person import Person
+from arena.service.table_company import Company
 from arena.store import card_tables
-from arena.store.leagues import find_league
 from arena.store.matches import find_match
 from arena.store.tables import FixtureRow, LeagueRow, MatchRow, PlayerRow, TableRow
+from arena.store.visitors import Standing
 
 Phase = Literal["gathering", "playing", "over", "closed"]
 
@@ -35,6 +37,15 @@ class Chair(Struct, frozen=True):
     player_id: str
     name: str
     wants_rematch: bool
+    is_here: bool
+    is_gone: bool
+    """Away for so long that an untimed match need not wait."""
+
+
+class Visitor(Struct, frozen=True):
+    player_id: str
+    name: str
+    standing: Standing | None
 
 
 class TableFixture(Struct, frozen=True):
@@ -61,6 +72,16 @@ class Table(Struct, frozen=True):
     """The latest match, if there has been one."""
     my_seat: int | None
     i_am_host: bool
+    i_am_in_charge: bool
+    deputy_name: str | None
+    """Who runs the room while its host is away."""
+    my_standing: Standing | None
+    i_may_sit: bool
+    """Without asking to be let in."""
+    at_the_door: list[Visitor]
+    """For whoever is in charge: those who are here and may not sit."""
+    departed: list[Visitor]
+    """Those who gave up their seats since the last deal."""
     fixture: TableFixture | None = None
 
     @property
@@ -70,9 +91,9 @@ class Table(Struct, frozen=True):
 
 async def get_table(arena: Arena, person: Person | None, table_id: str) -> Table:
     def read(session: Session) -> Table:
-        table = table_as_seen(session, table_row(session, table_id), person)
-        league = find_league(session, table.fixture.league) if table.fixture else None
-        if league is not None and table.my_seat is None and not may_see(session, league, person):
+        table = table_as_seen(session, table_row(session, table_id), person, arena.clock.now_ms())
+        match = card_tables.latest_match(session, table.key) if table.fixture else None
+        if match is not None and sight_of(session, match, person) is Sight.NOTHING:
             raise NotFound("there is no such table")
         return table
 
@@ -84,7 +105,8 @@ async def my_tables(arena: Arena, person: Person) -> list[Table]:
 
     def read(session: Session) -> list[Table]:
         rows = card_tables.open_tables_of(session, person.key)
-        tables = [table_as_seen(session, row, person) for row in rows]
+        now = arena.clock.now_ms()
+        tables = [table_as_seen(session, r, person, now) for r in rows if r.variant in VARIANTS]
         return [table for table in tables if table.phase == "playing" or table.kind == "room"]
 
     return await arena.database.read(read)
@@ -97,7 +119,8 @@ async def table_of_match(arena: Arena, person: Person | None, match_id: str) -> 
         match = find_match(session, match_id)
         if person is None or match is None or match.table_id is None:
             return None
-        table = table_as_seen(session, session.get_one(TableRow, match.table_id), person)
+        row = session.get_one(TableRow, match.table_id)
+        table = table_as_seen(session, row, person, arena.clock.now_ms())
         return table if table.i_am_host or table.my_seat is not None else None
 
     return await arena.database.read(read)
@@ -112,7 +135,9 @@ async def last_choices(arena: Arena, person: Person | None) -> dict[str, TableTe
             and session.exec(
                 select(TableRow)
                 .where(TableRow.host_id == person.key, TableRow.kind == "computer")
-                .where(col(TableRow.variant).startswith(f"{game}-"))
+                .where(
+                    col(TableRow.variant).in_(v.name for v in VARIANTS.values() if v.game == game)
+                )
                 .order_by(col(TableRow.active_at).desc(), col(TableRow.id).desc())
                 .limit(1)
             ).first()
@@ -132,6 +157,11 @@ def table_row(session: Session, table_id: str, *, to_change: bool = False) -> Ta
     return row
 
 
+def terms_of(row: TableRow) -> TableTerms:
+    turn_seconds = None if row.turn_ms is None else row.turn_ms // 1000
+    return TableTerms(row.variant, row.level, turn_seconds, row.listed)
+
+
 def phase_of(session: Session, row: TableRow) -> Phase:
     return _phase(row, card_tables.latest_match(session, row.id))
 
@@ -144,29 +174,51 @@ def _phase(row: TableRow, match: MatchRow | None) -> Phase:
     return "playing" if match.finished_at is None else "over"
 
 
-def table_as_seen(session: Session, row: TableRow, person: Person | None) -> Table:
-    chairs: list[Chair | None] = [None] * get_variant(row.variant).players
-    my_seat = None
-    for chair, player in card_tables.chairs_of(session, row.id):
-        chairs[chair.seat] = Chair(chair.seat, player.public_id, player.name, chair.wants_rematch)
-        if person is not None and player.id == person.key:
-            my_seat = chair.seat
-    match = card_tables.latest_match(session, row.id)
+def table_as_seen(session: Session, row: TableRow, person: Person | None, now: int) -> Table:
+    company, seated = Company(session, row, now), card_tables.chairs_of(session, row.id)
+    me, in_charge = None if person is None else person.key, company.in_charge(seated)
     host = None if row.host_id is None else session.get_one(PlayerRow, row.host_id)
-    turn_seconds = None if row.turn_ms is None else row.turn_ms // 1000
+    i_am_in_charge = me is not None and me == in_charge
+    outside = company.who_stand("asking", "removed") if i_am_in_charge else []
+    at_the_door = [p for p in outside if company.is_here(p.id) and not company.may_sit(p.id)]
+    departed = company.who_stand("left", "withdrawn")
+    people = [*(player for _, player in seated), *at_the_door, *departed, *([host] if host else [])]
+    names = told_apart({player.public_id: player.name for player in people})
+
+    def as_visitor(player: PlayerRow) -> Visitor:
+        return Visitor(player.public_id, names[player.public_id], company.standing(player.id))
+
+    chairs: list[Chair | None] = [None] * get_variant(row.variant).players
+    for chair, player in seated:
+        chairs[chair.seat] = Chair(
+            seat=chair.seat,
+            player_id=player.public_id,
+            name=names[player.public_id],
+            wants_rematch=company.wants_rematch(chair),
+            is_here=company.is_here(player.id),
+            is_gone=company.is_gone(player.id),
+        )
+    deputy = next((p for _, p in seated if p.id == in_charge != row.host_id), None)
+    match = card_tables.latest_match(session, row.id)
     return Table(
         key=row.id,
         id=row.public_id,
         kind=row.kind,
         code=row.code,
-        terms=TableTerms(row.variant, row.level, turn_seconds, row.listed),
+        terms=terms_of(row),
         phase=_phase(row, match),
         host_id=None if host is None else host.public_id,
-        host_name=None if host is None else host.name,
+        host_name=None if host is None else names[host.public_id],
         chairs=chairs,
         match_id=None if match is None else match.public_id,
-        my_seat=my_seat,
-        i_am_host=person is not None and person.key == row.host_id,
+        my_seat=next((chair.seat for chair, player in seated if player.id == me), None),
+        i_am_host=me is not None and me == row.host_id,
+        i_am_in_charge=i_am_in_charge,
+        deputy_name=None if deputy is None else names[deputy.public_id],
+        my_standing=company.standing(me),
+        i_may_sit=company.may_sit(me),
+        at_the_door=[as_visitor(player) for player in at_the_door],
+        departed=[as_visitor(player) for player in departed],
         fixture=None if match is None else _fixture_of(session, match),
     )
 

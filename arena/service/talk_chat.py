@@ -47,6 +47,8 @@ async def say_phrase(arena: Arena, listener: Listener, line_id: str, phrase: str
 
 def _clean_line(text: str) -> str:
     """On one line, without control characters. The joiners inside emojis stay."""
+    # Before normalising too, which takes quadratic time over a run of accents.
+    _require_at_most(4 * MAX_LINE_LENGTH, text)
     spaced = " ".join(unicodedata.normalize("NFC", text).split())
     line = "".join(
         character
@@ -56,11 +58,15 @@ def _clean_line(text: str) -> str:
     ).strip()
     if all(unicodedata.category(character) in ("Cf", "Zs") for character in line):
         raise Invalid("write something first")
-    if len(line) > MAX_LINE_LENGTH:
+    _require_at_most(MAX_LINE_LENGTH, line)
+    return line
+
+
+def _require_at_most(length: int, text: str) -> None:
+    if len(text) > length:
         raise Invalid(
             Phrase("a message can have at most %(limit)s characters", limit=MAX_LINE_LENGTH)
         )
-    return line
 
 
 async def _add_line(

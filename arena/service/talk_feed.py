@@ -9,11 +9,15 @@ from sqlmodel import Session, col, select
 
 from arena.service.changes import table_topic
 from arena.service.context import Arena
-from arena.service.talk_presence import RENEW_MS, Listener, renew, seated_row, talk_topic
+from arena.service.namesakes import told_apart
+from arena.service.table_presence import RENEW_MS, renew
+from arena.service.talk_presence import Listener, require_seat, seated_row, talk_topic
 from arena.service.voice import IceServer, Signal, ice_servers
 from arena.store import card_tables
 from arena.store.backend import Rows
 from arena.store.tables import ChairRow, ChatLineRow, ListenerRow, PlayerRow, VoiceSignalRow
+from arena.store.tables.card_tables import VisitorRow
+from arena.store.visitors import IS_HERE, here_at
 
 _CHAIR, _TAB = ChairRow.__table__.c, ListenerRow.__table__.c
 _TABLE = bindparam("table_key", type_=Integer)
@@ -22,13 +26,17 @@ _STANDING = (
     ChairRow.__table__.select()
     .with_only_columns(
         *(_CHAIR.seat, col(PlayerRow.public_id), col(PlayerRow.name)),
-        *(_TAB.id, _TAB.voice_id, _TAB.muted, _TAB.speaking),
+        *(_TAB.id, _TAB.voice_id, _TAB.muted, _TAB.speaking, IS_HERE),
         *(
             select(func.max(row.id)).where(col(row.table_id) == _TABLE).scalar_subquery()
             for row in (ChatLineRow, VoiceSignalRow)
         ),
     )
     .join_from(ChairRow, PlayerRow)
+    .outerjoin(
+        VisitorRow,
+        and_(col(VisitorRow.table_id) == _TABLE, col(VisitorRow.player_id) == _CHAIR.player_id),
+    )
     .outerjoin(ListenerRow, and_(_TAB.table_id == _TABLE, _TAB.player_id == _CHAIR.player_id))
     .where(_CHAIR.table_id == _TABLE)
     .order_by(_CHAIR.seat, _TAB.id)
@@ -60,7 +68,7 @@ class Line(Struct, frozen=True):
 
 
 class History(Struct, frozen=True, tag="history"):
-    """Every line that is kept. It takes the place of what the reader had."""
+    """Every line kept since the reader sat down. It takes the place of what they had."""
 
     lines: list[Line]
 
@@ -104,9 +112,9 @@ class TalkFeed:
         """What is new, people before their signals. Raises `Forbidden` once the seat is gone."""
         database, now = self._arena.database, self._arena.clock.now_ms()
         if now - self._renewed_at >= RENEW_MS:
-            await renew(self._arena, self._listener)
+            await renew(self._arena, self._listener.key)
             self._renewed_at = now
-        standing = await database.glance(_STANDING, table_key=self._listener.table_key)
+        standing = await database.glance(_STANDING, table_key=self._listener.table_key, now=now)
         # With voice on, the passwords for its servers also change with time.
         if standing == self._standing and self._voice.id is None:
             return []
@@ -119,9 +127,19 @@ class TalkFeed:
             news.append(voice)
         if people != self._people:
             news.append(people)
+        seated = {player_id: name for _, player_id, name, *_ in standing}
+        authors = {player.public_id: player.name for _, player in lines}
+        names = told_apart(authors | seated)
         said = [
-            Line(line.public_id, player.public_id, player.name, line.text, line.phrase, line.at_ms)
-            for line, player in lines
+            Line(
+                line.public_id,
+                by.public_id,
+                names[by.public_id],
+                line.text,
+                line.phrase,
+                line.at_ms,
+            )
+            for line, by in lines
         ]
         if self._people is None:
             news.append(History(said))
@@ -144,11 +162,13 @@ class TalkFeed:
         ListenerRow, People, Sequence[tuple[ChatLineRow, PlayerRow]], Sequence[VoiceSignalRow]
     ]:
         row = seated_row(session, self._listener)
-        people = People(self._listener.person.id, _talkers(session, row.table_id))
+        person, now = self._listener.person, self._arena.clock.now_ms()
+        people = People(person.id, _talkers(session, row.table_id, now))
+        after = max(self._last_line, require_seat(session, row.table_id, person).hears_after)
         lines = session.exec(
             select(ChatLineRow, PlayerRow)
             .join(PlayerRow)
-            .where(ChatLineRow.table_id == row.table_id, ChatLineRow.id > self._last_line)
+            .where(ChatLineRow.table_id == row.table_id, ChatLineRow.id > after)
             .order_by(col(ChatLineRow.id))
         ).all()
         if row.voice_id is None:
@@ -162,17 +182,19 @@ class TalkFeed:
         return row, people, lines, signals
 
 
-def _talkers(session: Session, table_key: int) -> list[Talker]:
+def _talkers(session: Session, table_key: int, now: int) -> list[Talker]:
     listeners = session.exec(select(ListenerRow).filter_by(table_id=table_key)).all()
-    talkers = []
-    for chair, player in card_tables.chairs_of(session, table_key):
+    talkers, here = [], here_at(session, table_key, now)
+    chairs = card_tables.chairs_of(session, table_key)
+    names = told_apart({player.public_id: player.name for _, player in chairs})
+    for chair, player in chairs:
         tabs = [row for row in listeners if row.player_id == player.id]
         talkers.append(
             Talker(
                 id=player.public_id,
-                name=player.name,
+                name=names[player.public_id],
                 seat=chair.seat,
-                connected=bool(tabs),
+                connected=player.id in here,
                 voice=next((tab.voice_id for tab in tabs if tab.voice_id), None),
                 muted=any(tab.muted for tab in tabs),
                 speaking=any(tab.speaking for tab in tabs),

@@ -11,7 +11,8 @@ from sqlmodel import Session, select
 
 from arena.service.context import Arena
 from arena.service.errors import Invalid, Refused
-from arena.service.talk_presence import Listener, change_talk, end_voice
+from arena.service.table_presence import end_voice
+from arena.service.talk_presence import Listener, change_talk
 from arena.settings import Settings
 from arena.store import card_tables
 from arena.store.tables import ListenerRow, VoiceSignalRow

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import bindparam, delete, func
+from sqlalchemy import bindparam, delete, func, update
 from sqlmodel import Session, col, select
 
 from arena.store.tables import (
@@ -11,9 +11,11 @@ from arena.store.tables import (
     EntryRow,
     MatchRow,
     PlayerRow,
+    SeatRow,
     TableRow,
     VoiceSignalRow,
 )
+from arena.store.tables.card_tables import VisitorRow
 
 # Built once: every browser at a table asks these at each change, and building costs most of it.
 _TABLE = select(TableRow).where(TableRow.public_id == bindparam("id"))
@@ -72,8 +74,20 @@ def last_activity(session: Session, table: TableRow) -> int:
     return max(table.active_at, match.started_at + (session.exec(moved).one() or 0))
 
 
+def last_line(session: Session, table_key: int) -> int:
+    latest = select(func.max(ChatLineRow.id)).where(ChatLineRow.table_id == table_key)
+    return session.exec(latest).one() or 0
+
+
+def list_matches_at(session: Session, table_key: int, listed: bool) -> None:
+    is_its = col(MatchRow.table_id) == table_key
+    in_its = col(SeatRow.match_id).in_(select(MatchRow.id).where(is_its))
+    session.exec(update(MatchRow).where(is_its).values(listed=listed))
+    session.exec(update(SeatRow).where(in_its).values(listed=listed))
+
+
 def close_table(session: Session, table: TableRow, now: int) -> None:
     """Its matches stay. Its code, its chairs and all that was said at it go."""
     table.closed_at, table.code = now, None
-    for row in (ChairRow, ChatLineRow, VoiceSignalRow):
+    for row in (ChairRow, ChatLineRow, VisitorRow, VoiceSignalRow):
         session.exec(delete(row).where(col(row.table_id) == table.id))

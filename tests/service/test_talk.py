@@ -11,10 +11,11 @@ from arena.service import table_changes, talk_chat
 from arena.service.context import open_arena
 from arena.service.errors import Forbidden, Invalid, Refused, TooMany
 from arena.service.table_opening import open_room
+from arena.service.table_presence import forget_lost_listeners
 from arena.service.table_views import TableTerms, get_table
 from arena.service.talk_chat import MAX_LINE_LENGTH, say, say_phrase
 from arena.service.talk_feed import History, Lines, People, Signalled, TalkFeed, Voice
-from arena.service.talk_presence import Disconnected, connected, forget_lost_listeners
+from arena.service.talk_presence import Disconnected, connected
 from arena.service.voice import (
     IceServer,
     Offer,
@@ -180,6 +181,7 @@ async def test_the_table_sees_who_is_connected_on_voice_and_speaking(arena, room
         beto = frame.people[1]
         return beto.connected, beto.voice, beto.muted, beto.speaking
 
+    skip(arena, 30)
     assert await beto_as_seen() == (False, None, False, False)
     async with connected(arena, people[1], room) as listener:
         voice = await Tab(arena, listener).join_voice()

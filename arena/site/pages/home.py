@@ -10,7 +10,8 @@ from arena.service.browsing_matches import list_matches
 from arena.service.context import Arena
 from arena.service.ladder_views import list_ladders
 from arena.service.person import Person
-from arena.service.table_views import last_choices, my_tables
+from arena.service.table_resuming import open_tables
+from arena.service.table_views import last_choices
 from arena.site.rendering import page
 
 _LEAGUES = 6
@@ -23,7 +24,7 @@ async def home(
     arena: NamedDependency[Arena], viewer: NamedDependency[Person | None]
 ) -> Response[str]:
     choices = await last_choices(arena, viewer)
-    tables = await my_tables(arena, viewer) if viewer else []
+    tables = await open_tables(arena, viewer)
     return await _with_activity(arena, "home.html", choices=choices, tables=tables)
 
 

@@ -9,11 +9,12 @@ from litestar.params import FromQuery
 from arena.service.context import Arena
 from arena.service.person import Person
 from arena.service.table_opening import checked_terms, play_computer
-from arena.service.table_views import last_choices, my_tables
+from arena.service.table_resuming import open_tables
+from arena.service.table_views import last_choices
 from arena.site.addresses import AnyRequest, client_address
 from arena.site.forms import see_other, typed_in
 from arena.site.identity import person_or_new_guest
-from arena.site.rendering import page
+from arena.site.rendering import link, page
 from arena.site.variant_form import chosen_terms, variant_choices
 
 
@@ -24,10 +25,11 @@ async def choose(
     game: FromQuery[str] = "truco",
 ) -> Response[str]:
     last = await last_choices(arena, viewer)
+    tables = await open_tables(arena, viewer)
     return page(
         "tables/play.html",
         choices=variant_choices(last.get(game, last["truco"]), *last.values()),
-        tables=await my_tables(arena, viewer) if viewer else [],
+        tables=sorted(tables, key=lambda table: not table.is_unfinished(game)),
     )
 
 
@@ -37,9 +39,13 @@ async def deal(
     arena: NamedDependency[Arena],
     viewer: NamedDependency[Person | None],
 ) -> Response[Any]:
-    """A form that names only a game gets what was last chosen for that game."""
+    """A form that names only a game is offered any unfinished match, or else the last choice."""
     form = await typed_in(request)
     last = await last_choices(arena, viewer) if form.keys() == {"game"} else {}
+    if last and any(
+        table.is_unfinished(form["game"]) for table in await open_tables(arena, viewer)
+    ):
+        return see_other(link("/play", game=form["game"]))
     terms = last.get(form.get("game", "")) or checked_terms(chosen_terms(form))
     person = await person_or_new_guest(request)
     table_id = await play_computer(arena, person, terms, client_address(request))

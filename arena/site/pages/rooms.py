@@ -1,5 +1,7 @@
 """Opening a room, finding one by its code, and the forms of its lobby."""
 
+from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
 from litestar import Response, get, post
@@ -44,6 +46,15 @@ class _SeatForm(Struct):
     name: str = ""
 
 
+class _AskingForm(Struct):
+    name: str = ""
+
+
+class _DoorForm(Struct):
+    player: str
+    let_in: bool = False
+
+
 class _ListedForm(Struct):
     listed: bool
 
@@ -82,24 +93,24 @@ async def sit(
     request: AnyRequest, arena: _Arena, viewer: _Viewer, table_id: FromPath[str]
 ) -> Response[Any]:
     form = await read_form(request, _SeatForm)
-    was_seated = (await get_table(arena, viewer, table_id)).my_seat is not None
-    try:
-        person = await _named_person(request, arena, form.name)
-        await table_changes.sit(arena, person, table_id, form.seat)
-    except REFUSALS as error:
-        if was_seated:
-            raise
-        # A newcomer's form leaves the table's page, so they get the seats again to choose from.
-        table = await get_table(arena, viewer, table_id)
-        again = page(
-            "rooms/not_seated.html",
-            table=table,
-            places=places_at(table),
-            name=form.name,
-            max_name_length=MAX_NAME_LENGTH,
-            problem=sentence_of(error),
-        )
-        return as_refusal(again, error)
+    sitting = partial(table_changes.sit, seat=form.seat)
+    return await _come_in(request, arena, viewer, table_id, form.name, sitting)
+
+
+@post("/tables/{table_id:str}/ask")
+async def ask_in(
+    request: AnyRequest, arena: _Arena, viewer: _Viewer, table_id: FromPath[str]
+) -> Response[Any]:
+    form = await read_form(request, _AskingForm)
+    return await _come_in(request, arena, viewer, table_id, form.name, table_changes.ask_in)
+
+
+@post("/tables/{table_id:str}/door")
+async def answer_door(
+    request: AnyRequest, arena: _Arena, viewer: _Viewer, table_id: FromPath[str]
+) -> Response[Any]:
+    person, form = at_table(viewer), await read_form(request, _DoorForm)
+    await table_changes.answer_door(arena, person, table_id, form.player, let_in=form.let_in)
     return to_table(table_id)
 
 
@@ -107,8 +118,8 @@ async def sit(
 async def free(
     request: AnyRequest, arena: _Arena, viewer: _Viewer, table_id: FromPath[str]
 ) -> Response[Any]:
-    form = await read_form(request, _SeatForm)
-    await table_changes.free_seat(arena, at_table(viewer), table_id, form.seat)
+    person, form = at_table(viewer), await read_form(request, _SeatForm)
+    await table_changes.free_seat(arena, person, table_id, form.seat)
     return to_table(table_id)
 
 
@@ -126,9 +137,11 @@ async def change_terms(
 async def start(
     request: AnyRequest, arena: _Arena, viewer: _Viewer, table_id: FromPath[str]
 ) -> Response[Any]:
-    """The lobby sends the terms too, so that the host gets those on the screen, saved or not."""
-    terms = await _posted_terms(request) if "game" in await typed_in(request) else None
-    await table_changes.start(arena, at_table(viewer), table_id, terms)
+    """The lobby sends its terms too, and the ids of those whom it showed to be away."""
+    person, form = at_table(viewer), await typed_in(request)
+    terms = await _posted_terms(request) if "game" in form else None
+    without = form.get("without", "").split()
+    await table_changes.start(arena, person, table_id, terms, without)
     return to_table(table_id)
 
 
@@ -148,8 +161,8 @@ async def leave(arena: _Arena, viewer: _Viewer, table_id: FromPath[str]) -> Resp
 async def set_listed(
     request: AnyRequest, arena: _Arena, viewer: _Viewer, table_id: FromPath[str]
 ) -> Response[Any]:
-    form = await read_form(request, _ListedForm)
-    await table_changes.set_listed(arena, at_table(viewer), table_id, form.listed)
+    person, form = at_table(viewer), await read_form(request, _ListedForm)
+    await table_changes.set_listed(arena, person, table_id, form.listed)
     return to_table(table_id)
 
 
@@ -169,11 +182,38 @@ def _room_form(terms: TableTerms, name: str = "", problem: str | None = None) ->
 
 
 async def _enter(request: AnyRequest, arena: Arena, typed: str) -> Response[Any]:
-    code = typed.rpartition("/r/")[2]
     try:
-        return to_table(await find_room(arena, code, client_address(request)))
+        return to_table(await find_room(arena, typed, client_address(request)))
     except REFUSALS as error:
-        return as_refusal(page("rooms/join.html", code=code, problem=sentence_of(error)), error)
+        return as_refusal(page("rooms/join.html", code=typed, problem=sentence_of(error)), error)
+
+
+async def _come_in(
+    request: AnyRequest,
+    arena: Arena,
+    viewer: Person | None,
+    table_id: str,
+    name: str,
+    step: Callable[[Arena, Person, str], Awaitable[None]],
+) -> Response[Any]:
+    was_seated = (await get_table(arena, viewer, table_id)).my_seat is not None
+    try:
+        await step(arena, await _named_person(request, arena, name), table_id)
+    except REFUSALS as error:
+        if was_seated:
+            raise
+        # A newcomer's form leaves the table's page, so they get the seats again to choose from.
+        table = await get_table(arena, viewer, table_id)
+        again = page(
+            "rooms/not_seated.html",
+            table=table,
+            places=places_at(table),
+            name=name,
+            max_name_length=MAX_NAME_LENGTH,
+            problem=sentence_of(error),
+        )
+        return as_refusal(again, error)
+    return to_table(table_id)
 
 
 async def _posted_terms(request: AnyRequest) -> TableTerms:
@@ -192,5 +232,5 @@ async def _named_person(request: AnyRequest, arena: Arena, name: str) -> Person:
 
 ROUTES = [
     *(new_room, create_room, join, invitation),
-    *(sit, free, change_terms, start, back_to_room, leave, set_listed),
+    *(sit, ask_in, answer_door, free, change_terms, start, back_to_room, leave, set_listed),
 ]

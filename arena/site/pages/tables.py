@@ -1,29 +1,34 @@
 """A table's one page, its live connection, and the forms that play a match at it."""
 
-from typing import Any
+from typing import Any, Literal
 
-from litestar import Response, get, post, websocket
+from litestar import MediaType, Response, get, post, websocket
 from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery
 from markupsafe import Markup
 from msgspec import Struct
 
 from arena.games import DECK, get_variant
-from arena.service import moves, table_changes
+from arena.service import moves, table_changes, table_presence
 from arena.service.context import Arena
 from arena.service.errors import Forbidden
 from arena.service.person import Person
+from arena.service.table_absence import stop_waiting
 from arena.site.addresses import AnyRequest, arena_of, site_url
 from arena.site.forms import read_form, see_other
 from arena.site.identity import current_viewer, refuse_suspended
 from arena.site.live.following import TableFollower
 from arena.site.live.streaming import seen_by, stream
 from arena.site.rendering import link, page
-from arena.site.sockets import Socket
+from arena.site.sockets import Socket, until_either_ends
 
 
 class _AboutMatch(Struct):
     match: str
+
+
+class _StopWaiting(_AboutMatch):
+    way: Literal["cancelled", "takeover"]
 
 
 class _Move(_AboutMatch):
@@ -41,6 +46,7 @@ async def table_page(
     table_id: FromPath[str],
     action: FromQuery[str | None] = None,
 ) -> Response[str]:
+    await table_presence.call_in(arena, viewer, table_id)
     follower = TableFollower(arena, viewer, table_id, site_url(request), None, action)
     frame = (await follower.news())[-1]
     table = follower.table
@@ -57,6 +63,20 @@ async def table_page(
     return response
 
 
+@get("/tables/{table_id:str}/here")
+async def still_here(
+    arena: NamedDependency[Arena], viewer: NamedDependency[Person | None], table_id: FromPath[str]
+) -> Response[str]:
+    """A hidden frame of a room's page, which asks for itself again where there are no scripts."""
+    await table_presence.call_in(arena, viewer, table_id)
+    headers = {
+        "refresh": str(table_presence.CALL_IN_SECONDS),
+        "cache-control": "no-store",
+        "content-security-policy": "default-src 'none'; frame-ancestors 'self'",
+    }
+    return Response("<!doctype html>", media_type=MediaType.HTML, headers=headers)
+
+
 @websocket("/tables/{table_id:str}/live")
 async def table_stream(
     socket: Socket,
@@ -65,17 +85,19 @@ async def table_stream(
     table_id: FromPath[str],
 ) -> None:
     follower = TableFollower(arena, viewer, table_id, site_url(socket), seen_by(socket))
-    await stream(arena, socket, viewer, follower, rest_seconds=0)
+    async with table_presence.following(arena, viewer, table_id) as key:
+        sending = stream(arena, socket, viewer, follower, rest_seconds=0)
+        await until_either_ends(sending, table_presence.keep_renewing(arena, key))
 
 
 @post("/tables/{table_id:str}/move")
 async def move(request: AnyRequest, table_id: FromPath[str]) -> Response[Any]:
     # Not injected, which would start a task for each at every move.
-    arena, viewer = arena_of(request), current_viewer()
+    arena, person = arena_of(request), at_table(current_viewer())
     form = await read_form(request, _Move)
     if form.unsung and form.action in DECK and "sure" not in request.query_params:
         return see_other(link(f"/tables/{table_id}", action=form.action))
-    await moves.make_move(arena, at_table(viewer), form.match, form.after, form.action)
+    await moves.make_move(arena, person, form.match, form.after, form.action)
     return to_table(table_id)
 
 
@@ -109,6 +131,26 @@ async def rematch(
     return to_table(table_id)
 
 
+@post("/tables/{table_id:str}/rematch/withdraw")
+async def withdraw_rematch(
+    arena: NamedDependency[Arena], viewer: NamedDependency[Person | None], table_id: FromPath[str]
+) -> Response[Any]:
+    await table_changes.withdraw_rematch(arena, at_table(viewer), table_id)
+    return to_table(table_id)
+
+
+@post("/tables/{table_id:str}/stop-waiting")
+async def stop_waiting_for_the_absent(
+    request: AnyRequest,
+    arena: NamedDependency[Arena],
+    viewer: NamedDependency[Person | None],
+    table_id: FromPath[str],
+) -> Response[Any]:
+    person, form = at_table(viewer), await read_form(request, _StopWaiting)
+    await stop_waiting(arena, person, table_id, form.match, form.way)
+    return to_table(table_id)
+
+
 def at_table(viewer: Person | None) -> Person:
     """Whoever sent a table's form. The service sees whether they have a seat there."""
     refuse_suspended()
@@ -121,4 +163,7 @@ def to_table(table_id: str) -> Response[Any]:
     return see_other(f"/tables/{table_id}")
 
 
-ROUTES = [table_page, table_stream, move, resign, come_back, rematch]
+ROUTES = [
+    *(table_page, still_here, table_stream),
+    *(move, resign, come_back, rematch, withdraw_rematch, stop_waiting_for_the_absent),
+]

@@ -4,7 +4,12 @@ import "./copying.js";
 import { sendOnce } from "./sending-once.js";
 
 // Sent twice before a first cookie arrives, these forms would make two guests.
-sendOnce("#new-room, #lobby-seats[data-navigate]", 2000);
+sendOnce("#new-room, #lobby-seats[data-navigate], #room-ask, #room-next", 2000);
+
+// So that everybody in the room sees the terms that the host sees.
+document.addEventListener("change", ({ target }) => {
+  target.closest("#lobby-terms")?.requestSubmit();
+});
 
 let focusedSeat = null;
 

@@ -1,0 +1,54 @@
+"""Queries on who is at a room, and how each of them stands there."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from sqlalchemy import ColumnElement, bindparam, exists, or_
+from sqlmodel import Session, col, select
+
+from arena.store.tables import ListenerRow, PlayerRow
+from arena.store.tables.card_tables import VisitorRow
+
+Standing = Literal["welcome", "asking", "removed", "missed", "left", "withdrawn"]
+"""`missed` lost their seat by being away, and `withdrawn` was deleted or suspended."""
+
+IS_HERE: ColumnElement[bool] = or_(
+    col(VisitorRow.expected_until) > bindparam("now"),
+    exists()
+    .where(
+        col(ListenerRow.table_id) == VisitorRow.table_id,
+        col(ListenerRow.player_id) == VisitorRow.player_id,
+    )
+    .correlate(VisitorRow),
+)
+"""The one test of presence: a connection is open, or a page has lately been asked for."""
+
+_VISITORS = (
+    select(VisitorRow, PlayerRow, IS_HERE)
+    .join(PlayerRow)
+    .where(VisitorRow.table_id == bindparam("key"))
+    .order_by(col(VisitorRow.player_id))
+)
+
+
+def visitors_of(
+    session: Session, table_key: int, now: int
+) -> Sequence[tuple[VisitorRow, PlayerRow, bool]]:
+    """Each with whether they are here."""
+    return session.exec(_VISITORS, params={"key": table_key, "now": now}).all()
+
+
+def here_at(session: Session, table_key: int, now: int) -> set[int]:
+    return {player.id for _, player, is_here in visitors_of(session, table_key, now) if is_here}
+
+
+def visitor(session: Session, table_key: int, player_key: int) -> VisitorRow:
+    """Made if there is none."""
+    row = session.get(VisitorRow, (table_key, player_key))
+    if row is None:
+        session.add(row := VisitorRow(table_id=table_key, player_id=player_key))
+    return row
+
+
+def set_standing(session: Session, table_key: int, player_key: int, standing: Standing) -> None:
+    visitor(session, table_key, player_key).standing = standing
