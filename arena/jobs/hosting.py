@@ -23,7 +23,7 @@ from arena.service.context import Arena
 from arena.service.ladder_entry import prepare_ladders
 from arena.service.ladder_search import clear_old_searches
 from arena.service.table_clearing import clear_abandoned_tables
-from arena.service.talk_presence import forget_lost_listeners
+from arena.service.table_presence import excuse_absences, forget_lost_listeners
 
 # Each is called with the arena, at the start and then every so many seconds.
 _CHORES = [
@@ -49,6 +49,7 @@ async def hosting(arena: Arena, *, runs_matches: bool = True) -> AsyncIterator[N
         )
         await stack.enter_async_context(_matches(arena, runs_matches))
         await release_checks(arena)
+        await excuse_absences(arena)
         await prepare_ladders(arena)
         for work in (run_due_checks, run_ladders, leagues.run_leagues):
             await stack.enter_async_context(in_background(work(arena)))

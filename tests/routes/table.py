@@ -142,8 +142,11 @@ ADMINISTRATION = [
 # A table's address is its invitation: whoever has it may watch, and take a free seat.
 TABLES = [
     *reads(EVERYBODY, "/play", "/rooms/new", "/join?code={room_code}", "/r/{room_code}"),
-    *reads(EVERYBODY, "/tables/{room}", "/tables/{table}"),
-    *reads(EVERYBODY, "/tables/{table}/live", method="WS"),
+    # Looking at a room notes that one is there.
+    *change(EVERYBODY, "GET /tables/{room}", stores=None),
+    *change(EVERYBODY, "GET /tables/{room}/here", stores=None),
+    *change(EVERYBODY, "GET /tables/{table}", stores=None),
+    *change(EVERYBODY, "WS /tables/{table}/live", stores=None),
     *reads(MEMBERS, "/tables/{club_table}"),
     *reads(MEMBERS, "/tables/{club_table}/live", method="WS"),
     *change(SEATED, "WS /tables/{room}/talk", stores=None),
@@ -151,6 +154,8 @@ TABLES = [
     *change(UNSUSPENDED, "POST /rooms/new", {**_GAME, "turn_seconds": 30, "name": "Nuria"}),
     *change(UNSUSPENDED, "POST /tables/{room}/sit", {"seat": 2, "name": ""}),
     *change(NOBODY, "POST /tables/{club_table}/sit", {"seat": 1}, or_else=409),
+    *change(UNSUSPENDED, "POST /tables/{room}/ask", {"name": ""}, stores=None),
+    *change(OWNER, "POST /tables/{room}/door", {"player": "{ana}", "let_in": "1"}, stores=None),
     *change(OWNER, "POST /tables/{room}/free", {"seat": 0}),
     *change(SEATED, "POST /tables/{room}/free", {"seat": 1}),
     *change(SEATED, "POST /tables/{room}/free", {"seat": 3}, or_else=303),
@@ -161,7 +166,10 @@ TABLES = [
     *change(OWNER, "POST /tables/{table}/move", _MOVE, or_else=409),
     *change(SEATED, "POST /tables/{table}/resign", {"match": "{table_match}"}),
     *change(OWNER, "POST /tables/{left}/return", {"match": "{left_match}"}, or_else=303),
+    *change(NOBODY, "POST /tables/{table}/stop-waiting",
+            {"match": "{table_match}", "way": "cancelled"}, or_else=409),
     *change(SEATED, "POST /tables/{over}/rematch"),
+    *change(SEATED, "POST /tables/{over}/rematch/withdraw", stores=None),
     *change(SEATED, "POST /tables/{over}/room"),
 ]
 

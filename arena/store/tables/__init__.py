@@ -3,7 +3,7 @@
 from arena.store.tables.base import METADATA
 from arena.store.tables.bots import BotFaultRow, BotResultRow, BotRow
 from arena.store.tables.calendars import CalendarRow
-from arena.store.tables.card_tables import ChairRow, TableRow
+from arena.store.tables.card_tables import ChairRow, TableRow, VisitorRow
 from arena.store.tables.ladders import (
     LadderRow,
     OwnersDayRow,
@@ -75,5 +75,6 @@ __all__ = [
     "SwitchRow",
     "TableRow",
     "TallyRow",
+    "VisitorRow",
     "VoiceSignalRow",
 ]
