@@ -7,6 +7,7 @@ from icalendar import Calendar, Event, Timezone, vDuration
 
 from arena.service.my_fixtures import Appointment
 from arena.site.i18n import _
+from arena.site.wording import shown_name
 
 _MATCH_LENGTH = timedelta(minutes=30)
 _LONGEST = timedelta(hours=4)
@@ -35,7 +36,8 @@ def _event(appointment: Appointment, site_url: str, now: datetime) -> Event:
     fixture, event = appointment.fixture, Event()
     assert fixture.opens_at is not None and fixture.closes_at is not None
     url = f"{site_url}/leagues/{fixture.league.slug}/fixtures/{fixture.number}"
-    title = f"{fixture.league.name}: " + f" {_('v')} ".join(side.name for side in fixture.sides)
+    names = (shown_name(side.name) for side in fixture.sides)
+    title = f"{fixture.league.name}: " + f" {_('v')} ".join(names)
     start = fixture.set_at or fixture.opens_at
     length = min(_MATCH_LENGTH * fixture.matches, _LONGEST)
     has_people = any(player.kind == "person" for side in fixture.sides for player in side.players)
