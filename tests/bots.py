@@ -73,6 +73,15 @@ class Puppet:
         self.release()
         stopped.wait(PATIENCE)
 
+    def describe(self, **says):
+        """Say otherwise from now on."""
+        for field in says:
+            self._description.ClearField(field)
+        self._description.MergeFrom(bot_pb2.DescribeResponse(**says))
+
+    def misbehave(self, deed):
+        self._then = deed
+
     def release(self):
         self._released.set()
 

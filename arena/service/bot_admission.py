@@ -1,4 +1,7 @@
-"""Letting a submitted bot into a new match: it must be well, willing, and within its caps."""
+"""Letting a submitted bot into a new match: it must be well, willing, and within its caps.
+
+League matches come first: they count towards the caps, and are never refused by one.
+"""
 
 from sqlmodel import Session
 
@@ -9,7 +12,7 @@ from arena.service.bot_views import BotStatus, status_of, variants_of
 from arena.service.changes import BOT_CHECKS_TOPIC, bot_topic
 from arena.service.context import Arena
 from arena.service.errors import Forbidden, Refused
-from arena.store.bots import dealt_today, mark_down, matches_in_play, name_of
+from arena.store.bots import dealt_today, mark_down, matches_in_play, name_of, tables_today
 from arena.store.tables import BotRow
 from arena.times import DAY_MS
 
@@ -45,15 +48,6 @@ async def call_up(arena: Arena, key: int) -> None:
 
 def admit(session: Session, key: int, variant: Variant, now: int, matches: int = 1) -> BotRow:
     """Count new matches against a bot's caps, in the transaction that deals them."""
-    row = require_room(session, key, variant, now, matches)
-    row.day, row.matches_that_day = now // DAY_MS, dealt_today(row, now) + matches
-    return row
-
-
-def require_room(
-    session: Session, key: int, variant: Variant, now: int, matches: int = 1
-) -> BotRow:
-    """Raises what `admit` would, and changes nothing."""
     row, name = _to_change(session, key), name_of(session, key)
     _require_ready(status_of(session, row), name)
     if variant.name not in variants_of(row):
@@ -66,7 +60,27 @@ def require_room(
         raise Busy(
             Phrase("%(name)s's cap on matches at once is %(cap)s", name=name, cap=row.max_at_once)
         )
+    count_dealt(session, key, now, matches)
     return row
+
+
+def admit_challenge(
+    session: Session, key: int, variant: Variant, now: int, challenger_key: int | None
+) -> None:
+    """Challengers get half of each cap, so that they cannot keep the bot from all else."""
+    row, name = _to_change(session, key), name_of(session, key)
+    require_welcome(row, challenger_key)
+    if row.owner_id != challenger_key:
+        if 2 * tables_today(session, row, now) >= row.max_per_day:
+            raise Refused(Phrase("%(name)s takes no more challenges today", name=name))
+        if 2 * matches_in_play(session, key, kind="table") >= row.max_at_once:
+            raise Busy(Phrase("%(name)s is busy with other challengers: try later", name=name))
+    admit(session, key, variant, now)
+
+
+def count_dealt(session: Session, key: int, now: int, matches: int = 1) -> None:
+    row = _to_change(session, key)
+    row.day, row.matches_that_day = now // DAY_MS, dealt_today(row, now) + matches
 
 
 def require_welcome(bot: BotRow, challenger_key: int | None) -> None:

@@ -1,4 +1,4 @@
-"""Checking submitted bots, and looking in on those that are down until they are well."""
+"""Checking submitted bots, and looking in on those that are down or have a league to play."""
 
 import contextlib
 
@@ -12,8 +12,8 @@ from arena.seats.remote import describe
 from arena.service.bot_lines import Greeting
 from arena.service.changes import bot_topic
 from arena.service.context import Arena
-from arena.store.bots import name_of
-from arena.store.tables import BotRow
+from arena.store.bots import IS_COMPETING, league_places, mark_down, name_of
+from arena.store.tables import BotRow, LeagueRow
 from arena.times import DAY_MS
 from arena.workshop.checking import Report, run_checklist, time_limit
 
@@ -23,12 +23,23 @@ _LONGEST_WAIT_MS = 5 * 60_000
 _GIVE_UP_MS = DAY_MS
 # By the time of the checklist the bot has been woken, or has had its time to be.
 _AWAKE_SECONDS = 2.0
+_GREET_AGAIN_MS = 15 * 60_000
+
+# Only by asking do we learn that one has changed or died. One that dials in shows it by dialling.
+_WATCHED = league_places(
+    IS_COMPETING,
+    ~col(LeagueRow.taking_entries),
+    col(BotRow.address).is_not(None),
+    col(BotRow.passed) & ~col(BotRow.paused),
+    col(BotRow.down_since).is_(None) & col(BotRow.retired_at).is_(None),
+).with_only_columns(col(BotRow.player_id))
 
 
 async def take_due_checks(arena: Arena) -> list[int]:
     """The bots that are due a look, each given to one caller."""
     now = arena.clock.now_ms()
-    due = select(BotRow).where(col(BotRow.check_due_at) <= now)
+    is_new = col(BotRow.check_due_at).is_(None) & col(BotRow.player_id).in_(_WATCHED)
+    due = select(BotRow).where((col(BotRow.check_due_at) <= now) | is_new)
 
     def write(session: Session) -> list[int]:
         rows = session.exec(due.with_for_update()).all()
@@ -50,13 +61,16 @@ async def release_checks(arena: Arena) -> None:
 
 
 async def check_bot(arena: Arena, key: int) -> None:
-    """Run the checklist. A down bot that nobody asked about must first answer `Describe`."""
+    """Run the checklist if it was asked for, or if a down bot answers `Describe` again."""
 
     def read(session: Session) -> tuple[BotRow, str]:
         row = session.get_one(BotRow, key)
         return row, name_of(session, row.owner_id)
 
     before, owner = await arena.database.read(read)
+    if not before.check_asked and before.down_since is None:
+        await _greet(arena, before)
+        return
     lines = arena.bot_lines
     greeting = report = checks_secret = None
     # The bot's matches wait, off the clock, so that the two do not make each other late.
@@ -89,6 +103,33 @@ async def check_bot(arena: Arena, key: int) -> None:
             _conclude(row, report, now)
 
         await arena.database.write(write)
+    arena.changes.publish(bot_topic(key))
+
+
+async def _greet(arena: Arena, before: BotRow) -> None:
+    """So that the owner of a healthy bot hears of a change ahead of its next league match."""
+    key = before.player_id
+    answer: Greeting | ArenaError
+    try:
+        answer = await arena.bot_lines.greet(key)
+    except ArenaError as error:
+        answer = error
+
+    def write(session: Session) -> None:
+        row, now = session.get_one(BotRow, key, with_for_update=True), arena.clock.now_ms()
+        if row.retired_at is not None or row.down_since or _subject(row) != _subject(before):
+            return
+        is_watched = (
+            session.connection().execute(_WATCHED.where(col(BotRow.player_id) == key)).first()
+            is not None
+        )
+        row.check_due_at = now + _GREET_AGAIN_MS if is_watched else None
+        if isinstance(answer, Greeting):
+            note_greeting(row, answer)
+        elif is_watched:
+            mark_down(row, str(answer), now)
+
+    await arena.database.write(write)
     arena.changes.publish(bot_topic(key))
 
 

@@ -12,7 +12,8 @@ from arena.service.bot_views import bot_row, own_bot_row
 from arena.service.context import Arena
 from arena.service.paging import DEFAULT_LIMIT, Page, page_of
 from arena.service.person import Person
-from arena.store.tables import BotFaultRow, BotResultRow, EntryRow, MatchRow, PlayerRow, SeatRow
+from arena.service.seen_totals import bot_results_seen
+from arena.store.tables import BotFaultRow, EntryRow, MatchRow, PlayerRow, SeatRow
 from arena.times import moment
 
 LATENCY_MATCHES = 50
@@ -57,30 +58,28 @@ class Latency(Struct, frozen=True):
     max: int
 
 
-async def bot_results(arena: Arena, name: str) -> list[BotResult]:
+async def bot_results(arena: Arena, name: str, viewer: Person | None = None) -> list[BotResult]:
     """By version, variant and opponent, the latest played first."""
 
     def read(session: Session) -> list[BotResult]:
-        rows = session.exec(
-            select(BotResultRow, PlayerRow.name)
-            .outerjoin(PlayerRow, col(PlayerRow.public_id) == BotResultRow.opponent)
-            .where(BotResultRow.bot_id == bot_row(session, name).player_id)
-            .order_by(col(BotResultRow.last_at).desc(), *BotResultRow.__table__.primary_key)
-            .limit(_MAX_RESULT_ROWS)
-        )
+        key = bot_row(session, name).player_id
+        rows = bot_results_seen(session, key, viewer)[:_MAX_RESULT_ROWS]
+        are_opponents = col(PlayerRow.public_id).in_({row.opponent for row in rows})
+        opponents = select(PlayerRow.public_id, PlayerRow.name).where(are_opponents)
+        names = dict(session.exec(opponents).all())
         return [
             BotResult(
                 row.version,
                 row.variant,
                 row.opponent or None,
-                opponent,
+                names.get(row.opponent),
                 row.played,
                 row.won,
                 row.won / row.played,
                 *wilson_interval(row.won, row.played),
                 moment(row.last_at),
             )
-            for row, opponent in rows
+            for row in rows
         ]
 
     return await arena.database.read(read)

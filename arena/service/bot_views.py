@@ -1,5 +1,6 @@
 """Submitted bots as anybody sees them, and as their owners do."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
@@ -17,12 +18,28 @@ from arena.service.context import Arena
 from arena.service.errors import Forbidden, NotFound
 from arena.service.paging import DEFAULT_LIMIT, Page, page_of
 from arena.service.person import Person
-from arena.store.bots import bots_of, dealt_today, find_bot, matches_in_play, owner_is_suspended
-from arena.store.tables import BotRow, PersonRow, PlayerRow
+from arena.store.bots import (
+    IS_COMPETING,
+    bots_of,
+    dealt_today,
+    find_bot,
+    league_places,
+    matches_in_play,
+    matches_to_deal,
+    owner_is_suspended,
+)
+from arena.store.standings import IN_STANDINGS
+from arena.store.tables import BotRow, EntrantRow, LeagueRow, PersonRow, PlayerRow
 from arena.times import moment, moment_if_any
 from arena.workshop.checking import Report
 
 BotStatus = Literal["retired", "checking", "offline", "failed", "down", "paused", "ready"]
+Obstacle = Literal["retired", "paused", "version", "variant", "offline", "failed", "down"]
+LeagueState = Literal["entered", "playing", "finished", "withdrawn"]
+
+_MOST_LEAGUES = 50
+# A version that hashes a bot's file and then its other parts keeps a lock on the file alone.
+_PARTS_AFTER_FILE = re.compile(r"(?<=^[0-9a-f]{8})\+[0-9a-f]{8}$")
 
 
 class BotSummary(Struct, frozen=True):
@@ -37,6 +54,26 @@ class BotSummary(Struct, frozen=True):
     """Every variant that it claims, spelled out. Empty until it has described itself."""
     open_to_challenges: bool
     created_at: datetime
+
+
+class BotLeague(Struct, frozen=True):
+    slug: str
+    name: str
+    entrant_id: str
+    state: LeagueState
+    locked_version: str | None
+    matches_left: int
+    """Still to be dealt to the bot. 0 until the league has started."""
+    next_at: datetime | None
+    """When the first of them is, or was, due."""
+    needed_by: datetime | None
+    """A bot that cannot play by then begins to lose them by walkover."""
+    obstacle: Obstacle | None
+    """Why the bot could not play in this league now. None if it could, or has no need to."""
+
+    @property
+    def is_at_stake(self) -> bool:
+        return self.state == "entered" or self.matches_left > 0
 
 
 class OwnBot(BotSummary, frozen=True):
@@ -56,6 +93,8 @@ class OwnBot(BotSummary, frozen=True):
     down_cause: str | None
     checked_at: datetime | None
     report: Report | None
+    leagues: list[BotLeague]
+    """Those that are not over, and then the latest that are."""
 
 
 class HouseBot(Struct, frozen=True):
@@ -175,6 +214,54 @@ def variants_of(row: BotRow) -> list[str]:
     return [name for name, variant in VARIANTS.items() if claims.plays(variant)]
 
 
+def obstacle_to(
+    session: Session, row: BotRow, league: LeagueRow, locked_version: str | None
+) -> Obstacle | None:
+    """What keeps a bot from a league's matches. Its caps never do."""
+    status, version = status_of(session, row), row.version or ""
+    if status == "retired":
+        return status
+    if row.paused:
+        return "paused"
+    if locked_version not in (None, version, _PARTS_AFTER_FILE.sub("", version)):
+        return "version"
+    if status != "ready" and status != "checking":
+        return status
+    return None if league.variant in variants_of(row) else "variant"
+
+
+def leagues_of(session: Session, bot_key: int, *, only_public: bool = False) -> list[BotLeague]:
+    query = league_places(BotRow.player_id == bot_key, col(EntrantRow.status).in_(IN_STANDINGS))
+    if only_public:
+        query = query.where(LeagueRow.visibility == "public")
+    query = query.order_by(IS_COMPETING.desc(), col(LeagueRow.id).desc()).limit(_MOST_LEAGUES)
+    return [league_view(session, *place) for place in session.exec(query).all()]
+
+
+def league_view(
+    session: Session, row: BotRow, league: LeagueRow, entrant: EntrantRow, lock: str | None
+) -> BotLeague:
+    left, next_at, needed_by = matches_to_deal(session, entrant.id)
+    state: LeagueState = "playing"
+    if entrant.status != "entered":
+        state = "withdrawn"
+    elif league.taking_entries:
+        state = "entered"
+    elif league.finished_at is not None:
+        state = "finished"
+    return BotLeague(
+        slug=league.slug,
+        name=league.name,
+        entrant_id=entrant.public_id,
+        state=state,
+        locked_version=lock,
+        matches_left=left,
+        next_at=moment_if_any(next_at),
+        needed_by=moment_if_any(needed_by),
+        obstacle=obstacle_to(session, row, league, lock) if left or state == "entered" else None,
+    )
+
+
 def summary_of(session: Session, row: BotRow) -> BotSummary:
     player, owner = (session.get_one(PlayerRow, key) for key in (row.player_id, row.owner_id))
     return BotSummary(
@@ -205,4 +292,5 @@ def own_view(session: Session, row: BotRow, now: int) -> OwnBot:
         down_cause=row.down_cause,
         checked_at=moment_if_any(row.checked_at),
         report=None if row.report is None else msgspec.json.decode(row.report, type=Report),
+        leagues=leagues_of(session, row.player_id),
     )

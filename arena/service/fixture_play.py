@@ -11,15 +11,25 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from arena.competition.pairings import seating
 from arena.games import get_variant
-from arena.service.bot_admission import Busy, admit, call_up, require_room
+from arena.service.bot_admission import call_up, count_dealt
+from arena.service.bot_views import obstacle_to, status_of
 from arena.service.context import Arena
 from arena.service.errors import Refused
 from arena.service.fixture_meeting import present_at
 from arena.service.league_outages import GRACE_MS
 from arena.service.table_matches import deal_arranged
-from arena.store import fixtures
+from arena.store import bots, fixtures
 from arena.store.leagues import terms_of
-from arena.store.tables import FixtureRow, FixtureSideRow, LeagueRow, MatchRow, PlayerRow, SeatRow
+from arena.store.tables import (
+    BotRow,
+    EntrantPlayerRow,
+    FixtureRow,
+    FixtureSideRow,
+    LeagueRow,
+    MatchRow,
+    PlayerRow,
+    SeatRow,
+)
 
 # Few for each fixture and many for each entrant, so that slow rivals cannot take all its places.
 _AT_ONCE_PER_FIXTURE = 2
@@ -31,8 +41,8 @@ _ABSENT_MS = 15_000
 class _Side(Struct):
     row: FixtureSideRow
     players: list[PlayerRow]
-    locks: dict[int, str | None]
-    """Its submitted bots, each with the version that it must have, if any."""
+    bot_seats: list[tuple[int, EntrantPlayerRow]]
+    """Those of its submitted bots, each with the bot's key."""
     people: set[int]
     busy: bool = False
 
@@ -74,8 +84,11 @@ class _Fixture:
         set_at = self._row.set_at
         is_time = set_at is not None and self._now >= set_at + GRACE_MS
         if self._people <= self._present or is_time:
-            return [key for side in self._sides for key in side.locks]
+            return self._bot_keys()
         return []
+
+    def _bot_keys(self) -> list[int]:
+        return sorted({key for side in self._sides for key, _ in side.bot_seats})
 
     def advance(self, called: Sequence[int]) -> None:
         row = self._row
@@ -105,16 +118,22 @@ class _Fixture:
 
     def _try_bots(self, side: _Side) -> None:
         side.row.absence = None
-        for key, version in side.locks.items():
-            try:
-                bot = require_room(self._session, key, self._variant, self._now)
-            except Busy:
+        for key, seat in side.bot_seats:
+            bot = self._session.get_one(BotRow, key, with_for_update=True)
+            if status_of(self._session, bot) == "checking":
                 side.busy = True
-            except Refused:
-                side.row.absence = "away"
+            elif obstacle := obstacle_to(self._session, bot, self._league, seat.locked_version):
+                side.row.absence = "version" if obstacle == "version" else "away"
             else:
-                if version is not None and (bot.version or "") != version:
-                    side.row.absence = "version"
+                side.busy = side.busy or self._is_at_its_cap(bot)
+                if seat.locked_version is not None:
+                    # A lock on the file alone holds the bot's other parts too, once they are known.
+                    seat.locked_version = bot.version or ""
+
+    def _is_at_its_cap(self, bot: BotRow) -> bool:
+        """It waits only for its other league matches, and never with people waiting on it."""
+        playing = bots.matches_in_play(self._session, bot.player_id, kind="fixture")
+        return not self._people and playing >= bot.max_at_once
 
     def _advance_bots(self) -> None:
         row, there = self._row, [side for side in self._sides if side.row.absence is None]
@@ -192,8 +211,8 @@ class _Fixture:
 
     def _deal(self) -> None:
         row, variant = self._row, self._variant
-        for key in {key for side in self._sides for key in side.locks}:
-            admit(self._session, key, variant, self._now)
+        for key in self._bot_keys():
+            count_dealt(self._session, key, self._now)
         order = seating(self._sides, row.started - row.counts_from)
         sides = [order[variant.side_of(seat)] for seat in range(variant.players)]
         row.started += 1
@@ -218,7 +237,7 @@ def _side(session: Session, row: FixtureSideRow) -> _Side:
     return _Side(
         row,
         [player for _, player in lineup],
-        {player.id: seat.locked_version for seat, player in lineup if player.kind == "bot"},
+        [(player.id, seat) for seat, player in lineup if player.kind == "bot"],
         {player.id for _, player in lineup if player.kind == "person"},
     )
 

@@ -10,6 +10,7 @@ from litestar.types import ASGIApp, Receive, Scope, Send
 from msgspec import Struct
 
 from arena.errors import StorageError
+from arena.service.bot_leagues import my_bots_at_risk
 from arena.service.bot_views import my_down_bots
 from arena.service.context import Arena
 from arena.service.my_fixtures import Call, my_calls
@@ -30,16 +31,20 @@ class Notice(Struct, frozen=True):
     """It only asks them to come to `link`, and so does not show there."""
 
 
-async def _bots_down(arena: Arena, person: Person) -> list[Notice]:
-    return [
-        Notice(
-            _("Your bot %(name)s is down, and gets no new matches.", name=name),
-            f"/bots/{name}",
-            _("See why"),
-            is_bad=True,
+async def _bots_unable(arena: Arena, person: Person) -> list[Notice]:
+    if person.is_guest:
+        return []
+    texts = {
+        name: _("Your bot %(name)s is down, and gets no new matches.", name=name)
+        for name in await my_down_bots(arena, person)
+    }
+    for risk in await my_bots_at_risk(arena, person):
+        texts[risk.bot] = _(
+            "Your bot %(name)s cannot play in %(leagues)s, and stands to lose matches by walkover.",
+            name=risk.bot,
+            leagues=listed([league.name for league in risk.leagues]),
         )
-        for name in ([] if person.is_guest else await my_down_bots(arena, person))
-    ]
+    return [Notice(text, f"/bots/{bot}", _("See why"), is_bad=True) for bot, text in texts.items()]
 
 
 async def _fixture_calls(arena: Arena, person: Person) -> list[Notice]:
@@ -64,7 +69,7 @@ async def _fixture_calls(arena: Arena, person: Person) -> list[Notice]:
 # Each is asked for every page that somebody opens, so it must cost no more than an indexed read.
 _PROVIDERS: list[Callable[[Arena, Person], Awaitable[list[Notice]]]] = [
     _fixture_calls,
-    _bots_down,
+    _bots_unable,
 ]
 
 notices: ContextVar[Sequence[Notice]] = ContextVar("notices", default=())

@@ -1,22 +1,33 @@
 """Queries on submitted bots, and the totals that their matches add to."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import func
+from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
+from sqlmodel.sql.expression import Select
 
+from arena.competition.terms import DEFAULT_TURN_SECONDS
 from arena.store.matches import StoredMatch
 from arena.store.tables import (
     BotFaultRow,
     BotResultRow,
     BotRow,
+    EntrantPlayerRow,
+    EntrantRow,
+    FixtureRow,
+    FixtureSideRow,
+    LeagueRow,
     MatchRow,
     PersonRow,
     PlayerRow,
     SeatRow,
 )
 from arena.times import DAY_MS
+
+IS_COMPETING = (col(EntrantRow.status) == "entered") & col(LeagueRow.finished_at).is_(None)
+"""Of a place in a league."""
 
 _FIRST_LOOK_AGAIN_MS = 5000
 
@@ -50,18 +61,58 @@ def owner_is_suspended(session: Session, bot: BotRow) -> bool:
     return owner is not None and owner.suspended_at is not None
 
 
-def matches_in_play(session: Session, player_key: int) -> int:
+def matches_in_play(session: Session, player_key: int, *, kind: str | None = None) -> int:
     # From the unfinished matches, which are few, and not from the player's, which may be many.
     seated = select(SeatRow).where(SeatRow.match_id == MatchRow.id, SeatRow.player_id == player_key)
-    return session.exec(
-        select(func.count())
-        .select_from(MatchRow)
-        .where(col(MatchRow.finished_at).is_(None), seated.exists())
-    ).one()
+    playing = select(func.count()).where(col(MatchRow.finished_at).is_(None), seated.exists())
+    return session.exec(playing if kind is None else playing.where(MatchRow.kind == kind)).one()
 
 
 def dealt_today(bot: BotRow, now: int) -> int:
     return bot.matches_that_day if bot.day == now // DAY_MS else 0
+
+
+def tables_today(session: Session, bot: BotRow, now: int) -> int:
+    """How many of the matches dealt today were at the table of somebody who challenged it."""
+    latest = select(SeatRow.match_id).where(SeatRow.player_id == bot.player_id).distinct()
+    today = latest.order_by(col(SeatRow.match_id).desc()).limit(dealt_today(bot, now))
+    return session.exec(
+        select(func.count()).where(col(MatchRow.id).in_(today), MatchRow.kind == "table")
+    ).one()
+
+
+def league_places(*conditions: Any) -> Select[BotRow, LeagueRow, EntrantRow, Any]:
+    """Bots' places in leagues, each with the version that is locked."""
+    other = aliased(EntrantPlayerRow)
+    second_seat = select(other).where(
+        other.entrant_id == EntrantRow.id,
+        other.player_id == BotRow.player_id,
+        other.position < EntrantPlayerRow.position,
+    )
+    return (
+        select(BotRow, LeagueRow, EntrantRow, EntrantPlayerRow.locked_version)
+        .select_from(BotRow)
+        .join(EntrantPlayerRow, col(EntrantPlayerRow.player_id) == BotRow.player_id)
+        .join(EntrantRow, col(EntrantRow.id) == EntrantPlayerRow.entrant_id)
+        .join(LeagueRow, col(LeagueRow.id) == EntrantRow.league_id)
+        .where(~second_seat.exists(), *conditions)
+    )
+
+
+def matches_to_deal(session: Session, entrant_key: int) -> tuple[int, int | None, int | None]:
+    """How many an entrant has, when the first is due, and when the first chance runs out."""
+    left = col(FixtureRow.matches) - col(FixtureRow.started) - col(FixtureRow.unplayed)
+    count, next_at, needed_by = session.exec(
+        select(
+            func.sum(left),
+            func.min(func.coalesce(FixtureRow.set_at, FixtureRow.opens_at)),
+            func.min(func.coalesce(FixtureRow.set_at, FixtureRow.closes_at)),
+        )
+        .select_from(FixtureRow)
+        .join(FixtureSideRow)
+        .where(FixtureSideRow.entrant_id == entrant_key, left > 0)
+    ).one()
+    return count or 0, next_at, needed_by
 
 
 def mark_down(bot: BotRow, cause: str, now: int) -> None:
@@ -93,8 +144,9 @@ def count_for_bots(session: Session, stored: StoredMatch, now: int) -> None:
         session.add(row)
     if outcome.left_by == "absent" and outcome.left in keys:
         faults = match.defaults[outcome.left]
-        # An illegal answer is the bot's play, not its health.
-        if faults[-1].fault != "illegal":
+        # An illegal answer is the bot's play, not its health, and so is missing a tight clock.
+        is_hurried = stored.kind == "fixture" and stored.bot_turn_ms < DEFAULT_TURN_SECONDS * 1000
+        if faults[-1].fault != "illegal" and not is_hurried:
             bot = session.get_one(BotRow, keys[outcome.left], with_for_update=True)
             mark_down(bot, faults[-1].note or "", now)
 

@@ -81,7 +81,7 @@ async def list_my_bots(arena: NamedDependency[Arena]) -> list[OwnBot]:
 
 @get("/bots/{name:str}", tags=_TAGS, responses=errors(404))
 async def get_bot(arena: NamedDependency[Arena], name: FromPath[str]) -> OwnBot | BotSummary:
-    """One bot. Its owner also gets its address, caps, checklist and why it is down."""
+    """One bot. Its owner also gets its address, caps, checklist, leagues and why it is down."""
     return await bot_views.get_bot(arena, current_viewer(), name)
 
 
@@ -149,7 +149,7 @@ async def start_practice(
 @get("/bots/{name:str}/results", tags=_TAGS, responses=errors(404))
 async def list_bot_results(arena: NamedDependency[Arena], name: FromPath[str]) -> list[BotResult]:
     """By version, variant and opponent, with 95% Wilson intervals; the latest played first."""
-    return await bot_figures.bot_results(arena, name)
+    return await bot_figures.bot_results(arena, name, current_viewer())
 
 
 @get("/bots/{name:str}/faults", tags=_TAGS, security=NEEDS_TOKEN, responses=_READING)

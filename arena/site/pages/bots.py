@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from arena.service import bot_figures, bot_views, house
 from arena.service.bot_figures import BotResult
+from arena.service.bot_leagues import public_leagues
 from arena.service.bot_practice import MAX_PRACTICE_MATCHES, challenge_bot
 from arena.service.bot_views import BotSummary, OwnBot
 from arena.service.browsing_matches import list_matches
@@ -24,6 +25,7 @@ from arena.site.forms import read_form, see_other
 from arena.site.identity import current_viewer, person_or_new_guest
 from arena.site.pages.form_pages import form_page
 from arena.site.rendering import page
+from arena.site.variant_form import level_name
 from arena.site.wording import error_text
 
 _RECENT_MATCHES = 10
@@ -86,7 +88,7 @@ async def activity_fragment(request: AnyRequest, name: FromPath[str]) -> Respons
 
 @get("/bots/{name:str}/results")
 async def results_page(request: AnyRequest, name: FromPath[str]) -> Response[str]:
-    results = await bot_figures.bot_results(arena_of(request), name)
+    results = await bot_figures.bot_results(arena_of(request), name, current_viewer())
     return page("bots/results.html", bot=await _bot(request, name), versions=_by_version(results))
 
 
@@ -125,7 +127,7 @@ def _about(request: AnyRequest, bot: BotSummary) -> dict[str, Any]:
         "bot": bot,
         "is_own": isinstance(bot, OwnBot),
         "commands": commands_for(request, bot.owner),
-        "opponents": [(level, level) for level in house.levels()],
+        "opponents": [(level, level_name(level)) for level in house.levels()],
         "most_practice": MAX_PRACTICE_MATCHES,
         "turn_ms": round(arena_of(request).settings.bot_turn_seconds * 1000),
         "translated": error_text,
@@ -133,16 +135,18 @@ def _about(request: AnyRequest, bot: BotSummary) -> dict[str, Any]:
 
 
 async def _activity(arena: Arena, bot: BotSummary) -> dict[str, Any]:
-    versions = _by_version(await bot_figures.bot_results(arena, bot.name))
+    viewer = current_viewer()
+    versions = _by_version(await bot_figures.bot_results(arena, bot.name, viewer))
     activity = {
-        "matches": await list_matches(arena, player=bot.id, limit=_RECENT_MATCHES),
+        "matches": await list_matches(arena, player=bot.id, limit=_RECENT_MATCHES, viewer=viewer),
         "versions": versions[:_RECENT_VERSIONS],
         "has_more_versions": len(versions) > _RECENT_VERSIONS,
     }
     if not isinstance(bot, OwnBot):
-        return activity
-    owner = require_account(current_viewer())
+        return activity | {"leagues": await public_leagues(arena, bot.name)}
+    owner = require_account(viewer)
     return activity | {
+        "leagues": bot.leagues,
         "faults": await bot_figures.bot_faults(arena, owner, bot.name, limit=_RECENT_FAULTS),
         "latency": await bot_figures.bot_latency(arena, owner, bot.name),
     }

@@ -103,14 +103,14 @@ async def change_settings(request: AnyRequest, name: FromPath[str]) -> Response[
 
 @post("/bots/{name:str}/switch")
 async def switch(request: AnyRequest, name: FromPath[str]) -> Response[Any]:
-    form = await read_form(request, _Switch)
+    owner, form = _owner(), await read_form(request, _Switch)
     changes = {
         "pause": BotChanges(paused=True),
         "resume": BotChanges(paused=False),
         "open": BotChanges(open_to_challenges=True),
         "close": BotChanges(open_to_challenges=False),
     }[form.switch]
-    issued = await bot_submission.change_bot(arena_of(request), _owner(), name, changes)
+    issued = await bot_submission.change_bot(arena_of(request), owner, name, changes)
     return await _after(request, issued)
 
 

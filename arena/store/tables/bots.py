@@ -37,7 +37,7 @@ class BotRow(Row, table=True):
     """The latest checklist, as JSON."""
     checked_at: int | None = Field(default=None, sa_type=BigInteger)
     check_asked: bool = False
-    """A whole check is waiting or running. Otherwise `check_due_at` is a look at a down bot."""
+    """A whole check is waiting or running. Otherwise `check_due_at` is only a look at the bot."""
     check_due_at: int | None = Field(default=None, sa_type=BigInteger, index=True)
     down_since: int | None = Field(default=None, sa_type=BigInteger)
     down_cause: str | None = None
