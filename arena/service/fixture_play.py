@@ -16,6 +16,7 @@ from arena.service.bot_views import obstacle_to, status_of
 from arena.service.context import Arena
 from arena.service.errors import Refused
 from arena.service.fixture_meeting import present_at
+from arena.service.fixture_times import fall_back
 from arena.service.league_outages import GRACE_MS
 from arena.service.table_matches import deal_arranged
 from arena.store import bots, fixtures
@@ -176,6 +177,9 @@ class _Fixture:
 
     def _judge(self, there: list[_Side]) -> bool:
         """The grace is over. True if that settles the fixture."""
+        if self._row.fallback_at is not None:
+            fall_back(self._session, self._row, self._now)
+            return False
         came = [side for side in self._sides if side.row.came]
         # Of sides that all came but kept missing each other, the one that stayed wins.
         winners = there if len(came) == len(self._sides) else came

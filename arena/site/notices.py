@@ -13,11 +13,12 @@ from arena.errors import StorageError
 from arena.service.bot_leagues import my_bots_at_risk
 from arena.service.bot_views import my_down_bots
 from arena.service.context import Arena
-from arena.service.my_fixtures import Call, my_calls
+from arena.service.my_fixtures import Call, Move, my_calls, my_moves
 from arena.service.person import Person
 from arena.site.addresses import Connection, arena_of, is_for_api
 from arena.site.i18n import _, listed, ngettext
 from arena.site.identity import current_viewer
+from arena.site.local_times import in_zone
 
 _log = logging.getLogger(__name__)
 
@@ -66,9 +67,21 @@ async def _fixture_calls(arena: Arena, person: Person) -> list[Notice]:
     return [] if person.is_guest else list(map(notice, await my_calls(arena, person)))
 
 
+async def _moved_fixtures(arena: Arena, person: Person) -> list[Notice]:
+    def notice(move: Move) -> Notice:
+        text = _("A fixture of yours in %(league)s has new dates.", league=move.league)
+        if move.to is not None:
+            when = in_zone(move.to, move.timezone)
+            text = _("You have a new time in %(league)s: %(when)s.", league=move.league, when=when)
+        return Notice(text, move.path, _("See the change"), is_a_call=True)
+
+    return [] if person.is_guest else list(map(notice, await my_moves(arena, person)))
+
+
 # Each is asked for every page that somebody opens, so it must cost no more than an indexed read.
 _PROVIDERS: list[Callable[[Arena, Person], Awaitable[list[Notice]]]] = [
     _fixture_calls,
+    _moved_fixtures,
     _bots_unable,
 ]
 
