@@ -118,9 +118,9 @@ def same_hour_after(moment: datetime, after: datetime, zone: str) -> datetime:
     return found
 
 
-def fair_notice(schedule: Schedule) -> timedelta:
+def fair_notice(schedule: Schedule | None) -> timedelta:
     """People in a league of quick rounds are at hand, and need less."""
-    return min(parse_every(schedule.every).length / 2, _DAY)
+    return min(parse_every(schedule.every).length / 2, _DAY) if schedule else _DAY
 
 
 def next_chance(

@@ -67,7 +67,8 @@ class FixtureSummary(Struct, frozen=True):
     moved_from: datetime | None
     """The time that `set_at` took the place of."""
     fallback_at: datetime | None
-    """If `set_at` was given at short notice, missing it costs nothing and sets this time."""
+    """If `set_at` was given at short notice, missing it costs nothing and sets this time.
+    With no people, an absent bot is waited for until then, though the window closes sooner."""
 
 
 class Fixture(Struct, frozen=True):

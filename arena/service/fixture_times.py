@@ -9,7 +9,7 @@ from datetime import timedelta
 
 from sqlmodel import Session, col, select
 
-from arena.competition.timetable import GRACE, Schedule, fair_notice, next_chance
+from arena.competition.timetable import GRACE, fair_notice, next_chance
 from arena.store import fixtures
 from arena.store.leagues import terms_of
 from arena.store.tables import BotRow, FixtureRow, LeagueRow
@@ -23,11 +23,13 @@ _MS = timedelta(milliseconds=1)
 
 
 def notice_ms(league: LeagueRow) -> int:
-    return fair_notice(_schedule_of(league)) // _MS
+    return fair_notice(terms_of(league).schedule) // _MS
 
 
 def time_with_notice(league: LeagueRow, usual: int, earliest: int, closes: int) -> int:
-    return in_ms(next_chance(_schedule_of(league), *map(moment, (usual, earliest, closes))))
+    schedule = terms_of(league).schedule
+    assert schedule is not None, "a league with people has a schedule"
+    return in_ms(next_chance(schedule, *map(moment, (usual, earliest, closes))))
 
 
 def move_time(
@@ -61,6 +63,14 @@ def fall_back(session: Session, fixture: FixtureRow, now: int) -> None:
     fixtures.log_event(session, fixture.league_id, "put-off", now, detail, fixture_id=fixture.id)
 
 
+def move_deadline(session: Session, fixture: FixtureRow, old: int, now: int) -> None:
+    """For bots alone, whose window has changed. An absent one is waited for until it had notice."""
+    with_notice = now + notice_ms(session.get_one(LeagueRow, fixture.league_id))
+    fair = min(old, with_notice) if old > now else with_notice
+    fixture.fallback_at = fair if (fixture.closes_at or 0) < fair else None
+    tell_of_move(session, fixture)
+
+
 def tell_of_move(session: Session, fixture: FixtureRow) -> None:
     entrants = [side.entrant_id for side in fixtures.fixture_sides(session, fixture)]
     tell_entrants(session, fixture.league_id, fixture.number, entrants)
@@ -74,9 +84,3 @@ def tell_entrants(
     owners = select(BotRow.owner_id).where(col(BotRow.player_id).in_([p.id for p in players]))
     for key in {*session.exec(owners), *(p.id for p in players if p.kind == "person")}:
         session.merge(UnseenMoveRow(player_id=key, league_id=league_key, number=number))
-
-
-def _schedule_of(league: LeagueRow) -> Schedule:
-    schedule = terms_of(league).schedule
-    assert schedule is not None, "a league with people has a schedule"
-    return schedule

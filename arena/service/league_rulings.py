@@ -14,7 +14,7 @@ from arena.referee.match import Entry
 from arena.service.changes import LEAGUES_TOPIC
 from arena.service.context import Arena
 from arena.service.errors import Invalid, NotFound, Refused
-from arena.service.fixture_times import move_time, notice_ms, tell_of_move, time_with_notice
+from arena.service.fixture_times import move_deadline, move_time, notice_ms, tell_of_move, time_with_notice
 from arena.service.league_access import entrant_row, fixture_row, organised_league
 from arena.service.league_entries import checked_outside_id
 from arena.service.league_lineups import Member, check_lineup, player_for
@@ -239,8 +239,11 @@ def _set_window(session: Session, fixture: FixtureRow, opens: int, closes: int, 
     # Bots would play at once, for good, because of a slip in the date.
     if opens < now - GRACE_MS and now < (fixture.opens_at or 0):
         raise Invalid("that opening has passed: to open it now, give the present time")
-    same_opening = in_same_minute(opens, fixture.opens_at or 0)
+    same_opening, deadline = in_same_minute(opens, fixture.opens_at or 0), fixture.deadline
     fixture.opens_at, fixture.closes_at, fixture.due_at = opens, closes, now
+    if not with_people:
+        move_deadline(session, fixture, deadline, now)
+        return
 
     def fits(time: int | None) -> bool:
         return time is not None and opens <= time <= closes - GRACE_MS
@@ -250,7 +253,7 @@ def _set_window(session: Session, fixture: FixtureRow, opens: int, closes: int, 
             side.proposed_at = side.answer_by = None
     if fits(fixture.set_at) and (same_opening or opens <= now or _is_agreed(session, fixture)):
         return
-    if with_people and (at := _time_in_window(session, fixture, opens, closes, now)):
+    if at := _time_in_window(session, fixture, opens, closes, now):
         move_time(session, fixture, at, now)
     else:
         tell_of_move(session, fixture)

@@ -99,9 +99,15 @@ class FixtureRow(Row, table=True):
     moved_from: int | None = Field(default=None, sa_type=BigInteger)
     """The time that `set_at` took the place of."""
     fallback_at: int | None = Field(default=None, sa_type=BigInteger)
-    """If `set_at` was given at short notice, missing it costs nothing and sets this time."""
+    """If `set_at` was given at short notice, missing it costs nothing and sets this time.
+    With no people, it is the `deadline` of a window that closes at short notice."""
     due_at: int | None = Field(default=None, sa_type=BigInteger, index=True)
     """When the server must next look at it."""
+
+    @property
+    def deadline(self) -> int:
+        """Until when an absent bot is waited for."""
+        return max(self.closes_at or 0, self.fallback_at or 0)
 
     @property
     def to_deal(self) -> int:
