@@ -23,6 +23,7 @@ from arena.store.tables.leagues import (
     MeetingRow,
     PulseRow,
     ReadyRow,
+    UnseenMoveRow,
 )
 from arena.store.tables.matches import EntryRow, MatchRow, SeatRow, SetAsideRow
 from arena.store.tables.people import ApiTokenRow, OneTimeLinkRow, PersonRow, SessionRow, SwitchRow
@@ -75,6 +76,7 @@ __all__ = [
     "SwitchRow",
     "TableRow",
     "TallyRow",
+    "UnseenMoveRow",
     "VisitorRow",
     "VoiceSignalRow",
 ]
