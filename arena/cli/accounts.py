@@ -61,11 +61,12 @@ def set_role(name: str, role: Role, store: Store) -> None:
 @click.argument("name")
 @options.store
 def reset_password(name: str, store: Store) -> None:
-    """Set an account's password, and sign it out everywhere."""
+    """Set an account's password, and end its sessions, API tokens and calendar link."""
     person = _run(require_store(store), lambda arena: administration.get_account(arena, name))
     password = _read_password()
     _run(store, lambda arena: administration.set_password(arena, person, password))
     click.echo(f"{person.name} has a new password, and is signed out everywhere.")
+    click.echo("Its API tokens and calendar link no longer work. Its bots stay connected.")
 
 
 @account.command("list")

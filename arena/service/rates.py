@@ -30,10 +30,13 @@ class Rates:
             self._uses = {key: uses for key, uses in self._uses.items() if uses and uses[-1] > now}
 
     def check(self, limit: RateLimitItem, what: str, who: object) -> None:
-        """Raise `TooMany` if nothing is left, and count nothing. For limits on failures."""
+        """Raise `TooMany` if nothing is left, and count nothing."""
         now, uses = time.monotonic(), self._uses.get(limit.key_for(what, str(who)), [])
         del uses[: bisect_right(uses, now)]
         if len(uses) >= limit.amount:
-            seconds = math.ceil(uses[0] - now) if uses else limit.get_expiry()
-            message = Phrase("that is too often: try again in %(seconds)s s", seconds=seconds)
-            raise TooMany(message, seconds)
+            raise too_often(math.ceil(uses[0] - now) if uses else limit.get_expiry())
+
+
+def too_often(seconds: int) -> TooMany:
+    message = Phrase("that is too often: try again in %(seconds)s s", seconds=seconds)
+    return TooMany(message, seconds)

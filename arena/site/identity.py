@@ -12,7 +12,7 @@ from litestar.datastructures import Cookie, MutableScopeHeaders
 from litestar.types import ASGIApp, Message, Receive, Scope, Send
 from msgspec import Struct
 
-from arena.service import accounts, api_tokens, sessions, signing_in
+from arena.service import accounts, api_tokens, sessions, signing_in, table_changes
 from arena.service.errors import Forbidden, Unauthorized
 from arena.service.person import Person
 from arena.service.sessions import SignedIn
@@ -97,6 +97,8 @@ async def enter_account(connection: Connection, signed_in: SignedIn) -> None:
     # A guest who has become the account is gone. Any other waits behind it.
     if before is not None and (not before.is_guest or before.key == signed_in.person.key):
         await forget(connection)
+    elif before is not None and not is_suspended():
+        await table_changes.carry_rooms_over(arena_of(connection), before, signed_in.person)
     _remember(connection, signed_in)
     mark = await signing_in.browser_mark(arena_of(connection), signed_in.person)
     _set_cookie(connection, _MARK_COOKIE, mark, sessions.GUEST_SESSION_MS)
@@ -119,8 +121,17 @@ async def forget(connection: Connection) -> None:
 
 
 def read_mark(connection: Connection) -> str | None:
-    """What shows that this browser has been signed in before."""
-    return connection.cookies.get(_full_name(connection, _MARK_COOKIE))
+    """What tells this browser from others, and may show that it has been signed in before."""
+    return connection.cookies.get(_full_name(connection, _MARK_COOKIE)) or None
+
+
+def give_mark(connection: Connection) -> str | None:
+    """Returns the new mark of a browser that had none. It lasts until the browser is closed."""
+    if read_mark(connection) is not None:
+        return None
+    mark = signing_in.strangers_mark()
+    _set_cookie(connection, _MARK_COOKIE, mark, None)
+    return mark
 
 
 def with_identity(app: ASGIApp) -> ASGIApp:
@@ -183,12 +194,12 @@ def _remember(connection: Connection, signed_in: SignedIn) -> None:
     _set_cookie(connection, _cookie_of(person), signed_in.secret, sessions.lifetime_ms(person))
 
 
-def _set_cookie(connection: Connection, name: str, value: str, lifetime_ms: int) -> None:
+def _set_cookie(connection: Connection, name: str, value: str, lifetime_ms: int | None) -> None:
     # Lax, not Strict: somebody who follows an invitation from a chat must arrive as themselves.
     _visit.get().cookies[name] = Cookie(
         _full_name(connection, name),
         value=value,
-        max_age=lifetime_ms // 1000,
+        max_age=None if lifetime_ms is None else lifetime_ms // 1000,
         httponly=True,
         samesite="lax",
         secure=_is_secure(connection),

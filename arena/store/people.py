@@ -7,7 +7,14 @@ from sqlalchemy import delete
 from sqlmodel import Session, col, select
 from sqlmodel.sql.expression import Select
 
-from arena.store.tables import ApiTokenRow, OneTimeLinkRow, PersonRow, PlayerRow, SessionRow
+from arena.store.tables import (
+    ApiTokenRow,
+    CalendarRow,
+    OneTimeLinkRow,
+    PersonRow,
+    PlayerRow,
+    SessionRow,
+)
 
 PersonRows = tuple[PlayerRow, PersonRow]
 
@@ -38,7 +45,9 @@ def active_admins(session: Session) -> list[int]:
 
 
 def revoke(
-    session: Session, key: int, *kinds: type[SessionRow | ApiTokenRow | OneTimeLinkRow]
+    session: Session,
+    key: int,
+    *kinds: type[SessionRow | ApiTokenRow | OneTimeLinkRow | CalendarRow],
 ) -> None:
     """Make all of a person's secrets of those kinds useless."""
     for kind in kinds:

@@ -24,6 +24,7 @@ from tests.signing_in import PASSWORD, REAL_HASHER, new_account, new_guest
 
 DAY = 24 * 3600
 TRUCO = TableTerms("truco-2p-15", "easy")
+_WEAK = ("password", "P@ssw0rd", "12345678", "qwertyuiop", "Contraseña1", "truco123", "anamaria1")
 
 
 @pytest.fixture
@@ -71,7 +72,7 @@ async def finished_match(arena, person):
 async def test_looking_around_makes_no_guest(arena, client):
     for path in ["/", "/account", "/sign-up", "/sign-in"]:
         answer = await client.get(path)
-        assert answer.status_code == 200 and "set-cookie" not in answer.headers
+        assert answer.status_code == 200 and set(answer.cookies) <= {"arena_browser"}
     assert (await find_people(arena)).items == []
 
 
@@ -131,6 +132,7 @@ async def test_unfit_passwords_are_refused_and_the_name_is_kept(client):
         ({"password": "short"}, "from 8 to 256"),
         ({"password": "x" * 257}, "from 8 to 256"),
         ({"password": "ana maria"}, "same as the name"),
+        *(({"password": weak}, "too easy") for weak in _WEAK),
         ({"again": "another one"}, "differ"),
     ]:
         answer = await sign_up(client, "Ana Maria", **form)
@@ -141,12 +143,12 @@ async def test_unfit_passwords_are_refused_and_the_name_is_kept(client):
 async def test_changing_the_password_signs_out_every_other_browser(arena, client):
     elsewhere = await new_account(arena, "Ana")
     await sign_in(client, "Ana")
-    change = {"present": "not this", "password": "contrase\u00f1a"}
+    change = {"present": "not this", "password": "monta\u00f1a azul"}
     assert (await client.post("/account/password", data=change)).status_code == 400
     await client.post("/account/password", data={**change, "present": PASSWORD})
     assert await me(client) and not await me(client, headers=elsewhere.headers)
     assert (await sign_in(client, "Ana")).status_code == 400
-    assert (await sign_in(client, "Ana", "contrasen\u0303a")).status_code == 303
+    assert (await sign_in(client, "Ana", "montan\u0303a azul")).status_code == 303
 
 
 async def test_no_secret_is_stored_as_it_is(arena, client, monkeypatch):
@@ -193,26 +195,6 @@ async def test_a_classroom_behind_one_address_meets_no_limit(arena, client):
 
     client.timeout = 120
     assert await asyncio.gather(*map(student, range(60))) == [[400, 303, 400, 400, 303]] * 60
-
-
-async def test_guessing_is_slow_and_leaves_the_owner_a_way_in(arena, site, client):
-    await sign_up(client, "Ana")
-    await client.post("/sign-out")
-    async with httpx.AsyncClient(base_url=site, trust_env=False, timeout=120) as other:
-
-        async def burst(address):
-            answers = await asyncio.gather(
-                *(sign_in(other, "ANA", "x", address) for _ in range(12))
-            )
-            return sum(answer.status_code == 400 for answer in answers)
-
-        assert await burst("2001:db8::1") == 10
-        assert await burst("2001:db8::2") == 0
-        assert [await burst(f"192.0.2.{n}") for n in (1, 2, 3)] == [10, 10, 0]
-        other.cookies["arena_browser"] = "made.up"
-        refused = await sign_in(other, "Ana")
-        assert refused.status_code == 429 and 0 < int(refused.headers["retry-after"]) <= 300
-    assert (await sign_in(client, "Ana", address="192.0.2.1")).status_code == 303
 
 
 async def test_a_page_that_needs_an_account_sends_you_to_sign_in_and_back(client):

@@ -36,21 +36,28 @@ class Credentials(Struct):
 
 @get("/sign-in")
 async def sign_in_page(
-    arena: NamedDependency[Arena], viewer: NamedDependency[Person | None], next: FromQuery[str] = ""
+    request: AnyRequest,
+    arena: NamedDependency[Arena],
+    viewer: NamedDependency[Person | None],
+    next: FromQuery[str] = "",
 ) -> Response[Any]:
     if viewer is not None and not viewer.is_guest:
         return see_other(local_path(next))
     if (held := identity.person_even_if_suspended()) is not None and not held.is_guest:
         return see_other("/account")
+    identity.give_mark(request)
     return await _door(arena, "sign_in", Credentials(next=next))
 
 
 @post("/sign-in")
 async def sign_in(request: AnyRequest, arena: NamedDependency[Arena]) -> Response[Any]:
     form = await read_form(request, Credentials)
-    address, mark = client_address(request), identity.read_mark(request)
+    address, marks = (
+        client_address(request),
+        (identity.read_mark(request), identity.give_mark(request)),
+    )
     try:
-        signed_in = await signing_in.sign_in(arena, form.name, form.password, address, mark)
+        signed_in = await signing_in.sign_in(arena, form.name, form.password, address, *marks)
     except REFUSALS as error:
         return await _door(arena, "sign_in", form, error)
     await identity.enter_account(request, signed_in)
