@@ -139,10 +139,10 @@ class _Fixture:
     def _advance_bots(self) -> None:
         row, there = self._row, [side for side in self._sides if side.row.absence is None]
         if len(there) < len(self._sides):
-            if self._now >= (row.closes_at or 0):
+            if self._now >= row.deadline:
                 self._settle(there)
             else:
-                row.due_at = min(self._now + _ABSENT_MS, row.closes_at or 0)
+                row.due_at = min(self._now + _ABSENT_MS, row.deadline)
             return
         # Bots that are there play on past the window: being slow is not being absent.
         if any(side.busy or self._is_full(side) for side in self._sides):

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from arena.errors import StorageError
 from arena.service.bot_leagues import my_bots_at_risk
+from arena.service.bot_requests import count_unanswered
 from arena.service.bot_views import my_down_bots
 from arena.service.context import Arena
 from arena.service.my_fixtures import Call, Move, my_calls, my_moves
@@ -48,6 +49,17 @@ async def _bots_unable(arena: Arena, person: Person) -> list[Notice]:
     return [Notice(text, f"/bots/{bot}", _("See why"), is_bad=True) for bot, text in texts.items()]
 
 
+async def _bot_requests(arena: Arena, person: Person) -> list[Notice]:
+    if person.is_guest or not (count := await count_unanswered(arena, person)):
+        return []
+    text = ngettext(
+        "A league is waiting for you to agree to your bot’s entry.",
+        "%(num)s entries of your bots are waiting for you to agree.",
+        count,
+    )
+    return [Notice(text, "/bot-requests", _("See the terms"), is_a_call=True)]
+
+
 async def _fixture_calls(arena: Arena, person: Person) -> list[Notice]:
     def notice(call: Call) -> Notice:
         if call.why == "begun":
@@ -83,6 +95,7 @@ _PROVIDERS: list[Callable[[Arena, Person], Awaitable[list[Notice]]]] = [
     _fixture_calls,
     _moved_fixtures,
     _bots_unable,
+    _bot_requests,
 ]
 
 notices: ContextVar[Sequence[Notice]] = ContextVar("notices", default=())

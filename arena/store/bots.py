@@ -24,6 +24,7 @@ from arena.store.tables import (
     PlayerRow,
     SeatRow,
 )
+from arena.store.tables.players import FormerNameRow
 from arena.times import DAY_MS
 
 IS_COMPETING = (col(EntrantRow.status) == "entered") & col(LeagueRow.finished_at).is_(None)
@@ -42,7 +43,11 @@ class ResultKey(NamedTuple):
 
 
 def find_bot(session: Session, name_key: str) -> BotRow | None:
-    return session.exec(select(BotRow).where(BotRow.name_key == name_key)).first()
+    """By its name, or by one that it has given up and no other has taken."""
+    bot = session.exec(select(BotRow).where(BotRow.name_key == name_key)).first()
+    if bot is None and (former := session.get(FormerNameRow, name_key)) is not None:
+        return session.get_one(BotRow, former.bot_id)
+    return bot
 
 
 def bots_of(session: Session, owner_key: int) -> Sequence[BotRow]:

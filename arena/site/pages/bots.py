@@ -57,8 +57,10 @@ async def bots_page(
 
 @get(["/bots/{name:str}", "/bots/{name:str}/challenge"])
 async def bot_page(request: AnyRequest, name: FromPath[str]) -> Response[Any]:
-    if name in house.levels():
+    if name.lower() in house.levels():
         return see_other("/bots#house")
+    if (present := (await _bot(request, name)).name).lower() != name.lower():
+        return see_other(f"/bots/{present}")
     return await show_bot(request, name)
 
 
