@@ -13,6 +13,7 @@ from arena.service.league_terms import amended, organised_terms
 from arena.service.my_fixtures import my_moves, note_seen
 from arena.times import in_ms
 from tests.service.season import at, local, simulated
+from tests.service.test_site_leagues import absent_bot
 
 WEEKLY = {"timezone": "Europe/Madrid", "first_round": "2027-03-20T20:00", "every": "7 days"}
 
@@ -208,6 +209,18 @@ async def test_a_match_that_ends_does_not_undo_the_postponement_of_the_rest(seas
     await move(season, "25 20:00", "27 20:00")
     await season.lose(fixture, "Ana")
     assert await times(season) == ("25 20:00", None)
+
+
+async def test_a_bots_owner_is_told_of_a_sudden_window_and_has_time_to_start_it(season):
+    await absent_bot(season, "ghost", "Ana")
+    await season.create(["ghost", "easy"])
+    await start(season)
+    await move(season, "01 12:00", "01 12:01")
+    assert await told(season, "Ana") == [None]
+    for time, outcome in (("02 11:59", None), ("02 12:00", "walkover")):
+        season.arena.clock.ms = march(time)
+        await season.work()
+        assert (await season.fixture("ghost")).settled_by == outcome
 
 
 async def test_an_opening_mistyped_as_past_does_not_have_bots_play(season):
