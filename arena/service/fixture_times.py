@@ -12,8 +12,7 @@ from sqlmodel import Session, col, select
 from arena.competition.timetable import GRACE, fair_notice, next_chance
 from arena.store import fixtures
 from arena.store.leagues import terms_of
-from arena.store.tables import BotRow, FixtureRow, LeagueRow
-from arena.store.tables.leagues import UnseenMoveRow
+from arena.store.tables import BotRow, FixtureRow, LeagueRow, PlayerRow, UnseenMoveRow
 from arena.times import in_ms, moment
 
 BEFORE_THE_START = 0
@@ -69,6 +68,20 @@ def move_deadline(session: Session, fixture: FixtureRow, old: int, now: int) -> 
     fair = min(old, with_notice) if old > now else with_notice
     fixture.fallback_at = fair if (fixture.closes_at or 0) < fair else None
     tell_of_move(session, fixture)
+
+
+def follow_substitution(
+    session: Session, fixture: FixtureRow, newcomer: PlayerRow, now: int
+) -> None:
+    """Bots alone need no time. To a person who has just come in, the time is a new one."""
+    fixture.due_at, opens = now, fixture.opens_at or 0
+    with_notice = now + notice_ms(session.get_one(LeagueRow, fixture.league_id))
+    if not fixtures.has_people(session, fixture):
+        fixtures.set_time(session, fixture, None)
+    elif fixture.set_at is None and now < opens:
+        move_time(session, fixture, opens, now)
+    elif newcomer.kind == "person" and fixture.set_at and fixture.set_at < with_notice:
+        move_time(session, fixture, fixture.set_at, now)
 
 
 def tell_of_move(session: Session, fixture: FixtureRow) -> None:

@@ -13,19 +13,24 @@ from arena.errors import Phrase
 from arena.referee.match import Entry
 from arena.service.changes import LEAGUES_TOPIC
 from arena.service.context import Arena
-from arena.service.errors import Invalid, NotFound, Refused
-from arena.service.fixture_times import move_deadline, move_time, notice_ms, tell_of_move, time_with_notice
+from arena.service.errors import Invalid, Refused
+from arena.service.fixture_times import (
+    move_deadline,
+    move_time,
+    notice_ms,
+    tell_of_move,
+    time_with_notice,
+)
 from arena.service.league_access import entrant_row, fixture_row, organised_league
-from arena.service.league_entries import checked_outside_id
-from arena.service.league_lineups import Member, check_lineup, player_for
+from arena.service.league_lineups import Member
 from arena.service.league_outages import GRACE_MS, make_up_for
-from arena.service.league_setup import lock_versions
+from arena.service.league_substitution import Substitution, substitute_or_ask
 from arena.service.moves import append_composed
 from arena.service.person import Person
 from arena.store import fixtures
 from arena.store.leagues import terms_of
 from arena.store.matches import StoredMatch
-from arena.store.tables import EntrantPlayerRow, EntrantRow, FixtureRow, LeagueRow
+from arena.store.tables import EntrantRow, FixtureRow, LeagueRow
 from arena.times import in_same_minute
 
 MAX_REASON_CHARS = 300
@@ -159,32 +164,9 @@ async def substitute(
     """Put an account or a bot in one seat of a pair, from its next match on."""
 
     def ruling(session: Session, league: LeagueRow, now: int, log: _Log) -> None:
-        entrant, terms = entrant_row(session, league, entrant_id), terms_of(league)
-        if entrant.status != "entered":
-            raise Refused("this entrant is no longer in the league")
-        if len(fixtures.lineup_of(session, entrant.id)) != 2:
-            raise Refused("only a partner can be substituted, and this league has no pairs")
-        if position not in (0, 1):
-            raise NotFound("a pair has seats 0 and 1")
-        player = player_for(session, terms, member)
-        if player is None:
-            raise Invalid("a substitute must be an account or a bot")
-        seat = session.get_one(EntrantPlayerRow, (entrant.id, position))
-        if seat.player_id == player.id:
-            raise Refused(Phrase("%(name)s is already in this league", name=player.name))
-        log("substituted", {"out": seat.player_id, "in": player.id}, entrant_id=entrant.id)
-        seat.player_id, seat.outside_id = player.id, checked_outside_id(session, league, member)
-        seat.invitation = seat.roster_name = seat.locked_version = None
-        check_lineup(session, league, entrant)
-        if terms.lock_versions:
-            lock_versions(session, entrant)
-        for fixture in fixtures.fixtures_of(session, entrant.id):
-            if fixture.to_deal:
-                fixture.due_at = now
-                if not fixtures.has_people(session, fixture):
-                    fixture.set_at = None
-                elif fixture.set_at is None and now < (fixture.opens_at or 0):
-                    fixture.set_at = fixture.opens_at
+        entrant = entrant_row(session, league, entrant_id)
+        change = Substitution(entrant, position, member, person.key, checked_reason(reason))
+        substitute_or_ask(session, change, now)
 
     await _rule(arena, person, slug, reason, ruling)
 

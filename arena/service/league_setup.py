@@ -27,13 +27,20 @@ from arena.service.context import Arena
 from arena.service.errors import Invalid, Refused
 from arena.service.fixture_times import BEFORE_THE_START, move_time, notice_ms, tell_entrants
 from arena.service.league_access import organised_league
+from arena.service.league_consent import ask_again
 from arena.service.league_entries import Entry, enter_all, remove_entrant
 from arena.service.league_lineups import Member
 from arena.service.person import Person, require_role
 from arena.store.fixtures import last_logged, lineup_of, log_event, people_of
 from arena.store.leagues import Side, add_fixtures, find_league, sides_of, terms_of
-from arena.store.tables import BotRow, EntrantRow, FixtureRow, LeagueEventRow, LeagueRow
-from arena.store.tables.leagues import UnseenMoveRow
+from arena.store.tables import (
+    BotRow,
+    EntrantRow,
+    FixtureRow,
+    LeagueEventRow,
+    LeagueRow,
+    UnseenMoveRow,
+)
 from arena.times import in_ms, in_same_minute, moment
 
 MAX_FIXTURES = 20_000
@@ -91,6 +98,7 @@ async def change_league(arena: Arena, person: Person, slug: str, terms: Terms) -
         if has_entrants and any(getattr(old, k) != getattr(terms, k) for k in _FIXED_BY_ENTRIES):
             raise Refused("the variant and who may play cannot change once there are entrants")
         _apply(league, terms, len(_entered(session, league)))
+        ask_again(session, league, old, terms)
         if terms.schedule is None:
             league.entries_close_at = None
         else:

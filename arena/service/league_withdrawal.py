@@ -22,8 +22,14 @@ from arena.service.person import Person
 from arena.store import fixtures
 from arena.store.leagues import terms_of
 from arena.store.matches import StoredMatch
-from arena.store.tables import BotRow, EntrantPlayerRow, EntrantRow, FixtureRow, LeagueRow
-from arena.store.tables.leagues import UnseenMoveRow
+from arena.store.tables import (
+    BotRow,
+    EntrantPlayerRow,
+    EntrantRow,
+    FixtureRow,
+    LeagueRow,
+    UnseenMoveRow,
+)
 
 
 class _Aftermath(Struct):

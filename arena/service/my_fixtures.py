@@ -32,8 +32,8 @@ from arena.store.tables import (
     LeagueRow,
     PlayerRow,
     ReadyRow,
+    UnseenMoveRow,
 )
-from arena.store.tables.leagues import UnseenMoveRow
 from arena.times import DAY_MS, in_ms, moment_if_any
 
 MAX_COMING = 100

@@ -26,6 +26,7 @@ from arena.store.leagues import sides_of
 from arena.store.standings import count_fixture
 from arena.store.tables import EntrantRow, FixtureRow, LeagueEventRow, MatchRow, MeetingRow
 from arena.times import in_ms
+from tests.consenting import agree_to_all
 from tests.signing_in import new_account
 from tests.submitted import until
 
@@ -75,6 +76,7 @@ class Season:
             **terms,
         }
         self.slug = await create_league(self.arena, self.organiser, terms_from(values))
+        await agree_to_all(self.arena)
 
     def _entrant(self, name):
         if isinstance(name, dict):
