@@ -10,12 +10,32 @@ import websockets
 from arena.games import get_variant
 from arena.jobs.hosting import hosting
 from arena.referee.dealing import deal_for
-from arena.service import table_matches
+from arena.service import table_changes, table_matches
 from arena.service.context import open_arena
-from arena.service.table_opening import play_computer
+from arena.service.table_opening import open_room, play_computer
 from arena.service.table_views import TableTerms, get_table
 from arena.settings import Settings
 from tests.people import ADDRESS, SkippingClock
+from tests.signing_in import new_guest
+
+MOVES = '[name="action"]:enabled'
+SCREENS = [(390, 720), (360, 640), (844, 340), (640, 360), (820, 1100), (1280, 720)]
+
+# A player who skips every pause, since a whole match at a person's pace takes minutes.
+SKIP_PAUSES = """setInterval(() =>
+  document.body.dispatchEvent(new KeyboardEvent("keydown", { key: " ", bubbles: true })), 10)"""
+
+_OUT_OF_SIGHT = """([selector, cover]) => {
+  const other = document.querySelector(cover).getBoundingClientRect();
+  const parts = [...document.querySelectorAll(selector)];
+  if (!parts.length || !other.height) throw new Error("there is nothing to look at");
+  return parts.filter((part) => {
+    const { left, right, top, bottom, width } = part.getBoundingClientRect();
+    const isUnder = Math.min(right, other.right) > Math.max(left, other.left)
+      && Math.min(bottom, other.bottom) > Math.max(top, other.top);
+    return isUnder || width < 18 || top < 0 || bottom > innerHeight || right > innerWidth;
+  }).map((part) => part.outerHTML.slice(0, 80));
+}"""
 
 
 @pytest.fixture(name="arena")
@@ -40,6 +60,35 @@ def rig_deal(monkeypatch, variant, wanted=lambda deal: True):
 async def against_computer(arena, visitor, variant):
     table_id = await play_computer(arena, visitor.person, TableTerms(variant, "easy"), ADDRESS)
     return await get_table(arena, visitor.person, table_id)
+
+
+async def seated(arena, site, visit, variant, **options):
+    """Ana, her table against the computer, and her page at it."""
+    ana = await new_guest(arena, "Ana")
+    table = await against_computer(arena, ana, variant)
+    return ana, table, await page_at(site, visit, table, ana, **options)
+
+
+async def page_at(site, visit, table, visitor, **options):
+    url = f"{site}/tables/{table.id}"
+    return await visit(url, storage_state=visitor.storage_state(site), **options)
+
+
+async def two_friends(arena, variant, turn_seconds=None):
+    """Ana in seat 0, Beto in seat 1, and their room, just dealt."""
+    ana, beto = await new_guest(arena, "Ana"), await new_guest(arena, "Beto")
+    room = await open_room(arena, ana.person, TableTerms(variant, "easy", turn_seconds), ADDRESS)
+    await table_changes.sit(arena, beto.person, room, 1)
+    await table_changes.start(arena, ana.person, room)
+    return ana, beto, await get_table(arena, ana.person, room)
+
+
+async def expect_in_sight(page, selector, *, beside):
+    """On every screen, all that `selector` finds is in view and clear of the element `beside`."""
+    for width, height in SCREENS:
+        await page.set_viewport_size({"width": width, "height": height})
+        hidden = await page.evaluate(_OUT_OF_SIGHT, [selector, beside])
+        assert not hidden, (width, height, hidden)
 
 
 class Listener:

@@ -230,8 +230,8 @@ def test_the_score_sheet_shows_what_each_hand_added():
     first = dealt("truco-2p-15", *TRUCO, actions="envido quiero truco no-quiero").view(0)
     second = dealt("truco-2p-15", *TRUCO, actions="mazo", start=first.score).view(0)
     assert score_sheet([first, second]) == [
-        HandLine([3, 0], 0, ["envido", "truco", "no quiero"]),
-        HandLine([0, 1], 1, ["mazo"]),
+        HandLine([3, 0], 0, [(0, "envido"), (1, "quiero"), (0, "truco"), (1, "no quiero")]),
+        HandLine([0, 1], 1, [(0, "mazo")]),
     ]
 
 

@@ -11,17 +11,11 @@ from arena.service.feeds import open_feed
 from arena.service.moves import make_move
 from arena.service.table_views import get_table
 from tests.people import my_turn
-from tests.signing_in import new_guest
-from tests.site.at_table import against_computer, hosting_arena, rig_deal  # noqa: F401
+from tests.site.at_table import MOVES, SKIP_PAUSES, hosting_arena, rig_deal, seated  # noqa: F401
 
 expect.set_options(timeout=30_000)
 
 SMALL_PHONE = {"width": 390, "height": 664}
-MOVES = '[name="action"]:enabled'
-
-# A player who skips every pause, since a whole match at a person's pace takes minutes.
-_SKIP_PAUSES = """setInterval(() =>
-  document.body.dispatchEvent(new KeyboardEvent("keydown", { key: " ", bubbles: true })), 10)"""
 
 # Presses the page's own buttons. Driving each of fifty moves from outside is much slower.
 _PLAY_ON = """setInterval(() =>
@@ -37,15 +31,6 @@ _SCROLLS = """() => document.documentElement.scrollHeight > innerHeight
   || document.documentElement.scrollWidth > innerWidth"""
 
 
-async def seated(arena, site, visit, variant, **options):
-    ana = await new_guest(arena, "Ana")
-    table = await against_computer(arena, ana, variant)
-    page = await visit(
-        f"{site}/tables/{table.id}", storage_state=ana.storage_state(site), **options
-    )
-    return ana, table, page
-
-
 async def is_my_turn(page):
     """Wait for the player's turn, or for the end of the match."""
     await page.wait_for_selector(f"{MOVES}, #result", timeout=60_000)
@@ -59,7 +44,7 @@ async def expect_true_result(arena, page, variant):
     headline = "You win!" if record.winner == 0 else "You lose"
     await expect(page.locator("#result h2")).to_have_text(headline)
     await expect(page.locator(".result-score b")).to_have_text([str(n) for n in record.score])
-    await expect(page.locator(".score-sheet tbody tr")).to_have_count(len(record.hands))
+    await expect(page.locator(".score-sheet tbody")).to_have_count(len(record.hands))
 
 
 async def actions_of_seat_0(arena, table):
@@ -73,7 +58,7 @@ async def test_a_match_of_truco_by_keyboard_alone(arena, site, visit):
         await page.keyboard.press("Tab")
     await page.keyboard.press("Enter")
     await page.wait_for_url("**/tables/*")
-    await page.evaluate(_SKIP_PAUSES)
+    await page.evaluate(SKIP_PAUSES)
     while await is_my_turn(page):
         await expect(page).to_have_title(re.compile("Your turn"))
         if await page.locator("#call-quiero").count():
@@ -98,7 +83,7 @@ async def test_a_match_of_tute_on_a_phone_with_a_reload(arena, site, visit):
     await expect(hand).to_have_count(9)
     await page.reload()
     await expect(hand).to_have_count(9)
-    await page.evaluate(_SKIP_PAUSES)
+    await page.evaluate(SKIP_PAUSES)
     await page.evaluate(_PLAY_ON)
     await page.wait_for_selector("#result", timeout=200_000)
     await expect_true_result(arena, page, "tute-4p-3")
@@ -187,6 +172,7 @@ async def test_the_end_of_a_hand_stays_until_it_is_skipped(arena, site, visit, m
     await page.clock.install()
     await page.clock.pause_at(await page.evaluate("Date.now() / 1000") + 5)
     await page.click("#call-mazo")
+    await page.click("#go-ahead")
     await expect(page.locator("#story")).to_contain_text("You fold")
     await expect(page.locator("#skip")).to_be_visible()
     await expect(page.locator(MOVES)).to_have_count(0)

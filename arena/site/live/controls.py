@@ -5,7 +5,7 @@ from msgspec import Struct
 from arena.games import DECK, TrucoView, TuteView, View, get_variant, suit_of
 from arena.games.truco.envido import accepted_worth
 from arena.games.tute.tricks import winning_position
-from arena.site.i18n import _
+from arena.site.i18n import _, ngettext
 from arena.site.wording import call_name, suit_name, the_card
 
 _KEYS = {
@@ -28,6 +28,13 @@ _KEYS = {
 }
 
 
+class Question(Struct, frozen=True):
+    """What is asked before a move that nobody should make by accident."""
+
+    text: str
+    yes: str
+
+
 class Call(Struct, frozen=True):
     action: str
     label: str
@@ -46,6 +53,28 @@ class Call(Struct, frozen=True):
 def calls_for(view: View) -> list[Call]:
     words = [action for action in view.legal_actions if action not in DECK]
     return [Call(word, _label(word, view), _hint(word, view), _KEYS[word]) for word in words]
+
+
+def questions_for(view: View) -> dict[str, Question]:
+    """By action, for those that fold, stake the match or pass over a cante."""
+    legal, questions = view.legal_actions, {}
+    if any(word == "tute" or word.startswith("cante-") for word in legal):
+        unsung = Question(_("You can sing first. Lead without singing?"), _("Lead anyway"))
+        questions = {card: unsung for card in legal if card in DECK}
+    if not isinstance(view, TrucoView):
+        return questions
+    if "mazo" in legal:
+        text = ngettext(
+            "Fold, and give %(num)s point?", "Fold, and give %(num)s points?", view.stake
+        )
+        questions["mazo"] = Question(text, _("Yes, fold"))
+    if "falta-envido" in legal:
+        text = _("A falta envido can decide the match. Call it?")
+        questions["falta-envido"] = Question(text, _("Yes, call it"))
+    if "quiero" in legal and view.call == "falta-envido":
+        text = _("A falta envido can decide the match. Accept it?")
+        questions["quiero"] = Question(text, _("Yes, accept"))
+    return questions
 
 
 def duty_of(view: View) -> str | None:

@@ -65,14 +65,14 @@ class TableFollower:
         table_id: str,
         site_url: str,
         seen: Seen | None = None,
-        lead: str | None = None,
+        asked: str | None = None,
     ) -> None:
         self._arena = arena
         self._viewer = viewer
         self._table_id = table_id
         self._site_url = site_url
         self._seen = seen
-        self._lead = lead
+        self._asked = asked
         self._framer: Framer | None = None
         self.table: Table | None = None
 
@@ -112,7 +112,7 @@ class TableFollower:
             rating = await rating_of_match(self._arena, table.match_id) if is_ranked else None
             frames.append(self._framer.result(table, earned, rating, is_news=is_news))
         elif not frames and table != was:
-            frames.append(self._framer.still(table, self._lead))
+            frames.append(self._framer.still(table, self._asked))
         return frames
 
     def _between_matches(self, table: Table) -> Frame:

@@ -13,12 +13,12 @@ from arena.service.feeds import MatchFeed, Moment
 from arena.service.ladder_results import MatchRating
 from arena.service.table_views import Table
 from arena.site.i18n import _, listed
-from arena.site.live.controls import calls_for, duty_of
-from arena.site.live.history import score_sheet
-from arena.site.live.telling import beat_of, names_at, plates_at, sentences_of
+from arena.site.live.controls import calls_for, duty_of, questions_for
+from arena.site.live.history import HandLine, score_sheet
+from arena.site.live.telling import beat_of, missed_turns, plates_at, sentences_of
 from arena.site.narration import narrate_ending
 from arena.site.rendering import render
-from arena.site.seating import addressed_to
+from arena.site.seating import addressed_to, names_at
 from arena.site.table import render_table
 from arena.site.wording import card_name, the_card
 
@@ -40,8 +40,6 @@ class Frame(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """With `match`, the place from which a new connection carries on."""
     say: str = ""
     """For a screen reader."""
-    warning: str = ""
-    """To show until it has been read, whatever frames follow."""
     sound: str | None = None
     hold_ms: int = 0
     my_turn: bool = False
@@ -57,7 +55,8 @@ class Framer:
         self._plates = plates_at(self.names, feed.seat)
         self._addressed = addressed_to(self.names, feed.seat)
         self._recent: deque[list[str]] = deque(maxlen=_RECENT_MOMENTS)
-        self._sheet: tuple[int, Markup] | None = None
+        self._hands: list[HandLine] = []
+        self._sheet = Markup()
         self._resumed_at = feed.resumed_at
 
     def pass_over(self, moments: Sequence[Moment]) -> None:
@@ -74,9 +73,9 @@ class Framer:
         self.pass_over(moments[:-MAX_FRAMES])
         return [self._told(moment, table) for moment in moments[-MAX_FRAMES:]]
 
-    def still(self, table: Table | None, lead: str | None = None) -> Frame:
-        """The latest moment, in silence. `lead` is a card to ask about before it is led."""
-        return self._frame(self.feed.latest, table, lead=lead)
+    def still(self, table: Table | None, asked: str | None = None) -> Frame:
+        """The latest moment, in silence. `asked` is a move to ask about before it is made."""
+        return self._frame(self.feed.latest, table, asked=asked)
 
     def result(
         self, table: Table, earned: Sequence[object], rating: MatchRating | None, *, is_news: bool
@@ -84,11 +83,15 @@ class Framer:
         moment = self.feed.latest
         assert moment.outcome is not None
         side, places = moment.view.side, moment.outcome.places
-        won = None if side is None or not places else places[side] == 1
+        # As in the statistics, a seat that was left to the computer wins nothing for its player.
+        gave_up = bool(places) and self.feed.seat in moment.taken_over
+        won = None if side is None or not places else places[side] == 1 and not gave_up
         headline = {True: _("You win!"), False: _("You lose"), None: _("The match is over")}[won]
         ending = narrate_ending(moment.outcome, self._addressed)
-        result = {"won": won, "headline": headline, "ending": ending, "earned": earned}
-        frame = self._frame(moment, table, result=result | {"rating": rating})
+        if gave_up:
+            ending = _("You had left your seat to the computer, so this counts as a loss.")
+        result = {"won": won, "gave_up": gave_up, "headline": headline, "ending": ending}
+        frame = self._frame(moment, table, result=result | {"earned": earned, "rating": rating})
         if not is_news:
             return frame
         return replace(frame, say=f"{headline} {ending}", sound="defeat" if won is False else "win")
@@ -97,10 +100,11 @@ class Framer:
         self.pass_over([moment])
         frame, beat = self._frame(moment, table), beat_of(moment)
         said = [*self._recent[-1], *_cards_received(moment)]
+        if moment.timed_out:
+            warnings = missed_turns(moment, self.feed, self._addressed)
+            said += [warning for warning in warnings if warning not in said]
         if frame.my_turn:
             said += [_("Your turn."), duty_of(moment.view) or ""]
-        if moment.timed_out and moment.actor == self.feed.seat:
-            frame = replace(frame, warning=_("Your time ran out, and a move was made for you."))
         return replace(frame, say=" ".join(said).strip(), sound=beat.sound, hold_ms=beat.hold_ms)
 
     def _frame(
@@ -108,7 +112,7 @@ class Framer:
         moment: Moment,
         table: Table | None,
         *,
-        lead: str | None = None,
+        asked: str | None = None,
         result: dict[str, Any] | None = None,
     ) -> Frame:
         feed, view = self.feed, moment.view
@@ -117,10 +121,8 @@ class Framer:
             view = replace(view, legal_actions=())
         left_ms = feed.time_left_ms() if is_latest else None
         clock = None if left_ms is None or feed.turn_ms is None else Clock(left_ms, feed.turn_ms)
-        calls = calls_for(view)
-        can_declare = any(call.is_declaration for call in calls)
-        if lead not in view.legal_actions or not can_declare:
-            lead = None
+        calls, questions = calls_for(view), questions_for(view)
+        self._note_hands(moment)
         context = {
             "moment": moment,
             "view": view,
@@ -141,6 +143,7 @@ class Framer:
                 view,
                 self.names,
                 playable=feed.seat is not None,
+                questions=questions,
                 stopped=moment.outcome is not None,
                 status=render("tables/_status.html", **context, clock=clock),
                 plates=self._plates,
@@ -148,11 +151,13 @@ class Framer:
             ),
             envidos=[call for call in calls if call.is_envido],
             other_calls=[call for call in calls if not call.is_envido],
-            can_declare=can_declare,
-            lead=lead,
+            questions=questions,
+            asked=asked if asked in questions else None,
+            missed=missed_turns(moment, feed, self._addressed),
+            last_hand=self._hands[-1] if self._hands and _is_between_hands(moment) else None,
             skippable=beat_of(moment).skippable,
             recent=self._recent,
-            sheet=self._sheet_at(moment),
+            sheet=self._sheet,
             result=result,
         )
         return Frame(
@@ -163,18 +168,30 @@ class Framer:
             clock=clock,
         )
 
-    def _sheet_at(self, moment: Moment) -> Markup:
-        hands, view = moment.past_hands, moment.view
-        if self._sheet is None or self._sheet[0] != len(hands):
-            drawn = render(
-                "tables/_sheet.html",
-                sheet=score_sheet(hands),
-                variant=get_variant(view.variant),
-                own_side=view.side or 0,
-                plates=self._plates,
-            )
-            self._sheet = len(hands), drawn
-        return self._sheet[1]
+    def _note_hands(self, moment: Moment) -> None:
+        """The score sheet is drawn once a hand."""
+        if self._sheet and len(self._hands) == len(moment.past_hands):
+            return
+        self._hands = score_sheet(moment.past_hands)
+        self._sheet = render(
+            "tables/_sheet.html",
+            sheet=self._hands,
+            variant=get_variant(moment.view.variant),
+            own_side=moment.view.side or 0,
+            plates=self._plates,
+        )
+
+
+def _is_between_hands(moment: Moment) -> bool:
+    """From a hand's end until the reader has played in the next, and so has read about it."""
+    view = moment.view
+    if view.to_act is None:
+        return True
+    if moment.outcome is not None:
+        return False
+    if view.seat is None:
+        return not view.trick_winners
+    return view.seat not in view.actors
 
 
 def _cards_received(moment: Moment) -> list[str]:

@@ -4,36 +4,27 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from arena.games import TrucoView, TuteView, View
-from arena.site.wording import call_name
-
-_TRUCO_CALLS = ("truco", "retruco", "vale-cuatro")
+from arena.games import View
+from arena.site.table import customs_of
+from arena.site.table.layout import Tally
 
 
 class HandLine(Struct, frozen=True):
     points: Sequence[int]
     """What each side made in the hand."""
     winner: int | None
-    words: Sequence[str]
-    """The calls that the points came from."""
+    calls: Sequence[tuple[int, str]]
+    """Who called or sang what, as (seat, text)."""
+    tally: Tally | None = None
 
 
 def score_sheet(hands: Sequence[View]) -> list[HandLine]:
     lines = []
     for number, view in enumerate(hands):
-        if isinstance(view, TuteView):
-            words = ["40" if suit == view.trump else "20" for suit in view.sung]
-            words += ["tute"] * ("tute" in view.actions)
-            lines.append(HandLine(view.points, view.hand_winner, words))
-        elif isinstance(view, TrucoView):
-            start = hands[number - 1].score if number else (0, 0)
-            gained = [now - then for now, then in zip(view.score, start, strict=True)]
-            lines.append(HandLine(gained, view.hand_winner, _truco_words(view)))
+        customs = customs_of(view)
+        tally = customs.tally(view) if customs.tally else None
+        start = hands[number - 1].score if number else (0,) * len(view.score)
+        gained = [now - then for now, then in zip(view.score, start, strict=True)]
+        points = tally.totals if tally else gained
+        lines.append(HandLine(points, view.hand_winner, customs.calls(view), tally))
     return lines
-
-
-def _truco_words(view: TrucoView) -> list[str]:
-    words = ["flor"] if view.flor_seats else list(view.envido_chain[-1:])
-    words += [word for word in view.actions if word in _TRUCO_CALLS][-1:]
-    words += [word for word in view.actions[-1:] if word in ("mazo", "no-quiero")]
-    return [call_name(word) for word in words]

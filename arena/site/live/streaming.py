@@ -14,7 +14,7 @@ from litestar.exceptions import WebSocketDisconnect
 
 from arena.service.changes import wait_for_change
 from arena.service.context import Arena
-from arena.service.errors import NotFound, TooMany
+from arena.service.errors import NotFound, Refused, TooMany
 from arena.service.person import Person
 from arena.site.addresses import client_address
 from arena.site.errors import sentence_of
@@ -40,7 +40,7 @@ async def stream(
             with _counted(socket, viewer):
                 sending = _send(arena, socket, follower, rest_seconds)
                 await until_either_ends(sending, _hang_up_of(socket))
-        except (NotFound, TooMany) as error:
+        except (NotFound, Refused, TooMany) as error:
             await socket.send_json({"error": sentence_of(error)})
             await socket.close()
 

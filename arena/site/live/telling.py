@@ -3,10 +3,11 @@
 from msgspec import Struct
 
 from arena.games import DECK, TrucoView, View
+from arena.referee.match import DEFAULTS_TO_LEAVE
 from arena.service.feeds import MatchFeed, Moment
 from arena.site.i18n import _
 from arena.site.narration import narrate_action, narrate_deal, narrate_ending
-from arena.site.seating import Names, table_names
+from arena.site.seating import Names
 from arena.site.wording import fault_sentence
 
 
@@ -15,11 +16,6 @@ class Beat(Struct, frozen=True):
     hold_ms: int
     """At normal speed."""
     skippable: bool = False
-
-
-def names_at(feed: MatchFeed) -> Names:
-    houses = [kind == "house" for kind in feed.kinds]
-    return table_names(feed.names, houses, among_people="person" in feed.kinds)
 
 
 def plates_at(names: Names, seat: int | None) -> Names:
@@ -59,13 +55,47 @@ def sentences_of(moment: Moment, names: Names) -> list[str]:
     assert moment.before is not None
     sentences = narrate_action(moment.before, moment.view, names)
     if moment.timed_out:
-        late = names.about(
-            moment.actor,
-            fault_sentence("late", name),
-            _("Your time ran out, and a move was made for you."),
-        )
-        sentences.insert(0, late)
+        sentences.insert(0, _missed_turn(moment, moment.actor, names))
     return sentences
+
+
+def missed_turns(moment: Moment, feed: MatchFeed, names: Names) -> list[str]:
+    """Of each seat that missed its last turn, that it did, or by now what that will cost."""
+    if moment.outcome is not None:
+        return []
+    return [
+        _missed_turn(moment, seat, names)
+        if len(missed) < DEFAULTS_TO_LEAVE - 1
+        else _last_warning(seat, len(missed), feed, names)
+        for seat, missed in moment.missed.items()
+        if seat not in moment.taken_over
+    ]
+
+
+def _missed_turn(moment: Moment, seat: int, names: Names) -> str:
+    return names.about(
+        seat,
+        fault_sentence(moment.missed[seat][-1], names.seats[seat]),
+        _("Your time ran out, and a move was made for you."),
+    )
+
+
+def _last_warning(seat: int, count: int, feed: MatchFeed, names: Names) -> str:
+    name = names.seats[seat]
+    missed = names.about(
+        seat,
+        _("%(name)s has missed %(count)s turns in a row.", name=name, count=count),
+        _("You have missed %(count)s turns in a row.", count=count),
+    )
+    if feed.has_stand_in and feed.kinds[seat] == "person":
+        cost = _("The computer is about to take over.")
+    else:
+        cost = names.about(
+            seat,
+            _("They are about to lose the match."),
+            _("You are about to lose the match."),
+        )
+    return f"{missed} {cost}"
 
 
 def beat_of(moment: Moment) -> Beat:
@@ -77,6 +107,8 @@ def beat_of(moment: Moment) -> Beat:
         return Beat(None, 500)
     if view.to_act is None:
         return Beat(_scoring_sound(before, view), 2900, skippable=True)
+    if moment.timed_out:
+        return Beat("call", 2600, skippable=True)
     if view.score != before.score:
         counts_were_said = view.actions[-1] == "quiero"
         return Beat(_scoring_sound(before, view), 2600 if counts_were_said else 1400, True)

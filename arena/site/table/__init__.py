@@ -1,6 +1,6 @@
 """The card table, drawn from a view: the same for players, spectators and replays."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from markupsafe import Markup
 
@@ -8,9 +8,13 @@ from arena.games import View, get_variant
 from arena.site.rendering import render
 from arena.site.seating import Names
 from arena.site.table import truco, tute
-from arena.site.table.layout import places_at
+from arena.site.table.layout import Customs, places_at
 
 _CUSTOMS = {"truco": truco.CUSTOMS, "tute": tute.CUSTOMS}
+
+
+def customs_of(view: View) -> Customs:
+    return _CUSTOMS[get_variant(view.variant).game]
 
 
 def render_table(
@@ -19,6 +23,7 @@ def render_table(
     *,
     hands: Sequence[Sequence[str]] | None = None,
     playable: bool = False,
+    questions: Mapping[str, object] | None = None,
     stopped: bool = False,
     status: Markup | None = None,
     plates: Names | None = None,
@@ -27,12 +32,13 @@ def render_table(
     """The table as `view` sees it, with its seat (or seat 0) at the bottom.
 
     `hands` turns every seat's cards face up, and so is for finished matches only. `playable` makes
-    the viewer's cards buttons. `stopped` is for a match that was left or cancelled in mid-hand.
+    the viewer's cards buttons, and those in `questions` ask before they are played. `stopped` is
+    for a match that was left or cancelled in mid-hand.
     `status` replaces the line under the felt, and `plates` the names written on the table.
     `computers` are the seats to mark as such.
     """
     variant = get_variant(view.variant)
-    customs = _CUSTOMS[variant.game]
+    customs = customs_of(view)
     return render(
         f"table/{variant.game}.html",
         view=view,
@@ -41,6 +47,7 @@ def render_table(
         places=places_at(view, customs, hands),
         to_act=None if stopped else view.to_act,
         playable=playable,
+        questions=questions or {},
         status=status,
         plates=plates or names,
         computers=computers,

@@ -15,6 +15,16 @@ POSITIONS = {
 }
 
 
+class Tally(Struct, frozen=True):
+    """How the points of a finished hand add up."""
+
+    parts: Mapping[str, Sequence[int]]
+    """By heading, each side's points."""
+    totals: Sequence[int]
+    note: str = ""
+    """Why the hand went as it did, if the totals do not say."""
+
+
 class Customs(Struct, frozen=True, kw_only=True):
     """How one game is laid out. The functions take that game's own view."""
 
@@ -25,6 +35,10 @@ class Customs(Struct, frozen=True, kw_only=True):
     """What each seat has just said."""
     marks: Callable[[Any], Sequence[tuple[int, str]]]
     """What seats have declared in this hand, as (seat, text)."""
+    calls: Callable[[Any], Sequence[tuple[int, str]]]
+    """All that was called or sung in a finished hand, in order, as (seat, text)."""
+    tally: Callable[[Any], Tally] | None = None
+    """For a game whose hands are won on points."""
     drawings: Mapping[str, Callable[..., object]] = {}
     """Functions for the game's own template."""
 

@@ -4,7 +4,7 @@ from functools import cache
 
 from msgspec import Struct
 
-from arena.games import TrucoView
+from arena.games import DECK, TrucoView
 from arena.games.truco import SON_BUENAS, STRENGTH
 from arena.site.i18n import _
 from arena.site.table.layout import Customs, words_since_last_card
@@ -78,10 +78,17 @@ def _marks(view: TrucoView) -> list[tuple[int, str]]:
     return marks
 
 
+def _calls(view: TrucoView) -> list[tuple[int, str]]:
+    taken = zip(view.actors, view.actions, strict=True)
+    spoken = [(seat, call_name(word)) for seat, word in taken if word not in DECK]
+    return [(seat, "flor") for seat in view.flor_seats] + spoken
+
+
 CUSTOMS = Customs(
     card_order=lambda card: (-STRENGTH[card], card),
     keeps_tricks=True,
     speech=_speech,
     marks=_marks,
+    calls=_calls,
     drawings={"matchsticks": matchsticks},
 )

@@ -1,9 +1,10 @@
 """What is particular to a Tute table: cantes, and hands sorted by suit and strength."""
 
 from arena.games import SUITS, TuteView, suit_of
-from arena.games.tute import STRENGTH
+from arena.games.tute import POINTS, STRENGTH
+from arena.games.tute.tricks import LAST_TRICK_POINTS
 from arena.site.i18n import _
-from arena.site.table.layout import Customs, words_since_last_card
+from arena.site.table.layout import Customs, Tally, words_since_last_card
 from arena.site.wording import spoken_suit_name, suit_name
 
 
@@ -17,14 +18,41 @@ def _speech(view: TuteView) -> dict[int, str]:
     return {seat: _spoken(word, view.trump) for seat, word in words_since_last_card(view)}
 
 
+def _cantes(view: TuteView) -> list[tuple[int, int, str]]:
+    """As (seat, points, suit)."""
+    return [
+        (seat, 40 if word[-1] == view.trump else 20, word[-1])
+        for seat, word in zip(view.actors, view.actions, strict=True)
+        if word.startswith("cante-")
+    ]
+
+
 def _marks(view: TuteView) -> list[tuple[int, str]]:
-    marks = []
-    for seat, word in zip(view.actors, view.actions, strict=True):
-        if word.startswith("cante-"):
-            points = 40 if word[-1] == view.trump else 20
-            text = _("%(points)s in %(suit)s", points=points, suit=suit_name(word[-1]))
-            marks.append((seat, text))
-    return marks
+    return [
+        (seat, _("%(points)s in %(suit)s", points=points, suit=suit_name(suit)))
+        for seat, points, suit in _cantes(view)
+    ]
+
+
+def _calls(view: TuteView) -> list[tuple[int, str]]:
+    return _marks(view) + [(view.actors[-1], "tute")] * (view.actions[-1] == "tute")
+
+
+def _tally(view: TuteView) -> Tally:
+    sides = len(view.points)
+    cards, cantes, last = [0] * sides, [0] * sides, [0] * sides
+    for trick, taker in zip(view.tricks, view.trick_winners, strict=True):
+        cards[taker % sides] += sum(POINTS[card] for card in trick.cards)
+    for seat, points, _suit in _cantes(view):
+        cantes[seat % sides] += points
+    note = ""
+    if view.actions[-1] == "tute":
+        note = _("Tute wins the hand, whatever the points.")
+    else:
+        last[view.trick_winners[-1] % sides] = LAST_TRICK_POINTS
+        if view.points.count(max(view.points)) > 1:
+            note = _("Points are level, so the later trick decides.")
+    return Tally({_("Cards"): cards, _("Cantes"): cantes, _("Last trick"): last}, view.points, note)
 
 
 CUSTOMS = Customs(
@@ -32,4 +60,6 @@ CUSTOMS = Customs(
     keeps_tricks=False,
     speech=_speech,
     marks=_marks,
+    calls=_calls,
+    tally=_tally,
 )

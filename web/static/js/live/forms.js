@@ -1,15 +1,14 @@
 // Posts the forms of the live region without leaving the page. What they change comes as a frame.
 
+import { closePopover } from "../popovers.js";
 import { showRefusal } from "./notices.js";
-import { askBeforeLeading, offerMoves, stopAsking } from "./stage.js";
+import { askFirst, offerMoves, stopAsking } from "./stage.js";
 
 const TIMEOUT_MS = 10_000;
-const DOUBLE_CLICK_MS = 600;
 
 export function postFormsInPlace({ onMove, onMoveFailed, onPosted }) {
   const live = document.getElementById("live");
   const posting = new WeakSet();
-  let movedAt = -Infinity;
 
   // On the document, so that a form's own listeners have had their say.
   document.addEventListener("submit", async (event) => {
@@ -17,14 +16,12 @@ export function postFormsInPlace({ onMove, onMoveFailed, onPosted }) {
     if (event.defaultPrevented || !live.contains(form)) return;
     if (form.getAttribute("method") !== "post" || form.hasAttribute("data-navigate")) return;
     event.preventDefault();
+    if (submitter?.dataset.question) return askFirst(submitter);
     const fields = new URLSearchParams(new FormData(form, submitter));
     // Not `form.action`, which the buttons named "action" hide.
     const url = submitter?.getAttribute("formaction") ?? form.getAttribute("action");
 
     if (submitter?.name === "action") {
-      movedAt = event.timeStamp;
-      if (fields.has("unsung") && submitter.matches(".slot")) return askBeforeLeading(submitter);
-      fields.delete("unsung");
       document.getElementById("asking")?.setAttribute("hidden", "");
       submitter.classList.add("is-chosen");
       offerMoves(false);
@@ -32,17 +29,14 @@ export function postFormsInPlace({ onMove, onMoveFailed, onPosted }) {
       if (!(await post(url, fields))) onMoveFailed();
     } else if (!(submitter && posting.has(submitter))) {
       if (submitter) posting.add(submitter);
-      if (form.matches(":popover-open")) form.hidePopover();
+      if (form.hasAttribute("popover")) closePopover();
       if (await post(url, fields)) onPosted();
       posting.delete(submitter);
     }
   });
 
   live.addEventListener("click", (event) => {
-    // The turn can come back between the halves of a double click, with another button there.
-    const isSecondHalf = event.detail > 1 && event.timeStamp - movedAt < DOUBLE_CLICK_MS;
-    if (isSecondHalf && event.target.closest("button")) event.preventDefault();
-    if (event.target.closest("#keep-card")) {
+    if (event.target.closest("#think-again")) {
       event.preventDefault();
       stopAsking();
     }
@@ -51,7 +45,7 @@ export function postFormsInPlace({ onMove, onMoveFailed, onPosted }) {
   // A disabled button gets no click, but the pointer is still heard.
   live.addEventListener("pointerup", ({ target }) => {
     const duty = document.getElementById("duty");
-    const isOnTurn = live.querySelector('[name="action"]:enabled');
+    const isOnTurn = live.querySelector('[name="action"]:enabled:not(#go-ahead)');
     if (duty && isOnTurn && target.closest("button.slot:disabled")) showRefusal(duty.textContent);
   });
 }

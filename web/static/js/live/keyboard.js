@@ -1,5 +1,6 @@
 // Arrows move among the legal moves, and each move has the key that its aria-keyshortcuts names.
 
+import { openPopover } from "../popovers.js";
 import { stopAsking } from "./stage.js";
 
 const STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
@@ -11,12 +12,13 @@ export function playByKeyboard({ skip }) {
     if (!stage || event.ctrlKey || event.metaKey || event.altKey) return;
     // Keys belong to the table only while the focus does, so typing in the chat plays nothing.
     const isAtTable = target === document.body || target.closest("#stage, #table-bar");
-    if (!isAtTable || document.querySelector(":popover-open")) return;
+    if (!isAtTable || openPopover()) return;
 
     const moves = [...stage.querySelectorAll('[name="action"]:enabled')];
     if (key === "Escape") {
       stopAsking();
-    } else if (key === " " && !target.closest("button, a")) {
+      document.getElementById("result")?.removeAttribute("open");
+    } else if (key === " " && !target.closest("button, a, summary")) {
       event.preventDefault();
       skip();
     } else if (key in STEPS && moves.length > 0) {

@@ -4,10 +4,11 @@ import { showClock } from "./clock.js";
 import { connect } from "./connection.js";
 import { postFormsInPlace } from "./forms.js";
 import { playByKeyboard } from "./keyboard.js";
-import { announce, showConnectionRefusal, showRefusal } from "./notices.js";
+import { announce, showConnectionRefusal } from "./notices.js";
 import { pace, speedFactor } from "./pacing.js";
 import { play } from "./sounds.js";
 import { draw, offerMoves } from "./stage.js";
+import { ignoreStrayTaps } from "./stray-taps.js";
 
 const CARD_FLIGHT_MS = 340;
 // How long a posted form may go without a frame before the connection is doubted.
@@ -28,7 +29,6 @@ const pacer = pace({
     draw(frame.html, isHurried ? 0 : CARD_FLIGHT_MS * speedFactor());
     setTurn(isLast && frame.my_turn && placeOf(frame) !== movedFrom);
     showClock(isLast ? frame : {});
-    if (frame.warning) showRefusal(frame.warning);
     if (frame.say) announce(frame.say);
     if (!isHurried) play(frame.sound);
     if (ringsTurn) play("turn");
@@ -82,6 +82,7 @@ postFormsInPlace({
 
 playByKeyboard({ skip: pacer.skip });
 setTurn(shown.my_turn);
+ignoreStrayTaps(document.getElementById("live"));
 
 document.addEventListener("click", ({ target }) => {
   const isOnFelt = target.closest(".felt") && document.querySelector("#skip:not([hidden])");

@@ -18,8 +18,8 @@ export function draw(html, duration) {
   const hadFocus = live.contains(document.activeElement);
   const hadResult = byId("result") !== null;
   legal = legalIn(wanted);
-  for (const details of live.querySelectorAll("details[id]")) {
-    wanted.querySelector(`#${details.id}`)?.toggleAttribute("open", details.open);
+  for (const part of live.querySelectorAll("details[id], [popover]")) {
+    wanted.querySelector(`#${part.id}`)?.toggleAttribute("open", part.hasAttribute("open"));
   }
 
   const [table, next] = [live, wanted].map((root) => root.querySelector(".table"));
@@ -56,23 +56,26 @@ export function offerMoves(isOffered) {
   if (hadFocus) keepFocus();
 }
 
-/** Ask before `card` is led with a cante unsung. Meanwhile only singing and that lead are offered. */
-export function askBeforeLeading(card) {
+/** Show a move's question. Meanwhile only that move is offered, and any cante. */
+export function askFirst(move) {
+  const yes = byId("go-ahead");
+  byId("asking-text").textContent = move.dataset.question;
   byId("asking").hidden = false;
   byId("asking").focus();
-  for (const button of live.querySelectorAll("button.slot")) button.disabled = true;
-  card.classList.add("is-chosen");
-  Object.assign(byId("lead-anyway"), { value: card.value, disabled: false });
+  for (const button of live.querySelectorAll('[name="action"]:not(.is-declaration)')) button.disabled = true;
+  move.classList.add("is-chosen");
+  Object.assign(yes, { value: move.value, textContent: move.dataset.yes, disabled: false });
+  yes.ariaKeyShortcuts = move.ariaKeyShortcuts;
 }
 
 export function stopAsking() {
   const asking = byId("asking");
   if (!asking || asking.hidden) return;
-  const card = live.querySelector(".slot.is-chosen");
+  const move = live.querySelector('[name="action"].is-chosen');
   asking.hidden = true;
-  legal.delete("lead-anyway");
+  legal.delete("go-ahead");
   offerMoves(true);
-  card?.focus();
+  move?.focus();
 }
 
 /** Focus that was on something now gone or disabled waits on the stage, a key away from the cards. */
