@@ -14,6 +14,8 @@ from arena.site.live.frames import Frame, Framer
 from arena.site.lobby import render_lobby
 from arena.site.rendering import render
 
+_COMPANY_KEEPS_MS = 4000
+
 
 class Seen(Struct, frozen=True):
     """The last moment that a browser was sent."""
@@ -74,6 +76,7 @@ class TableFollower:
         self._seen = seen
         self._asked = asked
         self._framer: Framer | None = None
+        self._read_at = 0
         self.table: Table | None = None
 
     @property
@@ -83,18 +86,24 @@ class TableFollower:
 
     async def news(self) -> list[Frame]:
         frames, framer, table = [], self._framer, self.table
-        # While a match is in play, nothing that a frame shows of its table can change. Only a
-        # league's onlooker can lose the right to see it.
-        if framer and table and (table.my_seat is not None or table.fixture is None):
+        if framer and table and self._still_holds(table, framer.feed):
             frames = framer.frames(await framer.feed.advance(), table)
             if not framer.feed.is_finished:
                 return frames
         return await self._with_table_afresh(frames)
 
+    def _still_holds(self, table: Table, feed: MatchFeed) -> bool:
+        """Whether, while a match is in play, what was last read of its table will do."""
+        if table.kind == "room" and (feed.turn_ms is None or feed.latest.taken_over):
+            # With no clock on somebody, the others are told whether they are there.
+            return self._arena.clock.now_ms() - self._read_at < _COMPANY_KEEPS_MS
+        # A league's onlooker can lose the right to see it.
+        return table.my_seat is not None or table.fixture is None
+
     async def _with_table_afresh(self, frames: list[Frame]) -> list[Frame]:
         # The table is read first: once it says "over", the feed is sure to hold the outcome.
         was, table = self.table, await get_table(self._arena, self._viewer, self._table_id)
-        self.table = table
+        self.table, self._read_at = table, self._arena.clock.now_ms()
         if self._framer is not None:
             frames += self._framer.frames(await self._framer.feed.advance(), table)
         if table.phase in ("gathering", "closed") or table.match_id is None:
