@@ -17,7 +17,7 @@ from arena.service.context import Arena
 from arena.service.entrant_names import check_chosen_name, tell_apart
 from arena.service.errors import Forbidden, Invalid, NotFound, Refused
 from arena.service.league_access import entrant_row, league_row, organised_league
-from arena.service.league_consent import admit, drop_requests, open_seats
+from arena.service.league_consent import admit, ask_owners, drop_requests, open_seats
 from arena.service.league_lineups import Member, check_lineup, owner_of, player_for
 from arena.service.person import Person, require_account
 from arena.store.leagues import terms_of
@@ -59,6 +59,7 @@ def enter_all(session: Session, league: LeagueRow, entries: Sequence[Entry]) -> 
             entrant = _add_entrant(session, league, entry)
         except (Invalid, Refused) as error:
             raise BadEntry(index, error) from None
+        ask_owners(session, league, entrant)
         admit(session, entrant)
         ids.append(entrant.public_id)
     return ids

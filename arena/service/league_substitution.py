@@ -7,6 +7,7 @@ from arena.errors import Phrase
 from arena.referee.match import new_id
 from arena.service.entrant_names import tell_apart
 from arena.service.errors import Invalid, NotFound, Refused
+from arena.service.fixture_times import follow_substitution
 from arena.service.league_consent import drop_requests, needs_consent
 from arena.service.league_entries import checked_outside_id
 from arena.service.league_lineups import Member, check_lineup, player_for
@@ -87,9 +88,5 @@ def seat_substitute(
         lock_versions(session, entrant)
     for fixture in fixtures.fixtures_of(session, entrant.id):
         if fixture.to_deal:
-            fixture.due_at = now
-            if not fixtures.has_people(session, fixture):
-                fixture.set_at = None
-            elif fixture.set_at is None and now < (fixture.opens_at or 0):
-                fixture.set_at = fixture.opens_at
+            follow_substitution(session, fixture, player, now)
     return player, seat.outside_id
