@@ -147,7 +147,7 @@ async def test_two_friends_play_a_four_seat_room_with_chat_and_voice(arena, site
     code = await ana.locator("#lobby-code").inner_text()
     assert link == f"{site}/r/{code}"
 
-    # The host's unsaved choice, and her focus, outlast a friend's arrival.
+    # The host's choice, and her focus, outlast a friend's arrival.
     two_minutes = ana.locator('[name="turn_seconds"][value="120"]')
     await two_minutes.check()
     beto = await visit(f"{site}/join", viewport=PHONE, **MICROPHONE)
@@ -161,7 +161,6 @@ async def test_two_friends_play_a_four_seat_room_with_chat_and_voice(arena, site
     await expect(ana.locator("#lobby-seat-2")).to_contain_text(re.compile("Your partner\\s+Beto"))
     await expect(two_minutes).to_be_checked()
     await expect(two_minutes).to_be_focused()
-    await ana.keyboard.press("Enter")
     await expect(beto.locator("#lobby-summary")).to_contain_text("120 s a turn")
     await beto.locator("#lobby-sit-1").click()
     await expect(ana.locator("#lobby-seat-1")).to_contain_text("Beto")
@@ -268,7 +267,7 @@ async def test_chat_and_voice_come_back_after_the_network_does(pair, visit):
     await until(ana, "made.sounds.length && made.sounds.every((sound) => sound.muted)")
 
     # Giving up a seat ends its voice at both ends.
-    await button(ana, "Free the seat of Beto").click()
+    await button(ana, "Remove Beto").click()
     await expect(second_tab.locator("#talk")).to_be_hidden()
     await until(second_tab, "made.microphones.every((track) => track.readyState === 'ended')")
     for page in (ana, second_tab):
