@@ -10,7 +10,7 @@ from arena.games import Variant, get_variant
 from arena.referee.dealing import new_seed
 from arena.referee.match import Match, Player, new_id
 from arena.service import house
-from arena.service.bot_admission import admit, require_welcome
+from arena.service.bot_admission import admit_challenge
 from arena.service.context import Arena
 from arena.service.hosted_matches import add_hosted_match, seated
 from arena.store import card_tables
@@ -25,7 +25,7 @@ def deal_match(arena: Arena, session: Session, table: TableRow) -> None:
     variant, now = get_variant(table.variant), arena.clock.now_ms()
     taken: dict[int, PlayerRow] = {}
     if table.rival_id is not None:
-        require_welcome(admit(session, table.rival_id, variant, now), table.host_id)
+        admit_challenge(session, table.rival_id, variant, now, table.host_id)
         rival = session.get_one(PlayerRow, table.rival_id)
         taken = dict.fromkeys(range(1, variant.players, variant.sides), rival)
     for chair, player in card_tables.chairs_of(session, table.id):

@@ -12,6 +12,7 @@ from arena.referee.match import new_id
 from arena.service import house
 from arena.service.context import Arena
 from arena.service.errors import Invalid, NotFound, Refused
+from arena.service.guessing import Tally, count_guess, require_guesses_left
 from arena.service.person import Person
 from arena.service.table_matches import deal_match
 from arena.service.table_presence import note_presence
@@ -83,10 +84,11 @@ async def open_room(arena: Arena, person: Person, terms: TableTerms, address: st
 
 async def find_room(arena: Arena, typed: str, address: str) -> str:
     """The id of the room whose code or link is in this text, in any case and however spaced."""
-    arena.rates.check(_WRONG_CODES_PER_ADDRESS, "room code", address)
+    wrong_codes = Tally(_WRONG_CODES_PER_ADDRESS, "room code", address)
+    await require_guesses_left(arena, wrong_codes)
     table = await arena.database.read(lambda session: _room_in(session, typed[:_MAX_TYPED].upper()))
     if table is None:
-        arena.rates.spend(_WRONG_CODES_PER_ADDRESS, "room code", address)
+        await count_guess(arena, wrong_codes)
         raise NotFound("no open room has that code: check its six characters")
     return table.public_id
 
