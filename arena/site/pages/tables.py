@@ -8,7 +8,7 @@ from litestar.params import FromPath, FromQuery
 from markupsafe import Markup
 from msgspec import Struct
 
-from arena.games import DECK, get_variant
+from arena.games import get_variant
 from arena.service import moves, table_changes, table_presence
 from arena.service.context import Arena
 from arena.service.errors import Forbidden
@@ -19,7 +19,7 @@ from arena.site.forms import read_form, see_other
 from arena.site.identity import current_viewer, refuse_suspended
 from arena.site.live.following import TableFollower
 from arena.site.live.streaming import seen_by, stream
-from arena.site.rendering import link, page
+from arena.site.rendering import page
 from arena.site.sockets import Socket, until_either_ends
 
 
@@ -34,8 +34,6 @@ class _StopWaiting(_AboutMatch):
 class _Move(_AboutMatch):
     after: int
     action: str
-    unsung: bool = False
-    """Sent by a page without scripts, whose player could sing and has not been asked yet."""
 
 
 @get("/tables/{table_id:str}")
@@ -47,7 +45,7 @@ async def table_page(
     action: FromQuery[str | None] = None,
 ) -> Response[str]:
     await table_presence.call_in(arena, viewer, table_id)
-    follower = TableFollower(arena, viewer, table_id, site_url(request), None, action)
+    follower = TableFollower(arena, viewer, table_id, site_url(request), asked=action)
     frame = (await follower.news())[-1]
     table = follower.table
     assert table is not None
@@ -95,8 +93,6 @@ async def move(request: AnyRequest, table_id: FromPath[str]) -> Response[Any]:
     # Not injected, which would start a task for each at every move.
     arena, person = arena_of(request), at_table(current_viewer())
     form = await read_form(request, _Move)
-    if form.unsung and form.action in DECK and "sure" not in request.query_params:
-        return see_other(link(f"/tables/{table_id}", action=form.action))
     await moves.make_move(arena, person, form.match, form.after, form.action)
     return to_table(table_id)
 
