@@ -12,18 +12,25 @@ from arena.games import VARIANTS
 from arena.referee import positions
 from arena.referee import verify as verifying
 from arena.referee.records import Record
-from arena.textfiles import read_lines
+from arena.textfiles import MAX_FILE_BYTES, read_lines, read_text
 
 
 def documents_in(file: str) -> Iterator[tuple[int, str]]:
-    """The JSON texts of a file, or of standard input for `-`, with their line numbers."""
+    """The JSON texts of a file, or of standard input for `-`, with their line numbers.
+
+    A pipe, or a file too large to hold, is read as a stream.
+    """
     if file == "-":
         if sys.stdin is None:
             raise ArenaError("standard input is closed: name a file")
         yield from positions.documents(read_lines(sys.stdin.buffer))
         return
+    path = Path(file)
     try:
-        stream = Path(file).open("rb")  # noqa: SIM115 - only the opening is explained below
+        if path.is_file() and path.stat().st_size <= MAX_FILE_BYTES:
+            yield from positions.documents(read_text(path).split("\n"))
+            return
+        stream = path.open("rb")
     except OSError as error:
         raise ArenaError(f"{file}: cannot read it: {error.strerror}") from None
     with stream:

@@ -1,32 +1,29 @@
-"""Reading a list of people as a spreadsheet saves it or as somebody types it."""
+"""Who is on a roster, as a spreadsheet saves it or as somebody types it."""
 
-import csv
-import io
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import mode
 from typing import Literal
 
 from msgspec import Struct
 
 from arena.competition.names import MAX_NAME_LENGTH, clean_name, name_key
-from arena.competition.roster_columns import Column, columns_of
+from arena.competition.roster_columns import NAMING, Column, columns_of
+from arena.competition.roster_rows import Cells, on_line, rows_of
 from arena.errors import ArenaError, Phrase, quoted
-from arena.textfiles import decode_text
 
 Pairs = Literal["never", "always", "allowed"]
 
-MAX_BYTES = 512 * 1024
-
-_DELIMITERS = "\t;,|"
-_MOST_TITLE_ROWS = 10
-_SPREADSHEETS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_SEP_LINE = re.compile(r'\s*"?sep=(.)"?[ ,;\t]*(?=\n|$)', re.IGNORECASE)
 _BULLET = re.compile(r"^(?:\d{1,3}[.)]|[-*•])\s+")
-_AND = re.compile(r"\s*&\s*|\s+[/+]\s+")
-_ID_LIKE = re.compile(r"\S*[\d@]\S*")
+_AND = re.compile(r"&|\s[/+]\s")
+_AND_IN_WORDS = re.compile(r"\s(?:y|e|and)\s")
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
-_FOOTER = re.compile(r"(total(es)?|count)\b[\s:\d]*(alumnos|students|rows)?[\s:\d]*|#\s.*", re.I)
+_TITLE_OR_TOTAL = re.compile(r"(total(es)?|count)\b|#|.*:$", re.IGNORECASE)
+_SEATS: tuple[tuple[Column, Column, Column, Column], ...] = (
+    ("first", "name", "surname", "id"),
+    ("partner_first", "partner", "partner_surname", "partner_id"),
+)
 
 
 class Listed(Struct, frozen=True):
@@ -40,188 +37,230 @@ class RosterEntry(Struct, frozen=True):
     team: str | None = None
 
 
-class RosterError(ArenaError):
-    """Everything that is wrong with a roster, so that it can be mended in one go."""
+class Choices(Struct, frozen=True):
+    """What the organiser has said of a roster. All else is read from it."""
 
-    def __init__(self, *problems: Phrase) -> None:
-        super().__init__("; ".join(problems))
-        self.problems = problems
+    columns: Sequence[Column] | None = None
+    ticks: Mapping[int, bool] = {}
+    """By line, whether to invite that row."""
 
 
-class _Row(Struct, frozen=True):
+class Row(Struct):
     line: int
     cells: list[str]
-    as_one_name: str | None
-    """The whole row, if it reads as "Pérez, Ana" does."""
+    is_ticked: bool = False
+    is_heading: bool = False
+    """Also a title above the headings."""
+    doubt: str | None = None
+    """Why it may be nobody, and so is not ticked unless the organiser says."""
+    problem: str | None = None
+    """Why it cannot be invited."""
+    people: tuple[Listed, ...] = ()
+    team: str | None = None
 
 
-def on_line(line: int, cause: str) -> Phrase:
-    return Phrase("line %(line)s: %(cause)s", line=line, cause=cause)
+class Roster(Struct, frozen=True):
+    headings: list[str]
+    columns: list[Column]
+    rows: list[Row]
+    entries: list[RosterEntry]
+    problem: str | None
+    """What is wrong with the columns."""
+
+    def problems(self) -> list[str]:
+        """All that stops the ticked rows being invited."""
+        if self.problem:
+            return [self.problem]
+        found = [on_line(r.line, r.problem) for r in self.rows if r.is_ticked and r.problem]
+        return [*found] if found or self.entries else [Phrase("the roster has no names")]
 
 
-def read_roster(data: bytes, pairs: Pairs = "never") -> list[RosterEntry]:
-    """Every entry of a file, or a `RosterError`."""
-    rows, columns = _table(_text(data))
-    problems: list[tuple[int, str]] = []
-    if columns is None:
-        rows = _without_title(rows, problems)
+def read_roster(
+    text: str, pairs: Pairs, choices: Choices, entered: Sequence[Listed] = ()
+) -> Roster:
+    """What each row means. `entered` are in the league already. Only the limits raise an error."""
+    table, headings = rows_of(text)
+    body = [row for row in table if not headings or row.line > headings.line]
+    body = [row for row in body if not headings or row.cells != headings.cells]
+    has_one_column = len(headings.cells) == 1 if headings else pairs == "never"
+    rows = {each.line: Row(each.line, _cells(each, has_one_column)) for each in table}
+    listed = [rows[each.line] for each in body]
+    if choices.columns is not None:
+        columns = list(choices.columns)
     else:
-        columns = _with_team_column(rows, columns)
-    entries = []
-    for row in rows:
-        try:
-            entries.append(_bare(row, rows, pairs) if columns is None else _headed(row, columns))
-        except ArenaError as error:
-            problems.append((row.line, error.args[0]))
-    problems += _duplicates(entries)
-    if not problems:
-        entries = _seated(entries, pairs, problems)
-    if problems:
-        raise RosterError(*(on_line(*problem) for problem in sorted(problems)))
-    if not entries:
-        raise RosterError(Phrase("the roster has no names"))
-    return entries
+        columns = _by_headings(headings, listed) if headings else _by_content(body, listed, pairs)
+    columns += ["ignore"] * (max(len(row.cells) for row in rows.values()) - len(columns))
+    titles = headings.cells if headings else []
+    problem = _check_columns(columns, titles)
+    doubts = dict(_doubts(body, listed, columns, headings))
+    in_body, already = {row.line for row in listed}, _Register(entered)
+    for row in rows.values():
+        row.is_heading, row.doubt = row.line not in in_body, doubts.get(row.line)
+        if not problem:
+            _read_row(row, columns, pairs, len(titles))
+        if repeat := next(filter(None, map(already.repeat, row.people)), None):
+            row.doubt = row.problem = repeat
+        row.is_ticked = choices.ticks.get(row.line, not (row.is_heading or row.doubt))
+    ticked = [row for row in rows.values() if row.is_ticked]
+    register = _Register(())
+    for row in ticked:
+        for person in row.people:
+            row.problem = row.problem or register.repeat(person)
+            register.add(person, row.line)
+    return Roster(titles, columns, list(rows.values()), _seated(ticked, pairs), problem)
 
 
-def _text(data: bytes) -> str:
-    if data.startswith(_SPREADSHEETS):
-        raise RosterError(Phrase("this is a workbook: save it as CSV, or copy and paste its cells"))
-    if len(data) > MAX_BYTES:
-        raise RosterError(Phrase("a roster has up to %(limit)s KiB", limit=MAX_BYTES // 1024))
-    text = decode_text(data).rstrip("\x1a\0")
-    if "\0" in text or text.startswith(("%PDF", "{\\rtf")):
-        raise RosterError(Phrase("this is not a text file: save the roster as CSV"))
-    return text
+def already_in(entries: Sequence[RosterEntry], entered: Sequence[Listed]) -> list[Phrase]:
+    register = _Register(entered)
+    repeats = ((entry.line, register.repeat(one)) for entry in entries for one in entry.people)
+    return [on_line(line, repeat) for line, repeat in repeats if repeat]
 
 
-def _table(text: str) -> tuple[list[_Row], list[Column | None] | None]:
-    """The rows below the headings, and what those mean, by the delimiter that fits best."""
-    if stated := _SEP_LINE.match(text):
-        delimiters = [stated[1]]
-        text = "\n" * stated[0].count("\n") + text[stated.end() :]
-    else:
-        delimiters = [d for d in _DELIMITERS if d in text] or [","]
-    best: tuple[int, str, int] = (0, delimiters[0], 0)
-    for delimiter in delimiters:
-        for index, row in enumerate(_rows(text, delimiter)[: _MOST_TITLE_ROWS + 1]):
-            known = sum(column is not None for column in columns_of(row.cells))
-            # "Players" above "Name" is a title.
-            follows = (delimiter, index - 1) == best[1:]
-            if known > best[0] or (known and known == best[0] and follows):
-                best = (known, delimiter, index)
-    known, delimiter, index = best
-    rows = _rows(text, delimiter)
-    if not known:
-        return [row for row in rows if not _FOOTER.fullmatch(row.cells[0])], None
-    headings, columns = rows[index], columns_of(rows[index].cells)
-    for column, count in Counter(filter(None, columns)).items():
-        if count > 1 and column[0] != "surname":
-            same = [cell for cell, c in zip(headings.cells, columns, strict=True) if c == column]
-            cause = Phrase(
-                "the columns %(one)s and %(other)s mean the same: remove or rename one",
-                one=quoted(same[0]),
-                other=quoted(same[1]),
+class _Register:
+    """Two people may share a name only if both have ids. Line 0 is the league itself."""
+
+    def __init__(self, entered: Sequence[Listed]) -> None:
+        self._ids: dict[str | None, int] = {}
+        self._names: dict[str, tuple[int, Listed]] = {}
+        for person in entered:
+            self.add(person, 0)
+
+    def add(self, person: Listed, line: int) -> None:
+        self._names.setdefault(name_key(person.name), (line, person))
+        self._ids.setdefault(person.outside_id, line)
+
+    def repeat(self, person: Listed) -> Phrase | None:
+        namesake = self._names.get(name_key(person.name))
+        if namesake and not (person.outside_id and namesake[1].outside_id):
+            text, line = quoted(person.name), namesake[0]
+        elif person.outside_id and person.outside_id in self._ids:
+            text, line = quoted(person.outside_id), self._ids[person.outside_id]
+        else:
+            return None
+        if line:
+            return Phrase("%(text)s is also on line %(line)s", text=text, line=line)
+        return Phrase("%(name)s is already in this league", name=text)
+
+
+def _kinds(cells: Sequence[str]) -> str:
+    """For each cell, `n` if it could be a name, `i` if an id, a number or a date, or else `-`."""
+
+    def kind(cell: str) -> str:
+        is_code = not any(map(str.isalpha, cell)) or (" " not in cell and re.search(r"[\d@]", cell))
+        return "-" if not cell else "i" if is_code else "n"
+
+    return "".join(map(kind, cells))
+
+
+def _usual_kinds(rows: Sequence[Row]) -> str:
+    """A tie goes to the later rows, since titles come first."""
+    return mode(_kinds(row.cells) for row in reversed(rows))
+
+
+def _is_comma_name(row: Cells) -> bool:
+    return row.as_one_name is not None and _kinds(row.cells) == "nn"
+
+
+def _cells(row: Cells, has_one_column: bool) -> list[str]:
+    return [", ".join(row.cells)] if has_one_column and _is_comma_name(row) else row.cells
+
+
+def _by_headings(headings: Cells, rows: Sequence[Row]) -> list[Column]:
+    """ "Pareja" heads partners' names, unless another column does or its labels each come twice."""
+    columns = columns_of(headings.cells)
+    if "partner" in columns and "team" not in columns:
+        index = columns.index("partner")
+        labels = Counter(name_key("".join(row.cells[index : index + 1])) for row in rows)
+        if columns.count("partner") > 1 or ("" not in labels and set(labels.values()) == {2}):
+            columns[index] = "team"
+    return columns
+
+
+def _by_content(body: Sequence[Cells], rows: Sequence[Row], pairs: Pairs) -> list[Column]:
+    """One column of names, or two for pairs, and ids if there is just one column for each."""
+    kinds = _usual_kinds(rows)
+    names = kinds.count("n")
+    if names > (1 if pairs == "never" or any(map(_is_comma_name, body)) else 2):
+        return []
+    if len(kinds) == 1:
+        return ["name"]
+    meanings: dict[str, list[Column]] = {"n": ["name", "partner"]}
+    if kinds.count("i") == names:
+        meanings["i"] = ["id", "partner_id"]
+    return [meanings[kind].pop(0) if kind in meanings else "ignore" for kind in kinds]
+
+
+def _check_columns(columns: Sequence[Column], headings: Sequence[str]) -> Phrase | None:
+    if not NAMING & set(columns):
+        return Phrase("it is not clear which column holds the names: choose the columns")
+    for index, column in enumerate(columns):
+        if column not in ("ignore", "surname", "partner_surname") and column in columns[:index]:
+            one, other = (
+                quoted(headings[place]) if place < len(headings) else place + 1
+                for place in (columns.index(column), index)
             )
-            raise RosterError(on_line(headings.line, cause))
-    return [
-        row
-        for row in rows[index + 1 :]
-        if row.cells != headings.cells and not _FOOTER.fullmatch(next(filter(None, row.cells)))
-    ], columns
-
-
-def _rows(text: str, delimiter: str) -> list[_Row]:
-    """Those that are not empty, without their trailing empty cells."""
-    lines, rows, line = text.split("\n"), [], 1
-    try:
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-        for raw in reader:
-            cells = [cell.strip() for cell in raw]
-            while cells and not cells[-1]:
-                cells.pop()
-            typed = lines[line - 1].strip()
-            is_one = len(cells) == 2 and typed == ", ".join(cells) and not _has_id(cells)
-            if any(re.search(r"\w", cell) for cell in cells):
-                rows.append(_Row(line, cells, typed if is_one else None))
-            line = reader.line_num + 1
-    except (csv.Error, ValueError):
-        raise RosterError(on_line(line, Phrase("this cannot be read as CSV"))) from None
-    return rows
-
-
-def _has_id(cells: Sequence[str]) -> bool:
-    return any(_ID_LIKE.fullmatch(cell) for cell in cells)
-
-
-def _without_title(rows: list[_Row], problems: list[tuple[int, str]]) -> list[_Row]:
-    """With no headings, only its colon tells a title from a name for certain."""
-    if not rows or len(rows[0].cells) > 1:
-        return rows
-    first, rest = rows[0], rows[1:]
-    if first.cells[0].endswith(":"):
-        return rest
-    if len(rest) > 1:
-        apart = rest[0].line > first.line + 1 and rest[-1].line - rest[0].line == len(rest) - 1
-        if apart or all(len(row.cells) > 1 for row in rest):
-            cause = Phrase(
-                "%(text)s may be a title or a name: remove it, or add the heading “name”",
-                text=quoted(first.cells[0]),
+            return Phrase(
+                "the columns %(one)s and %(other)s mean the same: choose one", one=one, other=other
             )
-            problems.append((first.line, cause))
-    return rows
+    return None
 
 
-def _with_team_column(rows: Sequence[_Row], columns: list[Column | None]) -> list[Column | None]:
-    """ "Pareja" heads partners' names, or else labels that each come twice."""
-    if ("name", 1) not in columns or ("team", 0) in columns:
-        return columns
-    index = columns.index(("name", 1))
-    labels = Counter(name_key("".join(row.cells[index : index + 1])) for row in rows)
-    if "" in labels or set(labels.values()) != {2}:
-        return columns
-    return [*columns[:index], ("team", 0), *columns[index + 1 :]]
+def _doubts(
+    body: Sequence[Cells], rows: Sequence[Row], columns: Sequence[Column], headings: Cells | None
+) -> Iterator[tuple[int, Phrase]]:
+    """The rows that are unlike the rest."""
+    filled = Counter(index for row in rows for index, cell in enumerate(row.cells) if cell)
+    usual = {index for index, count in filled.items() if count >= max(len(rows) - 1, 1)}
+    if "id" in columns and filled[columns.index("id")] * 2 >= len(rows):
+        usual.add(columns.index("id"))
+    commas = sum(map(_is_comma_name, body))
+    shape = _usual_kinds(rows) if rows else ""
+    stands_apart = len(rows) > 2 and rows[1].line - rows[0].line > rows[2].line - rows[1].line
+    for typed, row in zip(body, rows, strict=True):
+        first = next(filter(None, row.cells))
+        lacks = usual - {index for index, cell in enumerate(row.cells) if cell}
+        is_odd = _kinds(row.cells) != shape
+        if _TITLE_OR_TOTAL.match(first) or (
+            not headings and row is rows[0] and (is_odd or stands_apart)
+        ):
+            yield row.line, Phrase("%(text)s may be a title or a total", text=quoted(first))
+        elif len(lacks) > 1 or any(columns[index] == "id" for index in lacks):
+            yield row.line, Phrase("%(text)s lacks cells that the others have", text=quoted(first))
+        elif (
+            not headings
+            and len(shape) == 1
+            and (len(row.cells) > 1 or (_is_comma_name(typed) and commas < len(rows)))
+        ):
+            yield (
+                row.line,
+                Phrase("%(text)s may be one person or two", text=quoted(", ".join(row.cells))),
+            )
 
 
-def _headed(row: _Row, columns: Sequence[Column | None]) -> RosterEntry:
-    cells = [row.as_one_name] if row.as_one_name and len(columns) == 1 else row.cells
-    if len(cells) > len(columns):
-        raise ArenaError(Phrase("there are more cells than headings: put the name in quotes"))
-    found: dict[Column | None, list[str]] = defaultdict(list)
-    for column, cell in zip(columns, cells, strict=False):
+def _read_row(row: Row, columns: Sequence[Column], pairs: Pairs, headings: int) -> None:
+    found: dict[Column, list[str]] = defaultdict(list)
+    for column, cell in zip(columns, row.cells, strict=False):
         found[column] += [cell] if cell else []
-    people = []
-    for member in (0, 1):
-        first, surname, whole = (found[field, member] for field in ("first", "surname", "name"))
+    seats: list[tuple[str, str]] = []
+    for seat in _SEATS:
+        first, whole, surname, outside_id = (found[column] for column in seat)
         # Beside a surname, "Nombre" is the first name.
         name = " ".join(whole if whole and first else [*first, *whole, *surname])
-        if name or found["id", member] or member == 0:
-            people.append(_listed(name, "".join(found["id", member])))
-    team = "".join(found["team", 0])
-    return RosterEntry(row.line, tuple(people), _cleaned(team) if team else None)
-
-
-def _bare(row: _Row, rows: Sequence[_Row], pairs: Pairs) -> RosterEntry:
-    """With no headings: names, each with an id after it or before it, or none."""
-    cells = [_BULLET.sub("", cell) for cell in row.cells if cell]
-    if row.as_one_name:
-        if pairs != "never" or len(rows) == 1 or not all(each.as_one_name for each in rows):
-            raise ArenaError(
-                Phrase(
-                    "%(text)s may be one person or two: add a row of headings, or put & in a pair",
-                    text=quoted(row.as_one_name),
-                )
-            )
-        cells = [_BULLET.sub("", row.as_one_name)]
-    if pairs != "never" and len(cells) == 1:
-        cells = _AND.split(cells[0])
-    shape = "".join("i" if len(cells) > 1 and _has_id([cell]) else "n" for cell in cells)
-    if shape not in ("n", "ni", "in", *(("nn", "nini", "inin") if pairs != "never" else ())):
-        raise ArenaError(
-            Phrase("it is not clear what each cell is: add a row of headings, such as “name, id”")
-        )
-    names = [cell for cell, kind in zip(cells, shape, strict=True) if kind == "n"]
-    ids = [cell for cell, kind in zip(cells, shape, strict=True) if kind == "i"] or ["", ""]
-    return RosterEntry(row.line, tuple(map(_listed, names, ids)))
+        if name or outside_id or not seats:
+            seats.append((_BULLET.sub("", name), "".join(outside_id)))
+    if pairs != "never" and set(columns) <= {"name", "ignore", "team"}:
+        names = _AND.split(seats[0][0])
+        # Where one may enter alone, or by team, "Ortega y Gasset" is somebody.
+        if len(names) == 1 and pairs == "always" and "team" not in columns:
+            names = _AND_IN_WORDS.split(names[0])
+        seats = [(name.strip(), "") for name in names[:3]]
+    try:
+        if 0 < headings < len(row.cells):
+            raise ArenaError(Phrase("there are more cells than headings: put the name in quotes"))
+        row.people = tuple(_listed(*seat) for seat in seats)
+        row.team = _cleaned(found["team"][0]) if found["team"] else None
+    except ArenaError as error:
+        row.problem = error.args[0]
 
 
 def _listed(name: str, outside_id: str) -> Listed:
@@ -259,45 +298,26 @@ def _cleaned(text: str) -> str:
         ) from None
 
 
-def _duplicates(entries: Sequence[RosterEntry]) -> Iterator[tuple[int, str]]:
-    """Two people may share a name only if both have ids."""
-    ids: dict[str, int] = {}
-    names: dict[str, tuple[int, Listed]] = {}
-    for entry in entries:
-        for person in entry.people:
-            key, outside_id = name_key(person.name), person.outside_id
-            repeated = None
-            if key in names and not (outside_id and names[key][1].outside_id):
-                repeated = person.name, names[key][0]
-            elif outside_id and outside_id in ids:
-                repeated = outside_id, ids[outside_id]
-            if repeated:
-                text, line = quoted(repeated[0]), repeated[1]
-                yield entry.line, Phrase("%(text)s is also on line %(line)s", text=text, line=line)
-            names.setdefault(key, (entry.line, person))
-            ids.setdefault(outside_id or "", entry.line)
-
-
-def _seated(
-    entries: Sequence[RosterEntry], pairs: Pairs, problems: list[tuple[int, str]]
-) -> list[RosterEntry]:
+def _seated(rows: Sequence[Row], pairs: Pairs) -> list[RosterEntry]:
     """Rows of one team are joined, and each entry must have as many people as the league takes."""
-    groups: dict[str | int, list[RosterEntry]] = defaultdict(list)
-    for entry in entries:
-        team = name_key(entry.team or "").rstrip(".,;:") if pairs != "never" else ""
-        groups[team or entry.line].append(entry)
+    groups: dict[str | int, list[Row]] = defaultdict(list)
+    for row in rows:
+        team = name_key(row.team or "").rstrip(".,;:") if pairs != "never" else ""
+        if row.people:
+            groups[team or row.line].append(row)
     seated = []
-    for first, *others in groups.values():
-        people = tuple(person for entry in (first, *others) for person in entry.people)
+    for group in groups.values():
+        first, last = group[0], group[-1]
+        people = tuple(person for row in group for person in row.people)
         cause = None
         if pairs == "never" and len(people) > 1:
             cause = Phrase("there is a partner, and this league is not played in pairs")
         elif len(people) > 2:
-            cause = Phrase("the team %(team)s has more than two", team=quoted(first.team or ""))
+            team = quoted(first.team or " & ".join(person.name for person in people))
+            cause = Phrase("the team %(team)s has more than two", team=team)
         elif pairs == "always" and len(people) == 1:
             cause = Phrase("%(name)s has no partner", name=quoted(people[0].name))
-        if cause:
-            problems.append(((others or [first])[-1].line, cause))
+        last.problem = last.problem or cause
         # A number only says who goes with whom.
         is_name = pairs != "never" and first.team and not first.team.isdigit()
         seated.append(RosterEntry(first.line, people, first.team if is_name else None))

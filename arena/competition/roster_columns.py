@@ -5,9 +5,13 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Literal
 
-Field = Literal["name", "first", "surname", "id", "team"]
-Column = tuple[Field, int]
-"""What a column holds, and for which member of the entry: 0, or 1 for the partner."""
+Column = Literal[
+    "ignore", "name", "first", "surname", "id", "team",
+    "partner", "partner_first", "partner_surname", "partner_id",
+]  # fmt: skip
+NAMING: frozenset[Column] = frozenset(("name", "first", "surname"))
+
+_LONGEST_HEADING = 60
 
 
 def _words(text: str) -> frozenset[str]:
@@ -31,46 +35,46 @@ _QUALIFIERS = _words("first given last family outside external externo primer se
 _KNOWN = _PERSON | _PARTNER | _TEAM | _NAME | _FIRST | _SURNAME | _ID | _NUMBER | _QUALIFIERS
 
 
-def column_of(heading: str) -> Column | None:
-    """None for a heading that means nothing here, such as a mark or an e-mail address."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub(r"\(.*?\)", " ", heading))
+def column_of(heading: str) -> Column:
+    heading = re.sub(r"\([^()]*\)", " ", heading)
+    if len(heading) > _LONGEST_HEADING:
+        return "ignore"
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading)
     folded = unicodedata.normalize("NFKD", spaced.replace("º", " ")).casefold()
     bare = "".join(c for c in folded if unicodedata.category(c) not in ("Mn", "Cf"))
     words = set(re.findall(r"[^\W\d_]+|\d+", bare)) - _FILLER
     if not words <= _KNOWN | {"1", "2"}:
-        return None
-    member = int(bool(words & (_PARTNER | {"2", "second", "segundo"})))
-    # A bare "No." counts the rows; a student's number is an id.
+        return "ignore"
+    is_second = bool(words & (_PARTNER | {"2", "second", "segundo"}))
     if words & _TEAM:
-        return ("team", 0)
+        return "team"
+    # A bare "No." counts the rows; a student's number is an id.
     if words & _ID or (words & _NUMBER and words & (_PERSON | _PARTNER)):
-        return ("id", member)
-    if words & _SURNAME:
-        return ("name" if words & _NAME else "surname", member)
-    if words & _NAME and words & {"last", "family"}:
-        return ("surname", member)
+        return "partner_id" if is_second else "id"
+    if words & ({"last", "family"} if words & _NAME else _SURNAME):
+        return "partner_surname" if is_second else "surname"
     if words & _FIRST or (words & _NAME and words & {"first", "given", "pila"}):
-        return ("first", member)
+        return "partner_first" if is_second else "first"
     if words & (_NAME | _PERSON | _PARTNER):
-        return ("name", member)
-    return None
+        return "partner" if is_second else "name"
+    return "ignore"
 
 
-def columns_of(headings: Sequence[str]) -> list[Column | None]:
-    """By position. All None unless some column holds names."""
+def columns_of(headings: Sequence[str]) -> list[Column]:
+    """By position. There are none unless some column holds names."""
     if len(headings) == 1 and re.search(r"\d", headings[0]):
         # Alone on its line, "Player 1" is somebody.
-        return [None]
+        return []
     columns = [column_of(heading) for heading in headings]
-    has_partner = ("name", 1) in columns or ("first", 1) in columns
+    has_partner = "partner" in columns or "partner_first" in columns
     for index, column in enumerate(columns):
-        earlier = columns[:index]
-        if column == ("surname", 1) and not has_partner:
+        if column == "partner_surname" and not has_partner:
             # "Apellido 2" is the same person's second surname.
-            columns[index] = ("surname", 0)
+            columns[index] = "surname"
         elif (
-            column == ("id", 0) and column in earlier and {("name", 1), ("surname", 1)} & {*earlier}
+            column == "id"
+            and "id" in (earlier := columns[:index])
+            and {"partner", "partner_surname"} & {*earlier}
         ):
-            columns[index] = ("id", 1)
-    has_names = any(column in (("name", 0), ("first", 0), ("surname", 0)) for column in columns)
-    return columns if has_names else [None] * len(columns)
+            columns[index] = "partner_id"
+    return columns if NAMING & set(columns) else []

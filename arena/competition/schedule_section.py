@@ -15,6 +15,7 @@ from arena.competition.timetable import (
     round_opens,
 )
 from arena.competition.toml_sections import Section, describe, nearest
+from arena.errors import Phrase
 
 # `fromisoformat` takes any character between date and time, so it would read the offset in
 # "2027-03-20+01:00" as one o'clock.
@@ -42,12 +43,12 @@ def check_schedule(section: Section, schedule: Schedule, rounds: int, *, for_peo
     with section.placing("entries_close"):
         closing = entries_close(schedule)
     if closing > first:
-        raise section.error("entries_close", "entries must close no later than first_round")
+        raise section.error("entries_close", Phrase("entries must close no later than first_round"))
     for key, text in (("every", schedule.every), ("window", schedule.window)):
         if for_people and text and parse_every(text).length < SHORTEST_FOR_PEOPLE:
             minutes = SHORTEST_FOR_PEOPLE.seconds // 60
-            cause = f"{key} must be at least {minutes} minutes where people play, not {text!r}"
-            raise section.error(key, cause)
+            wanted = Phrase("at least %(minutes)s minutes where people play", minutes=minutes)
+            raise section.wrong(key, wanted)
 
 
 def _spacing(section: Section, key: str) -> str:
@@ -65,8 +66,11 @@ def _time_zone(section: Section) -> str:
         return zone
     # The zone nearest in spelling to "GMT+1" is Etc/GMT+1, which is an hour behind Greenwich.
     near = None if re.search(r"\d", typed) else nearest(folded, _time_zones().values())
-    advice = f"did you mean {near!r}?" if near else "use a name such as 'Europe/Madrid'"
-    raise section.error("timezone", f"unknown time zone {describe(typed)}; {advice}")
+    advice = Phrase("use a name such as 'Europe/Madrid'")
+    if near:
+        advice = Phrase("did you mean %(near)s?", near=repr(near))
+    cause = Phrase("unknown time zone %(zone)s; %(advice)s", zone=describe(typed), advice=advice)
+    raise section.error("timezone", cause)
 
 
 @cache
@@ -93,5 +97,4 @@ def _moment(section: Section, key: str) -> datetime:
     if isinstance(text, str) and _DATE_THEN_TIME.fullmatch(text := text.strip().upper()):
         with suppress(ValueError):
             return datetime.fromisoformat(text)
-    cause = f"{key} must be a date and time like 2027-03-20T20:00:00, not {describe(value)}"
-    raise section.error(key, cause)
+    raise section.wrong(key, Phrase("a date and time like 2027-03-20T20:00:00"))

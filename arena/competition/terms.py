@@ -9,7 +9,8 @@ from arena.competition.names import clean_name, league_slug, name_key
 from arena.competition.pairings import count_rounds
 from arena.competition.schedule_section import check_schedule, read_schedule
 from arena.competition.timetable import Schedule
-from arena.competition.toml_sections import Section, parse_toml
+from arena.competition.toml_sections import MAX_FILE_BYTES, Section, parse_toml
+from arena.errors import Phrase
 from arena.games import Variant, get_variant
 from arena.textfiles import read_text
 
@@ -65,23 +66,24 @@ class Terms(Struct, frozen=True):
 
 def read_terms(path: Path) -> Terms:
     """The terms in a league file."""
-    return parse_terms(read_text(path), str(path))
+    return parse_terms(read_text(path, MAX_FILE_BYTES), str(path))
 
 
 def parse_terms(text: str, source: str, *, more_may_enter: bool = False) -> Terms:
     """The terms in the text of a league file; `source` names it in errors."""
-    return _terms(parse_toml(text.removeprefix("\ufeff"), source), more_may_enter)
+    return _terms(parse_toml(text, source), more_may_enter)
 
 
 def terms_from(values: dict[str, object]) -> Terms:
     """The same keys and checks for a form or a JSON body. More entrants may come later."""
-    return _terms(Section(values, "league", {}), more_may_enter=True)
+    return _terms(Section(values, "", {}), more_may_enter=True)
 
 
 def _terms(top: Section, more_may_enter: bool) -> Terms:
     top.allow_only(Terms.__struct_fields__)
     # A top-level key written below a section lands in it; say that before calling it missing.
-    entrants = _entrants(top)
+    sections = top.sections("entrants", lambda number: Phrase("entrant %(number)s", number=number))
+    entrants = _entrants(sections)
     schedule_section = top.section("schedule")
     if schedule_section:
         schedule_section.allow_only(Schedule.__struct_fields__, top_keys=Terms.__struct_fields__)
@@ -92,17 +94,24 @@ def _terms(top: Section, more_may_enter: bool) -> Terms:
         variant = get_variant(variant_name)
     has_people = any(entrant.person or entrant.partner_person for entrant in entrants)
     players: Players = top.choice("players", get_args(Players), "both" if has_people else "bots")
-    for section, entrant in zip(top.sections("entrants", each="entrant"), entrants, strict=True):
+    for section, entrant in zip(sections, entrants, strict=True):
         _check_seats(section, entrant, variant, players)
     if len(entrants) < variant.sides and not more_may_enter:
-        cause = f"{variant.name} needs at least {variant.sides} [[entrants]], not {len(entrants)}"
+        cause = Phrase(
+            "%(variant)s needs at least %(least)s [[entrants]], not %(count)s",
+            variant=variant.name,
+            least=variant.sides,
+            count=len(entrants),
+        )
         raise top.error("entrants", cause)
     legs = _count(top, "legs", MAX_LEGS)
     if schedule_section and schedule:
         rounds = count_rounds(max(len(entrants), variant.sides), sides=variant.sides, legs=legs)
         check_schedule(schedule_section, schedule, rounds, for_people=players != "bots")
     elif players != "bots":
-        raise top.error("players", "people need set times, so this league needs a [schedule]")
+        raise top.error(
+            "players", Phrase("people need set times, so this league needs a [schedule]")
+        )
     return Terms(
         name=name,
         variant=variant.name,
@@ -144,39 +153,54 @@ def _name(section: Section) -> str:
         return clean_name(text)
 
 
-def _entrants(top: Section) -> tuple[Entrant, ...]:
-    sections = top.sections("entrants", each="entrant")
+def _entrants(sections: list[Section]) -> tuple[Entrant, ...]:
     if len(sections) > MAX_ENTRANTS:
-        cause = f"a league takes up to {MAX_ENTRANTS} entrants, not {len(sections)}"
+        cause = Phrase(
+            "a league takes up to %(limit)s entrants, not %(count)s",
+            limit=MAX_ENTRANTS,
+            count=len(sections),
+        )
         raise sections[MAX_ENTRANTS].error(None, cause)
     entrants = []
-    holders: dict[str, str] = {}
+    holders: dict[str, tuple[str, str]] = {}
     for section in sections:
         section.allow_only(Entrant.__struct_fields__, top_keys=Terms.__struct_fields__)
         name = _name(section)
         if holder := holders.get(name_key(name)):
-            cause = f"name {name!r} is taken by {holder}; case and spacing do not count"
+            cause = Phrase(
+                "name %(name)s is taken by %(holder)s (%(held)s); case does not count",
+                name=repr(name),
+                holder=holder[0],
+                held=repr(holder[1]),
+            )
             raise section.error("name", cause)
-        holders[name_key(name)] = f"{section.label} ({name!r})"
+        holders[name_key(name)] = section.label, name
         entrants.append(Entrant(name, *map(section.optional_text, Entrant.__struct_fields__[1:])))
     return tuple(entrants)
 
 
 def _check_seats(section: Section, entrant: Entrant, variant: Variant, players: Players) -> None:
     if not (entrant.bot or entrant.person):
-        raise section.error(None, "missing key 'bot' (or 'person')")
+        raise section.error(None, Phrase("missing key 'bot' (or 'person')"))
     if entrant.bot and entrant.person:
         raise section.error(
-            "person", "give bot or person; a partner is partner_bot or partner_person"
+            "person", Phrase("give bot or person; a partner is partner_bot or partner_person")
         )
     if entrant.partner_bot and entrant.partner_person:
-        raise section.error("partner_person", "give partner_bot or partner_person, not both")
+        raise section.error(
+            "partner_person", Phrase("give partner_bot or partner_person, not both")
+        )
     has_partner = entrant.partner_bot or entrant.partner_person
     if has_partner and variant.players == variant.sides:
-        raise section.error(None, f"{variant.name} is not played in pairs, so there is no partner")
+        raise section.error(
+            None,
+            Phrase(
+                "%(variant)s is not played in pairs, so there is no partner", variant=variant.name
+            ),
+        )
     if entrant.person and not has_partner and variant.players != variant.sides:
-        raise section.error("person", "a person needs a partner_person or a partner_bot")
+        raise section.error("person", Phrase("a person needs a partner_person or a partner_bot"))
     if players == "bots" and (entrant.person or entrant.partner_person):
-        raise section.error(None, 'this is a person, and players is "bots"')
+        raise section.error(None, Phrase('this is a person, and players is "bots"'))
     if players == "people" and (entrant.bot or entrant.partner_bot):
-        raise section.error(None, 'this is a bot, and players is "people"')
+        raise section.error(None, Phrase('this is a bot, and players is "people"'))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from difflib import get_close_matches
 
-from arena.errors import ArenaError, quoted
+from arena.errors import ArenaError, Phrase, quoted
 from arena.games import truco, tute
 from arena.games.contract import State, Variant
 
@@ -23,8 +23,12 @@ def get_variant(name: str) -> Variant:
         typed = name[:40].lower()
         begun = [known for known in VARIANTS if typed and known.startswith(typed)]
         near = begun or get_close_matches(typed, VARIANTS, n=1, cutoff=0.5)
-        hint = f"did you mean {near[0]}? " if near else ""
-        raise UnknownVariant(f"unknown variant {quoted(name)}: {hint}`arena variants` lists them")
+        hint = Phrase("`arena variants` lists them")
+        if near:
+            hint = Phrase("did you mean %(near)s? %(hint)s", near=near[0], hint=hint)
+        raise UnknownVariant(
+            Phrase("unknown variant %(name)s: %(hint)s", name=quoted(name), hint=hint)
+        )
     return variant
 
 

@@ -9,6 +9,7 @@ from msgspec import UNSET, Struct, UnsetType
 
 from arena.errors import ArenaError
 from arena.games import RULES, BadDeal, Deal, IllegalAction, State, new_match, normal_action
+from arena.textfiles import MAX_FILE_BYTES
 
 FORMAT = 1
 
@@ -102,16 +103,28 @@ def documents(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
     # Only a line that promises more is read past, since a pipe may be waiting for its verdict.
     head = opening[1].strip()
     if head.startswith("[{") or (head.startswith(("{", "[")) and head.endswith(("{", "[", ","))):
-        numbered_all = list(numbered_all)
-        whole = "\n".join(line for _, line in numbered_all)
+        held = _first_lines(numbered_all)
+        numbered_all = chain(held, numbered)
+        whole = "\n".join(line for _, line in held)
         try:
             value = msgspec.json.decode(whole)
         except (msgspec.DecodeError, RecursionError):
             pass
         else:
             items = value if isinstance(value, list) else [value]
-            numbered_all = [(opening[0], msgspec.json.encode(item).decode()) for item in items]
+            texts = ((opening[0], msgspec.json.encode(item).decode()) for item in items)
+            numbered_all = chain(texts, numbered)
     yield from numbered_all
+
+
+def _first_lines(numbered: Iterable[tuple[int, str]]) -> list[tuple[int, str]]:
+    """As many as one laid-out document may fill."""
+    held, size = [], 0
+    for number, line in numbered:
+        held.append((number, line))
+        if (size := size + len(line)) > MAX_FILE_BYTES:
+            break
+    return held
 
 
 def steps(position: Position) -> Iterator[State]:

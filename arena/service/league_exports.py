@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import AsyncIterator
 
+import xlsxwriter
 from limits import parse
 from msgspec import Struct
 from msgspec.structs import asdict
@@ -44,6 +45,19 @@ class Sheet(Struct, frozen=True):
         writer.writerow(self.columns)
         writer.writerows([_cell(row[column]) for column in self.columns] for row in self.rows)
         return text.getvalue().encode("utf-8-sig")
+
+    def as_xlsx(self) -> bytes:
+        """Text is stored as text, so it keeps its leading zeros and is never run."""
+        file = io.BytesIO()
+        with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+            sheet = book.add_worksheet()
+            sheet.add_write_handler(str, type(sheet).write_string)
+            sheet.write_row(0, 0, self.columns, book.add_format({"bold": True}))
+            for number, row in enumerate(self.rows, 1):
+                sheet.write_row(number, 0, [row[column] for column in self.columns])
+            sheet.freeze_panes(1, 0)
+            sheet.autofit()
+        return file.getvalue()
 
 
 async def standings_sheet(

@@ -6,11 +6,12 @@ import msgspec
 from sqlmodel import Session
 
 from arena.competition.terms import Terms, parse_terms, terms_from
-from arena.errors import ArenaError
+from arena.errors import ArenaError, Phrase
 from arena.service.context import Arena
 from arena.service.errors import Invalid
 from arena.service.league_access import organised_league
 from arena.service.person import Person
+from arena.service.uploads import parse_aside
 from arena.store.leagues import terms_of
 from arena.textfiles import decode_text
 
@@ -20,12 +21,15 @@ def checked_terms(values: dict[str, Any]) -> Terms:
     try:
         return terms_from(_given(values))
     except ArenaError as error:
-        raise Invalid(str(error).removeprefix("league: ").removeprefix("league, ")) from None
+        raise Invalid(*error.args) from None
 
 
-def terms_in_file(data: bytes, source: str = "league file") -> Terms:
+async def terms_in_file(data: bytes | str) -> Terms:
+    def parse() -> Terms:
+        return parse_terms(decode_text(data), Phrase("league file"), more_may_enter=True)
+
     try:
-        return parse_terms(decode_text(data), source, more_may_enter=True)
+        return await parse_aside(parse)
     except ArenaError as error:
         raise Invalid(*error.args) from None
 

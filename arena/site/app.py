@@ -6,12 +6,20 @@ from litestar import Litestar
 from litestar.config.compression import CompressionConfig
 from litestar.datastructures import State
 from litestar.di import Provide
-from litestar.types import LifeSpanReceive, LifeSpanScope, LifeSpanSend, Receive, Scope, Send
+from litestar.types import (
+    ASGIApp,
+    LifeSpanReceive,
+    LifeSpanScope,
+    LifeSpanSend,
+    Receive,
+    Scope,
+    Send,
+)
 
 from arena.service.context import Arena
 from arena.service.errors import Invalid
 from arena.site import api, monitoring, pages
-from arena.site.addresses import AnyRequest
+from arena.site.api.bodies import require_readable_json
 from arena.site.assets import static_file
 from arena.site.errors import answer_error
 from arena.site.forms import MAX_BODY_BYTES
@@ -34,9 +42,9 @@ def create_app(arena: Arena) -> Litestar:
             "viewer": Provide(current_viewer, sync_to_thread=False),
         },
         state=State({"arena": arena}),
-        middleware=[refusing_other_origins, refusing_unidentified],
+        middleware=[refusing_other_origins, refusing_unidentified, _refusing_nul],
         request_max_body_size=MAX_BODY_BYTES,
-        before_request=_refuse_nul,
+        before_request=require_readable_json,
         before_send=[add_standard_headers],
         exception_handlers={Exception: answer_error, 500: answer_error},
         after_exception=[note_socket_failure],
@@ -60,10 +68,15 @@ def _arena(state: State) -> Arena:
     return cast(Arena, state.arena)
 
 
-async def _refuse_nul(request: AnyRequest) -> None:
-    # No name or id holds one, and not every database can be asked for it.
-    if "\0" in request.scope["path"] or b"%00" in request.scope["query_string"]:
-        raise Invalid(_("the address holds a NUL character"))
+def _refusing_nul(app: ASGIApp) -> ASGIApp:
+    """No name or id holds one, and not every database can be asked for it."""
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        if "\0" in scope["path"] or b"%00" in scope["query_string"]:
+            raise Invalid(_("the address holds a NUL character"))
+        await app(scope, receive, send)
+
+    return guarded
 
 
 class _Site(Litestar):

@@ -1,22 +1,29 @@
 """Reading a posted form, and sending the browser on afterwards."""
 
 import re
-from functools import cache
-from typing import Any, TypeVar
-from urllib.parse import quote
+from collections.abc import Iterable
+from functools import cache, partial
+from io import BytesIO
+from typing import Any, TypeVar, cast
+from urllib.parse import parse_qsl, quote
 
 import msgspec
 from litestar import Response
-from litestar.datastructures import FormMultiDict
+from litestar.datastructures import MultiDict
 from msgspec import Struct, inspect
+from multipart import MultipartParser  # type: ignore[import-untyped]
 
 from arena.errors import Phrase
 from arena.service.errors import Invalid
+from arena.service.uploads import parse_aside
 from arena.site.addresses import AnyRequest
 
 MAX_BODY_BYTES = 64 * 1024
 """Of any request. A route that takes a file sets its own `request_max_body_size`."""
+MAX_FIELDS = 1000
 
+# A move must not wait for a thread, nor behind somebody's upload.
+_PARSED_IN_PLACE_BYTES = 4 * 1024
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _UNTICKED = ("", "0", "false", "off")
 
@@ -57,11 +64,44 @@ async def typed_in(request: AnyRequest) -> dict[str, str]:
     return typed
 
 
-async def _posted(request: AnyRequest) -> FormMultiDict:
+async def pasted_or_uploaded(request: AnyRequest) -> bytes | str:
+    """The form's `file` or, without one, its `text`."""
+    upload = (await _posted(request)).get("file")
+    if upload and isinstance(upload, bytes):
+        return upload
+    if not (text := (await typed_in(request)).get("text", "")).strip():
+        raise Invalid("paste the text or choose a file")
+    return text
+
+
+async def _posted(request: AnyRequest) -> MultiDict[str | bytes]:
+    """Litestar's own reader caches whole bodies, and lets each part choose a costly codec."""
+    if "form" not in request.state:
+        body = await request.body()
+        parse = partial(_parse, body, *request.content_type)
+        is_small = len(body) <= _PARSED_IN_PLACE_BYTES
+        request.state.form = parse() if is_small else await parse_aside(parse)
+    return cast(MultiDict[str | bytes], request.state.form)
+
+
+def _parse(body: bytes, kind: str, options: dict[str, str]) -> MultiDict[str | bytes]:
+    """Text is UTF-8, as our pages send it. A file's content stays bytes."""
+    fields: Iterable[tuple[str, str | bytes]] = ()
     try:
-        return await request.form()
-    except (ValueError, LookupError):
-        raise Invalid("the form could not be read as text") from None
+        if kind == "application/x-www-form-urlencoded":
+            text = body.decode("latin-1")
+            fields = parse_qsl(text, keep_blank_values=True, max_num_fields=MAX_FIELDS)
+        elif kind == "multipart/form-data" and body:
+            boundary, size = options.get("boundary", ""), len(body)
+            parts = MultipartParser(
+                BytesIO(body), boundary, part_limit=MAX_FIELDS, spool_limit=size
+            )
+            fields = [(p.name, p.raw if p.filename else p.raw.decode()) for p in parts]
+    except ValueError:
+        raise Invalid(
+            Phrase("this is not a form of up to %(limit)s fields of UTF-8 text", limit=MAX_FIELDS)
+        ) from None
+    return MultiDict(fields)
 
 
 def see_other(path: str) -> Response[Any]:

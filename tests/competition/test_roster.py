@@ -2,15 +2,20 @@
 
 import pytest
 
-from arena.competition.roster import RosterError, read_roster
+from arena.competition.roster import Choices, read_roster
+from arena.errors import ArenaError
+from arena.textfiles import decode_text
 
 CLASS = [("Ana Pérez", "007"), ("Iñaki O'Neil", "0120"), ("Zoë Müller", "A-3")]
 CLEAN = "name,id\nAna Pérez,007\nIñaki O'Neil,0120\nZoë Müller,A-3\n"
 NAMES = [name for name, _ in CLASS]
 
 
-def read(data, pairs="never"):
-    entries = read_roster(data.encode() if isinstance(data, str) else data, pairs)
+def read(data, pairs="never", **choices):
+    roster = read_roster(decode_text(data), pairs, Choices(**choices))
+    if problems := roster.problems():
+        raise ArenaError("; ".join(problems))
+    entries = roster.entries
     return [[(one.name, one.outside_id) for one in entry.people] for entry in entries]
 
 
@@ -74,7 +79,7 @@ def test_pairs_come_side_by_side_or_by_team(saved):
 
 
 def test_a_team_keeps_its_name_unless_that_is_a_number():
-    entries = read_roster(b"team,name\nOros,Ana\nOros,Bo\n2,Cy\n2,Di", "always")
+    entries = read_roster("team,name\nOros,Ana\nOros,Bo\n2,Cy\n2,Di", "always", Choices()).entries
     assert [entry.team for entry in entries] == ["Oros", None]
 
 
@@ -91,22 +96,82 @@ def test_namesakes_are_told_apart_by_their_ids():
         ("name,id\nPérez, Ana,7", "never", "line 2: there are more cells than headings"),
         ("name,id\nAna,1.23457E+11", "never", "line 2: the spreadsheet has rounded"),
         ('name,id\n"Ana,1\nBo,2', "never", "line 2: a quotation mark is not closed"),
-        ("name,dni,legajo\nAna,1,2", "never", "line 1: the columns 'dni' and 'legajo'"),
-        ("Ana\nBo, Cy\nDi", "never", "line 2: 'Bo, Cy' may be one person or two"),
-        ("Pérez, Ana\nDíaz, Bo", "always", "line 1: 'Pérez, Ana' may be one person or two"),
-        ("Ana\tPérez", "never", "line 1: it is not clear"),
-        ("Class 3B\n\nAna\nBo", "never", "line 1: 'Class 3B' may be a title"),
+        ("name,dni,legajo\nAna,1,2", "never", "the columns 'dni' and 'legajo'"),
+        ("Pérez, Ana\nDíaz, Bo", "always", "it is not clear which column"),
+        ("Ana\tPérez", "never", "it is not clear which column"),
         ("Ana & Bo\nCy", "always", "line 2: 'Cy' has no partner"),
         ("team,name\nA,Ana\nA,Bo\nA,Cy", "always", "line 4: the team 'A' has more than two"),
         ("name,partner\nAna,Bo", "never", "line 2: there is a partner"),
         ("name\n" + "a" * 81, "never", "up to 80 characters"),
-        (b"PK\x03\x04\x14\x00", "never", "save it as CSV"),
+        ("Ana y Bo y Cy", "always", "has more than two"),
+        ("a," * 50_000, "never", "line 1: a roster has up to 200 columns"),
+        ("a\n" * 501, "never", "up to 500 rows"),
+        ("\n" * 5001, "never", "up to 5000 lines"),
+        ("a" * 600_000, "never", "up to 512 KiB"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "never", "not a text file"),
         ("name,id\n", "never", "no names"),
         ("", "never", "no names"),
     ],
+    ids=lambda value: value[:24],
 )
 def test_what_cannot_be_read_for_certain_is_named(saved, pairs, said):
-    with pytest.raises(RosterError) as refusal:
+    with pytest.raises(ArenaError) as refusal:
         read(saved, pairs)
     assert said in str(refusal.value)
+
+
+GRADEBOOK = """Student,ID,SIS User ID,Section,Lab 1
+    Points Possible,,,,10.00
+"Pérez, Ana",311,0041,A,9
+"Díaz, Bruno",312,0042,A,8
+"""
+FORM_ANSWERS = """Timestamp,What is your name?,Email Address
+3/12/2027 18:01:11,Ana Pérez,ana@example.org
+3/12/2027 18:05:40,Bruno Díaz,bruno@example.org
+"""
+
+
+@pytest.mark.parametrize(
+    ("saved", "doubts", "names"),
+    [
+        (GRADEBOOK, {2: "'Points Possible' lacks"}, ["Pérez, Ana", "Díaz, Bruno"]),
+        (FORM_ANSWERS, {1: "may be a title"}, ["Ana Pérez", "Bruno Díaz"]),
+        ("name,id\nAna,1\nBo,2\nAverage,", {4: "'Average' lacks"}, ["Ana", "Bo"]),
+        ("Class 3B\n\nAna\nBo", {1: "'Class 3B' may be a title"}, ["Ana", "Bo"]),
+        ("Ana\nBo\nTotal: 2", {3: "or a total"}, ["Ana", "Bo"]),
+        ("Ana\nBo, Cy\nDi", {2: "'Bo, Cy' may be one person or two"}, ["Ana", "Di"]),
+        ("Ana\nBo,Cy\nDi", {2: "'Bo, Cy' may be one person or two"}, ["Ana", "Di"]),
+    ],
+)
+def test_a_row_that_may_be_nobody_is_named_and_not_ticked(saved, doubts, names):
+    roster = read_roster(saved, "never", Choices())
+    found = {row.line: row.doubt for row in roster.rows if row.doubt}
+    assert found.keys() == doubts.keys() and all(doubts[line] in found[line] for line in found)
+    assert [entry.people[0].name for entry in roster.entries] == names
+
+
+def test_the_organisers_choices_overrule_what_was_read():
+    columns = ["name", "ignore", "id"]
+    assert read(GRADEBOOK, columns=columns, ticks={2: True, 3: False}) == [
+        [("Points Possible", None)],
+        [("Díaz, Bruno", "0042")],
+    ]
+    assert read("Pérez\tAna", columns=["surname", "first"]) == [[("Ana Pérez", None)]]
+    assert len(read("Ana\nJugador\nBo", ticks={1: True, 2: True})) == 3
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "Pareja;Integrante 1;Integrante 2\n1;Ana;Bruno\n2;Carla;Dani",
+        "1) Ana y Bruno\n2) Carla y Dani",
+    ],
+)
+def test_numbered_pairs_are_pairs(saved):
+    names = [[name for name, _ in pair] for pair in read(saved, "always")]
+    assert names == [["Ana", "Bruno"], ["Carla", "Dani"]]
+
+
+def test_a_surname_with_y_is_not_a_pair():
+    assert read("Ortega y Gasset", "allowed") == [[("Ortega y Gasset", None)]]
+    assert read("Ortega y Gasset & Bo", "always") == [[("Ortega y Gasset", None), ("Bo", None)]]

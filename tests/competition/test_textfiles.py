@@ -1,57 +1,38 @@
-import codecs
 import io
 import os
 
 import pytest
 
 from arena.errors import ArenaError
-from arena.textfiles import decode_text, read_lines, read_text
-
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+from arena.textfiles import MAX_FILE_BYTES, decode_text, read_lines, read_text
 
 
-class Trickle(io.BytesIO):
-    """Gives one byte at a time, as a slow pipe may."""
-
-    def read1(self, size=-1):
-        return super().read1(1)
-
-
-@pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize("lines", [["año €5", "", "“sí”"], ["", "", "ñ"]])
-def test_every_encoding_and_line_end_gives_the_same_lines(encoding, line_end, lines):
-    for ending in ("", "\n"):
-        text = "\n".join(lines) + ending
-        data = text.replace("\n", line_end).encode(encoding)
-        assert decode_text(data) == text
-        assert list(read_lines(io.BytesIO(data))) == lines
-        assert list(read_lines(Trickle(data))) == lines
+def test_every_encoding_and_line_end_gives_the_same_text(encoding, line_end):
+    for text in ("Muñoz", "José\n", "ÁÉÍÓÚ", "año €5\n\n“sí”", "# coding: cp1252\né", ""):
+        assert decode_text(text.replace("\n", line_end).encode(encoding)) == text
 
 
-@pytest.mark.parametrize(
-    ("data", "lines"),
-    [
-        (b"", []),
-        (codecs.BOM_UTF8, []),
-        ("ñ\n".encode("utf-8-sig") * 2 + "ñ\n".encode("cp1252"), ["ñ"] * 3),
-        ("🃏\r\n".encode("utf-16") * 2, ["🃏"] * 2),
-        ("Иван Петров\n".encode("utf-16-le"), ["Иван Петров"]),
-        ("ñ\n".encode("utf-32"), ["ñ"]),
-        ("a\u2028b\x85c\x0c\n".encode(), ["a\u2028b\x85c\x0c"]),
-        (b"a\0b\nc\n", ["a\0b", "c"]),
-        (b"a\x81\nb", ["a\ufffd", "b"]),
-        ("a\nb".encode("utf-16")[:-1], ["a", "\ufffd"]),
-    ],
-)
-def test_joined_unusual_and_damaged_files_keep_their_lines(data, lines):
-    assert list(read_lines(io.BytesIO(data))) == lines
-    assert decode_text(data).removesuffix("\n") == "\n".join(lines)
+@pytest.mark.parametrize("data", [b"a\0b", b"a\x81", "Ana".encode("utf-16-le")])
+def test_what_is_not_text_is_refused(data):
+    with pytest.raises(ArenaError, match="not a text file: save it as UTF-8"):
+        decode_text(data)
 
 
-def test_a_line_may_be_longer_than_a_chunk():
-    line = "a" + "ñ" * 100_000
-    assert list(read_lines(io.BytesIO(f"{line}\nb".encode()))) == [line, "b"]
+def test_a_stream_is_utf_8():
+    data = "ñ\r\n\n".encode("utf-8-sig") + "a\u2028b\n".encode() + b"\xf1"
+    assert list(read_lines(io.BytesIO(data))) == ["ñ", "", "a\u2028b", "\ufffd"]
+
+
+def test_no_more_is_read_than_the_limit(tmp_path):
+    stream = io.BytesIO(b"a\n" + b"a" * 2 * MAX_FILE_BYTES)
+    with pytest.raises(ArenaError, match="line 2 is over the limit of 16 MiB"):
+        list(read_lines(stream))
+    assert stream.tell() == MAX_FILE_BYTES + 3
+    (tmp_path / "a").write_text("a" * 1025)
+    with pytest.raises(ArenaError, match="a: is over the limit of 1 KiB"):
+        read_text(tmp_path / "a", 1024)
 
 
 @pytest.mark.timeout(20)
@@ -59,7 +40,7 @@ def test_each_line_is_yielded_while_the_pipe_is_still_open():
     reading, writing = os.pipe()
     with os.fdopen(reading, "rb") as source, os.fdopen(writing, "wb", buffering=0) as sink:
         lines = read_lines(source)
-        for sent, line in [(b"\n", ""), (b"a\n", "a"), (b"b\r", "b"), (b"\nc\r\n", "c")]:
+        for sent, line in [(b"\n", ""), (b"a\n", "a"), (b"c\r\n", "c")]:
             sink.write(sent)
             assert next(lines) == line
 

@@ -8,7 +8,7 @@ from litestar import Request, post
 from msgspec import Struct
 
 from arena.site.app import create_app
-from arena.site.forms import MAX_BODY_BYTES, local_path, read_form
+from arena.site.forms import MAX_BODY_BYTES, MAX_FIELDS, local_path, read_form
 from arena.site.identity import person_or_new_guest
 from tests.browser import serving
 
@@ -59,14 +59,24 @@ async def test_odd_forms_are_refused_with_the_cause(client):
     assert garbled.json()["name"] == "ÿ\ufffd\ufffd\ufffd"
     assert (await client.post("/api/order", files={"name": ("a.txt", b"a")})).status_code == 400
     part = b'--b\r\nContent-Disposition: form-data; name="name"\r\n%s\r\n\r\n%s\r\n--b--\r\n'
-    for body in [
-        b"nonsense",
-        part % (b"Content-Type: text/plain; charset=utf-7", b"+2AA-"),
-        part % (b"Content-Type: text/plain; charset=martian", b"a"),
-    ]:
-        parts = {"content-type": "multipart/form-data; boundary=b"}
+    parts = {"content-type": "multipart/form-data; boundary=b"}
+    for body in [b"nonsense", part % (b"Content-Type: text/plain", b"\xff")]:
         answer = await client.post("/api/order", content=body, headers=parts)
         assert answer.status_code == 400, body
+    # Decoding punycode takes time by the square of its length.
+    body = part % (b"Content-Type: text/plain; charset=punycode", b"Muoz-hqa")
+    answer = await client.post("/api/order", content=body, headers=parts)
+    assert answer.json()["name"] == "Muoz-hqa"
+
+
+async def test_a_form_has_a_limit_on_its_fields(client):
+    for count, status in ((MAX_FIELDS, 201), (MAX_FIELDS + 1, 400)):
+        names = ["a"] * count
+        assert (await client.post("/api/order", data={"name": names})).status_code == status
+        part = b'--b\r\nContent-Disposition: form-data; name="name"\r\n\r\na\r\n'
+        parts = {"content-type": "multipart/form-data; boundary=b"}
+        answer = await client.post("/api/order", content=part * count + b"--b--", headers=parts)
+        assert answer.status_code == status
 
 
 async def test_a_body_over_the_limit_is_refused(client):

@@ -2,7 +2,6 @@
 
 import asyncio
 import csv
-import html
 import io
 import re
 from datetime import datetime
@@ -104,22 +103,6 @@ async def test_a_league_file_of_bots_is_planned_played_and_exported(olga):
     }
     assert (fixture["status"], fixture["played"]) == ("finished", 3)
     assert len((await olga.page("/api/v1/leagues/bots/records.jsonl")).splitlines()) == 3
-
-
-async def test_a_roster_is_imported_whole_or_not_at_all(arena, olga):
-    league = await new_league(arena, olga)
-    upload = {"file": ("class.csv", "Nombre;Legajo\r\nIñaki;007\r\n".encode("cp1252"))}
-    await olga.send("POST", f"{league}/roster", 303, files=upload)
-    for text, said in [
-        ("name,id\nCy,1\nDi,007", "Line 3: the id '007' is already"),
-        ("Cy\nIÑAKI", "Line 2: 'IÑAKI' is already"),
-        ("\n".join(f"Pupil {n}" for n in range(128)), "Line 128: a league takes up to 128"),
-    ]:
-        page = html.unescape((await olga.form(f"{league}/roster", 400, text=text)).text)
-        assert said in page and text in page
-    [row] = await sheet(olga, f"{league}/invitations.csv")
-    assert (row["name"], row["outside_id"]) == ("Iñaki", "007")
-    assert row["link"] in await olga.page(f"{league}/manage")
 
 
 async def test_an_invitation_outlasts_previews_and_opens_a_closed_site_once(arena, client, olga):

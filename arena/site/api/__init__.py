@@ -18,7 +18,6 @@ from arena.site.api import (
     me,
     players,
 )
-from arena.site.api.bodies import require_readable_json
 
 _TOKEN = SecurityScheme("http", scheme="bearer", description="An API token, from /account.")
 
@@ -26,7 +25,6 @@ _TOKEN = SecurityScheme("http", scheme="bearer", description="An API token, from
 def router() -> Router:
     return Router(
         "/api/v1",
-        guards=[require_readable_json],
         route_handlers=[
             *leagues.ROUTES,
             *league_setup.ROUTES,

@@ -1,24 +1,24 @@
 """What every JSON body must be, whichever route takes it."""
 
 import re
-from typing import cast
 
 from litestar.exceptions import SerializationException
-from litestar.handlers import BaseRouteHandler
 
 from arena.errors import Phrase
-from arena.service.errors import Invalid
-from arena.site.addresses import AnyRequest, Connection
+from arena.service.errors import Invalid, Unauthorized
+from arena.site.addresses import AnyRequest
+from arena.site.identity import current_viewer
 
 # An even run of backslashes is so many backslashes, and escapes nothing after it.
 _ESCAPED_NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
 
 
-async def require_readable_json(connection: Connection, handler: BaseRouteHandler) -> None:
-    """A guard. Litestar keeps what is decoded here, and goes on to check its fields."""
-    if (data := handler.parsed_fn_signature.parameters.get("data")) is None:
+async def require_readable_json(request: AnyRequest) -> None:
+    """Runs after a route's guards. Litestar keeps what is decoded here, and checks its fields."""
+    if (data := request.route_handler.parsed_fn_signature.parameters.get("data")) is None:
         return
-    request = cast(AnyRequest, connection)
+    if (viewer := current_viewer()) is None or viewer.is_guest:
+        raise Unauthorized("send an API token as `Authorization: Bearer TOKEN`")
     if not (body := await request.body()):
         if data.has_default:
             return

@@ -1,20 +1,22 @@
 """Creating a league, and getting entrants into it and out of it."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 from litestar import delete, get, patch, post
 from litestar.di import NamedDependency
-from litestar.params import FromPath, JSONBody
+from litestar.params import FromPath, JSONBody, QueryParameter
 from msgspec import UNSET, Struct, UnsetType
 
-from arena.competition.roster import MAX_BYTES
+from arena.competition.roster import Choices
+from arena.competition.roster_columns import Column
 from arena.competition.schedule import PlannedFixture
 from arena.competition.terms import EntryRule, Players, Terms, Visibility
 from arena.service import (
     browsing_entrants,
     league_entries,
     league_invitations,
+    league_rosters,
     league_setup,
     league_terms,
     league_withdrawal,
@@ -26,6 +28,8 @@ from arena.service.errors import Invalid
 from arena.service.league_entries import BadEntry, Entry
 from arena.service.league_invitations import Invitation
 from arena.service.person import Person, require_account
+from arena.service.workbooks import MAX_WORKBOOK_BYTES
+from arena.site.access import its_organiser_only, organisers_only
 from arena.site.addresses import AnyRequest
 from arena.site.api.conventions import NEEDS_TOKEN, errors
 from arena.site.errors import message_of
@@ -96,23 +100,21 @@ def asker() -> Person:
     return require_account(current_viewer())
 
 
-@post("/leagues", **CHANGING)
+@post("/leagues", guards=[organisers_only], **CHANGING)
 async def create_league(arena: NamedDependency[Arena], data: JSONBody[NewLeague]) -> LeagueSummary:
     """Create a league. It needs the organiser's role."""
-    person = asker()
-    return await _created(arena, person, league_terms.checked_terms(msgspec.to_builtins(data)))
+    return await _created(arena, asker(), league_terms.checked_terms(msgspec.to_builtins(data)))
 
 
-@post("/league-files", **CHANGING)
+@post("/league-files", guards=[organisers_only], **CHANGING)
 async def create_league_from_file(
     request: AnyRequest, arena: NamedDependency[Arena]
 ) -> LeagueSummary:
     """Create a league from the league file that is the request's body."""
-    person = asker()
-    return await _created(arena, person, league_terms.terms_in_file(await request.body()))
+    return await _created(arena, asker(), await league_terms.terms_in_file(await request.body()))
 
 
-@patch("/leagues/{slug:str}", **CHANGING)
+@patch("/leagues/{slug:str}", guards=[its_organiser_only], **CHANGING)
 async def change_league(
     arena: NamedDependency[Arena], slug: FromPath[str], data: JSONBody[LeagueKeys]
 ) -> LeagueSummary:
@@ -148,7 +150,7 @@ async def list_entrants(arena: NamedDependency[Arena], slug: FromPath[str]) -> l
     return await browsing_entrants.list_entrants(arena, slug, current_viewer())
 
 
-@post("/leagues/{slug:str}/entrants", **CHANGING)
+@post("/leagues/{slug:str}/entrants", guards=[its_organiser_only], **CHANGING)
 async def add_entrants(
     arena: NamedDependency[Arena], slug: FromPath[str], data: JSONBody[NewEntrants]
 ) -> list[EntrantSummary]:
@@ -160,12 +162,30 @@ async def add_entrants(
     return await entrants_among(arena, slug, *ids)
 
 
-@post("/leagues/{slug:str}/roster", request_max_body_size=MAX_BYTES, **CHANGING)
+@post(
+    "/leagues/{slug:str}/roster",
+    guards=[its_organiser_only],
+    request_max_body_size=MAX_WORKBOOK_BYTES,
+    **CHANGING,
+)
 async def import_roster(
-    request: AnyRequest, arena: NamedDependency[Arena], slug: FromPath[str]
+    request: AnyRequest,
+    arena: NamedDependency[Arena],
+    slug: FromPath[str],
+    column: Annotated[
+        list[Column] | None, QueryParameter(description="What each column holds, in order.")
+    ] = None,
+    skip: Annotated[list[int] | None, QueryParameter(description="Lines to leave out.")] = None,
+    keep: Annotated[
+        list[int] | None, QueryParameter(description="Lines to invite though they are in doubt.")
+    ] = None,
 ) -> list[EntrantSummary]:
-    """Invite everybody in the CSV file that is the request's body, or nobody."""
-    ids = await league_invitations.import_roster(arena, asker(), slug, await request.body())
+    """Invite everybody in the CSV, .xlsx or .ods file that is the request's body, or nobody.
+
+    A row that may be nobody is named in a refusal, until `skip` or `keep` gives its line.
+    """
+    choices = Choices(column, dict.fromkeys(keep or (), True) | dict.fromkeys(skip or (), False))
+    ids = await league_rosters.import_roster(arena, asker(), slug, await request.body(), choices)
     return await entrants_among(arena, slug, *ids)
 
 

@@ -1,5 +1,6 @@
 """Leagues, their standings and log, and what can be exported."""
 
+import asyncio
 from typing import Annotated, Any
 
 from litestar import Response, get
@@ -26,6 +27,7 @@ WithRoster = Annotated[
 
 _TAGS = ["leagues"]
 _JSON_LINES = "application/jsonl"
+_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
 def _file(media_type: str, description: str) -> dict[int, ResponseSpec]:
@@ -91,6 +93,19 @@ async def export_standings_csv(
     return Response(sheet.as_csv(), media_type="text/csv", headers=_saved(f"{slug}-standings.csv"))
 
 
+@get(
+    "/leagues/{slug:str}/standings.xlsx",
+    tags=_TAGS,
+    responses={**_file(_XLSX, "A row for each entrant."), **errors(401, 403, 404)},
+)
+async def export_standings_xlsx(
+    arena: NamedDependency[Arena], slug: FromPath[str], roster: WithRoster = False
+) -> Response[bytes]:
+    """The rows of the CSV file, as a workbook."""
+    sheet = await league_exports.standings_sheet(arena, slug, current_viewer(), with_roster=roster)
+    return await _workbook(sheet, f"{slug}-standings.xlsx")
+
+
 @get("/leagues/{slug:str}/standings.json", tags=_TAGS, responses=errors(401, 403, 404))
 async def export_standings_json(
     arena: NamedDependency[Arena], slug: FromPath[str], roster: WithRoster = False
@@ -117,6 +132,21 @@ async def export_invitations(
 
 
 @get(
+    "/leagues/{slug:str}/invitations.xlsx",
+    tags=_TAGS,
+    security=NEEDS_TOKEN,
+    responses={**_file(_XLSX, "A row for each invited person."), **errors(401, 403, 404)},
+)
+async def export_invitations_xlsx(
+    request: AnyRequest, arena: NamedDependency[Arena], slug: FromPath[str]
+) -> Response[bytes]:
+    """The rows of the CSV file, as a workbook."""
+    person = require_account(current_viewer())
+    sheet = await league_exports.invitations_sheet(arena, slug, person, site_url(request))
+    return await _workbook(sheet, f"{slug}-invitations.xlsx")
+
+
+@get(
     "/leagues/{slug:str}/records.jsonl",
     tags=_TAGS,
     responses={**_file(_JSON_LINES, "A record on each line."), **errors(404, 409, 429)},
@@ -131,6 +161,10 @@ async def export_records(
     return Stream(lines, media_type=_JSON_LINES, headers=_saved(f"{slug}-records.jsonl"))
 
 
+async def _workbook(sheet: league_exports.Sheet, name: str) -> Response[bytes]:
+    return Response(await asyncio.to_thread(sheet.as_xlsx), media_type=_XLSX, headers=_saved(name))
+
+
 def _saved(name: str) -> dict[str, str]:
     # The slug has been found by now, and so holds only letters, digits and hyphens.
     return {"content-disposition": f'attachment; filename="{name}"', "cache-control": "no-store"}
@@ -139,4 +173,5 @@ def _saved(name: str) -> dict[str, str]:
 ROUTES = [
     *(list_leagues, get_league, get_standings, get_meetings, get_league_log),
     *(export_standings_csv, export_standings_json, export_invitations, export_records),
+    *(export_standings_xlsx, export_invitations_xlsx),
 ]

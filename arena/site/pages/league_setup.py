@@ -7,6 +7,7 @@ from litestar import Response, get, post
 from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery
 
+from arena.competition.toml_sections import MAX_FILE_BYTES
 from arena.errors import Phrase
 from arena.games import get_variant
 from arena.service import house, league_entries, league_setup
@@ -15,41 +16,35 @@ from arena.service.browsing_league_log import read_log
 from arena.service.context import Arena
 from arena.service.errors import Invalid, Refused
 from arena.service.league_entries import BadEntry, Entry
-from arena.service.league_invitations import BadRoster, import_roster
 from arena.service.league_lineups import Member
 from arena.service.league_terms import organised_terms, terms_in_file
-from arena.service.person import require_role
 from arena.site import league_form
+from arena.site.access import asker, its_organiser_only, organisers_only
 from arena.site.addresses import AnyRequest, site_url
-from arena.site.errors import REFUSALS, sentence_of
-from arena.site.forms import see_other, typed_in
+from arena.site.errors import REFUSALS
+from arena.site.forms import pasted_or_uploaded, see_other, typed_in
 from arena.site.league_form import Fields
 from arena.site.local_times import zone_names
+from arena.site.pages import league_roster
 from arena.site.pages.form_pages import form_page
-from arena.site.pages.league_forms import (
-    MAX_UPLOAD_BYTES,
-    asker,
-    organised,
-    pasted_or_uploaded,
-)
+from arena.site.pages.league_forms import organised
 from arena.times import moment
 
 _ROUNDS_PER_PAGE = 20
 
 
-@get("/leagues/new")
+@get("/leagues/new", guards=[organisers_only])
 async def new_league_page(arena: NamedDependency[Arena]) -> Response[Any]:
-    require_role(asker(), "organiser")
     return _terms_page(league_form.first_fields(moment(arena.clock.now_ms())), is_fresh=True)
 
 
-@post("/leagues/new", request_max_body_size=MAX_UPLOAD_BYTES)
+@post("/leagues/new", guards=[organisers_only], request_max_body_size=4 * MAX_FILE_BYTES)
 async def create(request: AnyRequest, arena: NamedDependency[Arena]) -> Response[Any]:
-    person, fields = require_role(asker(), "organiser"), await typed_in(request)
-    from_file = "text" in fields or "file" in await request.form()
+    person, fields = asker(), await typed_in(request)
+    from_file = "text" in fields or not fields
     try:
         if from_file:
-            terms = terms_in_file(await pasted_or_uploaded(request))
+            terms = await terms_in_file(await pasted_or_uploaded(request))
         else:
             terms = league_form.terms_in(fields)
         slug = await league_setup.create_league(arena, person, terms)
@@ -89,18 +84,7 @@ async def manage_page(
     return await managing(request, arena, slug)
 
 
-@post("/leagues/{slug:str}/roster", request_max_body_size=MAX_UPLOAD_BYTES)
-async def roster(
-    request: AnyRequest, arena: NamedDependency[Arena], slug: FromPath[str]
-) -> Response[Any]:
-    try:
-        await import_roster(arena, asker(), slug, await pasted_or_uploaded(request))
-    except REFUSALS as error:
-        return await managing(request, arena, slug, error, "roster")
-    return see_other(f"/leagues/{slug}/manage#entrants")
-
-
-@post("/leagues/{slug:str}/entrants")
+@post("/leagues/{slug:str}/entrants", guards=[its_organiser_only])
 async def add(
     request: AnyRequest, arena: NamedDependency[Arena], slug: FromPath[str]
 ) -> Response[Any]:
@@ -164,7 +148,6 @@ async def managing(
 ) -> Response[Any]:
     """The management page. After a refusal, `form` names the one to show as it was typed."""
     league = await organised(arena, slug)
-    problems = error.problems if isinstance(error, BadRoster) else ()
     latest = (await read_log(arena, slug, asker(), limit=1)).items
     return form_page(
         "leagues/manage.html",
@@ -177,7 +160,6 @@ async def managing(
         site_url=site_url(request),
         refused=form,
         typed=await typed_in(request) if form else {},
-        roster_problems=[sentence_of(Invalid(problem)) for problem in problems],
     )
 
 
@@ -214,5 +196,6 @@ def _terms_page(
 
 ROUTES = [
     *(new_league_page, create, edit_page, edit, manage_page),
-    *(roster, add, approve, plan_page, start, delete),
+    *(add, approve, plan_page, start, delete),
+    *league_roster.ROUTES,
 ]
