@@ -21,7 +21,7 @@ USER 10001
 # The embedded store's folder, arena-data, is made here.
 WORKDIR /var/lib/arena
 VOLUME /var/lib/arena
-EXPOSE 8000
+EXPOSE 8000 50050
 HEALTHCHECK --interval=10s --timeout=5s --start-period=60s \
     CMD ["python", "-c", "import http.client, os; c = http.client.HTTPConnection('127.0.0.1', int(os.getenv('ARENA_MONITOR_PORT') or os.environ['ARENA_PORT'])); c.request('GET', '/readyz'); exit(c.getresponse().status != 200)"]
 ENTRYPOINT ["arena"]

@@ -48,6 +48,7 @@ services:
     <<: *arena
     command: [serve, --site-only]
     ports:
+      # The second is for bots. It has TLS by a key that the site makes, and keeps in the database.
       - ${PUBLISH_ON:-127.0.0.1}:${ARENA_PORT:-8000}:${ARENA_PORT:-8000}
       - ${PUBLISH_ON:-127.0.0.1}:${ARENA_BOT_PORT:-50050}:${ARENA_BOT_PORT:-50050}
 
@@ -62,7 +63,7 @@ services:
 
   examples:
     <<: *arena
-    command: [examples, --arena, "site:${ARENA_BOT_PORT:-50050}"]
+    command: [examples, --arena, "tls://site:${ARENA_BOT_PORT:-50050}"]
     healthcheck:
       disable: true
     depends_on:

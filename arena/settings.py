@@ -8,6 +8,7 @@ from msgspec import Struct
 DEFAULT_DATA_DIR = Path("arena-data")
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8000
+DEFAULT_BOT_PORT = 50050
 DEFAULT_LADDER_PACE = 6.0
 
 
@@ -48,7 +49,9 @@ class Settings(Struct, frozen=True, kw_only=True):
     turn_username: str | None = None
     turn_password: str | None = None
     bot_port: int | None = None
-    """Where bots dial in. With none, they cannot."""
+    """Where bots dial in. With none, they cannot; the commands always choose one."""
+    bot_host: str | None = None
+    """Where that port listens, if not where the site's own address suggests."""
     public_bot_address: str | None = None
     """What authors are told to dial, if that is not the site's host and `bot_port`."""
     relay_host: str | None = None

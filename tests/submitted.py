@@ -49,7 +49,7 @@ async def arena_with_gateway(store, settings=TAKES_BOTS):
     async with (
         open_arena(store, SkippingClock(), settings) as arena,
         hosting(arena),
-        gateway(arena, "127.0.0.1", settings.bot_port) as port,
+        gateway(arena, settings.bot_host or "127.0.0.1", settings.bot_port) as port,
     ):
         arena.settings = replace(settings, bot_port=port)
         yield arena

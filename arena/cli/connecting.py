@@ -8,13 +8,14 @@ import sys
 from pathlib import Path
 
 import click
-import grpc
 
 from arena.cli import output
 from arena.errors import ArenaError
+from arena.protocol.transport import PIN
+from arena.sdk.channels import Tls
 from arena.sdk.dialling import stay_connected
 from arena.sdk.loading import load_bot
-from arena.seats.addresses import parse_address
+from arena.seats.addresses import Address, parse_address
 from arena.textfiles import read_text
 
 
@@ -26,15 +27,18 @@ from arena.textfiles import read_text
     metavar="HOST:PORT",
     required=True,
     envvar="ARENA_BOT_ARENA",
-    help="The arena's port for bots; tls://HOST:PORT for TLS.",
+    help="The arena's port for bots; tls://HOST:PORT unless it is for this machine alone.",
 )
+@click.option("--pin", envvar="ARENA_BOT_PIN", help="Trust the arena by this hash of its key.")
 @click.option("--token", envvar="ARENA_BOT_TOKEN", help="The bot's token, or ARENA_BOT_TOKEN.")
 @click.option(
     "--ca-file",
     type=click.Path(path_type=Path),
     help="Trust this certificate authority, for an arena that has its own.",
 )
-def connect(file: str, arena_address: str, token: str | None, ca_file: Path | None) -> None:
+def connect(
+    file: str, arena_address: str, pin: str | None, token: str | None, ca_file: Path | None
+) -> None:
     """Dial in to an arena with a Python FILE, or a house bot, and play there until Ctrl-C.
 
     The bot needs no public address, and reconnects by itself.
@@ -43,17 +47,29 @@ def connect(file: str, arena_address: str, token: str | None, ca_file: Path | No
     token = (token or "").strip()
     if not re.fullmatch(r"[!-~]+", token):
         raise ArenaError("give the token from your bot's page, as --token or ARENA_BOT_TOKEN")
-    if ca_file is not None and not address.tls:
-        raise ArenaError(f"--ca-file is for TLS: write the arena as tls://{address}")
-    roots = None if ca_file is None else read_text(ca_file).encode()
-    credentials = grpc.ssl_channel_credentials(roots) if address.tls else None
+    tls = _tls_for(address, pin, ca_file)
     bot, status = load_bot(file), 0
     try:
         with contextlib.suppress(KeyboardInterrupt):
-            asyncio.run(stay_connected(bot, address.authority, token, credentials, click.echo))
+            asyncio.run(stay_connected(bot, address.authority, token, tls, click.echo))
     except ArenaError as error:
         output.warn(str(error))
         status = 1
     sys.stdout.flush()
     # A thread that is stuck in the bot's code would hold up an ordinary exit.
     os._exit(status)
+
+
+def _tls_for(address: Address, pin: str | None, ca_file: Path | None) -> Tls | None:
+    if not address.tls:
+        if pin is not None or ca_file is not None:
+            flag = "--ca-file" if pin is None else "--pin"
+            raise ArenaError(f"{flag} is for TLS: write the arena as tls://{address}")
+        return None
+    if pin is None:
+        return Tls(authorities=None if ca_file is None else read_text(ca_file).encode())
+    if ca_file is not None:
+        raise ArenaError("give --pin or --ca-file, not both")
+    if not PIN.fullmatch(pin := pin.strip().lower()):
+        raise ArenaError("a pin is 64 hexadecimal digits: copy it from your bot's page")
+    return Tls(pin)

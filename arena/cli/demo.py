@@ -18,7 +18,7 @@ from arena.cli.leagues import league_bots
 from arena.cli.listening import listen
 from arena.cli.logs import with_logs
 from arena.cli.server_settings import with_settings
-from arena.cli.serving import serve_site
+from arena.cli.serving import bot_host, serve_site
 from arena.competition.terms import read_terms
 from arena.seats.paced import PacedBot
 from arena.seats.remote import DEFAULT_WAKE_SECONDS
@@ -30,6 +30,7 @@ from arena.settings import Settings
 # Seconds for each action: a match takes about five, so the tables change while you watch.
 _LEAGUE_PACES = {"truco.toml": 0.05, "tute.toml": 0.025}
 _AT_ONCE = 3
+_BOT_PORT_FILE = "demo-bot-port"
 _DEFAULTS = {"ladder_matches_per_minute": LADDER_PACE, "log_level": "warning"}
 
 
@@ -50,23 +51,40 @@ def demo(data_dir: Path | None, host: str, port: int, settings: Settings) -> Non
 
     A visitor can join one more league, and play in it two minutes later at most.
 
-    Bots can dial in, on a free port unless --bot-port names one, and can be submitted on loopback.
+    Bots can be submitted on loopback, and can dial in. Unless --bot-port names their port, it is a
+    free one, which --data keeps from one start to the next.
     """
     ranges = (*settings.allowed_bot_ranges, "127.0.0.0/8", "::1/128")
-    settings = replace(settings, bot_port=settings.bot_port or 0, allowed_bot_ranges=ranges)
+    settings = replace(settings, allowed_bot_ranges=ranges)
 
     async def run(folder: Path, listener: socket.socket) -> None:
         async with open_arena(folder, settings=settings) as arena:
+            kept = folder / _BOT_PORT_FILE
+            if settings.bot_port is None:
+                arena.settings = replace(settings, bot_port=_port_in(kept))
+
+            async def keep_the_port() -> None:
+                kept.write_text(f"{arena.settings.bot_port}\n")
+
             leagues = [
                 partial(_play_seasons, arena, shipped.STARTERS / "demo" / name, pace)
                 for name, pace in _LEAGUE_PACES.items()
             ]
-            ladders = partial(play_on_ladders, arena, listener.getsockname()[0])
-            await serve_site(arena, listener, ladders, partial(host_visitors, arena), *leagues)
+            ladders = partial(play_on_ladders, arena, bot_host(settings, listener))
+            visitors = partial(host_visitors, arena)
+            await serve_site(arena, listener, keep_the_port, ladders, visitors, *leagues)
 
     with listen(host, port) as listener, contextlib.ExitStack() as cleanup:
         folder = data_dir or cleanup.enter_context(tempfile.TemporaryDirectory(prefix="arena-"))
         asyncio.run(run(Path(folder), listener))
+
+
+def _port_in(file: Path) -> int:
+    """0, for any free port, at the first start."""
+    try:
+        return int(file.read_text())
+    except (FileNotFoundError, ValueError):
+        return 0
 
 
 async def _play_seasons(arena: Arena, file: Path, pace: float) -> None:

@@ -5,10 +5,10 @@ import logging
 import secrets
 from pathlib import Path
 
-import grpc
-
 from arena import shipped
 from arena.errors import ArenaError
+from arena.protocol.transport import is_loopback
+from arena.sdk.channels import Tls
 from arena.sdk.dialling import stay_connected
 from arena.sdk.loading import load_file
 from arena.seats.addresses import Address
@@ -18,6 +18,7 @@ from arena.service.context import Arena
 from arena.service.errors import NotFound
 from arena.service.ladder_entry import FIRST_LADDERS, bot_owner, set_enrolled
 from arena.service.person import Person
+from arena.service.server_key import server_key
 from arena.workshop.lineup import all_or_first_error
 
 LADDER_PACE = 20
@@ -31,20 +32,23 @@ _log = logging.getLogger(__name__)
 
 
 async def play_on_ladders(arena: Arena, host: str) -> None:
-    """Until it is cancelled. `host` is where the server listens."""
-    # With TLS they could not dial in, as the certificate is for some other name.
-    if arena.settings.bot_tls_cert is None and arena.settings.bot_port is not None:
-        address = Address(_LOOPBACK.get(host, host), arena.settings.bot_port, False)
-        await play_examples(arena, address)
+    """Until it is cancelled. `host` is where the bot port listens."""
+    assert arena.settings.bot_port is not None
+    uses_tls = arena.bot_lines.pin is not None
+    await play_examples(
+        arena, Address(_LOOPBACK.get(host, host), arena.settings.bot_port, uses_tls)
+    )
 
 
 async def play_examples(arena: Arena, address: Address) -> None:
     """Until it is cancelled, or every one of them has been turned away."""
     files = sorted((shipped.STARTERS / "demo").glob("*.py"))
-    await all_or_first_error(_play(arena, file, address) for file in files)
+    uses_tls = address.tls or not is_loopback(address.host)
+    tls = Tls((await server_key(arena.database)).pin) if uses_tls else None
+    await all_or_first_error(_play(arena, file, address, tls) for file in files)
 
 
-async def _play(arena: Arena, file: Path, address: Address) -> None:
+async def _play(arena: Arena, file: Path, address: Address, tls: Tls | None) -> None:
     name, bot = f"demo-{file.stem}", load_file(file)
 
     def say(news: str) -> None:
@@ -60,10 +64,9 @@ async def _play(arena: Arena, file: Path, address: Address) -> None:
         for variant in set(FIRST_LADDERS) & set(seen.variants):
             await set_enrolled(arena, owner, variant, seen.id, True)
 
-    credentials = grpc.ssl_channel_credentials() if address.tls else None
     try:
         owner, token = await _owner_and_token(arena, name)
-        dialling = stay_connected(bot, address.authority, token, credentials, say)
+        dialling = stay_connected(bot, address.authority, token, tls, say)
         await all_or_first_error([dialling, enrol(owner)])
     except ArenaError as error:
         # The others carry on without a bot whose account an admin has suspended.

@@ -23,7 +23,7 @@ from arena.store.database import require_store
     metavar="HOST:PORT",
     required=True,
     envvar="ARENA_BOT_ARENA",
-    help="The server's port for bots; tls://HOST:PORT for TLS.",
+    help="The server's own port for bots, as it prints it. Its pin is taken from the store.",
 )
 @options.store
 @with_logs

@@ -11,7 +11,7 @@ import click
 
 from arena.cli.options import Seconds
 from arena.seats.addresses import parse_address
-from arena.settings import DEFAULT_LADDER_PACE, Settings
+from arena.settings import DEFAULT_BOT_PORT, DEFAULT_LADDER_PACE, Settings
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -120,13 +120,19 @@ _OPTIONS = [
     _option(
         "--bot-port",
         type=click.IntRange(0, 65535),
-        help="Let bots dial in on this port; 0 picks a free one.",
+        help=f"Where bots dial in; 0 picks a free one. By default {DEFAULT_BOT_PORT}.",
+    ),
+    _option(
+        "--bot-host",
+        metavar="HOST",
+        help="The address that the bot port listens on. By default --host, "
+        "or every address if a proxy serves --public-url from loopback.",
     ),
     _option(
         "--public-bot-address",
         metavar="ADDRESS",
         callback=_address,
-        help="What authors are told to dial: HOST:PORT or tls://HOST:PORT.",
+        help="What authors are told to dial: HOST:PORT, or tls://HOST:PORT if a proxy ends TLS.",
     ),
     _option(
         "--relay-host",
@@ -134,7 +140,11 @@ _OPTIONS = [
         help="Where workers reach the bots that dial in here. "
         "By default, the address that this process reaches PostgreSQL from.",
     ),
-    _option("--bot-tls-cert", type=_FILE, help="A PEM certificate chain, for TLS on the bot port."),
+    _option(
+        "--bot-tls-cert",
+        type=_FILE,
+        help="A PEM certificate chain for the bot port, so that authors need no pin.",
+    ),
     _option("--bot-tls-key", type=_FILE, help="Its private key."),
     _option(
         "--allow-bot-range",

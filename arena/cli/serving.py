@@ -6,6 +6,7 @@ import logging
 import socket
 from collections.abc import AsyncIterator, Awaitable, Callable
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import click
 from msgspec.structs import replace
@@ -17,10 +18,11 @@ from arena.cli.server_settings import with_settings
 from arena.cli.tuning import tune_process
 from arena.gateway.server import gateway
 from arena.jobs.hosting import hosting
+from arena.protocol.transport import is_loopback
 from arena.seats.addresses import Address
 from arena.service.account_links import first_admin_key
 from arena.service.context import Arena, open_arena
-from arena.settings import Settings, Store
+from arena.settings import DEFAULT_BOT_PORT, Settings, Store
 from arena.site.app import create_app
 from arena.workshop.lineup import all_or_first_error
 
@@ -43,6 +45,9 @@ def serve(store: Store, host: str, port: int, site_only: bool, settings: Setting
     """Run the server."""
     if site_only and isinstance(store, Path):
         raise click.UsageError("--site-only needs --database, since only that has workers.")
+    if settings.bot_port is None:
+        # Whoever asks for any free port is not to be stopped by a busy one.
+        settings = replace(settings, bot_port=DEFAULT_BOT_PORT if port else 0)
 
     async def run(listener: socket.socket) -> None:
         async with open_arena(store, settings=settings) as arena:
@@ -69,14 +74,12 @@ async def serve_site(
 
     async with (
         hosting(arena, runs_matches=runs_matches),
-        _bot_port(arena, listener.getsockname()[0]),
+        _bot_port(arena, listener) as bot_address,
     ):
         on_stop_signal(server.handle_exit)
         _log.info("serving", extra={"url": url, "store": arena.database.store})
         click.echo(f"Naipes Arena is at {url}/")
-        if arena.settings.bot_port is not None:
-            host, tls = listener.getsockname()[0], arena.settings.bot_tls_cert is not None
-            click.echo(f"Bots can dial in at {Address(host, arena.settings.bot_port, tls)}")
+        click.echo(f"Bots can dial in at {bot_address}")
         if key := await first_admin_key(arena):
             link = f"{url}/first-admin?key={key}"
             click.echo(f"It has no admin yet. To become one, open this within a day: {link}")
@@ -90,12 +93,20 @@ async def serve_site(
                 await work
 
 
+def bot_host(settings: Settings, listener: socket.socket) -> str:
+    host: str = listener.getsockname()[0]
+    public_host = urlsplit(settings.public_url or "").hostname
+    # The proxy that brings the site its visitors does not bring it bots.
+    is_behind_a_proxy = is_loopback(host) and public_host and not is_loopback(public_host)
+    if is_behind_a_proxy and settings.public_bot_address is None:
+        host = "0.0.0.0"
+    return settings.bot_host or host
+
+
 @contextlib.asynccontextmanager
-async def _bot_port(arena: Arena, host: str) -> AsyncIterator[None]:
-    if arena.settings.bot_port is None:
-        yield
-        return
-    async with gateway(arena, host, arena.settings.bot_port) as port:
+async def _bot_port(arena: Arena, listener: socket.socket) -> AsyncIterator[Address]:
+    host = bot_host(arena.settings, listener)
+    async with gateway(arena, host, arena.settings.bot_port or 0) as port:
         # Pages tell authors the port, so 0 must become the one that was chosen.
         arena.settings = replace(arena.settings, bot_port=port)
-        yield
+        yield Address(host, port, tls=arena.bot_lines.pin is not None)

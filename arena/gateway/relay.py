@@ -6,6 +6,7 @@ from typing import Any
 
 import grpc
 
+from arena.errors import Phrase
 from arena.protocol.messages import SECRET_METADATA
 from arena.protocol.v1 import bot_pb2_grpc
 from arena.protocol.v1.arena_pb2 import ConnectRequest, ConnectResponse
@@ -74,9 +75,11 @@ class Relay(bot_pb2_grpc.BotServiceServicer):
         answer = None if link is None else await link.call(kind, request)
         if answer is None:
             # The caller tries again until the turn's time is up, which finds a new stream.
-            await context.abort(grpc.StatusCode.UNAVAILABLE, "it is not dialled in")
+            await context.abort(grpc.StatusCode.UNAVAILABLE, str(Phrase("it is not dialled in")))
         elif answer.HasField("unimplemented"):
-            await context.abort(grpc.StatusCode.UNIMPLEMENTED, f"the bot takes no {kind} calls")
+            cause = Phrase("the bot takes no %(kind)s calls", kind=kind)
+            await context.abort(grpc.StatusCode.UNIMPLEMENTED, str(cause))
         elif answer.WhichOneof("answer") != kind:
-            await context.abort(grpc.StatusCode.UNKNOWN, f"the answer to a {kind} holds no {kind}")
+            cause = Phrase("the answer to a %(kind)s holds no %(kind)s", kind=kind)
+            await context.abort(grpc.StatusCode.UNKNOWN, str(cause))
         return getattr(answer, kind)

@@ -2,23 +2,25 @@
 
 import asyncio
 import contextlib
-import ssl
 from collections.abc import AsyncIterator
 from typing import Any
 
 import grpc
 
 from arena.errors import ArenaError, StorageError
+from arena.gateway.certificates import bot_port_credentials, relay_credentials
 from arena.gateway.relay import Link, Relay
 from arena.protocol.messages import MAX_REPLY_BYTES
+from arena.protocol.transport import ALLOW_KEEPALIVE, KEEPALIVE, is_loopback
 from arena.protocol.v1 import arena_pb2_grpc, bot_pb2_grpc
 from arena.protocol.v1.arena_pb2 import ConnectResponse, Welcome
-from arena.seats.addresses import Address
+from arena.seats.addresses import Address, parse_address
 from arena.service import bot_streams
 from arena.service.bot_streams import Forgotten, Stream
 from arena.service.changes import bot_topic, wait_for_change
 from arena.service.context import Arena
 from arena.service.errors import Refused, TooMany, Unauthorized
+from arena.service.server_key import ServerKey, server_key
 from arena.settings import DatabaseUrl, Settings
 
 _LOOK_AGAIN_SECONDS = 10.0
@@ -34,9 +36,8 @@ _STATUS = {
 _OPTIONS = (
     ("grpc.so_reuseport", 0),
     ("grpc.max_receive_message_length", MAX_REPLY_BYTES),
-    ("grpc.keepalive_time_ms", 30_000),
-    ("grpc.keepalive_timeout_ms", 10_000),
-    ("grpc.http2.min_ping_interval_without_data_ms", 9_000),
+    *KEEPALIVE,
+    *ALLOW_KEEPALIVE,
     # A connection with no stream has shown no token.
     ("grpc.max_connection_idle_ms", 30_000),
 )
@@ -113,18 +114,25 @@ async def _take_answers(link: Link, context: Any) -> None:
 @contextlib.asynccontextmanager
 async def gateway(arena: Arena, host: str, port: int) -> AsyncIterator[int]:
     """Take bots' calls for the length of the block. Yields the port, which is chosen if it is 0."""
-    credentials = _credentials(arena.settings)
-    relay, inner, outer = Relay(), grpc.aio.server(), grpc.aio.server(options=_OPTIONS)
+    own = await server_key(arena.database)
+    credentials = bot_port_credentials(own, arena.settings)
+    uses_tls = _needs_tls(arena.settings, host)
+    inner = grpc.aio.server(options=ALLOW_KEEPALIVE)
+    relay, outer = Relay(), grpc.aio.server(options=_OPTIONS)
     bot_pb2_grpc.add_BotServiceServicer_to_server(relay, inner)
     address = Address(host, port).authority
     try:
-        if credentials is None:
-            bound = outer.add_insecure_port(address)
-        else:
+        if uses_tls:
             bound = outer.add_secure_port(address, credentials)
+        else:
+            bound = outer.add_insecure_port(address)
     except RuntimeError:
-        raise ArenaError(f"cannot listen for bots on {address}: see --bot-port") from None
-    relay_address = _bind_relay(inner, arena.settings.relay_host or _host_for_workers(arena))
+        raise ArenaError(
+            f"cannot listen for bots on {address}: the port is in use, or not ours to take; "
+            "choose another with --bot-port"
+        ) from None
+    arena.bot_lines.pin = own.pin if uses_tls else None
+    relay_address = _bind_relay(inner, arena.settings.relay_host or _host_for_workers(arena), own)
     await arena.presence.relay_from(relay_address)
     servicer = _Gateway(arena, relay, relay_address)
     arena_pb2_grpc.add_ArenaServiceServicer_to_server(servicer, outer)
@@ -148,21 +156,19 @@ def _host_for_workers(arena: Arena) -> str:
     return local_host(url)
 
 
-def _bind_relay(server: grpc.aio.Server, host: str) -> str:
+def _bind_relay(server: grpc.aio.Server, host: str, own: ServerKey) -> str:
     try:
-        return Address(host, server.add_insecure_port(Address(host, 0).authority)).authority
+        port = server.add_secure_port(Address(host, 0).authority, relay_credentials(own))
     except RuntimeError:
         raise ArenaError(f"cannot listen for workers on {host}: see --relay-host") from None
+    return Address(host, port).authority
 
 
-def _credentials(settings: Settings) -> grpc.ServerCredentials | None:
-    certificate, key = settings.bot_tls_cert, settings.bot_tls_key
-    if certificate is None or key is None:
-        return None
-    try:
-        # gRPC would only say that it could not bind the port.
-        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, password="")
-        return grpc.ssl_server_credentials([(key.read_bytes(), certificate.read_bytes())])
-    except OSError as error:
-        cause = "not a PEM certificate and its key" if isinstance(error, ssl.SSLError) else None
-        raise ArenaError(f"{certificate}, {key}: {cause or error.strerror}") from None
+def _needs_tls(settings: Settings, host: str) -> bool:
+    if settings.bot_tls_cert is not None or not is_loopback(host):
+        return True
+    if settings.public_bot_address is None:
+        return False
+    # What passes connections on to loopback either ends TLS itself, or leaves that to us.
+    told = parse_address(settings.public_bot_address)
+    return not told.tls and not is_loopback(told.host)

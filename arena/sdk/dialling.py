@@ -14,6 +14,7 @@ from arena.protocol.v1.arena_pb2 import ConnectRequest, ConnectResponse, Unimple
 from arena.protocol.v1.arena_pb2_grpc import ArenaServiceStub
 from arena.protocol.v1.bot_pb2 import NotifyResponse
 from arena.sdk.bot import Bot, report
+from arena.sdk.channels import NotReached, Tls, open_channel
 from arena.sdk.thinking import Thinker
 
 _FIRST_PAUSE_SECONDS = 0.1
@@ -21,21 +22,13 @@ _LONGEST_PAUSE_SECONDS = 5.0
 _STEADY_SECONDS = 5.0
 _NOTIFY_SECONDS = 2.0
 _FINAL = (grpc.StatusCode.UNAUTHENTICATED, grpc.StatusCode.ABORTED)
-_OPTIONS = (
-    ("grpc.use_local_subchannel_pool", 1),
-    # Home routers drop a quiet connection without telling either end.
-    ("grpc.keepalive_time_ms", 20_000),
-    ("grpc.keepalive_timeout_ms", 10_000),
-    ("grpc.http2.ping_timeout_ms", 10_000),
-    ("grpc.http2.max_pings_without_data", 0),
-)
 
 
 async def stay_connected(
     bot: Bot,
     authority: str,
     token: str,
-    credentials: grpc.ChannelCredentials | None,
+    tls: Tls | None,
     say: Callable[[str], None],
 ) -> None:
     """Answer the arena at `host:port` for ever, dialling again whenever the connection drops.
@@ -54,10 +47,12 @@ async def stay_connected(
         while True:
             began = loop.time()
             try:
-                await _converse(thinker, authority, token, credentials, tell)
+                await _converse(thinker, authority, token, tls, tell)
                 cause = "the arena closed the connection"
+            except NotReached as error:
+                cause = printable(str(error), MAX_NOTE_CHARS)
             except grpc.aio.AioRpcError as error:
-                cause = _cause_of(error, credentials is not None)
+                cause = _cause_of(error, tls is not None)
                 if error.code() in _FINAL or error.code() == grpc.StatusCode.UNIMPLEMENTED:
                     raise ArenaError(f"{authority}: {cause}") from None
             tell(f"Not connected to {authority}: {cause}. Trying again.")
@@ -73,7 +68,7 @@ async def _converse(
     thinker: Thinker,
     authority: str,
     token: str,
-    credentials: grpc.ChannelCredentials | None,
+    tls: Tls | None,
     tell: Callable[[str], None],
 ) -> None:
     answers: asyncio.Queue[ConnectRequest | None] = asyncio.Queue()
@@ -90,12 +85,7 @@ async def _converse(
             report(error)
             answers.put_nowait(ConnectRequest(call_id=call.call_id, unimplemented=Unimplemented()))
 
-    target = f"dns:///{authority}"
-    if credentials is None:
-        channel = grpc.aio.insecure_channel(target, _OPTIONS)
-    else:
-        channel = grpc.aio.secure_channel(target, credentials, _OPTIONS)
-    async with channel:
+    async with await open_channel(authority, tls) as channel:
         metadata = (("authorization", f"Bearer {token}"),)
         try:
             async for call in ArenaServiceStub(channel).Connect(outgoing(), metadata=metadata):
@@ -144,6 +134,6 @@ def _cause_of(error: grpc.aio.AioRpcError, uses_tls: bool) -> str:
     if "failed to connect" not in (error.details() or ""):
         return "the connection was lost"
     if "certificate" in details.lower() or "peer name" in details.lower():
-        return f"its certificate is not trusted, see --ca-file ({details})"
-    other_way = "without tls://" if uses_tls else "with tls://"
+        return f"its certificate is not trusted, see --pin and --ca-file ({details})"
+    other_way = "without tls://" if uses_tls else "with tls:// and --pin"
     return f"it may be the site's port and not the bots', or need dialling {other_way} ({details})"

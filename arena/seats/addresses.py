@@ -11,7 +11,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address
 
 from msgspec import Struct
 
-from arena.errors import ArenaError, quoted
+from arena.errors import ArenaError, Phrase, quoted
 
 _TLS_PREFIX = "tls://"
 _HOST_NAME = re.compile(r"[a-z0-9_]([a-z0-9_.-]{0,251}[a-z0-9.])?")
@@ -41,6 +41,17 @@ class Target(Struct, frozen=True):
     ips: tuple[IP, ...]
     secret: str | None = None
     """For a bot whose secret may change between one connection and the next."""
+    relay_key: tuple[bytes, bytes] | None = None
+    """For one of our own relays: the private key and the certificate that both ends show."""
+
+    def require_fit_for_secrets(self) -> None:
+        if not self.address.tls and any(ip.is_global for ip in self.ips):
+            raise ArenaError(
+                Phrase(
+                    "a public address needs TLS, or the bot’s secret would travel in the clear: "
+                    "use tls://, or have the bot dial in"
+                )
+            )
 
     @property
     def grpc_name(self) -> str:
@@ -95,7 +106,13 @@ async def look_up(host: str) -> Sequence[IP]:
     try:
         found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
     except OSError as error:
-        raise ArenaError(f"the host name {host} does not resolve: {error.strerror}") from None
+        raise ArenaError(
+            Phrase(
+                "the host name %(host)s does not resolve: %(cause)s",
+                host=host,
+                cause=error.strerror,
+            )
+        ) from None
     return list(dict.fromkeys(ip_address(entry[4][0]) for entry in found))
 
 

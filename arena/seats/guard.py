@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 from ipaddress import IPv6Address, ip_network
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, Phrase
 from arena.seats.addresses import IP, Address, Target, look_up
 
 LookUp = Callable[[str], Awaitable[Sequence[IP]]]
@@ -44,8 +44,10 @@ class AddressGuard:
         ips = tuple(_unmapped(ip) for ip in await self._look_up(address.host))
         if not ips or not all(is_public(ip) or self._is_allowed(ip) for ip in ips):
             # What it resolves to is not said: that would map the operator's network.
-            raise NotAllowed(f"{address.host} is not a public address")
-        return Target(address, ips)
+            raise NotAllowed(Phrase("%(host)s is not a public address", host=address.host))
+        target = Target(address, ips)
+        target.require_fit_for_secrets()
+        return target
 
     def _is_allowed(self, ip: IP) -> bool:
         return any(ip in network for network in self._allowed)

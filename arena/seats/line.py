@@ -3,13 +3,14 @@
 import asyncio
 import contextlib
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any, Literal
 
 import grpc
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, Phrase
 from arena.protocol.messages import MAX_NOTE_CHARS, MAX_REPLY_BYTES, SECRET_METADATA, printable
+from arena.protocol.transport import KEEPALIVE, PINNED_NAME
 from arena.protocol.v1.bot_pb2_grpc import BotServiceStub
 from arena.seats.addresses import Target
 
@@ -21,13 +22,26 @@ Failure = Literal["unreachable", "silent", "unimplemented", "unauthenticated", "
 _Code = grpc.StatusCode
 # How a connection that is cut in the middle of a call shows, besides as UNAVAILABLE.
 _CUT_OFF = re.compile("Stream removed|RST_STREAM|Socket closed|GOAWAY")
-_DIAL_AGAIN = ("unreachable", "unauthenticated")
+# A connection that has died on the way looks just like a bot that is silent.
+_DIAL_AGAIN = ("unreachable", "unauthenticated", "silent")
+_CONNECTING = (grpc.ChannelConnectivity.IDLE, grpc.ChannelConnectivity.CONNECTING)
+_PREPARE_SECONDS = 1.0
 _OPTIONS = (
     ("grpc.enable_http_proxy", 0),
     # With the shared pool, even a new channel inherits the back-off of a bot that has restarted.
     ("grpc.use_local_subchannel_pool", 1),
     ("grpc.max_receive_message_length", MAX_REPLY_BYTES),
     ("grpc.enable_retries", 0),
+    # A quiet connection is given up before a router forgets it.
+    ("grpc.client_idle_timeout_ms", 30_000),
+)
+# An ordinary gRPC server hangs up on a client that pings between calls, or within five minutes.
+_POLITE_KEEPALIVE = (
+    ("grpc.keepalive_time_ms", 330_000),
+    # On Linux this is also how long what we send may go unacknowledged by the bot's machine.
+    ("grpc.keepalive_timeout_ms", 10_000),
+    # A bot with one thread answers no ping while it thinks.
+    ("grpc.http2.ping_timeout_ms", 600_000),
 )
 
 
@@ -39,15 +53,28 @@ class CallFailed(ArenaError):
 
 class _Connection:
     def __init__(self, target: Target, secret: str | None) -> None:
-        options = [*_OPTIONS, ("grpc.default_authority", target.address.authority)]
-        if target.address.tls:
-            credentials = grpc.ssl_channel_credentials()
-            self.channel = grpc.aio.secure_channel(target.grpc_name, credentials, options)
-        else:
-            self.channel = grpc.aio.insecure_channel(target.grpc_name, options)
+        if secret:
+            target.require_fit_for_secrets()
+        self.channel = _channel_to(target)
         self.stub = BotServiceStub(self.channel)
         self.metadata = ((SECRET_METADATA, secret),) if secret else None
-        self.calls = 0
+        self.users = 0
+
+    @property
+    def is_up(self) -> bool:
+        return self.channel.get_state() == grpc.ChannelConnectivity.READY
+
+
+def _channel_to(target: Target) -> grpc.aio.Channel:
+    if target.relay_key is not None:
+        private_key, certificate = target.relay_key
+        credentials = grpc.ssl_channel_credentials(certificate, private_key, certificate)
+        ours = [*_OPTIONS, *KEEPALIVE, ("grpc.default_authority", PINNED_NAME)]
+        return grpc.aio.secure_channel(target.grpc_name, credentials, ours)
+    options = [*_OPTIONS, *_POLITE_KEEPALIVE, ("grpc.default_authority", target.address.authority)]
+    if target.address.tls:
+        return grpc.aio.secure_channel(target.grpc_name, grpc.ssl_channel_credentials(), options)
+    return grpc.aio.insecure_channel(target.grpc_name, options)
 
 
 class Line:
@@ -55,46 +82,46 @@ class Line:
         self._locate = locate
         self._secret = secret
         self._connection: _Connection | None = None
+        # With those that take no new calls, but still have some in flight.
+        self._open: set[_Connection] = set()
         self._closing: set[asyncio.Task[None]] = set()
 
     @property
     def connected(self) -> bool:
-        connection = self._connection
-        return connection is not None and (
-            connection.channel.get_state() == grpc.ChannelConnectivity.READY
-        )
+        return any(connection.is_up for connection in self._open)
 
     async def call(self, method: str, request: Any, seconds: float) -> Any:
         """One try, with no waiting for a bot that is down. Raises `CallFailed`."""
-        connection = self._connection or await self._dial()
-        connection.calls += 1
-        try:
-            send = getattr(connection.stub, method)
-            response = await send(request, timeout=seconds, metadata=connection.metadata)
-        except grpc.aio.AioRpcError as error:
-            failed = _explain(error, self.connected)
-            if failed.failure in _DIAL_AGAIN and self._connection is connection:
-                # Left open, it would go on redialling an address that may have moved.
-                self._connection = None
-            raise failed from None
-        finally:
-            connection.calls -= 1
-            if connection is not self._connection and connection.calls == 0:
-                await connection.channel.close()
+        async with self._using() as connection:
+            try:
+                send = getattr(connection.stub, method)
+                response = await send(request, timeout=seconds, metadata=connection.metadata)
+            except grpc.aio.AioRpcError as error:
+                failed = _explain(error, connection.is_up)
+                if failed.failure in _DIAL_AGAIN and self._connection is connection:
+                    # Left open, it would go on redialling an address that may have moved.
+                    self._connection = None
+                raise failed from None
         if response is None:
-            raise CallFailed("error", f"the reply is not a {method}Response")
+            raise CallFailed(
+                "error", Phrase("the reply is not a %(method)sResponse", method=method)
+            )
         return response
 
     async def prepare(self) -> None:
-        """Find out where to dial, so that no call's time is spent on that."""
-        if self._connection is None:
-            with contextlib.suppress(CallFailed):
-                await self._dial()
+        """Connect, so that no call's time is spent on that. A failure is left for the call."""
+        with contextlib.suppress(CallFailed, TimeoutError):
+            async with self._using() as connection:
+                deadline = asyncio.get_running_loop().time() + _PREPARE_SECONDS
+                while (state := connection.channel.get_state(try_to_connect=True)) in _CONNECTING:
+                    async with asyncio.timeout_at(deadline):
+                        await connection.channel.wait_for_state_change(state)
 
     def dial_afresh(self) -> None:
         """Calls in flight finish; the next one dials again."""
         connection, self._connection = self._connection, None
-        if connection is not None and connection.calls == 0:
+        if connection is not None and connection.users == 0:
+            self._open.discard(connection)
             self._closing.add(closing := asyncio.create_task(connection.channel.close()))
             closing.add_done_callback(self._closing.discard)
 
@@ -102,13 +129,27 @@ class Line:
         self.dial_afresh()
         await asyncio.gather(*self._closing)
 
+    @contextlib.asynccontextmanager
+    async def _using(self) -> AsyncIterator[_Connection]:
+        connection = self._connection or await self._dial()
+        connection.users += 1
+        try:
+            yield connection
+        finally:
+            connection.users -= 1
+            if connection is not self._connection and connection.users == 0:
+                self._open.discard(connection)
+                await connection.channel.close()
+
     async def _dial(self) -> _Connection:
         try:
             target = await self._locate()
+            # Another call may have dialled while this one was looking the address up.
+            if self._connection is None:
+                self._connection = _Connection(target, target.secret or self._secret)
+                self._open.add(self._connection)
         except ArenaError as error:
             raise CallFailed("unreachable", str(error)) from None
-        # Another call may have dialled while this one was looking the address up.
-        self._connection = self._connection or _Connection(target, target.secret or self._secret)
         return self._connection
 
 
@@ -120,11 +161,14 @@ def _explain(error: grpc.aio.AioRpcError, connected: bool) -> CallFailed:
         return CallFailed("unreachable", _why_unreachable(details))
     if code == _Code.DEADLINE_EXCEEDED:
         if connected:
-            return CallFailed("silent", "it is connected, but did not answer")
-        return CallFailed("unreachable", "the connection was neither made nor refused")
+            return CallFailed("silent", Phrase("it is connected, but did not answer"))
+        return CallFailed("unreachable", Phrase("the connection was neither made nor refused"))
     if code == _Code.RESOURCE_EXHAUSTED and "larger than max" in details:
-        return CallFailed("error", f"the reply is over the limit of {MAX_REPLY_BYTES // 1024} KiB")
-    cause = f"it answered with the gRPC status {code.name}: {details}"
+        too_big = Phrase("the reply is over the limit of %(kib)s KiB", kib=MAX_REPLY_BYTES // 1024)
+        return CallFailed("error", too_big)
+    cause = Phrase(
+        "it answered with the gRPC status %(status)s: %(cause)s", status=code.name, cause=details
+    )
     if code == _Code.UNIMPLEMENTED:
         return CallFailed("unimplemented", cause)
     if code in (_Code.UNAUTHENTICATED, _Code.PERMISSION_DENIED):
@@ -134,7 +178,8 @@ def _explain(error: grpc.aio.AioRpcError, connected: bool) -> CallFailed:
 
 def _why_unreachable(details: str) -> str:
     if "Connection refused" in details:
-        return "the connection was refused: nothing is listening on that port"
+        return Phrase("the connection was refused: nothing is listening on that port")
+    cause = details.rpartition("last error: ")[2]
     if re.search("ssl|tls|handshake|certificate|peer name|verification", details, re.IGNORECASE):
-        return f"TLS failed: {details.rpartition('last error: ')[2]}"
-    return f"the connection was lost: {details.rpartition('last error: ')[2]}"
+        return Phrase("TLS failed: %(cause)s", cause=cause)
+    return Phrase("the connection was lost: %(cause)s", cause=cause)

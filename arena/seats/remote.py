@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Protocol
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, Phrase
 from arena.protocol import convert
 from arena.protocol.messages import Description, Notice, Turn
 from arena.protocol.v1.bot_pb2 import DescribeRequest
@@ -24,6 +24,7 @@ _DESCRIPTION_KEEPS_SECONDS = 1.0
 # A late bot is still thinking. Sending it the next turn at once would make that one late too.
 _OVERRUN_SECONDS = 5.0
 _HUNG_OVERRUN_SECONDS = 0.1
+_OLD_CONNECTION_SECONDS = 5.0
 _NOTIFY_SECONDS = 2.0
 _NOTIFY_REST_SECONDS = 30.0
 _NOTICES_PER_CALL = 256
@@ -214,23 +215,31 @@ class RemoteBot:
 
     async def _exchange(self) -> None:
         batch = self._take_batch()
-        exchange = Exchange(self._line, batch)
         try:
+            await self._line.prepare()
+            exchange = Exchange(self._line, batch)
+            batch[0].answer.add_done_callback(lambda _: self._doubt_the_line(exchange))
             await exchange.run(_HUNG_OVERRUN_SECONDS if self._hung else _OVERRUN_SECONDS)
         except Exception as error:
             _fail(batch, error)
             return
         missed = exchange.missed
+        if exchange.version not in ("", self._description.version):
+            # It has changed or fallen silent, so the next waking must really ask.
+            self._described_at = -_DESCRIPTION_KEEPS_SECONDS
         if exchange.version is not None:
             self._absent = self._hung = False
-            if exchange.version not in ("", self._description.version):
-                self._described_at = -_DESCRIPTION_KEEPS_SECONDS
         elif missed is not None and missed.fault == "unreachable":
             self._fail_those_waiting(exchange, missed)
         else:
             self._hung = True
             if self._on_hang is not None:
                 await self._on_hang()
+
+    def _doubt_the_line(self, exchange: Exchange) -> None:
+        """A late turn may have gone down a dead connection, and no other must follow it."""
+        if exchange.missed is not None and exchange.missed.fault == "late":
+            self._line.dial_afresh()
 
     def _fail_those_waiting(self, exchange: Exchange, missed: Answer) -> None:
         """The bot was down for the whole time of these turns too: they need not each find out."""
@@ -261,11 +270,16 @@ async def describe(
     deadline, pause = loop.time() + seconds, RETRY_SECONDS
     last_try = deadline if retry_seconds is None else min(deadline, loop.time() + retry_seconds)
     while True:
+        left = deadline - loop.time()
+        # A connection from before may have died unnoticed, so a new one gets most of the time.
+        wait = min(left, _OLD_CONNECTION_SECONDS) if line.connected else left
         try:
-            left = deadline - loop.time()
-            return convert.read_description(await line.call("Describe", DescribeRequest(), left))
+            return convert.read_description(await line.call("Describe", DescribeRequest(), wait))
         except CallFailed as error:
+            if error.failure == "silent" and wait < left - RETRY_SECONDS:
+                continue
             if error.failure != "unreachable" or last_try - loop.time() <= pause + RETRY_SECONDS:
-                return CallFailed(error.failure, f"no answer to Describe: {error}")
+                cause = Phrase("no answer to Describe: %(cause)s", cause=error)
+                return CallFailed(error.failure, cause)
         await asyncio.sleep(pause)
         pause = min(pause * 2, 0.5)

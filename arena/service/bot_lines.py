@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from sqlmodel import Session
 
 from arena.competition.names import name_key
-from arena.errors import ArenaError, quoted
+from arena.errors import ArenaError, Phrase, quoted
 from arena.protocol.messages import Description, Notice, Turn
 from arena.referee.ports import Answer, Clock
 from arena.seats.addresses import Address, Target, parse_address, resolve
@@ -21,6 +21,7 @@ from arena.seats.remote import RemoteBot, describe
 from arena.service.call_gate import CallGate
 from arena.service.changes import Changes, bot_line_topic
 from arena.service.presence import Presence
+from arena.service.server_key import server_key
 from arena.settings import Settings
 from arena.store.bots import name_of, owner_is_suspended
 from arena.store.database import Database
@@ -39,10 +40,9 @@ class SubmittedBot:
     """A `Bot` that is asked again if it was we who failed, and told what the network takes."""
 
     def __init__(
-        self, remote: RemoteBot, line: Line, presence: Presence, clock: Clock, wake_seconds: float
+        self, remote: RemoteBot, presence: Presence, clock: Clock, wake_seconds: float
     ) -> None:
         self.remote = remote
-        self.line = line
         self.round_trip_ms: int | None = None
         self.dials_in = False
         self._presence = presence
@@ -58,7 +58,6 @@ class SubmittedBot:
 
     async def decide(self, turn: Turn, *, urgent: bool = False) -> Answer:
         while True:
-            await self.line.prepare()
             asked_at = self._clock.now_ms()
             answer = await self.remote.decide(turn, urgent=urgent)
             if answer.fault not in ("late", "unreachable"):
@@ -66,8 +65,12 @@ class SubmittedBot:
             if not await self._excuse(answer, asked_at):
                 break
         if answer.fault == "late" and self.round_trip_ms is not None:
-            network = f"; the way there and back takes about {self.round_trip_ms} ms of that"
-            return replace(answer, note=answer.note + network)
+            note = Phrase(
+                "%(cause)s; the way there and back takes about %(ms)s ms of that",
+                cause=answer.note,
+                ms=self.round_trip_ms,
+            )
+            return replace(answer, note=str(note))
         return answer
 
     def notify(self, notice: Notice) -> None:
@@ -99,6 +102,8 @@ class BotLines:
         settings: Settings,
     ) -> None:
         self.guard = AddressGuard(settings.allowed_bot_ranges)
+        self.pin: str | None = None
+        """Of the arena's own key, while this process takes bots over TLS."""
         self._database = database
         self._changes = changes
         self._presence = presence
@@ -112,9 +117,7 @@ class BotLines:
         if key not in self._bots:
             line = Line(partial(self._locate, key))
             remote = self._remote(line, f"bot {key}")
-            self._bots[key] = SubmittedBot(
-                remote, line, self._presence, self._clock, self._wake_seconds
-            )
+            self._bots[key] = SubmittedBot(remote, self._presence, self._clock, self._wake_seconds)
             self._changes.subscribe(bot_line_topic(key), line.dial_afresh)
         return self._bots[key]
 
@@ -153,7 +156,11 @@ class BotLines:
             if isinstance(description, CallFailed):
                 raise description
             if owner is not None and name_key(description.owner) != name_key(owner):
-                raise ArenaError(f"Describe must give {quoted(owner, 80)} as the bot's owner")
+                raise ArenaError(
+                    Phrase(
+                        "Describe must give %(owner)s as the bot's owner", owner=quoted(owner, 80)
+                    )
+                )
             # The first call paid for the connection, and perhaps for a cold start.
             began = loop.time()
             await describe(line, _REFUSED_SECONDS)
@@ -169,17 +176,19 @@ class BotLines:
         def read(session: Session) -> BotRow:
             row = session.get_one(BotRow, key)
             if owner_is_suspended(session, row):
-                raise ArenaError("its owner is suspended")
+                raise ArenaError(Phrase("its owner is suspended"))
             return row
 
         row = await self._database.read(read)
         self.bot(key).dials_in = row.address is None
         if row.address is None:
             if row.relay is None:
-                raise ArenaError("it is not dialled in")
-            target = await resolve(parse_address(row.relay))
+                raise ArenaError(Phrase("it is not dialled in"))
+            own, relay = await server_key(self._database), parse_address(row.relay)
+            target = await resolve(replace(relay, tls=True))
+            target = replace(target, relay_key=(own.private_key, own.certificate))
         elif row.address_proved or proving:
             target = await self.guard.resolve(parse_address(row.address))
         else:
-            raise ArenaError("its new address has not passed the check")
+            raise ArenaError(Phrase("its new address has not passed the check"))
         return replace(target, secret=row.secret if with_secret else None)

@@ -1,11 +1,12 @@
 """The commands that bot authors copy from the site, filled in for this arena."""
 
 import shlex
-from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from arena.protocol.transport import is_loopback
 from arena.seats.addresses import Address, parse_address
 from arena.service.bot_figures import BotFault
 from arena.service.bot_views import OwnBot
@@ -19,6 +20,8 @@ class Commands(Struct, frozen=True):
     site: str
     bot_address: str | None
     """What to dial, if bots can dial in."""
+    pin: str | None
+    """What to trust it by, if no certificate authority vouches for it."""
     owner: str
 
     def install(self) -> str:
@@ -29,8 +32,13 @@ class Commands(Struct, frozen=True):
         return f"{shlex.join(['arena', 'bot', 'new', folder, *options])}\ncd {shlex.quote(folder)}"
 
     def connect(self, token: str = "TOKEN") -> str:
-        options = ["--arena", self.bot_address or "HOST:PORT", "--token", token]
+        pin = ["--pin", self.pin] if self.pin else []
+        options = ["--arena", self.bot_address or "HOST:PORT", *pin, "--token", token]
         return shlex.join(["arena", "bot", "connect", "bot.py", *options])
+
+    def connect_node(self, token: str = "TOKEN") -> str:
+        pin = {"ARENA_BOT_PIN": self.pin} if self.pin else {}
+        return _node(ARENA_BOT_ARENA=self.bot_address or "HOST:PORT", **pin, ARENA_BOT_TOKEN=token)
 
     def serve_python(self, address: str, secret: str = "SECRET") -> str:
         host, port = _listener_for(address)
@@ -39,9 +47,7 @@ class Commands(Struct, frozen=True):
 
     def serve_node(self, address: str, secret: str = "SECRET") -> str:
         host, port = _listener_for(address)
-        values = {"HOST": host, "PORT": port, "ARENA_BOT_OWNER": self.owner}
-        values["ARENA_BOT_SECRET"] = secret
-        return "".join(f"{name}={shlex.quote(v)} " for name, v in values.items()) + "node bot.js"
+        return _node(HOST=host, PORT=port, ARENA_BOT_OWNER=self.owner, ARENA_BOT_SECRET=secret)
 
     def replay(self, bot: OwnBot, fault: BotFault) -> str:
         place = ["--seat", fault.seat, "--hand", fault.hand, "--action", fault.action]
@@ -51,11 +57,18 @@ class Commands(Struct, frozen=True):
 
 
 def commands_for(connection: Connection, owner: str) -> Commands:
-    settings, site = arena_of(connection).settings, site_url(connection)
+    arena, site = arena_of(connection), site_url(connection)
+    settings, pin = arena.settings, arena.bot_lines.pin
     if settings.bot_port is None:
-        return Commands(site, None, owner)
-    ours = Address(site_host(connection), settings.bot_port, settings.bot_tls_cert is not None)
-    return Commands(site, settings.public_bot_address or str(ours), owner)
+        return Commands(site, None, None, owner)
+    ours = Address(site_host(connection), settings.bot_port)
+    told = parse_address(settings.public_bot_address) if settings.public_bot_address else ours
+    if told.tls or settings.bot_tls_cert is not None:
+        return Commands(site, str(replace(told, tls=True)), None, owner)
+    if pin is None and not is_loopback(told.host):
+        # A port without TLS is on loopback, whatever name the site was reached by.
+        told = replace(told, host="localhost")
+    return Commands(site, str(replace(told, tls=pin is not None)), pin, owner)
 
 
 def site_host(connection: Connection) -> str:
@@ -65,11 +78,8 @@ def site_host(connection: Connection) -> str:
         return "HOST"
 
 
-def is_loopback(host: str) -> bool:
-    try:
-        return host == "localhost" or ip_address(host).is_loopback
-    except ValueError:
-        return False
+def _node(**variables: str) -> str:
+    return "".join(f"{name}={shlex.quote(v)} " for name, v in variables.items()) + "node bot.js"
 
 
 def _listener_for(text: str) -> tuple[str, str]:

@@ -5,11 +5,12 @@ from http import HTTPStatus
 from http.client import HTTPException
 from urllib.error import HTTPError
 from urllib.parse import parse_qs, quote, urlsplit, urlunsplit
-from urllib.request import Request, urlopen
+from urllib.request import ProxyHandler, Request, build_opener
 
 from msgspec import Struct
 
 from arena.errors import ArenaError, quoted
+from arena.protocol.transport import is_loopback
 from arena.referee.positions import parse
 from arena.referee.records import Record
 
@@ -76,8 +77,10 @@ def fetch_record(link: MatchLink, token: str | None = None) -> Record:
     if token:
         # A redirect must not take the token to another host.
         request.add_unredirected_header("Authorization", f"Bearer {token}")
+    # A proxy's loopback is not ours, and it would read the token.
+    proxies = ProxyHandler({} if is_loopback(urlsplit(url).hostname or "") else None)
     try:
-        with urlopen(request, timeout=_FETCH_SECONDS) as response:
+        with build_opener(proxies).open(request, timeout=_FETCH_SECONDS) as response:
             body = response.read(MAX_RECORD_BYTES + 1)
     except HTTPError as error:
         error.close()

@@ -11,7 +11,15 @@ from arena.protocol.messages import MAX_LABEL_CHARS, printable
 # Listed, so that what running a starter in place leaves behind is never copied.
 _FILES = {
     "python": ("bot.py", "README.md", "Dockerfile", ".dockerignore"),
-    "node": ("bot.js", "package.json", "README.md", "Dockerfile", ".dockerignore", ".gitignore"),
+    "node": (
+        "bot.js",
+        "dial.js",
+        "package.json",
+        "README.md",
+        "Dockerfile",
+        ".dockerignore",
+        ".gitignore",
+    ),
 }
 LANGUAGES = tuple(_FILES)
 

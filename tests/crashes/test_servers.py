@@ -70,7 +70,7 @@ async def test_two_sites_share_a_table_and_the_death_of_one_costs_its_bot_nothin
     (cluster.folder / "bot.py").write_text(BOT)
     hold, turns = cluster.folder / "hold", cluster.folder / "turns"
     site_only = ("serve", "--site-only", "--port", 0, "--bot-turn-seconds", 3)
-    servers = [cluster.arena(*site_only, "--bot-port", 0), cluster.arena(*site_only)]
+    servers = [cluster.arena(*site_only), cluster.arena(*site_only)]
     worker = cluster.arena("worker")
     async with open_arena(cluster.url, settings=TAKES_BOTS) as arena:
         ada = (await new_account(arena, "Ada")).person

@@ -87,7 +87,9 @@ def test_its_commands_as_plain_processes_play_the_example_bots_on_the_workers_an
 
     def start(name):
         """Only the addresses differ, since containers have a host each and these share one."""
-        env = {**os.environ, **image, **services[name]["environment"], "ARENA_HOST": "127.0.0.1"}
+        env = {**os.environ, **image, **services[name]["environment"]}
+        # The bot port alone listens as it does in a container, and so has TLS.
+        env |= {"ARENA_HOST": "127.0.0.1", "ARENA_BOT_HOST": env["ARENA_HOST"]}
         there = postgres_url.text.partition("@")[2]
         env["ARENA_DATABASE"] = env["ARENA_DATABASE"].replace("database/arena", there)
         if "ARENA_MONITOR_PORT" in env:

@@ -53,7 +53,7 @@ class Terminal:
 # One test, so that parallel workers do not each install the tools.
 async def test_the_guide_leads_from_nothing_to_a_finished_match(launch, visit, tmp_path):  # noqa: F811
     require("npm", "the guide has a Node bot")
-    options = "--port 0 --bot-port 0 --allow-bot-range 127.0.0.1/32 --bot-turn-seconds 30"
+    options = "--port 0 --bot-host 0.0.0.0 --allow-bot-range 127.0.0.1/32 --bot-turn-seconds 30"
     server = launch("serve", "--data", "data", *options.split(), stderr=None)
     terminal = await asyncio.to_thread(Terminal, tmp_path, launch)
     site = next(line for line in server.stdout if " is at " in line).split()[-1]
@@ -89,9 +89,9 @@ async def node_is_called(page, terminal, guide):
     await terminal.run(guide["node-new"])
     port = str(free_port())
     await page.goto("/bots/guide")
-    await page.goto(await page.locator("#node a[href^='/bots/new']").get_attribute("href"))
+    await page.goto(await page.locator("#hosted a[href^='/bots/new']").get_attribute("href"))
     await page.get_by_label("Address", exact=True).fill(f"127.0.0.1:{port}")
-    as_guided = guide["node-run"].replace("50051", port)
+    as_guided = guide["node-serve"].replace("50051", port)
     command = await add_bot(page, "my-node-bot", "#run-node", as_guided, "SECRET")
     await page.get_by_text("Nothing answers at its address yet").wait_for()
     node = terminal.start(command, "my-node-bot", stderr=subprocess.STDOUT)

@@ -7,8 +7,6 @@ from msgspec.structs import replace
 from sqlmodel import select
 
 from arena.referee.verify import verify
-from arena.sdk import Bot
-from arena.sdk.dialling import stay_connected
 from arena.service.bot_practice import start_practice
 from arena.service.bot_submission import retire_bot, rotate_credential, submit_bot
 from arena.service.errors import Refused
@@ -106,21 +104,15 @@ async def test_the_bot_port_can_use_tls(tmp_path, folder):
 
 
 @pytest.mark.parametrize("store", ["sqlite"], indirect=True)
-async def test_a_class_of_sixty_signs_up_dials_in_and_is_checked_at_once(arena):
-    bot = Bot(lambda turn: turn.legal_actions[0], variants=["truco-2p-15"], instant=True)
-    address, bots = f"127.0.0.1:{arena.settings.bot_port}", []
+async def test_a_class_of_sixty_signs_up_dials_in_and_is_checked_at_once(arena, dial):
+    address = f"127.0.0.1:{arena.settings.bot_port}"
 
     async def student(number):
         person = (await new_account(arena, f"Student {number}")).person
         token = (await submit_bot(arena, person, f"bot-{number}", None)).token
-        bots.append(asyncio.create_task(stay_connected(bot, address, token, None, print)))
+        dial(address, token)
         return person
 
-    try:
-        students = await asyncio.gather(*map(student, range(60)))
-        for number, person in enumerate(students):
-            assert (await bot_in(arena, person, f"bot-{number}", "ready")).report.passed
-    finally:
-        for task in bots:
-            task.cancel()
-        await asyncio.gather(*bots, return_exceptions=True)
+    students = await asyncio.gather(*map(student, range(60)))
+    for number, person in enumerate(students):
+        assert (await bot_in(arena, person, f"bot-{number}", "ready")).report.passed

@@ -72,7 +72,7 @@ async def test_public_addresses_and_the_operators_ranges_are_allowed():
         "c.example": ["10.2.0.1"],
     }
     guard = AddressGuard(["10.1.0.0/16"], resolver(names))
-    both = await guard.resolve(parse_address("a.example:1"))
+    both = await guard.resolve(parse_address("tls://a.example:1"))
     assert both.grpc_name == f"ipv6:[::ffff:{PUBLIC}]:1,[{PUBLIC_6}]:1"
     assert (await guard.resolve(parse_address("b.example:1"))).grpc_name == "ipv4:10.1.2.3:1"
     with pytest.raises(NotAllowed):
@@ -87,6 +87,8 @@ async def test_each_connection_checks_the_name_and_dials_what_it_checked(tmp_pat
         for address in ("inside.example:50051", "unix:50051"):
             with pytest.raises(Invalid, match="not a public address"):
                 await submit_bot(arena, ada, "lince", address)
+        with pytest.raises(Invalid, match="a public address needs TLS"):
+            await submit_bot(arena, ada, "lince", "bot.example:50051")
         assert dialled == []
 
         await submit_bot(arena, ada, "lince", "tls://bot.example:443")

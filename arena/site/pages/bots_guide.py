@@ -7,6 +7,7 @@ from litestar.di import NamedDependency
 from litestar.params import FromPath
 
 from arena.protocol.messages import MAX_CALLS, MAX_NOTE_CHARS, MAX_REPLY_BYTES
+from arena.protocol.transport import PINNED_NAME, is_loopback
 from arena.referee.match import DEFAULTS_TO_LEAVE
 from arena.seats.addresses import Address
 from arena.seats.guard import NotAllowed
@@ -14,9 +15,10 @@ from arena.service import bot_practice, bot_submission
 from arena.service.context import Arena
 from arena.service.errors import NotFound
 from arena.service.person import Person
+from arena.service.server_key import server_key
 from arena.site import kit
 from arena.site.addresses import AnyRequest
-from arena.site.bot_commands import STARTER_PORT, commands_for, is_loopback, site_host
+from arena.site.bot_commands import STARTER_PORT, commands_for, site_host
 from arena.site.rendering import page
 
 _LIMITS = {
@@ -47,7 +49,8 @@ async def guide_page(
         "bots/guide.html",
         owner=owner,
         commands=commands_for(request, owner or "ACCOUNT"),
-        example_address=f"{'127.0.0.1' if is_local else 'bot.example.org'}:{STARTER_PORT}",
+        example_address=f"127.0.0.1:{STARTER_PORT}" if is_local else "tls://bot.example.org:443",
+        pinned_name=PINNED_NAME,
         is_local=is_local,
         protos=list(kit.protos()),
         limits=_LIMITS,
@@ -57,10 +60,12 @@ async def guide_page(
 
 
 @get("/bots/kit/{path:path}")
-async def kit_file(path: FromPath[str]) -> Response[bytes]:
+async def kit_file(arena: NamedDependency[Arena], path: FromPath[str]) -> Response[bytes]:
     name = path.lstrip("/")
     if name == kit.wheel_name():
         return Response(await asyncio.to_thread(kit.wheel), media_type="application/zip")
+    if name == "arena.pem":
+        return Response((await server_key(arena.database)).certificate, media_type=MediaType.TEXT)
     if name == "protos.zip":
         return Response(kit.protos_zip(), media_type="application/zip")
     if name.startswith("protos/") and (text := kit.protos().get(name.removeprefix("protos/"))):

@@ -5,6 +5,7 @@ import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import grpc from "@grpc/grpc-js";
 import protoLoader from "@grpc/proto-loader";
+import { stayConnected } from "./dial.js";
 
 const NAME = "starter";
 // Your account on the site. Nobody else can submit a bot that names you.
@@ -60,7 +61,7 @@ function playTute({ tute, cards, hand, legal_actions: legal }) {
   return { action: cheapestFirst[0] };
 }
 
-// The rest serves the bot over gRPC.
+// The rest speaks gRPC: with a token the bot dials in, and without one it waits to be called.
 
 const sha256 = (data) => createHash("sha256").update(data).digest();
 const SECRET = process.env.ARENA_BOT_SECRET?.trim();
@@ -101,23 +102,29 @@ function guarded(method) {
   };
 }
 
-const definition = protoLoader.loadSync("arena/protocol/v1/bot.proto", {
+const definition = protoLoader.loadSync("arena/protocol/v1/arena.proto", {
   includeDirs: [fileURLToPath(new URL("protos", import.meta.url))],
   keepCase: true,
   defaults: true,
   longs: Number,
 });
-const { BotService } = grpc.loadPackageDefinition(definition).arena.protocol.v1;
-const server = new grpc.Server();
-server.addService(BotService.service, { Describe: guarded(describe), Decide: guarded(answerAll) });
+const { ArenaService, BotService } = grpc.loadPackageDefinition(definition).arena.protocol.v1;
 
-const host = (process.env.HOST || "127.0.0.1").replace(/^[^[]*:.*$/, "[$&]");
-const address = `${host}:${process.env.PORT || 50051}`;
-server.bindAsync(address, grpc.ServerCredentials.createInsecure(), (error, port) => {
-  if (error) {
-    console.error(`Cannot listen on ${address}: set HOST or PORT. ${error.message}`);
-    process.exit(1);
-  }
-  console.log(`Serving ${NAME} ${VERSION} on ${host}:${port}`);
-});
+function serve() {
+  const server = new grpc.Server();
+  const methods = { Describe: guarded(describe), Decide: guarded(answerAll) };
+  server.addService(BotService.service, methods);
+  const host = (process.env.HOST || "127.0.0.1").replace(/^[^[]*:.*$/, "[$&]");
+  const address = `${host}:${process.env.PORT || 50051}`;
+  server.bindAsync(address, grpc.ServerCredentials.createInsecure(), (error, port) => {
+    if (error) {
+      console.error(`Cannot listen on ${address}: set HOST or PORT. ${error.message}`);
+      process.exit(1);
+    }
+    console.log(`Serving ${NAME} ${VERSION} on ${host}:${port}`);
+  });
+}
+
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(0));
+if (process.env.ARENA_BOT_TOKEN) stayConnected(ArenaService, { describe, decide: answerAll });
+else serve();
