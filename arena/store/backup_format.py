@@ -19,8 +19,8 @@ from arena.errors import ArenaError
 from arena.store.backend import beginning_with
 from arena.store.migrating import alembic_config
 
-TRANSIENT_TABLES = ("call_ticket", "process", "voice_signal", "listener")
-"""They tell of processes and open connections, so a backup holds none of their rows."""
+TRANSIENT_TABLES = ("call_ticket", "process", "voice_signal", "listener", "guess")
+"""They tell of processes, connections and the last minutes, so a backup holds none of them."""
 
 _SQLITE = b"SQLite format 3\0"
 _MARK = b"Naip"
