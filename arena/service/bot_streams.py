@@ -56,6 +56,9 @@ async def open_stream(arena: Arena, stream: Stream, relay: str) -> None:
         row.relay, row.relay_stream = relay, stream.id
         if not row.passed or row.down_since is not None:
             want_check(row, arena.clock.now_ms())
+        elif not row.check_asked:
+            # It is only greeted, since it may have come back as a new version.
+            row.check_due_at = arena.clock.now_ms()
 
     await arena.database.write(write)
     arena.changes.publish(bot_topic(stream.bot_key))

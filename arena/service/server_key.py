@@ -31,7 +31,9 @@ async def server_key(database: Database) -> ServerKey:
 
     def read(session: Session) -> ServerKey | None:
         row = session.exec(select(ServerKeyRow)).first()
-        return row and ServerKey(row.private_key.encode(), row.certificate.encode())
+        if row is None:
+            return None
+        return ServerKey(row.private_key.encode(), row.certificate.encode())
 
     def write(session: Session) -> ServerKey:
         if (key := read(session)) is None:
