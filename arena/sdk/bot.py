@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, Phrase
 from arena.games import GAMES, get_variant
 from arena.protocol.messages import (
     MAX_BATCH,
@@ -79,7 +79,9 @@ def move_from(turn: Turn, choice: Any) -> Move:
     if isinstance(choice, tuple) and len(choice) == 2 and isinstance(choice[0], str):
         action, note = (printable(str(part), MAX_NOTE_CHARS) for part in choice)
         return Move(turn.turn_id, action, note)
-    error = f"the function returned {choice!r:.60}, not an action or (action, note)"
+    error = Phrase(
+        "the function returned %(text)s, not an action or (action, note)", text=f"{choice!r:.60}"
+    )
     return Move(turn.turn_id, error=printable(error, MAX_NOTE_CHARS))
 
 

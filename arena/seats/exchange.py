@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arena.errors import quoted
+from arena.errors import Phrase, quoted
 from arena.protocol import convert
 from arena.protocol.messages import FaultReason, Turn
 from arena.protocol.v1.bot_pb2 import DecideResponse
@@ -82,7 +82,7 @@ class Exchange:
         for ask in self._asks:
             move = moves.get(ask.turn.turn_id)
             if move is None:
-                ask.settle(Answer("", self._why_unanswered(list(moves)), took_ms, "illegal"))
+                ask.settle(Answer("", str(self._why_unanswered(list(moves))), took_ms, "illegal"))
             elif move.error:
                 ask.settle(Answer("", move.error, took_ms, "error"))
             else:
@@ -92,8 +92,10 @@ class Exchange:
         asked = {ask.turn.turn_id for ask in self._asks}
         for turn_id in answered:
             if turn_id not in asked:
-                return f"the move is for turn {quoted(turn_id)}, which was not asked"
-        return "the reply holds no move for this turn"
+                return Phrase(
+                    "the move is for turn %(id)s, which was not asked", id=quoted(turn_id)
+                )
+        return Phrase("the reply holds no move for this turn")
 
     def _call_time(self) -> None:
         now = self._loop.time()
@@ -104,13 +106,14 @@ class Exchange:
             self._deadline = now + min(stalled + RETRY_SECONDS, self.allowed_ms / 1000)
             self._timer = self._loop.call_at(self._deadline, self._call_time)
         elif self._line.connected and (self._calling or self._unreachable is None):
-            self.missed = self._fail_all("late", f"no answer within {self.allowed_ms} ms")
+            cause = Phrase("no answer within %(ms)s ms", ms=self.allowed_ms)
+            self.missed = self._fail_all("late", cause)
         else:
-            cause = self._unreachable or f"no connection within {self.allowed_ms} ms"
-            self.missed = self._fail_all("unreachable", cause)
+            cause = Phrase("no connection within %(ms)s ms", ms=self.allowed_ms)
+            self.missed = self._fail_all("unreachable", self._unreachable or cause)
 
     def _fail_all(self, reason: FaultReason, cause: str) -> Answer:
-        answer = Answer("", cause, self._elapsed_ms(), reason)
+        answer = Answer("", str(cause), self._elapsed_ms(), reason)
         for ask in self._asks:
             ask.settle(answer)
         return answer

@@ -8,7 +8,7 @@ from google.protobuf.json_format import MessageToDict
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arena.errors import quoted
+from arena.errors import Phrase, quoted
 from arena.protocol import convert
 from arena.protocol.messages import MAX_NOTE_CHARS, Turn, printable
 from arena.referee.ports import Answer
@@ -63,7 +63,9 @@ class Asker:
             if wrong := self._judge(situation, ask.answer.result(), took_ms, answered):
                 trouble, reply = wrong
                 turn = msgspec.json.encode(turn_fields(ask.turn)).decode()
-                batch = f", in a batch of {len(asks)}" if len(asks) > 1 else ""
+                batch = ""
+                if len(asks) > 1:
+                    batch = ", " + Phrase("in a batch of %(count)s", count=len(asks))
                 sent = f"{ask.turn.variant}{batch}: {situation.kind}\n{turn}"
                 return Finding(sent, f"{reply}\n{self._timing(f'{took_ms} ms')}", trouble)
         return None
@@ -71,10 +73,16 @@ class Asker:
     def all_well(self, sent: str) -> Finding:
         """Sum up the calls since the last summary."""
         slowest_ms, self._slowest_ms = self._slowest_ms, 0
-        return Finding(sent, self._timing(f"all legal, the slowest in {slowest_ms} ms"))
+        took = Phrase("all legal, the slowest in %(ms)s ms", ms=slowest_ms)
+        return Finding(sent, self._timing(took))
 
     def _timing(self, took: str) -> str:
-        return f"{took} of {self._allowed_ms} allowed; network round trip {self._round_trip_ms} ms"
+        return Phrase(
+            "%(cause)s of %(allowed)s allowed; network round trip %(ms)s ms",
+            cause=took,
+            allowed=self._allowed_ms,
+            ms=self._round_trip_ms,
+        )
 
     def _judge(
         self, situation: Situation, answer: Answer, took_ms: int, answered: bool
@@ -83,9 +91,9 @@ class Asker:
         match answer.fault:
             case "late" if answered:
                 far = took_ms - self._round_trip_ms < self._allowed_ms
-                return wording.FAR if far else wording.SLOW, "an answer that came too late"
+                return wording.FAR if far else wording.SLOW, Phrase("an answer that came too late")
             case "late":
-                return wording.SLOW, "no answer at all"
+                return wording.SLOW, Phrase("no answer at all")
             case "unreachable":
                 return wording.LOST, note
             case "error":
@@ -95,6 +103,11 @@ class Asker:
         refusal = situation.state.refusal(answer.action)
         if refusal is None:
             return None
-        noted = f" (note: {note})" if note else ""
-        legal = " ".join(situation.turn.legal_actions)
-        return wording.ILLEGAL, f"{quoted(answer.action)}{noted}: {refusal}\nlegal: {legal}"
+        action = quoted(answer.action)
+        reply = f"{action}: {refusal}"
+        if note:
+            reply = Phrase(
+                "%(action)s (note: %(text)s): %(cause)s", action=action, text=note, cause=refusal
+            )
+        legal = Phrase("legal: %(text)s", text=" ".join(situation.turn.legal_actions))
+        return wording.ILLEGAL, f"{reply}\n{legal}"

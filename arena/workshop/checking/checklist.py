@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from arena.competition.names import name_key
-from arena.errors import quoted
+from arena.errors import Phrase, quoted
 from arena.games import GAMES, VARIANTS
 from arena.protocol import convert
 from arena.protocol.messages import Description
@@ -60,7 +60,8 @@ async def run_checklist(
         async with asyncio.timeout(limit):
             await _run(sheet, line, turn_seconds, wake_seconds, owner)
     except TimeoutError:
-        sheet.enter(sheet.due[0], Finding("", f"stopped after {limit:g} s", wording.OUT_OF_TIME))
+        stopped = Phrase("stopped after %(seconds)s s", seconds=f"{limit:g}")
+        sheet.enter(sheet.due[0], Finding("", stopped, wording.OUT_OF_TIME))
     while sheet.due:
         sheet.skip(sheet.due[0], wording.AFTER_A_FAILURE)
     passed = all(check.status != "failed" for check in sheet.checks)
@@ -79,7 +80,7 @@ class _Sheet:
     def enter(self, name: str, finding: Finding) -> bool:
         """Returns whether the check passed."""
         title = str(wording.TITLES[name])
-        check = Check(name, "passed", title, sent=finding.sent, received=finding.received)
+        check = Check(name, "passed", title, sent=str(finding.sent), received=str(finding.received))
         if (trouble := finding.trouble) is not None:
             problem, mend = str(trouble.problem), str(trouble.mend)
             check = replace(check, status="failed", problem=problem, mend=mend)
@@ -129,7 +130,7 @@ async def _introduce(
     if isinstance(result, CallFailed):
         trouble = _DESCRIBE_TROUBLES.get(result.failure, wording.DESCRIBE_FAILED)
         if result.failure == "unreachable":
-            tried = f"Describe, for {wake_seconds:g} s"
+            tried = Phrase("Describe, for %(seconds)s s", seconds=f"{wake_seconds:g}")
             sheet.enter("reachable", Finding(tried, str(result), trouble))
         else:
             sheet.enter("reachable", Finding())
@@ -137,7 +138,7 @@ async def _introduce(
         return None
     sheet.enter("reachable", Finding())
     if owner is not None and not name_key(result.owner) == name_key(owner) != "":
-        received = f"an owner other than {quoted(owner, 80)}, or none"
+        received = Phrase("an owner other than %(owner)s, or none", owner=quoted(owner, 80))
         sheet.enter("owner", Finding("Describe", received, wording.WRONG_OWNER))
         return None
     sheet.description = result
@@ -151,12 +152,19 @@ def _judge_description(description: Description) -> Finding:
     unknown = [name for name in description.variants if name not in (*GAMES, *VARIANTS)]
     if unknown:
         names = ", ".join(map(quoted, unknown[:5]))
-        return Finding("Describe", f"unknown variants: {names}", wording.UNKNOWN_VARIANT)
+        received = Phrase("unknown variants: %(text)s", text=names)
+        return Finding("Describe", received, wording.UNKNOWN_VARIANT)
     return Finding(
         "Describe",
-        f"name {description.name!r}, version {description.version!r}, "
-        f"plays {', '.join(dict.fromkeys(description.variants)) or 'everything'}, "
-        f"max_calls {description.max_calls}, max_batch {description.max_batch}",
+        Phrase(
+            "name %(name)s, version %(version)s, plays %(cause)s, "
+            "max_calls %(calls)s, max_batch %(batch)s",
+            name=repr(description.name),
+            version=repr(description.version),
+            cause=", ".join(dict.fromkeys(description.variants)) or Phrase("everything"),
+            calls=description.max_calls,
+            batch=description.max_batch,
+        ),
     )
 
 
@@ -193,14 +201,22 @@ async def _every_kind(asker: Asker, kinds: Sequence[Situation], variants: int) -
     for situation in kinds:
         if wrong := await asker.ask([situation]):
             return wrong
-    return asker.all_well(f"{len(kinds)} turns of {variants} variant{'s' * (variants != 1)}")
+    if variants == 1:
+        return asker.all_well(Phrase("%(turns)s turns of 1 variant", turns=len(kinds)))
+    sent = Phrase("%(turns)s turns of %(count)s variants", turns=len(kinds), count=variants)
+    return asker.all_well(sent)
 
 
 async def _interleaved(
     asker: Asker, matches: Sequence[Sequence[Situation]], max_calls: int
 ) -> Finding:
     matches = matches[: max(_INTERLEAVED_MATCHES, max_calls)]
-    sent = f"{len(matches)} matches interleaved, {max_calls} call{'s' * (max_calls != 1)} at a time"
+    calls = Phrase("%(count)s calls at a time", count=max_calls)
+    sent = Phrase(
+        "%(count)s matches interleaved, %(cause)s",
+        count=len(matches),
+        cause=calls if max_calls > 1 else Phrase("1 call at a time"),
+    )
     for one_of_each in zip(*matches, strict=True):
         for start in range(0, len(one_of_each), max_calls):
             together = one_of_each[start : start + max_calls]
@@ -217,7 +233,7 @@ async def _batch(asker: Asker, batch: Sequence[Situation]) -> Finding:
         return _blaming(
             wrong, {wording.ILLEGAL: wording.MIXED_UP, wording.SLOW: wording.SLOW_BATCH}
         )
-    return asker.all_well(f"{len(batch)} turns in one call")
+    return asker.all_well(Phrase("%(count)s turns in one call", count=len(batch)))
 
 
 async def _repeat(asker: Asker, answered_before: Situation) -> Finding:
@@ -226,19 +242,19 @@ async def _repeat(asker: Asker, answered_before: Situation) -> Finding:
         if wrong := await asker.ask([answered_before]):
             refusals = (wording.ILLEGAL, wording.UNANSWERED, wording.FAILED)
             return _blaming(wrong, dict.fromkeys(refusals, wording.REPEAT_FAILED))
-    return asker.all_well("an earlier turn, twice more")
+    return asker.all_well(Phrase("an earlier turn, twice more"))
 
 
 async def _notify(line: Line, variant: str) -> Finding:
-    sent = f"{variant}: a fault, the end of a hand and the end of a match"
+    sent = f"{variant}: " + Phrase("a fault, the end of a hand and the end of a match")
     try:
         request = convert.notify_request(situations.notices(variant))
         await line.call("Notify", request, _NOTIFY_SECONDS)
     except CallFailed as error:
         if error.failure == "unimplemented":
-            return Finding(sent, "UNIMPLEMENTED, so it will be sent none")
+            return Finding(sent, Phrase("UNIMPLEMENTED, so it will be sent none"))
         return Finding(sent, str(error), wording.NOTIFY_FAILED)
-    return Finding(sent, "accepted")
+    return Finding(sent, Phrase("accepted"))
 
 
 def _blaming(finding: Finding, likelier: dict[Trouble, Trouble]) -> Finding:

@@ -12,7 +12,7 @@ Status = Literal["passed", "failed", "skipped"]
 class Check(Struct, frozen=True):
     """`title`, `problem` and `mend` are constant sentences, which a page can translate.
 
-    The particulars are in `sent` and `received`: lines of plain text that may quote the bot.
+    The particulars are in `sent` and `received`: lines of `Phrase`s that may quote the bot.
     """
 
     name: str
