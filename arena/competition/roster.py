@@ -19,7 +19,8 @@ _BULLET = re.compile(r"^(?:\d{1,3}[.)]|[-*•])\s+")
 _AND = re.compile(r"&|\s[/+]\s")
 _AND_IN_WORDS = re.compile(r"\s(?:y|e|and)\s")
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
-_TITLE_OR_TOTAL = re.compile(r"(total(es)?|count)\b|#|.*:$", re.IGNORECASE)
+_NUMBER = re.compile(r"#?[\d.,]+(E\+\d+)?")
+_TITLE_OR_TOTAL = re.compile(r"(total(es)?|count)\b|#\D|.*:$", re.IGNORECASE)
 _SEATS: tuple[tuple[Column, Column, Column, Column], ...] = (
     ("first", "name", "surname", "id"),
     ("partner_first", "partner", "partner_surname", "partner_id"),
@@ -168,8 +169,9 @@ def _cells(row: Cells, has_one_column: bool) -> list[str]:
 def _by_headings(headings: Cells, rows: Sequence[Row]) -> list[Column]:
     """ "Pareja" heads partners' names, unless another column does or its labels each come twice."""
     columns = columns_of(headings.cells)
-    if "partner" in columns and "team" not in columns:
-        index = columns.index("partner")
+    for index, heading in enumerate(headings.cells):
+        if columns[index] != "partner" or "pareja" not in heading.lower() or "team" in columns:
+            continue
         labels = Counter(name_key("".join(row.cells[index : index + 1])) for row in rows)
         if columns.count("partner") > 1 or ("" not in labels and set(labels.values()) == {2}):
             columns[index] = "team"
@@ -319,6 +321,6 @@ def _seated(rows: Sequence[Row], pairs: Pairs) -> list[RosterEntry]:
             cause = Phrase("%(name)s has no partner", name=quoted(people[0].name))
         last.problem = last.problem or cause
         # A number only says who goes with whom.
-        is_name = pairs != "never" and first.team and not first.team.isdigit()
+        is_name = pairs != "never" and first.team and not _NUMBER.fullmatch(first.team)
         seated.append(RosterEntry(first.line, people, first.team if is_name else None))
     return seated

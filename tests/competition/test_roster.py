@@ -79,7 +79,7 @@ def test_pairs_come_side_by_side_or_by_team(saved):
 
 
 def test_a_team_keeps_its_name_unless_that_is_a_number():
-    entries = read_roster("team,name\nOros,Ana\nOros,Bo\n2,Cy\n2,Di", "always", Choices()).entries
+    entries = read_roster("team,name\nOros,Ana\nOros,Bo\n2.0,Cy\n2.0,Di", "always", Choices()).entries
     assert [entry.team for entry in entries] == ["Oros", None]
 
 
@@ -164,6 +164,7 @@ def test_the_organisers_choices_overrule_what_was_read():
     "saved",
     [
         "Pareja;Integrante 1;Integrante 2\n1;Ana;Bruno\n2;Carla;Dani",
+        "Integrante 2;Integrante 1;Pareja\nBruno;Ana;#1\nDani;Carla;#2",
         "1) Ana y Bruno\n2) Carla y Dani",
     ],
 )
