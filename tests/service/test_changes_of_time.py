@@ -223,6 +223,19 @@ async def test_a_bots_owner_is_told_of_a_sudden_window_and_has_time_to_start_it(
         assert (await season.fixture("ghost")).settled_by == outcome
 
 
+@pytest.mark.parametrize("replaced", [{"person": "Beto"}, {"bot": "easy"}])
+async def test_a_substitute_has_notice_of_a_time_that_is_near(season, replaced):
+    pair = {"name": "Oros", "partner_bot": "easy", **replaced}
+    await season.create([pair, "random"], variant="truco-4p-15")
+    await start(season)
+    await season.until("2027-03-20 19:00")
+    signed, oros = (season.arena, season.organiser, season.slug), await season.entrant_id("Oros")
+    await rulings.substitute(*signed, oros, 0, Member("person", "Ana"), "Flu")
+    assert await told(season, "Ana") == ["20 20:00"]
+    await season.until("2027-03-20 20:15")
+    assert day((await season.fixture("Oros")).set_at) == "21 20:00"
+
+
 async def test_an_opening_mistyped_as_past_does_not_have_bots_play(season):
     await season.create(["easy", "random"])
     await start(season)

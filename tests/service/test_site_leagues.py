@@ -251,7 +251,7 @@ async def test_rulings_change_the_standings_and_no_record(season):
 
     await until(cancelled)
     assert await season.table() == {"Ana": (2, 2), "Beto": (2, 0)}
-    assert await get_record(season.arena, before.id) == before
+    assert await get_record(season.arena, before.id) == replace(before, overruled=True)
 
     await rulings.replay_fixture(*args, "On appeal", at("2027-04-01 18:00"), at("2027-04-02 18:00"))
     assert await season.table() == {"Ana": (0, 0), "Beto": (0, 0)}
