@@ -56,7 +56,7 @@ async def test_the_guide_dials_where_the_operator_says_or_tells_that_it_cannot(a
     assert "has no port" not in named.text
     closed = await guide(bot_port=None, public_url=None)
     assert "has no port" in closed.text and "bot connect" not in text_of(closed.text)
-    assert "--owner Ada" in commands_in(closed)["python-run"]
+    assert "--owner Ada" in commands_in(closed)["python-serve"]
     assert 'value="dial" disabled' in (await ada.get("/bots/new")).text
 
 

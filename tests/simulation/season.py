@@ -148,11 +148,19 @@ class Season:
         lines = {
             e.name: SimulatedLine(bots, partial(resolve, parse_address(e.bot))) for e in entrants
         }
-        await run_league(
-            arena,
-            Terms("Run", TRUCO, matches_per_fixture=4, entrants=entrants),
-            {name: RemoteBot(line, arena.settings.wake_seconds) for name, line in lines.items()},
-            at_once=2,
-            on_match=lambda match: self.reported.append(match.id),
-            on_workers=on_workers,
-        )
+        # While a bot is down its matches are left, and the operator gives the command again.
+        while True:
+            await run_league(
+                arena,
+                Terms("Run", TRUCO, matches_per_fixture=4, entrants=entrants),
+                {
+                    name: RemoteBot(line, arena.settings.wake_seconds)
+                    for name, line in lines.items()
+                },
+                at_once=2,
+                on_match=lambda match: self.reported.append(match.id),
+                on_workers=on_workers,
+            )
+            if "Run" not in await self.unfinished():
+                return
+            await asyncio.sleep(1)
