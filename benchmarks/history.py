@@ -19,6 +19,7 @@ from arena.competition.terms import Entrant, Terms
 from arena.games import get_variant
 from arena.referee.match import Entry, Match, new_id
 from arena.referee.ports import SystemClock
+from arena.service import bot_requests
 from arena.service.accounts import add_account
 from arena.service.context import Arena, open_arena
 from arena.service.hosted_matches import seated
@@ -124,6 +125,7 @@ class _History:
             for number in range(_PEOPLE)
         ]
         self._organiser = person_of(*accounts[0])
+        self._owners = [person_of(*rows) for rows in accounts[:_BOTS]]
         self._people = [player for player, _ in accounts]
         self._bots = [
             PlayerRow(public_id=new_id(), kind="bot", name=f"bot-{number}")
@@ -152,6 +154,9 @@ class _History:
         length = 1_000_000 // (bots * bots)
         terms = Terms(name, TRUCO, 1, length, entrants=entrants, visibility=visibility)
         slug = await create_league(self._arena, self._organiser, terms)
+        for owner in self._owners:
+            for request in await bot_requests.list_requests(self._arena, owner):
+                await bot_requests.agree(self._arena, owner, request.id)
         await start_league(self._arena, self._organiser, slug)
         of_league = select(FixtureRow.id).join(LeagueRow).where(LeagueRow.slug == slug)
         keys = cycle(await self._arena.database.read(lambda s: s.exec(of_league).all()))
