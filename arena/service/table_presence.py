@@ -12,8 +12,7 @@ from arena.service.changes import table_topic
 from arena.service.context import Arena
 from arena.service.person import Person
 from arena.store import card_tables
-from arena.store.tables import ListenerRow, TableRow, VoiceSignalRow
-from arena.store.tables.card_tables import VisitorRow
+from arena.store.tables import ListenerRow, TableRow, VisitorRow, VoiceSignalRow
 from arena.store.visitors import here_at, visitor
 
 CALL_IN_SECONDS = 10

@@ -15,8 +15,14 @@ from arena.service.talk_presence import Listener, require_seat, seated_row, talk
 from arena.service.voice import IceServer, Signal, ice_servers
 from arena.store import card_tables
 from arena.store.backend import Rows
-from arena.store.tables import ChairRow, ChatLineRow, ListenerRow, PlayerRow, VoiceSignalRow
-from arena.store.tables.card_tables import VisitorRow
+from arena.store.tables import (
+    ChairRow,
+    ChatLineRow,
+    ListenerRow,
+    PlayerRow,
+    VisitorRow,
+    VoiceSignalRow,
+)
 from arena.store.visitors import IS_HERE, here_at
 
 _CHAIR, _TAB = ChairRow.__table__.c, ListenerRow.__table__.c

@@ -12,7 +12,6 @@ from arena.service.context import Arena
 from arena.service.errors import Forbidden, Refused
 from arena.service.person import Person
 from arena.service.table_presence import attending
-from arena.service.table_presence import forget_lost_listeners as forget_lost_listeners
 from arena.service.table_views import table_row
 from arena.store import card_tables
 from arena.store.tables import ChairRow, ListenerRow, TableRow

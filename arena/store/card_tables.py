@@ -13,9 +13,9 @@ from arena.store.tables import (
     PlayerRow,
     SeatRow,
     TableRow,
+    VisitorRow,
     VoiceSignalRow,
 )
-from arena.store.tables.card_tables import VisitorRow
 
 # Built once: every browser at a table asks these at each change, and building costs most of it.
 _TABLE = select(TableRow).where(TableRow.public_id == bindparam("id"))

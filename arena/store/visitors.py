@@ -6,8 +6,7 @@ from typing import Literal
 from sqlalchemy import ColumnElement, bindparam, exists, or_
 from sqlmodel import Session, col, select
 
-from arena.store.tables import ListenerRow, PlayerRow
-from arena.store.tables.card_tables import VisitorRow
+from arena.store.tables import ListenerRow, PlayerRow, VisitorRow
 
 Standing = Literal["welcome", "asking", "removed", "missed", "left", "withdrawn"]
 """`missed` lost their seat by being away, and `withdrawn` was deleted or suspended."""
