@@ -26,6 +26,7 @@ from arena.service.league_setup import create_league, plan_league, start_league
 from arena.service.league_withdrawal import withdraw
 from arena.service.person import OPERATOR
 from arena.store.tables import BotRow, EntrantPlayerRow, PlayerRow
+from tests.consenting import agree_to_all
 from tests.people import play_out, skip
 from tests.service.season import at, local, simulated
 from tests.signing_in import new_account
@@ -384,6 +385,7 @@ async def test_a_real_bot_is_tried_again_holds_up_nobody_and_keeps_its_version(a
         return {row.name: (row.played, row.won) for row in (await until(look)).standings}
 
     slug = await create_league(arena, olga, terms)
+    await agree_to_all(arena)
     await start_league(arena, olga, slug)
     assert (await played(slug, 3))["lince"] == (0, 0)
     await folder.dial(arena, token)
@@ -392,6 +394,7 @@ async def test_a_real_bot_is_tried_again_holds_up_nobody_and_keeps_its_version(a
     await folder.stop()
     await bot_in(arena, ada, "lince", "offline")
     slug = await create_league(arena, olga, terms)
+    await agree_to_all(arena)
     await start_league(arena, olga, slug)
     (folder.path / "version").write_text("2")
     await folder.dial(arena, token)
