@@ -1,5 +1,6 @@
-"""Matches as anybody may see them. Cards and seeds come out only once a match is over."""
+"""Matches as one viewer may see them. Cards and seeds come out only once a match is over."""
 
+import logging
 from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
 from datetime import datetime
@@ -38,13 +39,15 @@ Status = Literal["playing", "finished"]
 
 _EXPORT_CHUNK = 100
 
+_log = logging.getLogger(__name__)
+
 
 class Withheld(Refused):
     """The match's league shows no cards until it is over."""
 
 
 class NoRecord(Refused):
-    """Not even the deal of the match can be rebuilt."""
+    """The match cannot be rebuilt from what is stored."""
 
 
 class SeatSummary(Struct, frozen=True):
@@ -198,9 +201,10 @@ def _replayed(session: Session, row: MatchRow) -> StoredMatch:
     try:
         return load_match(session, row)
     except Unplayable:
-        if not _is_set_aside(session, row):
-            raise
-        raise NoRecord("the match was damaged and set aside, and has no record") from None
+        if _is_set_aside(session, row):
+            raise NoRecord("the match was damaged and set aside, and has no record") from None
+        _log.error("match %s does not replay: `arena audit` says why", row.public_id)
+        raise NoRecord("this match cannot be replayed") from None
 
 
 def _is_set_aside(session: Session, row: MatchRow) -> bool:
@@ -218,7 +222,7 @@ def _record(session: Session, match_id: str, viewer: Person | None) -> Record:
     record = record_of(stored.match, row.bot_turn_ms / 1000, own_bots)
     record.started_at, record.finished_at = moment(row.started_at), moment(row.finished_at)
     record.set_aside = _is_set_aside(session, row) or UNSET
-    if row.fixture_id is not None:
+    if row.kind == "fixture":
         record.overruled = _is_overruled(row, session.get(FixtureRow, row.fixture_id)) or UNSET
         for player, seat in zip(record.players, seats_of(session, [row])[row.id], strict=True):
             player.entrant = seat.entrant or UNSET

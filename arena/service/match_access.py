@@ -1,6 +1,5 @@
 """The one rule for who sees how much of a match. Every list, page, socket and total asks here."""
 
-from collections.abc import Sequence
 from enum import IntEnum
 
 from sqlmodel import Session, col, select
@@ -28,13 +27,11 @@ def sight_of(session: Session, match: MatchRow, viewer: Person | None) -> Sight:
     if match.league_id is None:
         return Sight.RECORD
     league = session.get_one(LeagueRow, match.league_id)
-    is_member, is_withheld = may_see(session, league, viewer), withholds_replays(league, viewer)
-    if is_member and not is_withheld:
-        return Sight.RECORD
-    seated = session.exec(select(SeatRow.player_id).where(SeatRow.match_id == match.id))
-    if own_players(session, viewer).intersection(seated.all()):
-        return Sight.PLAY if is_withheld else Sight.RECORD
-    return Sight.RESULT if is_member else Sight.NOTHING
+    sight = _onlookers_sight(session, league, viewer)
+    seated = select(SeatRow.player_id).where(SeatRow.match_id == match.id)
+    if sight < Sight.RECORD and own_players(session, viewer) & set(session.exec(seated)):
+        return Sight.PLAY if withholds_replays(league, viewer) else Sight.RECORD
+    return sight
 
 
 def own_players(session: Session, viewer: Person | None) -> set[int]:
@@ -44,17 +41,26 @@ def own_players(session: Session, viewer: Person | None) -> set[int]:
     return {viewer.key, *(bot.player_id for bot in bots_of(session, viewer.key))}
 
 
-def hidden_entrants(session: Session, player_key: int, viewer: Person | None) -> Sequence[int]:
-    """The entrants that a player has sat for in leagues that do not exist for the viewer."""
+def hidden_entrants(
+    session: Session, player_key: int, viewer: Person | None, needs: Sight
+) -> tuple[int, ...]:
+    """The entrants that a player has sat for, and of whose matches the viewer sees too little."""
     if player_key in own_players(session, viewer):
-        return []
+        return ()
     sat_for = select(SeatRow).where(
         SeatRow.player_id == player_key, SeatRow.entrant_id == EntrantRow.id
     )
+    may_hide = (col(LeagueRow.visibility) == "members") | col(LeagueRow.finished_at).is_(None)
     entrants = session.exec(
         select(EntrantRow.id, LeagueRow)
         .join(LeagueRow)
-        .where(LeagueRow.visibility == "members", sat_for.exists())
+        .where(may_hide, sat_for.exists())
         .order_by(col(EntrantRow.id))
     ).all()
-    return [key for key, league in entrants if not may_see(session, league, viewer)]
+    return tuple(key for key, row in entrants if _onlookers_sight(session, row, viewer) < needs)
+
+
+def _onlookers_sight(session: Session, league: LeagueRow, viewer: Person | None) -> Sight:
+    if not may_see(session, league, viewer):
+        return Sight.NOTHING
+    return Sight.RESULT if withholds_replays(league, viewer) else Sight.RECORD

@@ -1,7 +1,7 @@
 """Running totals as one viewer may see them: without the matches that are hidden from them.
 
-The stored totals hold every match. They are counted again only for an outsider to a members-only
-league that the player has played in.
+The stored totals hold every match. They are counted again only where the player has played in a
+league that is for members, or that withholds its cards.
 """
 
 import contextlib
@@ -9,11 +9,12 @@ from collections.abc import Sequence
 from copy import deepcopy
 from functools import lru_cache
 
+from msgspec.structs import replace
 from sqlalchemy import case, func
 from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, select
 
-from arena.service.match_access import hidden_entrants
+from arena.service.match_access import Sight, hidden_entrants
 from arena.service.person import Person
 from arena.service.statistics import add_to_career
 from arena.store.careers import Career, load_career
@@ -34,10 +35,21 @@ class _Recount:
 
 def career_seen(session: Session, player: PlayerRow, viewer: Person | None) -> Career:
     # A house bot's totals are of everybody who plays it, and tell of nobody.
-    hidden = () if player.kind == "house" else hidden_entrants(session, player.id, viewer)
+    if player.kind == "house":
+        return load_career(session, player.id)
+    without_cards = hidden_entrants(session, player.id, viewer, Sight.RECORD)
+    # A figure such as a bluff tells of cards that nobody was shown, and so can an achievement.
+    career = _career_without(session, player, without_cards)
+    if not without_cards:
+        return career
+    without_results = hidden_entrants(session, player.id, viewer, Sight.RESULT)
+    return replace(career, tallies=_career_without(session, player, without_results).tallies)
+
+
+def _career_without(session: Session, player: PlayerRow, hidden: tuple[int, ...]) -> Career:
     if not hidden:
         return load_career(session, player.id)
-    recount = _recount(player.public_id, player.id, tuple(hidden))
+    recount = _recount(player.public_id, player.id, hidden)
     last, career = recount.so_far
     its_seat = select(SeatRow).where(
         SeatRow.match_id == MatchRow.id,
@@ -68,7 +80,7 @@ def _recount(_player_id: str, player_key: int, _hidden: tuple[int, ...]) -> _Rec
 
 def bot_results_seen(session: Session, bot_key: int, viewer: Person | None) -> list[BotResultRow]:
     """The latest played come first."""
-    if hidden := hidden_entrants(session, bot_key, viewer):
+    if hidden := hidden_entrants(session, bot_key, viewer, Sight.RESULT):
         rows = _bot_results_without(session, bot_key, hidden)
     else:
         rows = session.exec(select(BotResultRow).where(BotResultRow.bot_id == bot_key)).all()

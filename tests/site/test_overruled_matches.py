@@ -1,0 +1,44 @@
+"""A match that a ruling has replaced says so wherever it is shown."""
+
+import json
+
+import msgspec
+import pytest
+
+from arena.referee.records import Record
+from arena.referee.verify import verify
+from arena.service import league_rulings, moves
+from tests.site.at_table import hosting_arena  # noqa: F401
+from tests.site.organising import HOUR, meet
+from tests.site.test_league_privacy import club, under_way  # noqa: F401
+
+
+@pytest.mark.parametrize("ruling", ["result", "replay"])
+async def test_it_is_marked_in_the_replay_lists_api_and_records(arena, club, ruling):
+    olga, ana, bo = club
+    league, (_, played), (_, stopped) = await under_way(arena, club, matches_per_fixture=2)
+    assert "Overruled" not in await ana.page(f"/matches/{played}") + await ana.page("/matches")
+    assert "overruled" not in await ana.get(f"/matches/{played}/record")
+
+    fixture, now = (olga.visitor.person, league.split("/")[-1], 1, "Protest"), arena.clock.now_ms()
+    marks = {played: True, stopped: True}
+    if ruling == "result":
+        await league_rulings.set_result(arena, *fixture, [0, 2])
+    else:
+        await league_rulings.replay_fixture(arena, *fixture, now, now + HOUR * 1000)
+        _, again = await meet(league, ana, bo)
+        await moves.resign(arena, ana.visitor.person, again)
+        marks[again] = False
+    for match in marks:
+        await ana.until(f"/matches/{match}", lambda found: found["status"] == "finished")
+
+    assert {m["id"]: m["overruled"] for m in (await ana.get("/matches"))["items"]} == marks
+    for match, mark in marks.items():
+        assert ("does not count in the standings" in await ana.page(f"/matches/{match}")) == mark
+    for path in ("/", "/matches", league, f"/players/{ana.visitor.person.id}"):
+        page = await ana.page(path)
+        assert (page.count(">Overruled<"), page.count("(winner)")) == (2, len(marks) - 2), path
+    lines = (await ana.page(f"/api/v1{league}/records.jsonl")).splitlines()
+    assert {r["id"]: r.get("overruled", False) for r in map(json.loads, lines)} == marks
+    for line in lines:
+        verify(msgspec.json.decode(line, type=Record))
