@@ -186,14 +186,14 @@ def match_row(
     if row is None or sight is Sight.NOTHING:
         raise NotFound(Phrase("there is no match %(id)s", id=quoted(match_id)))
     if sight < needs:
-        raise Withheld("this league's replays are withheld until it is over")
+        raise Withheld(Phrase("this league's replays are withheld until it is over"))
     return row
 
 
 def require_known_variant(name: str) -> None:
     """A store can hold a match of a variant that this version lacks."""
     if name not in VARIANTS:
-        raise NoRecord("this match is of a variant that this server does not know")
+        raise NoRecord(Phrase("this match is of a variant that this server does not know"))
 
 
 def _replayed(session: Session, row: MatchRow) -> StoredMatch:
@@ -202,9 +202,9 @@ def _replayed(session: Session, row: MatchRow) -> StoredMatch:
         return load_match(session, row)
     except Unplayable:
         if _is_set_aside(session, row):
-            raise NoRecord("the match was damaged and set aside, and has no record") from None
+            raise NoRecord(Phrase("the match was damaged and set aside, and has no record")) from None
         _log.error("match %s does not replay: `arena audit` says why", row.public_id)
-        raise NoRecord("this match cannot be replayed") from None
+        raise NoRecord(Phrase("this match cannot be replayed")) from None
 
 
 def _is_set_aside(session: Session, row: MatchRow) -> bool:

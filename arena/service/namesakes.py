@@ -8,7 +8,7 @@ from zlib import crc32
 from arena.competition.names import name_key
 
 _NUMBERS = range(100, 1000)
-_NUMBERED = re.compile(r"(#\d+)+$")
+_NUMBERED = re.compile(r"( ?#\d+)+$")
 
 
 def told_apart(names: Mapping[str, str]) -> dict[str, str]:

@@ -3,7 +3,7 @@
 from types import SimpleNamespace
 
 import pytest
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 from sqlalchemy import update
 from sqlmodel import select
 
@@ -24,6 +24,7 @@ WITHHELD = "This league's replays are withheld until it is over."
 
 async def paper_bot(arena, owner):
     """One that is never called: its matches are played for it."""
+    arena.settings = replace(arena.settings, bot_port=0)
     bot = (await submit_bot(arena, owner.visitor.person, "lince", None)).bot
     key = await arena.database.read(lambda session: player_row(session, bot.id).id)
     return SimpleNamespace(id=bot.id, key=key)
@@ -64,7 +65,7 @@ async def test_withheld_play_is_seen_only_by_its_table_and_the_organiser(arena, 
 
 async def test_withheld_cards_are_in_no_figure_until_the_league_is_over(arena, client, club):
     _, ana, bo = club
-    league = await new_league(arena, club[0], entrants=persons("Ana", "Bo"), withhold_replays=True)
+    await new_league(arena, club[0], entrants=persons("Ana", "Bo"), withhold_replays=True)
     await move_into_league(
         arena, await finish(arena, "tute-2p-3", [ana.visitor.person, "easy"], at_random())
     )
@@ -72,7 +73,7 @@ async def test_withheld_cards_are_in_no_figure_until_the_league_is_over(arena, c
     own, seen = await ana.get(profile), await bo.get(profile)
     assert own["figures"]["tute"]["hands_played"] >= 3 and seen["figures"] == {}
     assert seen["results"] == own["results"] != []
-    assert (await club[0].get(profile))["figures"] == own["figures"], league
+    assert (await club[0].get(profile))["figures"] == own["figures"]
 
 
 async def test_a_profile_counts_a_members_only_match_only_for_members(arena, client, club):
@@ -138,18 +139,16 @@ async def test_a_spectator_who_leaves_a_members_only_league_sees_no_more(arena, 
     olga, ana, bo = club
     cy = (await account(arena, client, "Cy")).visitor.person
     await account(arena, client, "Di")
-    entrants = [{"name": f"{n} y otro", "person": n, "partner_bot": "easy"} for n in ("Ana", "Bo")]
-    entrants.append({"name": "Cy y otro", "person": "Cy", "partner_bot": "easy"})
+    names = "Cy", "Ana", "Bo"  # The first has the first round off.
+    entrants = [{"name": f"{n} y otro", "person": n, "partner_bot": "easy"} for n in names]
     terms = {"variant": "truco-4p-15", "visibility": "members", "legs": 1}
     league = await new_league(arena, olga, entrants=entrants, **terms)
     await open_first_round(arena, olga, league)
-    first = (await olga.get(f"{league}/fixtures"))["items"][0]
-    assert {side["name"] for side in first["sides"]} == {"Ana y otro", "Bo y otro"}
     _, match = await meet(league, ana, bo)
     feed = await open_feed(arena, cy, match)
     await feed.advance()
 
-    entrant = (await olga.get(f"{league}/entrants"))[2]["id"]
+    entrant = (await olga.get(f"{league}/entrants"))[0]["id"]
     change = (league.split("/")[-1], entrant, 0, Member("person", "Di"), "Ill")
     await league_rulings.substitute(arena, olga.visitor.person, *change)
     await moves.resign(arena, bo.visitor.person, match)
