@@ -90,6 +90,8 @@ def _worded(name: str, value: object) -> object:
         return error_text(value)
     if name in ("card", "needed") and value in DECK:
         return card_name(str(value))
+    if name == "name" and isinstance(value, str):
+        return shown_name(value)
     if name == "suit" and value in _SUIT_LETTERS:
         return suit_name(_SUIT_LETTERS[str(value)])
     return value
