@@ -19,7 +19,7 @@ from arena.site.identity import current_viewer
 from arena.site.league_form import spacing_parts
 from arena.site.notices import notices
 from arena.site.preferences import preferences, way_back
-from arena.site.seating import computer_level, names_for, names_in_list
+from arena.site.seating import computer_level, names_in_list
 from arena.site.variant_form import level_name
 
 _REMEMBERED = 8192
@@ -62,9 +62,7 @@ def environment() -> Environment:
         newstyle=True,
         pgettext=lambda context, message: i18n.catalogue().pgettext(context, message),
     )
-    jinja.globals.update(
-        static=static_url, link=link, language=i18n.language.get, names_for=names_for
-    )
+    jinja.globals.update(static=static_url, link=link, language=i18n.language.get)
     jinja.globals.update(
         languages=i18n.LANGUAGES, preferences=preferences.get, way_back=way_back.get
     )
