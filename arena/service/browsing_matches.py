@@ -202,7 +202,9 @@ def _replayed(session: Session, row: MatchRow) -> StoredMatch:
         return load_match(session, row)
     except Unplayable:
         if _is_set_aside(session, row):
-            raise NoRecord(Phrase("the match was damaged and set aside, and has no record")) from None
+            raise NoRecord(
+                Phrase("the match was damaged and set aside, and has no record")
+            ) from None
         _log.error("match %s does not replay: `arena audit` says why", row.public_id)
         raise NoRecord(Phrase("this match cannot be replayed")) from None
 

@@ -1,4 +1,4 @@
-"""Who may see a league and its matches, and who may organise it. Every route goes through here."""
+"""Who may see a league, and who may organise it. `match_access` builds on this for its matches."""
 
 from sqlalchemy import or_
 from sqlmodel import Session, col, select

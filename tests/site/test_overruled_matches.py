@@ -1,3 +1,4 @@
+# ruff: noqa: F811
 """A match that a ruling has replaced says so wherever it is shown."""
 
 import json

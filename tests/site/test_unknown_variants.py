@@ -1,3 +1,4 @@
+# ruff: noqa: F811
 """A stored match that this version cannot replay spoils no page, list or export."""
 
 import json

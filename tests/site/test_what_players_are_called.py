@@ -1,3 +1,4 @@
+# ruff: noqa: F811
 """One name for a player in the standings, at the table, in lists and in the replay."""
 
 import html

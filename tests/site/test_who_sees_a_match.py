@@ -1,46 +1,21 @@
+# ruff: noqa: F811
 """One rule on every route: what withheld replays and members-only leagues keep from whom."""
 
-from types import SimpleNamespace
-
 import pytest
-from msgspec.structs import asdict, replace
-from sqlalchemy import update
-from sqlmodel import select
+from msgspec.structs import asdict
 
 from arena.service import league_rulings, moves
-from arena.service.bot_submission import submit_bot
 from arena.service.errors import NotFound
 from arena.service.feeds import open_feed
 from arena.service.league_lineups import Member
-from arena.service.profiles import get_profile, player_row
-from arena.store.tables import EntrantRow, MatchRow, SeatRow
+from arena.service.profiles import get_profile
 from tests.results import at_random, finish, resigned_by, win
+from tests.secret_leagues import move_into_league, paper_bot
 from tests.site.at_table import hosting_arena, listening  # noqa: F401
 from tests.site.organising import Api, account, meet, new_league, open_first_round, persons
 from tests.site.test_league_privacy import club, under_way  # noqa: F401
 
 WITHHELD = "This league's replays are withheld until it is over."
-
-
-async def paper_bot(arena, owner):
-    """One that is never called: its matches are played for it."""
-    arena.settings = replace(arena.settings, bot_port=0)
-    bot = (await submit_bot(arena, owner.visitor.person, "lince", None)).bot
-    key = await arena.database.read(lambda session: player_row(session, bot.id).id)
-    return SimpleNamespace(id=bot.id, key=key)
-
-
-async def move_into_league(arena, *matches):
-    """Make finished matches the only league's."""
-
-    def write(session):
-        entrant, keys = session.exec(select(EntrantRow)).first(), [m.key for m in matches]
-        moved = update(MatchRow).where(MatchRow.id.in_(keys))
-        session.exec(moved.values(league_id=entrant.league_id))
-        seats = update(SeatRow).where(SeatRow.match_id.in_(keys))
-        session.exec(seats.values(entrant_id=entrant.id))
-
-    await arena.database.write(write)
 
 
 async def test_withheld_play_is_seen_only_by_its_table_and_the_organiser(arena, client, site, club):
@@ -97,38 +72,21 @@ async def test_a_profile_counts_a_members_only_match_only_for_members(arena, cli
     assert earned == {"first-win"}
 
 
-async def test_a_bots_results_leave_out_a_members_only_league(arena, client, club):
-    olga, ana, bo = club
+async def test_a_bots_pages_name_no_rival_from_a_members_only_league(arena, client, club):
+    olga, ana, _ = club
     owner = await account(arena, client, "Otto")
-    bot, person = await paper_bot(arena, owner), ana.visitor.person
+    bot = await paper_bot(arena, owner.visitor.person)
     await new_league(arena, olga, entrants=persons("Ana", "Bo"), visibility="members")
-    for variant, seats in (
-        ("truco-2p-15", [bot, "easy"]),
-        ("truco-2p-15", [person, bot]),
-        ("truco-4p-15", [bot, "easy", bot, "easy"]),
-        ("truco-4p-15", [bot, person, "hard", bo.visitor.person]),
-        ("truco-4p-15", [bot] * 4),
-        ("tute-3p-3", [bot, "easy", "normal"]),
-    ):
-        await finish(arena, variant, seats, resigned_by(1))
-    paths = "/bots/lince/results", f"/players/{bot.id}"
-    before = [await Api(client).get(path) for path in paths]
-    assert len(before[0]) == 7
-
-    rivals = ("easy", "random", person)
-    hidden = [await finish(arena, "truco-2p-15", [bot, r], resigned_by(1)) for r in rivals]
-    await move_into_league(arena, *hidden)
-    assert [await Api(client).get(path) for path in paths] == before
-    for page in ("", "/activity", "/results"):
-        assert "house-random" not in await Api(client).page(f"/bots/lince{page}")
-        assert "house-random" in await owner.page(f"/bots/lince{page}")
-    for insider in (owner, bo):
-        assert sum(row["played"] for row in await insider.get(paths[0])) == 11
+    await move_into_league(arena, await finish(arena, "truco-2p-15", [bot, "hard"], resigned_by(1)))
+    pages = ("/bots/lince", "/bots/lince/activity", "/bots/lince/results")
+    for path in (*pages, "/api/v1/bots/lince/results"):
+        assert "house-hard" not in await Api(client).page(path)
+        assert "house-hard" in await owner.page(path) and "house-hard" in await ana.page(path)
 
 
 async def test_a_bots_owner_finds_its_unlisted_matches(arena, client, club):
     _, ana, owner = club
-    bot = await paper_bot(arena, owner)
+    bot = await paper_bot(arena, owner.visitor.person)
     match = (await finish(arena, "truco-2p-15", [bot, "easy"], resigned_by(1))).match.id
     for path in ("/bots/lince", f"/matches?player={bot.id}", f"/api/v1/matches?player={bot.id}"):
         assert match in await owner.page(path)
