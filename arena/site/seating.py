@@ -44,13 +44,6 @@ def names_at(feed: MatchFeed) -> Names:
     return _names(feed.seats, _labels(feed.seats), feed.is_friendly)
 
 
-def table_names(players: Sequence[str], houses: Sequence[bool], *, among_people: bool) -> Names:
-    seats = enumerate(zip(players, houses, strict=True))
-    return names_for(
-        [_COMPUTER_NAMES[s] if among_people and is_house else name for s, (name, is_house) in seats]
-    )
-
-
 def names_for(players: Sequence[str], entrants: Sequence[str | None] = ()) -> Names:
     """From the players' names by seat and, by side, those of entrants that have their own."""
     entrants = entrants or [None] * (2 if len(players) == 4 else len(players))
