@@ -15,6 +15,7 @@ from arena.games import get_variant
 from arena.shipped import WEB
 from arena.site import i18n, local_times, wording
 from arena.site.assets import static_url
+from arena.site.causes import cause_text
 from arena.site.identity import current_viewer
 from arena.site.league_form import spacing_parts
 from arena.site.notices import notices
@@ -82,6 +83,7 @@ def environment() -> Environment:
         number=i18n.number,
         percent=i18n.percent,
         call_name=wording.call_name,
+        cause_text=cause_text,
         card_name=wording.card_name,
         level_name=level_name,
         shown_name=wording.shown_name,
