@@ -19,6 +19,7 @@ from arena.service import (
     account_links,
     api_tokens,
     bot_practice,
+    bot_requests,
     bot_submission,
     fixture_meeting,
     ladder_entry,
@@ -47,6 +48,7 @@ from arena.store.entries import Append
 from arena.store.matches import find_match, load_match
 from arena.store.tables import BotRow
 from arena.times import moment
+from tests.consenting import agree_to_all
 from tests.people import ADDRESS
 from tests.ranked import ranked
 from tests.service.season import StillClock, at
@@ -207,6 +209,7 @@ async def _leagues_taking_entries(club, arena, names):
     names["applicant"] = await league_entries.join_league(arena, vic, slug, applicant)
     lynx, _, invited, _ = await list_entrants(arena, slug, olga)
     names.update(lynx=lynx.id, invitation=invited.seats[0].invitation)
+    await agree_to_all(arena)
     names["ottos"] = await _league(club, "Ottos", [], days=7, by="other organiser")
 
 
@@ -223,6 +226,9 @@ async def _leagues_under_way(club, arena, names):
     for league in ("cup", "club", "paused"):
         await league_setup.start_league(arena, olga, names[league])
         names[f"{league}_ana"] = (await list_entrants(arena, names[league], olga))[0].id
+    puma = Member("bot", "puma")
+    await league_rulings.substitute(arena, olga, names["cup"], names["cup_ana"], 1, puma, "a trial")
+    names["request"] = (await bot_requests.list_requests(arena, club.person("owner")))[0].id
     await league_rulings.pause_league(arena, olga, names["paused"], "holidays")
     arena.clock.ms += 1000
 

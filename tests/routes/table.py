@@ -56,6 +56,8 @@ class Row(Struct, frozen=True):
     """Whether the store must change when it is allowed. A refusal must never change it."""
     or_else: int | None = None
     """A status that refuses here, besides 401, 403, 404 and being sent to sign in."""
+    is_a_guess: bool = False
+    """Then it is the refusal that must change the store, since wrong guesses are counted there."""
 
 
 def reads(who, *paths, method="GET", or_else=None):
@@ -113,7 +115,8 @@ PEOPLE = [
     *reads(GUEST | ACCOUNTS, "/api/v1/me"),
     *reads(NOBODY, "/reset-password?key=wrong", "/first-admin?key={first_admin_key}"),
     *change(EVERYBODY, "POST /sign-in", {"name": "Vic", "password": "{password}", "next": "/"}),
-    *change(NOBODY, "POST /sign-in", {"name": "Vic", "password": "a wrong guess"}, or_else=400),
+    Row("POST", "/sign-in", NOBODY, {"name": "Vic", "password": "a wrong guess"}, or_else=400,
+        is_a_guess=True),
     *change(ANONYMOUS | GUEST, "POST /sign-up", _NEWCOMER, or_else=409),
     *change(ACCOUNTS | SUSPENDED, "POST /sign-out", or_else=303),
     *change(NOBODY, "POST /first-admin", {"key": "{first_admin_key}", **_NEWCOMER}),
@@ -275,6 +278,11 @@ ENTERING_LEAGUES = [
     *change(SEATED, "POST /leagues/{cup}/fixtures/1/propose", {"at": "{soon}", "timezone": "UTC"}),
     *change(SEATED, "POST /api/v1/leagues/{cup}/fixtures/1/ready", {"ready": True}),
     *change(SEATED, "POST /api/v1/leagues/{cup}/fixtures/1/propose", {"at": "{soon}"}),
+    *reads(ACCOUNTS, "/bot-requests", "/api/v1/me/bot-requests"),
+    *(row for api in ("", "/api/v1") for answer in ("agree", "decline")
+      for row in change(OWNER, f"POST {api}/bot-requests/{{request}}/{answer}")),
+    *change(IN_CHARGE, "POST /bot-requests/{request}/take-back"),
+    *change(IN_CHARGE, "DELETE /api/v1/bot-requests/{request}"),
     *change(ACCOUNTS, "POST /fixtures/calendar"),
     *change(ACCOUNTS, "POST /api/v1/me/calendar"),
 ]

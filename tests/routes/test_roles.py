@@ -101,7 +101,8 @@ async def try_rows(site, role, headers, rows):
             is_right = status < 400 and row.stores in (changed, None)
         else:
             is_sent_away = role in SUSPENDED and location == "/account"
-            is_right = (status in (401, 403, 404, row.or_else) or is_sent_away) and not changed
+            is_refused = status in (401, 403, 404, row.or_else) or is_sent_away
+            is_right = is_refused and changed == row.is_a_guess
         if not is_right:
             wrong.append(f"{request}: {status}, and {'a' if changed else 'no'} change")
         if ("{table}" in row.path or "{table_match}" in row.path) and cards_in(said) & hidden:

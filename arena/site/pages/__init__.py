@@ -6,6 +6,7 @@ from arena.site import talk
 from arena.site.pages import (
     account,
     admin,
+    bot_requests,
     bots,
     bots_guide,
     bots_owning,
@@ -44,6 +45,7 @@ ROUTES = [
         leagues,
         league_setup,
         league_entering,
+        bot_requests,
         league_fixtures,
         league_rulings,
         matches,
