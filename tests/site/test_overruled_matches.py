@@ -5,10 +5,12 @@ import json
 
 import msgspec
 import pytest
+from playwright.async_api import expect
 
 from arena.referee.records import Record
 from arena.referee.verify import verify
 from arena.service import league_rulings, moves
+from tests.browser import PHONE
 from tests.site.at_table import hosting_arena  # noqa: F401
 from tests.site.organising import HOUR, meet
 from tests.site.test_league_privacy import club, under_way  # noqa: F401
@@ -43,3 +45,16 @@ async def test_it_is_marked_in_the_replay_lists_api_and_records(arena, club, rul
     assert {r["id"]: r.get("overruled", False) for r in map(json.loads, lines)} == marks
     for line in lines:
         verify(msgspec.json.decode(line, type=Record))
+
+
+async def test_the_mark_is_seen_on_a_phone_without_scrolling(arena, site, visit, club):
+    league, (_, played), _ = await under_way(arena, club, matches_per_fixture=2)
+    fixture = club[0].visitor.person, league.split("/")[-1], 1
+    await league_rulings.set_result(arena, *fixture, "Protest", [0, 2])
+    page = await visit(f"{site}/matches", PHONE)
+    row = page.locator(f"#match-{played}")
+    await expect(row.get_by_text("Overruled")).to_be_in_viewport()
+    await row.locator(".match-about").click()
+    await expect(page.get_by_text("does not count in the standings")).to_be_in_viewport()
+    await page.get_by_role("link", name="log says why").click()
+    await expect(page.get_by_text("Protest")).to_be_visible()
