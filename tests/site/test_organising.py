@@ -143,7 +143,7 @@ async def test_a_partners_link_joins_a_pair_but_opens_no_closed_site(arena, clie
     path = f"{league}/entrants/{entrant['id']}"
     await olga.page(f"{path}/substitute")
     await olga.form(f"{path}/substitute", position="1", kind="bot", name="random", reason="Flu")
-    assert "random took the place of Bo in Oros" in await bo.page(f"{league}/log")
+    assert "Random took the place of Bo in Oros" in await bo.page(f"{league}/log")
     await bo.page(f"{path}/withdraw", 403)
     assert "under half of its matches" in await ana.page(f"{path}/withdraw")
     await ana.form(f"{path}/withdraw")
