@@ -8,6 +8,7 @@ from litestar.openapi.plugins import JsonRenderPlugin
 from litestar.openapi.spec import Components, SecurityScheme
 
 from arena.site.api import (
+    bot_requests,
     bots,
     coach,
     ladders,
@@ -34,6 +35,7 @@ def router() -> Router:
             *players.ROUTES,
             *me.ROUTES,
             *bots.ROUTES,
+            *bot_requests.ROUTES,
             *ladders.ROUTES,
         ],
     )
