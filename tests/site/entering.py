@@ -1,5 +1,7 @@
 """An organiser, Olga, and Ana with her bot `lince`, who use the site over HTTP."""
 
+import contextlib
+
 import httpx
 import pytest
 
@@ -58,7 +60,19 @@ def entry(*members, name=None):
 
 
 @pytest.fixture
-async def club(store):
+async def club(tmp_path):
+    async with open_club(tmp_path) as opened:
+        yield opened
+
+
+@pytest.fixture
+async def club_on_each_store(store):
+    async with open_club(store) as opened:
+        yield opened
+
+
+@contextlib.asynccontextmanager
+async def open_club(store):
     async with (
         open_arena(store, SkippingClock(), Settings(bot_port=50051)) as arena,
         serving_site(arena) as site,
