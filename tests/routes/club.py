@@ -227,7 +227,7 @@ async def _leagues_under_way(club, arena, names):
         await league_setup.start_league(arena, olga, names[league])
         names[f"{league}_ana"] = (await list_entrants(arena, names[league], olga))[0].id
     puma = Member("bot", "puma")
-    await league_rulings.substitute(arena, olga, names["cup"], names["cup_ana"], 1, puma, "a trial")
+    await league_rulings.substitute(arena, olga, names["cup"], names["cup_ana"], 0, puma, "a trial")
     names["request"] = (await bot_requests.list_requests(arena, club.person("owner")))[0].id
     await league_rulings.pause_league(arena, olga, names["paused"], "holidays")
     arena.clock.ms += 1000
