@@ -38,7 +38,9 @@ class ArenaServiceStub:
     Send the bot's token as the metadata `authorization: Bearer TOKEN`. The first message from the
     arena is a `welcome`. If the stream breaks, dial again: turns that are still open are asked
     again with the same `turn_id`, and their clocks have kept running. Keepalive pings may be sent
-    every 10 seconds at most.
+    every 10 seconds at most, and the arena's must be answered within 10.
+
+    Off loopback the port has TLS. The site's guide says which certificate to trust.
 
     Do not dial again after UNAUTHENTICATED (the token is wrong, or no longer good) or ABORTED (a
     newer stream with the same token has replaced this one). After RESOURCE_EXHAUSTED, wait first.
@@ -54,7 +56,9 @@ class ArenaServiceAsyncStub(ArenaServiceStub):
     Send the bot's token as the metadata `authorization: Bearer TOKEN`. The first message from the
     arena is a `welcome`. If the stream breaks, dial again: turns that are still open are asked
     again with the same `turn_id`, and their clocks have kept running. Keepalive pings may be sent
-    every 10 seconds at most.
+    every 10 seconds at most, and the arena's must be answered within 10.
+
+    Off loopback the port has TLS. The site's guide says which certificate to trust.
 
     Do not dial again after UNAUTHENTICATED (the token is wrong, or no longer good) or ABORTED (a
     newer stream with the same token has replaced this one). After RESOURCE_EXHAUSTED, wait first.
@@ -73,7 +77,9 @@ class ArenaServiceServicer(metaclass=_abc_1.ABCMeta):
         Send the bot's token as the metadata `authorization: Bearer TOKEN`. The first message from the
         arena is a `welcome`. If the stream breaks, dial again: turns that are still open are asked
         again with the same `turn_id`, and their clocks have kept running. Keepalive pings may be sent
-        every 10 seconds at most.
+        every 10 seconds at most, and the arena's must be answered within 10.
+
+        Off loopback the port has TLS. The site's guide says which certificate to trust.
 
         Do not dial again after UNAUTHENTICATED (the token is wrong, or no longer good) or ABORTED (a
         newer stream with the same token has replaced this one). After RESOURCE_EXHAUSTED, wait first.
