@@ -28,7 +28,7 @@ from arena.service.talk_presence import connected
 from arena.store.entries import Append, append_entries
 from arena.store.ladders import find_ladder
 from arena.store.matches import find_match, load_match
-from arena.store.tables import BotRow
+from arena.store.tables import BotRow, RankedMatchRow
 from tests.people import ADDRESS, table_in
 from tests.referee.scenes import ScriptedBot, always_late
 from tests.results import at_random, enter, finish, lose, win
@@ -120,6 +120,7 @@ async def _ranked(arena, variant, player_ids, play):
     def write(session):
         lineup = [candidate(session, player_id) for player_id in player_ids]
         stored = deal_ranked(arena, session, find_ladder(session, variant), lineup)
+        session.get(RankedMatchRow, stored.key).unseen_seats = 0
         play(stored.match)
         append_entries(session, [Append(stored.key, 1, entry) for entry in stored.match.entries])
         return stored

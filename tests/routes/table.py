@@ -100,7 +100,8 @@ _LADDER = "/ladders/truco-2p-15"
 # fmt: off
 SITE = [
     *reads(EVERYBODY, "/", "/activity", "/notices", "/rules", "/rules/truco", "/settings"),
-    *reads(EVERYBODY, "/healthz", "/readyz", "/static/css/base.css"),
+    *reads(EVERYBODY, "/healthz", "/static/css/base.css"),
+    *change(EVERYBODY, "GET /readyz", stores=None),
     *reads(EVERYBODY, "/schema", "/schema/openapi.json"),
     *reads(NOBODY, "/metrics", "/schema/swagger"),
     *change(EVERYBODY, "POST /settings", {"theme": "dark", "back": "/"}, stores=False),
@@ -186,7 +187,8 @@ MATCHES = [
     *reads(MEMBERS, "/matches/{club_match}/replay", "/api/v1/matches/{club_match}/record"),
     *of_a_league("/matches?league={*}", "/api/v1/matches?league={*}"),
     *of_a_league("/matches/{*_match}", "/api/v1/matches/{*_match}"),
-    *of_a_league("/matches/{*_match}/live", method="WS"),
+    *reads(MEMBERS, "/matches/{club_match}/live", method="WS"),
+    *reads(IN_CHARGE | SEATED, "/matches/{cup_match}/live", method="WS"),
     *reads(IN_CHARGE, "/matches/{cup_match}/replay", "/api/v1/matches/{cup_match}/record",
            or_else=409),
     *reads(NOBODY, "/matches/{table_match}/replay", "/api/v1/matches/{table_match}/record",

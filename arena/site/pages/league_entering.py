@@ -16,12 +16,13 @@ from arena.service.league_entries import Entry
 from arena.service.league_lineups import Member
 from arena.service.person import Person
 from arena.site import identity
+from arena.site.access import asker
 from arena.site.addresses import AnyRequest, client_address
 from arena.site.errors import REFUSALS
 from arena.site.forms import read_form, see_other, typed_in
 from arena.site.league_form import Fields
 from arena.site.pages.form_pages import form_page
-from arena.site.pages.league_forms import asker, entrant_in
+from arena.site.pages.league_forms import entrant_in
 from arena.site.pages.signing_in import Credentials
 
 

@@ -10,6 +10,7 @@ from arena.service import browsing_fixtures, fixture_meeting, my_fixtures
 from arena.service.browsing_leagues import get_league
 from arena.service.context import Arena
 from arena.service.person import Person
+from arena.site.access import asker
 from arena.site.addresses import AnyRequest, site_url
 from arena.site.calendar_feed import calendar_of, calendar_url
 from arena.site.errors import REFUSALS
@@ -17,7 +18,7 @@ from arena.site.forms import see_other, typed_in
 from arena.site.identity import current_viewer
 from arena.site.local_times import from_field
 from arena.site.pages.form_pages import form_page
-from arena.site.pages.league_forms import asker, entrant_in
+from arena.site.pages.league_forms import entrant_in
 from arena.site.rendering import page
 from arena.times import in_ms, moment
 

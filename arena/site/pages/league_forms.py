@@ -7,8 +7,6 @@ from arena.service.errors import NotFound
 from arena.service.league_terms import organised_terms
 from arena.site.access import asker
 
-__all__ = ["asker", "entrant_in", "organised"]
-
 
 async def organised(arena: Arena, slug: str) -> League:
     """The league, if the asker may change it."""

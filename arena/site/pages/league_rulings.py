@@ -14,14 +14,14 @@ from arena.service.browsing_fixtures import get_fixture
 from arena.service.browsing_leagues import LeagueSummary
 from arena.service.context import Arena
 from arena.service.errors import Invalid, NotFound
-from arena.site.access import its_organiser_only
+from arena.site.access import asker, its_organiser_only
 from arena.site.addresses import AnyRequest
 from arena.site.errors import REFUSALS
 from arena.site.forms import see_other, typed_in
 from arena.site.league_form import Fields
 from arena.site.local_times import from_field, zone_of
 from arena.site.pages.form_pages import form_page
-from arena.site.pages.league_forms import asker, entrant_in, organised
+from arena.site.pages.league_forms import entrant_in, organised
 from arena.site.pages.league_setup import managing, member_in
 from arena.times import in_ms
 

@@ -9,7 +9,7 @@ from arena.service.browsing_matches import list_matches
 from arena.service.context import Arena
 from arena.service.ladder_views import ratings_of_player
 from arena.service.leaderboard import MAX_RANK, get_leaderboard, kinds_of_rival
-from arena.service.namesakes import own_number
+from arena.service.namesakes import own_number, told_apart
 from arena.service.person import Person
 from arena.service.profiles import get_profile
 from arena.site.forms import see_other
@@ -52,9 +52,11 @@ async def leaderboard_page(
     game: FromQuery[str] = "all",
     against: FromQuery[str] = "all",
 ) -> Response[str]:
+    board = await get_leaderboard(arena, viewer, game, against)
     return page(
         "profiles/leaderboard.html",
-        board=await get_leaderboard(arena, viewer, game, against),
+        board=board,
+        names=told_apart({row.player_id: row.name for row in (*board.leaders, board.own) if row}),
         rivals=[(kind, _rival_name(kind)) for kind in kinds_of_rival()],
         max_rank=MAX_RANK,
     )

@@ -26,8 +26,15 @@ from arena.store.tables.leagues import (
     UnseenMoveRow,
 )
 from arena.store.tables.matches import EntryRow, MatchRow, SeatRow, SetAsideRow
-from arena.store.tables.people import ApiTokenRow, OneTimeLinkRow, PersonRow, SessionRow, SwitchRow
-from arena.store.tables.players import PlayerRow
+from arena.store.tables.people import (
+    ApiTokenRow,
+    GuessRow,
+    OneTimeLinkRow,
+    PersonRow,
+    SessionRow,
+    SwitchRow,
+)
+from arena.store.tables.players import BotRequestRow, FormerNameRow, PlayerRow
 from arena.store.tables.processes import CallTicketRow, ProcessRow
 from arena.store.tables.server_key import ServerKeyRow
 from arena.store.tables.statistics import AchievementRow, CareerMatchRow, FigureRow, TallyRow
@@ -38,6 +45,7 @@ __all__ = [
     "AchievementRow",
     "ApiTokenRow",
     "BotFaultRow",
+    "BotRequestRow",
     "BotResultRow",
     "BotRow",
     "CalendarRow",
@@ -51,6 +59,8 @@ __all__ = [
     "FigureRow",
     "FixtureRow",
     "FixtureSideRow",
+    "FormerNameRow",
+    "GuessRow",
     "LadderRow",
     "LeagueEventRow",
     "LeagueRow",
