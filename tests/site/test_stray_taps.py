@@ -92,12 +92,15 @@ async def test_folding_and_a_falta_envido_ask_first(arena, site, visit, monkeypa
     assert await actions_in(arena, table) == ["falta-envido"]
 
 
-async def test_by_keyboard_a_second_press_folds(arena, site, visit, monkeypatch):
+async def test_a_second_key_press_folds_even_after_a_reconnection(arena, site, visit, monkeypatch):
     rig_deal(monkeypatch, "truco-2p-15")
     _, table, page = await seated(arena, site, visit, "truco-2p-15")
     await page.keyboard.press("m")
     await page.keyboard.press("Escape")
     await page.keyboard.press("m")
+    await page.evaluate("document.getElementById('live').dataset.stale = ''")
+    await page.evaluate("dispatchEvent(new Event('online'))")
+    await expect(page.locator("#live[data-stale]")).to_have_count(0)
     await expect(page.locator(MOVES)).to_have_text(["Yes, fold"])
     assert await actions_in(arena, table) == []
     await page.keyboard.press("m")

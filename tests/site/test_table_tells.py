@@ -79,7 +79,8 @@ async def test_a_tute_hands_sum_stays_until_the_reader_plays(arena, site, visit,
     await play_until(arena, players, table, lambda m: m.view.actions, ace_of_trumps_then_sing)
     await expect(page.locator(MOVES).first).to_be_visible()
     assert await shown() == sums
-    await expect_in_sight(page, "#hand-sum tr", beside=".table")
+    in_spanish = await page_at(site, visit, table, players[0], locale="es")
+    await expect_in_sight(in_spanish, "#hand-sum tr", beside=".table")
     await page.locator(MOVES).last.click()
     await expect(page.locator("#hand-sum")).to_have_count(0)
 

@@ -7,7 +7,7 @@ import { playByKeyboard } from "./keyboard.js";
 import { announce, showConnectionRefusal } from "./notices.js";
 import { pace, speedFactor } from "./pacing.js";
 import { play } from "./sounds.js";
-import { draw, offerMoves } from "./stage.js";
+import { askedMove, askFirst, draw, offerMoves } from "./stage.js";
 import { ignoreStrayTaps } from "./stray-taps.js";
 
 const CARD_FLIGHT_MS = 340;
@@ -25,9 +25,12 @@ const pacer = pace({
   show(frame, { isLast, isHurried }) {
     // Nobody needs a bell to learn that their own move has left them on turn.
     const ringsTurn = isLast && frame.my_turn && !shown.my_turn;
+    // The same moment drawn again, as after a reconnection, leaves a question standing.
+    const asked = placeOf(frame) === placeOf(shown) && askedMove();
     shown = frame;
     draw(frame.html, isHurried ? 0 : CARD_FLIGHT_MS * speedFactor());
     setTurn(isLast && frame.my_turn && placeOf(frame) !== movedFrom);
+    if (asked && isLast && frame.my_turn) askFirst(document.getElementById(asked.id));
     showClock(isLast ? frame : {});
     if (frame.say) announce(frame.say);
     if (!isHurried) play(frame.sound);

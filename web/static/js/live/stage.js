@@ -68,14 +68,17 @@ export function askFirst(move) {
   yes.ariaKeyShortcuts = move.ariaKeyShortcuts;
 }
 
+/** The move whose question is on show, if there is one. */
+export function askedMove() {
+  return byId("asking")?.hidden === false ? live.querySelector('[name="action"].is-chosen') : null;
+}
+
 export function stopAsking() {
-  const asking = byId("asking");
-  if (!asking || asking.hidden) return;
-  const move = live.querySelector('[name="action"].is-chosen');
-  asking.hidden = true;
-  legal.delete("go-ahead");
+  const move = askedMove();
+  if (!move) return;
+  byId("asking").hidden = true;
   offerMoves(true);
-  move?.focus();
+  move.focus();
 }
 
 /** Focus that was on something now gone or disabled waits on the stage, a key away from the cards. */
