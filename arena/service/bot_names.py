@@ -11,8 +11,7 @@ from arena.errors import Phrase
 from arena.service.errors import Invalid, Refused
 from arena.service.lookalikes import likeness, look_alike
 from arena.service.person_names import accounts_like, is_reserved
-from arena.store.tables import BotRow, PlayerRow
-from arena.store.tables.players import FormerNameRow
+from arena.store.tables import BotRow, FormerNameRow, PlayerRow
 from arena.times import DAY_MS
 
 FORMER_NAME_HELD_MS = 90 * DAY_MS

@@ -15,8 +15,7 @@ from arena.service.league_lineups import Member
 from arena.service.league_substitution import Substitution, seat_substitute
 from arena.service.person import Person, require_account
 from arena.store.bots import name_of
-from arena.store.tables import BotRow, EntrantRow, LeagueRow
-from arena.store.tables.players import BotRequestRow
+from arena.store.tables import BotRequestRow, BotRow, EntrantRow, LeagueRow
 
 _LIVE = (
     select(BotRequestRow, EntrantRow, LeagueRow, BotRow)

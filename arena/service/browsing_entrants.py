@@ -10,8 +10,7 @@ from arena.service.context import Arena
 from arena.service.league_access import entrants_of, league_row, may_organise
 from arena.service.person import Person
 from arena.store.leagues import terms_of
-from arena.store.tables import EntrantPlayerRow, EntrantRow, LeagueRow, PlayerRow
-from arena.store.tables.players import BotRequestRow
+from arena.store.tables import BotRequestRow, EntrantPlayerRow, EntrantRow, LeagueRow, PlayerRow
 
 EntrantStatus = Literal["invited", "applied", "entered", "withdrawn", "annulled", "lapsed"]
 

@@ -11,21 +11,22 @@ from arena.service.browsing_entrants import Lineup, lineups
 from arena.service.errors import Invalid, Refused
 from arena.service.lookalikes import look_alike
 from arena.service.person_names import accounts_like, is_reserved, passes_for
-from arena.store.tables import BotRow, EntrantPlayerRow, EntrantRow
+from arena.store.tables import BotRow, EntrantPlayerRow, EntrantRow, LeagueRow
 
 
 def check_chosen_name(session: Session, entrant: EntrantRow) -> None:
     """Judge the name that was given to an entrant whose seats have been made."""
     (own, others), name = _with_rivals(session, entrant), entrant.name
     players = [player for _, player in own.seats if player is not None]
+    keys: set[int | None] = {player.id for player in players}
     if all(player is not None and player.kind == "house" for _, player in own.seats):
+        keys.add(session.get_one(LeagueRow, entrant.league_id).organiser_id)
         is_kept = passes_for(name, house_bots().keys() - {player.name for player in players})
     else:
         names = [player.name for player in players if player.kind != "house"]
         is_kept = is_reserved(name) and not any(look_alike(name, own) for own in names)
     if is_kept:
         raise Invalid("that name is kept for the site and its bots: choose another")
-    keys = {player.id for player in players}
     keys.update(session.exec(select(BotRow.owner_id).where(col(BotRow.player_id).in_(keys))))
 
     def is_a_strangers(part: str) -> bool:

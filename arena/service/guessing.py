@@ -12,7 +12,7 @@ from sqlmodel import Session, col, select
 from arena.service.context import Arena
 from arena.service.rates import too_often
 from arena.store.people import digest_of
-from arena.store.tables.people import GuessRow
+from arena.store.tables import GuessRow
 
 
 class Tally(Struct, frozen=True):

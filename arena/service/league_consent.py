@@ -9,8 +9,14 @@ from arena.competition.terms import Terms
 from arena.competition.timetable import Schedule, Spacing, parse_every, round_opens
 from arena.referee.match import new_id
 from arena.store.fixtures import lineup_of
-from arena.store.tables import BotRow, EntrantPlayerRow, EntrantRow, LeagueRow, PlayerRow
-from arena.store.tables.players import BotRequestRow
+from arena.store.tables import (
+    BotRequestRow,
+    BotRow,
+    EntrantPlayerRow,
+    EntrantRow,
+    LeagueRow,
+    PlayerRow,
+)
 
 _MOST_PRIVATE_FIRST = ("members", "unlisted", "public")
 

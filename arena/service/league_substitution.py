@@ -14,8 +14,7 @@ from arena.service.league_lineups import Member, check_lineup, player_for
 from arena.service.league_setup import lock_versions
 from arena.store import fixtures
 from arena.store.leagues import terms_of
-from arena.store.tables import EntrantPlayerRow, EntrantRow, LeagueRow, PlayerRow
-from arena.store.tables.players import BotRequestRow
+from arena.store.tables import BotRequestRow, EntrantPlayerRow, EntrantRow, LeagueRow, PlayerRow
 
 
 class Substitution(Struct, frozen=True):

@@ -18,13 +18,13 @@ from arena.store.tables import (
     EntrantRow,
     FixtureRow,
     FixtureSideRow,
+    FormerNameRow,
     LeagueRow,
     MatchRow,
     PersonRow,
     PlayerRow,
     SeatRow,
 )
-from arena.store.tables.players import FormerNameRow
 from arena.times import DAY_MS
 
 IS_COMPETING = (col(EntrantRow.status) == "entered") & col(LeagueRow.finished_at).is_(None)

@@ -1,8 +1,9 @@
 """Totals counted again for an outsider are those that were stored before the hidden matches."""
 
 from arena.service.bot_figures import bot_results
+from arena.service.leaderboard import get_leaderboard
 from arena.service.profiles import get_profile
-from tests.results import finish, resigned_by
+from tests.results import beat, finish, resigned_by, win
 from tests.secret_leagues import move_into_league, paper_bot
 from tests.service.season import simulated
 
@@ -40,3 +41,16 @@ async def test_a_bots_results_and_profile_leave_out_a_members_only_league(store)
         for insider in (owner, bo):
             results, profile = await seen_by(insider)
             assert (sum(row.played for row in results), profile.results[0].played) == (11, 3)
+
+
+async def test_the_leaderboard_counts_a_members_only_league_only_for_members(store):
+    async with simulated(store) as season:
+        arena = season.arena
+        await season.accounts("Ana", "Bo", "Otto")
+        await season.create(["Ana", "Bo"], visibility="members")
+        ana, bo, otto = (season.people[name] for name in ("Ana", "Bo", "Otto"))
+        await win(arena, otto)
+        await move_into_league(arena, await beat(arena, ana, bo), await beat(arena, ana, bo))
+        for viewer, shown in ((None, [("Otto", 1)]), (bo, [("Ana", 2), ("Otto", 1)])):
+            leaders = (await get_leaderboard(arena, viewer)).leaders
+            assert [(row.name, row.earned) for row in leaders] == shown

@@ -61,7 +61,6 @@ async def test_a_profile_counts_a_members_only_match_only_for_members(arena, cli
 
     assert (await otto.get(profile), await otto.page(profile)) == before
     assert await Api(client).get(profile) == before[0]
-    assert (await otto.get("/leaderboard"))["leaders"] == []
     for member in (ana, bo, olga):
         overall = (await member.get(profile))["results"][0]
         assert (overall["played"], overall["won"]) == (2, 1)
