@@ -44,7 +44,7 @@ migration: $(UV)
 	$(RUN) ruff format arena/store/migrations
 
 messages: $(UV)
-	$(RUN) python -m arena.site.extracting
+	$(RUN) python -m arena.server.extracting
 
 .tools/bin/uv:
 	$(PYTHON) -m venv .tools

@@ -14,23 +14,23 @@ from typing import Any
 from history_repeating import Stretch
 from sqlmodel import Session, select
 
+from arena.accounts.signing_up import add_account
 from arena.competition.pairings import seating
 from arena.competition.terms import Entrant, Terms
+from arena.core.context import Arena, open_arena
+from arena.core.person import person_of
 from arena.games import get_variant
+from arena.ladders.entry import prepare_ladders
+from arena.ladders.queries import find_ladder
+from arena.leagues.entrants import bot_requests
+from arena.leagues.fixtures.queries import fixture_sides, lineup_of
+from arena.leagues.setup import create_league, start_league
+from arena.matches.hosting import seated
+from arena.matches.running import finish
 from arena.referee.match import Entry, Match, new_id
 from arena.referee.ports import SystemClock
-from arena.service import bot_requests
-from arena.service.accounts import add_account
-from arena.service.context import Arena, open_arena
-from arena.service.hosted_matches import seated
-from arena.service.ladder_entry import prepare_ladders
-from arena.service.league_setup import create_league, start_league
-from arena.service.person import person_of
-from arena.service.running import finish
 from arena.settings import Store
 from arena.store.entries import Append, append_entries
-from arena.store.fixtures import fixture_sides, lineup_of
-from arena.store.ladders import find_ladder
 from arena.store.matches import Sitter, StoredMatch, add_match
 from arena.store.players import house_player
 from arena.store.tables import (

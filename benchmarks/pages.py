@@ -25,13 +25,13 @@ from history import BIG_LEAGUE, OLD_LEAGUE, RARE_VARIANT, TRUCO, TUTE
 from measuring import hardware, interleaved, median_ratio, percentile, report
 from sqlmodel import Session, col, func, select
 
+from arena.accounts.pages.identity import ACCOUNT_COOKIE
+from arena.accounts.queries import find_person
+from arena.accounts.sessions import open_session
 from arena.cli.tuning import tune_process
-from arena.service.context import Arena, open_arena
-from arena.service.sessions import open_session
-from arena.site.app import create_app
-from arena.site.identity import ACCOUNT_COOKIE
+from arena.core.context import Arena, open_arena
+from arena.server.app import create_app
 from arena.store import migrations
-from arena.store.people import find_person
 from arena.store.tables import LeagueRow, MatchRow, PlayerRow
 
 SMALL, LARGE = 20_000, 200_000

@@ -11,7 +11,7 @@ import pytest
 import uvicorn
 from playwright.async_api import async_playwright
 
-from arena.site.app import create_app
+from arena.server.app import create_app
 from tests.conftest import require
 
 PHONE = {"width": 390, "height": 750}

@@ -13,6 +13,8 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # Without cached bytecode, each process that a test starts would compile the arena anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
+pytest_plugins = ["tests.site.fixtures"]
+
 
 def pytest_collection_finish():
     # Otherwise every full collection walks all the modules and all the collected tests.

@@ -2,8 +2,8 @@
 
 from sqlmodel import select
 
-from arena.service import bot_requests
-from arena.service.person import Person
+from arena.core.person import Person
+from arena.leagues.entrants import bot_requests
 from arena.store.tables import BotRow
 
 

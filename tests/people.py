@@ -2,15 +2,15 @@
 
 import asyncio
 
+from arena.core.changes import wait_for_change
+from arena.core.person import Person
+from arena.matches.feeds import open_feed
+from arena.matches.moves import make_move
 from arena.referee.match import new_id
 from arena.referee.ports import SystemClock
-from arena.service.changes import wait_for_change
-from arena.service.feeds import open_feed
-from arena.service.moves import make_move
-from arena.service.person import Person
-from arena.service.table_views import get_table
 from arena.store.matches import find_match
 from arena.store.tables import PlayerRow
+from arena.tables.views import get_table
 
 ADDRESS = "192.0.2.1"
 

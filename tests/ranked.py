@@ -4,10 +4,10 @@ from sqlmodel import select
 
 from arena.competition.matchmaking import Candidate
 from arena.competition.ratings import first_rating
-from arena.service.ladder_pairing import deal_ranked
-from arena.service.running import finish
+from arena.ladders.pairing import deal_ranked
+from arena.ladders.queries import find_ladder
+from arena.matches.running import finish
 from arena.store.entries import Append, append_entries
-from arena.store.ladders import find_ladder
 from arena.store.tables import BotRow, PlayerRow, RankedMatchRow
 from tests.results import enter
 

@@ -3,8 +3,8 @@
 from random import Random
 
 from arena.games import get_variant
+from arena.matches.running import play_stored
 from arena.referee.match import Entry, Match, new_id
-from arena.service.running import play_stored
 from arena.store.entries import Append, append_entries
 from arena.store.matches import Sitter, add_match
 from arena.store.players import as_player, house_player

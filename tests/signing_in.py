@@ -14,11 +14,11 @@ from urllib.parse import urlsplit
 
 from argon2 import PasswordHasher, profiles
 
-from arena.service import accounts, passwords
-from arena.service.person import Person
-from arena.service.sessions import open_session
-from arena.site.identity import ACCOUNT_COOKIE, GUEST_COOKIE
-from arena.store.people import find_person
+from arena.accounts import passwords, signing_up
+from arena.accounts.pages.identity import ACCOUNT_COOKIE, GUEST_COOKIE
+from arena.accounts.queries import find_person
+from arena.accounts.sessions import open_session
+from arena.core.person import Person
 
 PASSWORD = "siete de espadas"
 
@@ -51,12 +51,12 @@ class Visitor(NamedTuple):
 
 
 async def new_guest(arena, name=None):
-    guest = await accounts.new_guest(arena, f"address {next(_addresses)}", name)
+    guest = await signing_up.new_guest(arena, f"address {next(_addresses)}", name)
     return Visitor(guest.person, guest.secret)
 
 
 async def new_account(arena, name, role="player", password=PASSWORD):
-    person = await accounts.create_account(arena, name, password, role)
+    person = await signing_up.create_account(arena, name, password, role)
     now = arena.clock.now_ms()
     signed_in = await arena.database.write(
         lambda session: open_session(session, *find_person(session, person.key), now)

@@ -8,12 +8,12 @@ import sys
 import pytest
 from msgspec.structs import replace
 
-from arena.gateway.server import gateway
-from arena.jobs.hosting import hosting
-from arena.service.bot_submission import submit_bot
-from arena.service.bot_views import get_bot
-from arena.service.browsing_matches import get_match, get_record
-from arena.service.context import open_arena
+from arena.authors.gateway.server import gateway
+from arena.authors.submission import submit_bot
+from arena.authors.views import get_bot
+from arena.core.context import open_arena
+from arena.matches.browsing import get_match, get_record
+from arena.server.hosting import hosting
 from arena.settings import Settings
 from tests.people import SkippingClock
 from tests.signing_in import new_account

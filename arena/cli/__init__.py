@@ -11,14 +11,14 @@ from arena.errors import ArenaError, StorageError
 
 # A command's module is imported only when it is run, so that `arena referee` loads no server.
 _COMMANDS = {
-    "demo": ("demo", "Show the site, with leagues being played."),
-    "serve": ("serving", "Run the server."),
-    "worker": ("working", "Run matches for servers that share PostgreSQL."),
-    "examples": ("examples", "Put the example bots on a running server's ladders."),
+    "demo": ("server.demo", "Show the site, with leagues being played."),
+    "serve": ("server.serving", "Run the server."),
+    "worker": ("server.working", "Run matches for servers that share PostgreSQL."),
+    "examples": ("server.examples", "Put the example bots on a running server's ladders."),
     "play": ("playing", "Play matches between bots, with no server."),
     "compare": ("comparing", "Find out which of two bots is better."),
     "league": ("leagues", "Plan or run a league of bots."),
-    "bot": ("bots", "The bot author's tools."),
+    "bot": ("bot.group", "The bot author's tools."),
     "account": ("accounts", "Create accounts, and set roles and passwords."),
     "audit": ("auditing", "Replay every stored match, and check all totals and ratings."),
     "backup": ("backups", "Copy the store to a file."),

@@ -7,14 +7,15 @@ from typing import TypeVar
 
 import click
 
+from arena.accounts import signing_up
 from arena.cli import options
 from arena.cli.output import print_json, print_table
+from arena.core.context import Arena, open_arena
+from arena.core.paging import MAX_LIMIT
+from arena.core.person import ROLES, Role
 from arena.errors import ArenaError
-from arena.service import accounts, administration
-from arena.service.administration import Member
-from arena.service.context import Arena, open_arena
-from arena.service.paging import MAX_LIMIT
-from arena.service.person import ROLES, Role
+from arena.operations import administration
+from arena.operations.administration import Member
 from arena.settings import Store
 from arena.store.database import require_store
 
@@ -38,7 +39,7 @@ def account() -> None:
 def create(name: str, role: Role, store: Store) -> None:
     """Create an account, even while sign-up is closed."""
     password = _read_password()
-    person = _run(store, lambda arena: accounts.create_account(arena, name, password, role))
+    person = _run(store, lambda arena: signing_up.create_account(arena, name, password, role))
     click.echo(f"Created {person.name}, with the role {role}, in {store}.")
 
 

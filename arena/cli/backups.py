@@ -8,7 +8,7 @@ import click
 from arena.cli import options
 from arena.cli.output import counted, warn
 from arena.errors import ArenaError
-from arena.service import restoring
+from arena.operations import restoring
 from arena.settings import Store
 from arena.store.backing_up import back_up
 

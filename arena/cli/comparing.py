@@ -9,7 +9,7 @@ import click
 from msgspec import Struct
 
 from arena.cli import options, output
-from arena.cli.bot_access import explain_wait, parse_bot
+from arena.cli.bot.access import explain_wait, parse_bot
 from arena.errors import ArenaError
 from arena.games import get_variant
 from arena.seats.addresses import Address

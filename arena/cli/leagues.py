@@ -16,17 +16,17 @@ from arena.cli.tuning import tune_process
 from arena.competition import schedule
 from arena.competition.standings import Standing
 from arena.competition.terms import Entrant, Terms, read_terms
+from arena.core.context import Arena, open_arena
+from arena.core.person import OPERATOR
 from arena.errors import ArenaError, StorageError
 from arena.games import get_variant
+from arena.leagues.browsing import get_league
+from arena.leagues.runs import DEFAULT_AT_ONCE, league_progress, run_league
+from arena.matches.browsing import league_records
 from arena.referee.match import Match
 from arena.referee.ports import Bot
 from arena.seats.addresses import Address
 from arena.seats.opening import bot_opener, parse_seat, server_at
-from arena.service.browsing_leagues import get_league
-from arena.service.browsing_matches import league_records
-from arena.service.context import Arena, open_arena
-from arena.service.league_runs import DEFAULT_AT_ONCE, league_progress, run_league
-from arena.service.person import OPERATOR
 from arena.settings import Store
 from arena.workshop.lineup import Unfit, open_lineup, placed, wake_for
 
@@ -194,7 +194,7 @@ async def _hand_to_workers(arena: Arena, file: Path, terms: Terms) -> bool:
         if isinstance(source, Path) or (is_local and set(hosts) != {socket.gethostname()}):
             output.warn(f"playing here, since workers cannot reach {entrant.name}'s bot")
             return False
-    from arena.jobs.job_queue import JobQueue
+    from arena.matches.jobs.job_queue import JobQueue
 
     arena.queue = JobQueue()
     output.warn(f"dealing to the database's workers ({len(hosts)} running)")

@@ -8,7 +8,7 @@ import click
 from msgspec import Struct
 
 from arena.cli import options, output
-from arena.cli.bot_access import explain_wait
+from arena.cli.bot.access import explain_wait
 from arena.cli.records_file import records_file
 from arena.competition.intervals import wilson_interval
 from arena.errors import ArenaError

@@ -5,10 +5,10 @@ The services check again, in the transaction that makes the change.
 
 from litestar.handlers import BaseRouteHandler
 
-from arena.service.league_terms import organised_terms
-from arena.service.person import Person, require_account, require_role
+from arena.accounts.pages.identity import current_viewer, refuse_suspended
+from arena.core.person import Person, require_account, require_role
+from arena.leagues.terms import organised_terms
 from arena.site.addresses import Connection, arena_of
-from arena.site.identity import current_viewer, refuse_suspended
 
 
 def asker() -> Person:

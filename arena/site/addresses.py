@@ -6,7 +6,7 @@ from typing import Any
 from litestar import Request
 from litestar.connection import ASGIConnection
 
-from arena.service.context import Arena
+from arena.core.context import Arena
 
 Connection = ASGIConnection[Any, Any, Any, Any]
 AnyRequest = Request[Any, Any, Any]

@@ -9,14 +9,14 @@ from litestar.exceptions import HTTPException, ValidationException
 from litestar.types import Scope
 from msgspec import Struct
 
+from arena.accounts.pages.identity import is_suspended
+from arena.core.errors import Forbidden, Invalid, NotFound, Refused, TooMany, Unauthorized
 from arena.errors import StorageError
 from arena.games import UnknownVariant
-from arena.service.errors import Forbidden, Invalid, NotFound, Refused, TooMany, Unauthorized
 from arena.site.addresses import AnyRequest, is_for_api
 from arena.site.forms import see_other
 from arena.site.i18n import _
-from arena.site.identity import is_suspended
-from arena.site.measuring import route_of
+from arena.site.middleware.measuring import route_of
 from arena.site.preferences import way_back
 from arena.site.rendering import link, page
 from arena.site.wording import error_text

@@ -13,9 +13,9 @@ from litestar.datastructures import MultiDict
 from msgspec import Struct, inspect
 from multipart import MultipartParser  # type: ignore[import-untyped]
 
+from arena.core.errors import Invalid
+from arena.core.uploads import parse_aside
 from arena.errors import Phrase
-from arena.service.errors import Invalid
-from arena.service.uploads import parse_aside
 from arena.site.addresses import AnyRequest
 
 MAX_BODY_BYTES = 64 * 1024

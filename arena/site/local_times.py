@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from babel import dates
 
-from arena.service.browsing_leagues import LeagueSummary
-from arena.service.errors import Invalid
+from arena.core.errors import Invalid
+from arena.leagues.browsing import LeagueSummary
 from arena.site.i18n import language
 
 _YEARS = range(2000, 3000)

@@ -9,16 +9,16 @@ from litestar.enums import ScopeType
 from litestar.types import ASGIApp, Receive, Scope, Send
 from msgspec import Struct
 
+from arena.accounts.pages.identity import current_viewer
+from arena.authors.views import my_down_bots
+from arena.core.context import Arena
+from arena.core.person import Person
 from arena.errors import StorageError
-from arena.service.bot_leagues import my_bots_at_risk
-from arena.service.bot_requests import count_unanswered
-from arena.service.bot_views import my_down_bots
-from arena.service.context import Arena
-from arena.service.my_fixtures import Call, Move, my_calls, my_moves
-from arena.service.person import Person
+from arena.leagues.bots import my_bots_at_risk
+from arena.leagues.entrants.bot_requests import count_unanswered
+from arena.leagues.fixtures.mine import Call, Move, my_calls, my_moves
 from arena.site.addresses import Connection, arena_of, is_for_api
 from arena.site.i18n import _, listed, ngettext
-from arena.site.identity import current_viewer
 from arena.site.local_times import in_zone
 
 _log = logging.getLogger(__name__)

@@ -10,17 +10,17 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
 from litestar import MediaType, Response
 from markupsafe import Markup
 
+from arena.accounts.pages.identity import current_viewer
+from arena.authors.pages.causes import cause_text
 from arena.competition.timetable import round_opens
 from arena.games import get_variant
+from arena.leagues.pages.terms_form import spacing_parts
+from arena.matches.pages.seating import computer_level, names_in_list
 from arena.shipped import WEB
 from arena.site import i18n, local_times, wording
 from arena.site.assets import static_url
-from arena.site.causes import cause_text
-from arena.site.identity import current_viewer
-from arena.site.league_form import spacing_parts
 from arena.site.notices import notices
 from arena.site.preferences import preferences, way_back
-from arena.site.seating import computer_level, names_in_list
 from arena.site.variant_form import level_name
 
 _REMEMBERED = 8192

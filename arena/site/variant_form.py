@@ -7,11 +7,11 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
+from arena.core import house
+from arena.core.errors import Invalid
 from arena.games import GAMES, VARIANTS, Variant, get_variant
-from arena.service import house
-from arena.service.errors import Invalid
-from arena.service.table_views import TableTerms
 from arena.site.i18n import _
+from arena.tables.views import TableTerms
 
 
 class VariantChoices(Struct, frozen=True):

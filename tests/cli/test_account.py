@@ -5,8 +5,8 @@ from pathlib import Path
 
 import httpx
 
-from arena.service.context import open_arena
-from arena.service.signing_in import sign_in
+from arena.accounts.signing_in import sign_in
+from arena.core.context import open_arena
 from tests.signing_in import PASSWORD
 
 TYPED = f"{PASSWORD}\n".encode()

@@ -6,15 +6,15 @@ import threading
 import pytest
 
 from arena.competition.terms import read_terms
+from arena.core.context import open_arena
 from arena.errors import ArenaError
-from arena.jobs.runners import LocalRunners
+from arena.leagues import runs
+from arena.leagues.runs import league_progress, run_league
+from arena.matches.browsing import league_records
+from arena.matches.jobs.runners import LocalRunners
 from arena.referee.ports import Answer
 from arena.seats import addresses
 from arena.seats.awaited import AwaitedBot
-from arena.service import league_runs
-from arena.service.browsing_matches import league_records
-from arena.service.context import open_arena
-from arena.service.league_runs import league_progress, run_league
 from arena.settings import Settings
 from tests.bots import a_turn
 from tests.commands import league_file, records_in
@@ -103,7 +103,7 @@ async def test_a_bot_that_returns_while_the_others_play_needs_no_second_run(tmp_
 
 
 async def test_a_worker_that_cannot_reach_a_bot_leaves_its_match(tmp_path, puppet, monkeypatch):
-    monkeypatch.setattr(league_runs, "_LOOK_AGAIN_SECONDS", 0.05)
+    monkeypatch.setattr(runs, "_LOOK_AGAIN_SECONDS", 0.05)
     server = puppet()
     server.stop()
     terms = read_terms(league_file(tmp_path, {"a": "easy", "b": server.address()}, turn_seconds=1))

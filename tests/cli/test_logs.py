@@ -11,15 +11,15 @@ import httpx
 import pytest
 from sqlmodel import select
 
-from arena.cli.logs import logging_to_stderr
+from arena.accounts.api_tokens import create_token
+from arena.cli.server.logs import logging_to_stderr
+from arena.core.context import open_arena
 from arena.errors import ArenaError
 from arena.games import IllegalAction
-from arena.service.api_tokens import create_token
-from arena.service.context import open_arena
 from arena.store.tables import PlayerRow
 from tests.browser import serving_site
 from tests.signing_in import PASSWORD, new_account
-from tests.site.at_table import listening
+from tests.tables.at_table import listening
 
 LOG = logging.getLogger("arena.test")
 # Named here, since a traceback quotes the line that raised.

@@ -3,10 +3,10 @@ import re
 import pytest
 
 from arena import metrics
-from arena.cli.serving import serve
-from arena.cli.working import worker
-from arena.service.operations_load import Load
-from arena.site.store_metrics import StoreMetrics
+from arena.cli.server.serving import serve
+from arena.cli.server.working import worker
+from arena.operations.load import Load
+from arena.operations.pages.store_metrics import StoreMetrics
 from tests.documents import text_of
 
 

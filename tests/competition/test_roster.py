@@ -79,7 +79,9 @@ def test_pairs_come_side_by_side_or_by_team(saved):
 
 
 def test_a_team_keeps_its_name_unless_that_is_a_number():
-    entries = read_roster("team,name\nOros,Ana\nOros,Bo\n2.0,Cy\n2.0,Di", "always", Choices()).entries
+    entries = read_roster(
+        "team,name\nOros,Ana\nOros,Bo\n2.0,Cy\n2.0,Di", "always", Choices()
+    ).entries
     assert [entry.team for entry in entries] == ["Oros", None]
 
 

@@ -6,10 +6,10 @@ import os
 import signal
 
 from arena.competition.terms import terms_from
+from arena.core.context import open_arena
+from arena.leagues import runs
 from arena.protocol.messages import Description
 from arena.referee.ports import Answer
-from arena.service import league_runs
-from arena.service.context import open_arena
 from arena.store.database import after_commit
 
 TERMS = terms_from(
@@ -39,7 +39,7 @@ class AllIn:
 
 
 async def play(arena, diary):
-    await league_runs.run_league(arena, TERMS, dict.fromkeys("ab", AllIn(diary)))
+    await runs.run_league(arena, TERMS, dict.fromkeys("ab", AllIn(diary)))
 
 
 def play_until_killed(store, diary, commit, side):

@@ -6,10 +6,10 @@ import signal
 
 import pytest
 
-from arena.service.auditing import audit
-from arena.service.browsing_leagues import get_league
-from arena.service.browsing_matches import league_records
-from arena.service.context import open_arena
+from arena.core.context import open_arena
+from arena.leagues.browsing import get_league
+from arena.matches.browsing import league_records
+from arena.operations.audit import audit
 from tests.crashes import doomed
 
 # Its server has loaded the arena but never used gRPC, which a forked child could not survive.

@@ -4,19 +4,19 @@ import signal
 
 import httpx
 
-from arena.service.bot_practice import start_practice
-from arena.service.bot_submission import submit_bot
-from arena.service.context import open_arena
-from arena.service.feeds import open_feed
-from arena.service.table_changes import sit, start
-from arena.service.table_opening import open_room
-from arena.service.table_views import TableTerms, get_table
+from arena.authors.practice import start_practice
+from arena.authors.submission import submit_bot
+from arena.core.context import open_arena
+from arena.matches.feeds import open_feed
+from arena.tables.changes import sit, start
+from arena.tables.opening import open_room
+from arena.tables.views import TableTerms, get_table
 from tests.bots import PATIENCE
 from tests.crashes.cluster import cluster_in, said
 from tests.people import ADDRESS, claimed
 from tests.signing_in import new_account, new_guest
-from tests.site.at_table import listening
 from tests.submitted import BOT, TAKES_BOTS, bot_in, finished, until
+from tests.tables.at_table import listening
 
 
 def site_of(server):

@@ -26,7 +26,9 @@ def test_a_server_that_cannot_write_is_not_ready_and_a_stop_leaves_no_traceback(
         resource.prlimit(server.pid, resource.RLIMIT_FSIZE, usual)
         assert readiness(url) == (200, "ok")
 
-        with contextlib.closing(socket.create_connection(("127.0.0.1", urlsplit(url).port))) as slow:
+        with contextlib.closing(
+            socket.create_connection(("127.0.0.1", urlsplit(url).port))
+        ) as slow:
             slow.sendall(
                 b"POST /sign-in HTTP/1.1\r\nHost: arena\r\nExpect: 100-continue\r\n"
                 b"Content-Type: application/x-www-form-urlencoded\r\nContent-Length: 50\r\n\r\n"

@@ -4,9 +4,9 @@ import socket
 
 import pytest
 
-from arena.cli import serving
+from arena.cli.server import serving
 from arena.settings import Settings
-from tests.bot_site.reading import free_port
+from tests.authors.pages.reading import free_port
 
 
 def bot_address(server):

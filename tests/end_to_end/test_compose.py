@@ -15,7 +15,7 @@ import httpx
 import pytest
 
 from tests.conftest import require
-from tests.site.scraping import parsed
+from tests.operations.scraping import parsed
 
 ROOT = Path(__file__).parents[2]
 DOCKERFILE = (ROOT / "Dockerfile").read_text().replace("\\\n", "")

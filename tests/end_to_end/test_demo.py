@@ -1,6 +1,6 @@
 import socket
 
-from tests.bot_site.reading import commands_in
+from tests.authors.pages.reading import commands_in
 from tests.bots import eventually
 from tests.end_to_end.visiting import LEAGUES, assert_ends_cleanly, matches, site_of
 

@@ -10,7 +10,7 @@ import zipfile
 
 import httpx
 
-from tests.bot_site.reading import free_port
+from tests.authors.pages.reading import free_port
 from tests.bots import PATIENCE
 from tests.browser import browser, visit  # noqa: F401
 from tests.conftest import require

@@ -10,13 +10,13 @@ import sys
 import tempfile
 from pathlib import Path
 
+from arena.core.context import open_arena
 from arena.referee.records import record_line
-from arena.service.context import open_arena
 from arena.store.backing_up import back_up
 from arena.store.embedded import FILE_NAME
 from tests.formats.portrait import portrait, records
 from tests.formats.stocking import stock
-from tests.service.season import StillClock
+from tests.leagues.season import StillClock
 
 
 async def keep(folder):

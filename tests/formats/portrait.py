@@ -3,18 +3,18 @@
 import msgspec
 from sqlmodel import select
 
-from arena.service.api_tokens import token_holder
-from arena.service.bot_figures import bot_faults, bot_results
-from arena.service.browsing_leagues import get_league
-from arena.service.browsing_matches import get_record
-from arena.service.feeds import open_feed
-from arena.service.ladder_views import get_standings
-from arena.service.my_fixtures import read_calendar
-from arena.service.profiles import get_profile
-from arena.service.sessions import recognise
-from arena.service.signing_in import sign_in
-from arena.service.table_views import get_table
+from arena.accounts.api_tokens import token_holder
+from arena.accounts.sessions import recognise
+from arena.accounts.signing_in import sign_in
+from arena.authors.figures import bot_faults, bot_results
+from arena.ladders.views import get_standings
+from arena.leagues.browsing import get_league
+from arena.leagues.fixtures.mine import read_calendar
+from arena.matches.browsing import get_record
+from arena.matches.feeds import open_feed
+from arena.profiles.views import get_profile
 from arena.store.tables import ChatLineRow, MatchRow
+from arena.tables.views import get_table
 from tests.formats.stocking import TRUCO, TUTE
 from tests.people import ADDRESS
 

@@ -3,36 +3,37 @@
 from functools import partial
 from unittest.mock import patch
 
+from arena.accounts.api_tokens import create_token
+from arena.authors.submission import submit_bot
+from arena.authors.views import bot_row
 from arena.competition.matchmaking import Candidate
 from arena.competition.ratings import first_rating
 from arena.competition.terms import Entrant, Terms
+from arena.ladders.entry import prepare_ladders, set_enrolled
+from arena.ladders.pairing import deal_ranked
+from arena.ladders.queries import find_ladder
+from arena.leagues import rulings
+from arena.leagues.fixtures.mine import replace_calendar
+from arena.leagues.outages import note_pulse
+from arena.leagues.runs import run_league
+from arena.matches.feeds import open_feed
+from arena.matches.moves import make_move, resign
+from arena.matches.running import play_stored
+from arena.operations.account_deletion import delete_person
+from arena.profiles.views import player_row
 from arena.referee.match import Entry, new_id
-from arena.service import league_rulings, table_changes
-from arena.service.account_deletion import delete_person
-from arena.service.api_tokens import create_token
-from arena.service.bot_submission import submit_bot
-from arena.service.bot_views import bot_row
-from arena.service.feeds import open_feed
-from arena.service.ladder_entry import prepare_ladders, set_enrolled
-from arena.service.ladder_pairing import deal_ranked
-from arena.service.league_outages import note_pulse
-from arena.service.league_runs import run_league
-from arena.service.moves import make_move, resign
-from arena.service.my_fixtures import replace_calendar
-from arena.service.profiles import player_row
-from arena.service.running import play_stored
-from arena.service.table_opening import open_room
-from arena.service.table_views import TableTerms, get_table
-from arena.service.talk_chat import say
-from arena.service.talk_presence import connected
 from arena.store.entries import Append, append_entries
-from arena.store.ladders import find_ladder
 from arena.store.matches import find_match, load_match
 from arena.store.tables import BotRow, RankedMatchRow
+from arena.tables import changes
+from arena.tables.opening import open_room
+from arena.tables.talk.chat import say
+from arena.tables.talk.presence import connected
+from arena.tables.views import TableTerms, get_table
+from tests.leagues.season import simulated
 from tests.people import ADDRESS, table_in
 from tests.referee.scenes import ScriptedBot, always_late
 from tests.results import at_random, enter, finish, lose, win
-from tests.service.season import simulated
 from tests.signing_in import PASSWORD, new_account, new_guest
 from tests.site.playing import act
 
@@ -86,7 +87,7 @@ async def _league_on_the_site(season):
             await season.lose(fixture, people[0])
     await season.until("2027-03-20 21:00")
     ruling = (season.slug, second[0].number, "Played at the club", [1, 1])
-    await league_rulings.set_result(season.arena, season.organiser, *ruling)
+    await rulings.set_result(season.arena, season.organiser, *ruling)
 
 
 async def _ladders(arena, ana, beto, caro):
@@ -150,8 +151,8 @@ async def _friendlies(arena, ana, guest):
 async def _room(arena, host, guest):
     """A finished match, some talk, and a rematch that is still being played."""
     table_id = await open_room(arena, host, TableTerms(TUTE, "easy", None), ADDRESS)
-    await table_changes.sit(arena, guest, table_id, 1)
-    await table_changes.start(arena, host, table_id)
+    await changes.sit(arena, guest, table_id, 1)
+    await changes.start(arena, host, table_id)
     match_id = (await get_table(arena, host, table_id)).match_id
     for person in (guest, host):
         await resign(arena, person, match_id)
@@ -159,7 +160,7 @@ async def _room(arena, host, guest):
     async with connected(arena, host, table_id) as listener:
         await say(arena, listener, new_id(), "¿Otra? \\N 🃏 <b>'sí'</b>")
     for person in (host, guest):
-        await table_changes.ask_rematch(arena, person, table_id)
+        await changes.ask_rematch(arena, person, table_id)
     table = await get_table(arena, host, table_id)
     await arena.database.write(partial(_play_nearly_out, match_id=table.match_id))
     return table

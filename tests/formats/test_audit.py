@@ -8,36 +8,36 @@ import threading
 import pytest
 import pytest_asyncio
 
+from arena.authors.submission import submit_bot
+from arena.authors.views import bot_row
 from arena.competition.matchmaking import Candidate
 from arena.competition.ratings import first_rating
+from arena.core import findings
+from arena.core.context import open_arena
 from arena.games import get_variant
+from arena.ladders.entry import prepare_ladders
+from arena.ladders.pairing import deal_ranked
+from arena.ladders.queries import find_ladder
+from arena.leagues.clock import take_due_fixtures
+from arena.leagues.fixtures.play import advance_fixture
+from arena.matches.hosting import seated
+from arena.matches.running import play_stored
+from arena.matches.setting_aside import set_match_aside
+from arena.operations.account_deletion import delete_person
+from arena.operations.audit import audit
+from arena.operations.restoring import restore
 from arena.referee.dealing import new_seed
 from arena.referee.match import Match, new_id
-from arena.service import auditing_findings
-from arena.service.account_deletion import delete_person
-from arena.service.auditing import audit
-from arena.service.bot_submission import submit_bot
-from arena.service.bot_views import bot_row
-from arena.service.context import open_arena
-from arena.service.fixture_play import advance_fixture
-from arena.service.hosted_matches import seated
-from arena.service.ladder_entry import prepare_ladders
-from arena.service.ladder_pairing import deal_ranked
-from arena.service.league_clock import take_due_fixtures
-from arena.service.restoring import restore
-from arena.service.running import play_stored
-from arena.service.setting_aside import set_match_aside
 from arena.settings import Settings
 from arena.store.embedded import FILE_NAME
 from arena.store.entries import Append, append_entries
-from arena.store.ladders import find_ladder
 from arena.store.matches import add_match
 from arena.store.players import house_player
 from arena.store.tables import PlayerRow
 from tests.formats.portrait import signed_in
 from tests.formats.stores import flag, written
+from tests.leagues.season import Season, StillClock, at
 from tests.results import enter, win
-from tests.service.season import Season, StillClock, at
 
 RATED = "(SELECT min(match_id) FROM ranked_match WHERE number = 1)"
 TUTE = "(SELECT max(match_id) FROM ranked_match)"
@@ -177,8 +177,8 @@ async def test_a_wrong_entry_of_a_match_in_play_tells_nothing_of_its_cards(copie
 async def test_a_long_list_is_cut_and_counted_and_pages_miss_nothing(copied, monkeypatch):
     tamper(copied, "UPDATE seat SET faults = faults + 1")
     whole = await audited(copied)
-    monkeypatch.setattr(auditing_findings, "MAX_LISTED", 3)
-    monkeypatch.setattr(auditing_findings, "_PAGE", 1)
+    monkeypatch.setattr(findings, "MAX_LISTED", 3)
+    monkeypatch.setattr(findings, "_PAGE", 1)
     cut = await audited(copied)
     assert cut.differences == whole.differences[:3]
     assert cut.difference_count == len(whole.differences) > 2 * (whole.matches - 1)
@@ -200,7 +200,7 @@ async def test_it_sees_one_moment_while_matches_finish(stocked, store):
 
 
 async def test_it_stops_reading_when_it_is_cancelled(copied, monkeypatch):
-    monkeypatch.setattr(auditing_findings, "_PAGE", 1)
+    monkeypatch.setattr(findings, "_PAGE", 1)
     begun, cancelled, replayed = threading.Event(), threading.Event(), []
 
     def on_match():

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from sqlmodel import select
 
-from arena.service.restoring import restore
+from arena.operations.restoring import restore
 from arena.store import backing_up, backup_format, migrating, restoring
 from arena.store.embedded import FILE_NAME
 from arena.store.tables import METADATA, BotRow, ListenerRow, PlayerRow, ProcessRow

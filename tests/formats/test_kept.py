@@ -7,18 +7,18 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from arena.jobs.hosting import hosting
-from arena.service.auditing import audit
-from arena.service.browsing_matches import get_record
-from arena.service.context import open_arena
-from arena.service.restoring import restore
+from arena.core.context import open_arena
+from arena.matches.browsing import get_record
+from arena.operations.audit import audit
+from arena.operations.restoring import restore
+from arena.server.hosting import hosting
 from arena.store.embedded import FILE_NAME
 from tests.commands import records_in
 from tests.formats.portrait import portrait, records, signed_in
 from tests.formats.stocking import move_once
+from tests.leagues.season import StillClock
 from tests.people import table_in
 from tests.results import win
-from tests.service.season import StillClock
 
 pytestmark = pytest.mark.parametrize(
     "kept", sorted(Path(__file__).parent.glob("[0-9]*")), ids=lambda folder: folder.name

@@ -12,7 +12,7 @@ import click
 from arena.cli import arena
 from arena.errors import ArenaError
 from arena.games import VARIANTS
-from arena.site.app import create_app
+from arena.server.app import create_app
 
 REQUIRES = " requires "
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import httpx
 import pytest
 
-from arena.service.api_tokens import create_token
-from arena.service.context import open_arena
+from arena.accounts.api_tokens import create_token
+from arena.core.context import open_arena
 from tests.bots import PATIENCE, eventually
 from tests.commands import records_in
 from tests.conftest import require

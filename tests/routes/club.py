@@ -10,48 +10,40 @@ from ipaddress import ip_address
 from msgspec import Struct
 from sqlmodel import select
 
+from arena.accounts import api_tokens, links
+from arena.authors import practice, submission
+from arena.authors.gateway.lines import Greeting
 from arena.competition.terms import terms_from
+from arena.core.context import open_arena
 from arena.errors import ArenaError
+from arena.ladders import entry as ladder_entry
+from arena.ladders import search
+from arena.leagues import rulings, setup
+from arena.leagues.clock import take_due_fixtures
+from arena.leagues.entrants import bot_requests, entries
+from arena.leagues.entrants.browsing import list_entrants
+from arena.leagues.entrants.lineups import Member
+from arena.leagues.fixtures import meeting, mine
+from arena.leagues.fixtures.browsing import get_fixture
+from arena.leagues.fixtures.play import advance_fixture
+from arena.matches import moves
+from arena.matches.running import play_stored
 from arena.protocol.messages import Description
 from arena.referee.match import Entry
 from arena.seats.guard import AddressGuard
-from arena.service import (
-    account_links,
-    api_tokens,
-    bot_practice,
-    bot_requests,
-    bot_submission,
-    fixture_meeting,
-    ladder_entry,
-    ladder_search,
-    league_entries,
-    league_rulings,
-    league_setup,
-    moves,
-    my_fixtures,
-    table_changes,
-    talk_chat,
-    talk_presence,
-)
-from arena.service.bot_lines import Greeting
-from arena.service.browsing_entrants import list_entrants
-from arena.service.browsing_fixtures import get_fixture
-from arena.service.context import open_arena
-from arena.service.fixture_play import advance_fixture
-from arena.service.league_clock import take_due_fixtures
-from arena.service.league_lineups import Member
-from arena.service.running import play_stored
-from arena.service.table_opening import open_room
-from arena.service.table_views import TableTerms, get_table
 from arena.settings import Settings
 from arena.store.entries import Append
 from arena.store.matches import find_match, load_match
 from arena.store.tables import BotRow
+from arena.tables import changes
+from arena.tables.opening import open_room
+from arena.tables.talk import chat, presence
+from arena.tables.views import TableTerms, get_table
 from arena.times import moment
 from tests.consenting import agree_to_all
+from tests.leagues.season import StillClock, at
 from tests.people import ADDRESS
 from tests.ranked import ranked
-from tests.service.season import StillClock, at
 from tests.signing_in import PASSWORD, new_account, new_guest
 
 VARIANT = "truco-2p-15"
@@ -112,7 +104,7 @@ def _cut_off_from_the_network(arena):
 
 
 async def _people(club, arena, names):
-    names["first_admin_key"] = await account_links.first_admin_key(arena)
+    names["first_admin_key"] = await links.first_admin_key(arena)
     club.visitors["guest"] = await new_guest(arena, "Gus")
     for role, (name, rank) in _ACCOUNTS.items():
         club.visitors[role] = await new_account(arena, name, rank)
@@ -129,8 +121,8 @@ async def _people(club, arena, names):
         api_token=club.tokens["owner"],
         session=club.visitors["owner"].secret,
         token_id=(await api_tokens.list_tokens(arena, ana))[0].id,
-        calendar=await my_fixtures.replace_calendar(arena, ana),
-        reset_key=await account_links.password_key(arena, vic.id),
+        calendar=await mine.replace_calendar(arena, ana),
+        reset_key=await links.password_key(arena, vic.id),
     )
 
 
@@ -138,7 +130,7 @@ async def _bots(club, arena, names):
     """`lince` has played and is on the ladder. `puma` takes challenges."""
     ana = club.person("owner")
     for name in ("puma", "lince"):
-        issued = await bot_submission.submit_bot(arena, ana, name, f"{BOT_HOST}:50051")
+        issued = await submission.submit_bot(arena, ana, name, f"{BOT_HOST}:50051")
         names[name], names["bot_secret"] = issued.bot.id, issued.secret
 
     def pass_the_check(session):
@@ -148,7 +140,7 @@ async def _bots(club, arena, names):
             bot.version, bot.variants, bot.open_to_challenges = "1", "truco", bot.name_key == "puma"
 
     await arena.database.write(pass_the_check)
-    [match_id] = await bot_practice.start_practice(arena, ana, "lince", VARIANT, "easy", 1)
+    [match_id] = await practice.start_practice(arena, ana, "lince", VARIANT, "easy", 1)
     stored = await club.stored(match_id)
     match, said = stored.match, [("a private note", None), ("a private traceback", "error")]
     while said:
@@ -166,7 +158,7 @@ async def _bots(club, arena, names):
     await ladder_entry.prepare_ladders(arena)
     await ladder_entry.set_enrolled(arena, ana, VARIANT, names["lince"], True)
     names["ranked_match"] = await ranked(arena, [ana.id, names["bea"]])
-    await ladder_search.start_search(arena, ana, VARIANT)
+    await search.start_search(arena, ana, VARIANT)
 
 
 async def _tables(club, arena, names):
@@ -177,13 +169,13 @@ async def _tables(club, arena, names):
         variant = {"room": "truco-4p-15", "left": "tute-2p-3"}.get(name, VARIANT)
         terms = TableTerms(variant, "easy")
         names[name] = table_id = await open_room(arena, ana, terms, ADDRESS)
-        await table_changes.sit(arena, bea, table_id, 1)
+        await changes.sit(arena, bea, table_id, 1)
         if name != "room":
-            await table_changes.start(arena, ana, table_id)
+            await changes.start(arena, ana, table_id)
         table = await get_table(arena, ana, table_id)
         names[f"{name}_code"], names[f"{name}_match"] = table.code, table.match_id
-    async with talk_presence.connected(arena, ana, names["room"]) as listener:
-        await talk_chat.say(arena, listener, "0" * 16, "just between us")
+    async with presence.connected(arena, ana, names["room"]) as listener:
+        await chat.say(arena, listener, "0" * 16, "just between us")
 
     for name in ("left_match", "over_match"):
         await moves.resign(arena, ana, names[name])
@@ -203,10 +195,10 @@ async def _leagues_taking_entries(club, arena, names):
     olga, vic = club.person("organiser"), club.person("bystander")
     entrants = [{"name": "Lynx", "bot": "lince"}, {"name": "House", "bot": "easy"}]
     names["open"] = slug = await _league(club, "Open", entrants, days=7, entry="approval")
-    invitee = league_entries.Entry((Member("invitee", "Rosa Roster", "student-4711"),))
-    await league_entries.add_entries(arena, olga, slug, [invitee])
-    applicant = league_entries.Entry((Member("person", vic.name),), "Hopeful Applicant")
-    names["applicant"] = await league_entries.join_league(arena, vic, slug, applicant)
+    invitee = entries.Entry((Member("invitee", "Rosa Roster", "student-4711"),))
+    await entries.add_entries(arena, olga, slug, [invitee])
+    applicant = entries.Entry((Member("person", vic.name),), "Hopeful Applicant")
+    names["applicant"] = await entries.join_league(arena, vic, slug, applicant)
     lynx, _, invited, _ = await list_entrants(arena, slug, olga)
     names.update(lynx=lynx.id, invitation=invited.seats[0].invitation)
     await agree_to_all(arena)
@@ -224,12 +216,12 @@ async def _leagues_under_way(club, arena, names):
         paused=await _league(club, "Backroom", singles, visibility="unlisted"),
     )
     for league in ("cup", "club", "paused"):
-        await league_setup.start_league(arena, olga, names[league])
+        await setup.start_league(arena, olga, names[league])
         names[f"{league}_ana"] = (await list_entrants(arena, names[league], olga))[0].id
     puma = Member("bot", "puma")
-    await league_rulings.substitute(arena, olga, names["cup"], names["cup_ana"], 0, puma, "a trial")
+    await rulings.substitute(arena, olga, names["cup"], names["cup_ana"], 0, puma, "a trial")
     names["request"] = (await bot_requests.list_requests(arena, club.person("owner")))[0].id
-    await league_rulings.pause_league(arena, olga, names["paused"], "holidays")
+    await rulings.pause_league(arena, olga, names["paused"], "holidays")
     arena.clock.ms += 1000
 
     for league in ("cup", "club"):
@@ -249,13 +241,13 @@ async def _league(club, name, entrants, days=0, by="organiser", **keys):
     schedule = {"timezone": "UTC", "first_round": first.isoformat(), "every": "7 days"}
     usual = {"variant": VARIANT, "players": "both", "legs": 1, "matches_per_fixture": 3}
     terms = terms_from({"name": name, "entrants": entrants, "schedule": schedule, **usual, **keys})
-    return await league_setup.create_league(club.arena, club.person(by), terms)
+    return await setup.create_league(club.arena, club.person(by), terms)
 
 
 async def _meet(club, slug):
     arena, ana = club.arena, club.person("owner")
     for person in (ana, club.person("rival")):
-        await fixture_meeting.set_ready(arena, person, slug, 1, True)
+        await meeting.set_ready(arena, person, slug, 1, True)
     for key in await take_due_fixtures(arena):
         await advance_fixture(arena, key)
     return await get_table(arena, ana, (await get_fixture(arena, slug, 1, ana)).my_table)

@@ -18,7 +18,7 @@ import schemathesis
 from schemathesis.engine import Status, events, from_schema
 from sqlalchemy import delete, insert, select
 
-from arena.site.app import create_app
+from arena.server.app import create_app
 from arena.store.tables.base import METADATA
 from tests.browser import serving
 from tests.routes.asking import ask, filled, is_api, names_for, route_of

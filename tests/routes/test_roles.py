@@ -11,8 +11,8 @@ import pytest_asyncio
 import websockets
 from msgspec.structs import replace
 
-from arena.service import administration
-from arena.site.app import create_app
+from arena.operations import administration
+from arena.server.app import create_app
 from arena.store.embedded import FILE_NAME
 from tests.browser import serving
 from tests.routes.asking import ask, filled, is_api, names_for, route_of

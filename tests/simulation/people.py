@@ -3,13 +3,13 @@
 import asyncio
 import contextlib
 
+from arena.core.changes import wait_for_change
+from arena.core.errors import Refused
 from arena.errors import StorageError
-from arena.service.browsing_matches import list_matches
-from arena.service.changes import wait_for_change
-from arena.service.errors import Refused
-from arena.service.feeds import open_feed
-from arena.service.moves import make_move
-from arena.site.live.streaming import HEARTBEAT_SECONDS
+from arena.matches.browsing import list_matches
+from arena.matches.feeds import open_feed
+from arena.matches.moves import make_move
+from arena.tables.pages.live.streaming import HEARTBEAT_SECONDS
 from tests.simulation.processes import Disconnected
 
 _OUR_FAILURES = (StorageError, Disconnected)

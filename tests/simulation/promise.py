@@ -4,12 +4,12 @@ from collections import Counter
 
 from sqlmodel import select
 
+from arena.leagues.browsing import get_league
+from arena.matches.feeds import MatchFeed
+from arena.matches.moves import seat_in
+from arena.operations.audit import audit
 from arena.referee.match import Match
 from arena.referee.timekeeping import NEW_HAND_ALLOWANCE_MS
-from arena.service.auditing import audit
-from arena.service.browsing_leagues import get_league
-from arena.service.feeds import MatchFeed
-from arena.service.moves import seat_in
 from arena.store.matches import load_match
 from arena.store.tables import LeagueEventRow, LeagueRow, MatchRow
 

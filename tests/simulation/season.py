@@ -9,20 +9,20 @@ from msgspec.structs import replace
 from sqlalchemy import update
 from sqlmodel import select
 
+from arena.authors.submission import submit_bot
+from arena.authors.views import get_bot
 from arena.competition.terms import Entrant, Terms, terms_from
-from arena.jobs.tasks import in_background
+from arena.core.tasks import in_background
+from arena.ladders.entry import prepare_ladders, set_enrolled
+from arena.ladders.search import start_search
+from arena.leagues.fixtures.meeting import set_ready
+from arena.leagues.runs import run_league
+from arena.leagues.setup import create_league, start_league
 from arena.seats.addresses import parse_address, resolve
 from arena.seats.remote import RemoteBot
-from arena.service.bot_submission import submit_bot
-from arena.service.bot_views import get_bot
-from arena.service.fixture_meeting import set_ready
-from arena.service.ladder_entry import prepare_ladders, set_enrolled
-from arena.service.ladder_search import start_search
-from arena.service.league_runs import run_league
-from arena.service.league_setup import create_league, start_league
-from arena.service.table_opening import play_computer
-from arena.service.table_views import TableTerms
 from arena.store.tables import BotRow, LeagueRow, MatchRow
+from arena.tables.opening import play_computer
+from arena.tables.views import TableTerms
 from tests.people import ADDRESS
 from tests.signing_in import new_account
 from tests.simulation.bots import SimulatedBot, SimulatedLine

@@ -13,18 +13,20 @@ from random import Random
 
 from sqlalchemy import BigInteger, bindparam
 
+from arena.authors.checks import release_checks
+from arena.authors.jobs import run_due_checks
+from arena.core import house
+from arena.core.context import Arena
+from arena.core.tasks import in_background
 from arena.errors import StorageError
-from arena.jobs import hosting, leagues
-from arena.jobs.bot_checks import run_due_checks
-from arena.jobs.heartbeat import heartbeat
-from arena.jobs.ladders import run_ladders
-from arena.jobs.runners import see_through
-from arena.jobs.tasks import in_background
+from arena.ladders.jobs import run_ladders
+from arena.leagues import jobs
+from arena.matches import running
+from arena.matches.hosting import queued_matches
+from arena.matches.jobs.runners import see_through
 from arena.seats.opening import bot_opener
-from arena.service import house, running
-from arena.service.bot_checks import release_checks
-from arena.service.context import Arena
-from arena.service.hosted_matches import queued_matches
+from arena.server import hosting
+from arena.server.heartbeat import heartbeat
 from arena.settings import Settings
 from arena.store import database
 from arena.store.processes import GONE_SECONDS
@@ -66,14 +68,14 @@ class World:
         luck = Random(self.rng.random())
         patch.setattr(secrets, "token_bytes", luck.randbytes)
         patch.setattr(secrets, "randbits", luck.getrandbits)
-        patch.setattr("arena.jobs.ladders.Random", lambda: luck)
+        patch.setattr("arena.ladders.jobs.Random", lambda: luck)
         for module in _READ_THE_TIME:
             patch.setattr(f"arena.{module}.time", self.clock)
         now = bindparam("now", callable_=self.clock.now_ms, type_=BigInteger)
         patch.setattr("arena.store.processes._NOW", now)
         is_alive = ProcessRow.seen_at > now - GONE_SECONDS * 1000
         patch.setattr("arena.store.processes._IS_ALIVE", is_alive)
-        patch.setattr("arena.service.bot_lines.Line", partial(SimulatedLine, self.bots))
+        patch.setattr("arena.authors.gateway.lines.Line", partial(SimulatedLine, self.bots))
         # Looking for what is due every second would be most of the simulation's work.
         for job in ("bot_checks", "ladders"):
             patch.setattr(f"arena.jobs.{job}._LOOK_SECONDS", _LOOK_SECONDS)
@@ -191,12 +193,12 @@ class World:
                 await stack.enter_async_context(hosting._matches(arena, runs_matches))
             if serves_site:
                 await release_checks(arena)
-                for work in (run_due_checks, run_ladders, leagues.run_leagues):
+                for work in (run_due_checks, run_ladders, jobs.run_leagues):
                     await stack.enter_async_context(in_background(work(arena)))
             process.arena = arena
             while True:
                 await asyncio.sleep(_LOOK_SECONDS)
-                await leagues.tick(arena)
+                await jobs.tick(arena)
 
     def _live(self, names):
         found = (self.processes.get(name) for name in names)

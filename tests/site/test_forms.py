@@ -7,9 +7,9 @@ import pytest
 from litestar import Request, post
 from msgspec import Struct
 
-from arena.site.app import create_app
+from arena.accounts.pages.identity import person_or_new_guest
+from arena.server.app import create_app
 from arena.site.forms import MAX_BODY_BYTES, MAX_FIELDS, local_path, read_form
-from arena.site.identity import person_or_new_guest
 from tests.browser import serving
 
 URLENCODED = {"content-type": "application/x-www-form-urlencoded"}

@@ -4,7 +4,7 @@ from io import BytesIO
 
 from babel.messages.pofile import read_po
 
-from arena.site.extracting import extract, updated
+from arena.server.extracting import extract, updated
 from arena.site.i18n import LANGUAGES, SOURCE_LANGUAGE, catalogue_path
 
 PYTHON = """

@@ -3,10 +3,10 @@
 import pytest
 
 from arena.games import DECK, VARIANTS
+from arena.matches.pages.seating import addressed_to, names_for
 from arena.referee.positions import steps
 from arena.referee.records import record_of
 from arena.site.narration import narrate_action, narrate_deal
-from arena.site.seating import addressed_to, names_for
 from tests.site.playing import NAMES, dealt, finished
 
 TWO = ("1e 7e 4c", "3o 2b 12b")

@@ -9,9 +9,9 @@ from litestar.di import NamedDependency
 from msgspec.structs import replace
 from websockets import InvalidStatus, connect
 
-from arena.service.person import Person
-from arena.site.app import create_app
-from arena.site.identity import still_signed_in
+from arena.accounts.pages.identity import still_signed_in
+from arena.core.person import Person
+from arena.server.app import create_app
 from tests.browser import serving
 from tests.signing_in import new_account
 

@@ -8,7 +8,7 @@ from playwright.async_api import expect
 from websockets.asyncio.client import connect
 
 from arena.games import IllegalAction
-from arena.site.app import create_app
+from arena.server.app import create_app
 from arena.site.i18n import best_language
 from arena.site.preferences import Preferences, preferences
 from arena.site.rendering import environment

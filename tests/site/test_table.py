@@ -7,9 +7,9 @@ from xml.etree import ElementTree
 import pytest
 
 from arena.games import DECK, VARIANTS
+from arena.matches.pages.seating import names_for
 from arena.referee.positions import steps
 from arena.referee.records import record_of
-from arena.site.seating import names_for
 from arena.site.table import render_table
 from arena.site.table.truco import matchsticks
 from tests.site.playing import NAMES, begun, cards_in, dealt, finished

@@ -5,8 +5,8 @@ import re
 import pytest
 from babel.messages.pofile import read_po
 
+from arena.server.extracting import extract
 from arena.site import i18n
-from arena.site.extracting import extract
 from arena.site.wording import the_card
 
 # Placeholders, code with its content, tags, and a percent sign, which breaks formatting if bare.

@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from arena.games import DECK, View, get_variant
+from arena.matches.pages.seating import Names
 from arena.referee.match import Outcome
 from arena.referee.records import Record
 from arena.site.i18n import _
 from arena.site.narration import truco, tute
-from arena.site.seating import Names
 from arena.site.wording import the_card
 
 _DEAL: dict[str, Callable[[Any, Names], list[str]]] = {"truco": truco.deal, "tute": tute.deal}

@@ -4,8 +4,8 @@ from litestar import Response, get
 from litestar.di import NamedDependency
 from litestar.params import FromQuery
 
-from arena.service.context import Arena
-from arena.service.person import Person
+from arena.core.context import Arena
+from arena.core.person import Person
 from arena.site.notices import notices_for
 from arena.site.rendering import page
 

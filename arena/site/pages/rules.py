@@ -3,8 +3,8 @@
 from litestar import Response, get
 from litestar.params import FromPath
 
+from arena.core.errors import NotFound
 from arena.games import GAMES
-from arena.service.errors import NotFound
 from arena.site import rules_examples
 from arena.site.rendering import page
 

@@ -7,8 +7,8 @@ from litestar.params import FromQuery
 from litestar.response import Redirect
 from msgspec.structs import replace
 
+from arena.core.errors import Invalid
 from arena.errors import Phrase
-from arena.service.errors import Invalid
 from arena.site.addresses import AnyRequest
 from arena.site.forms import local_path, typed_in
 from arena.site.preferences import CHOICES, as_cookie, preferences

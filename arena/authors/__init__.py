@@ -1,0 +1,1 @@
+"""Submitted bots: admission, checks, the gateway and the guide."""

@@ -1,0 +1,1 @@
+"""A bot's pages, its owner's forms and the guide."""

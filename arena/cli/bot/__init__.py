@@ -1,0 +1,1 @@
+"""`arena bot`: the bot author's tools."""

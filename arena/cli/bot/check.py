@@ -1,0 +1,62 @@
+"""`arena bot check`."""
+
+import asyncio
+
+import click
+
+from arena.cli import options, output
+from arena.cli.bot.access import explain_wait, line_to, parse_bot, secret_option
+from arena.workshop.checking import Check, Report, run_checklist
+
+_MARKS = {"passed": ("ok", "green"), "failed": ("FAIL", "red"), "skipped": ("skip", "yellow")}
+_INDENT = " " * 6
+
+
+@click.command()
+@click.argument("seat")
+@secret_option
+@options.turn_seconds
+@options.wake_seconds
+@options.as_json
+def check(
+    seat: str, secret: str | None, turn_seconds: float, wake_seconds: float, as_json: bool
+) -> int:
+    """Run the checklist that a site runs on a submitted bot.
+
+    SEAT is a Python file, a house bot, or a gRPC host:port or tls://host:port. The exit status is
+    1 if a check fails.
+    """
+    source = parse_bot(seat)
+
+    async def run() -> Report:
+        async with line_to(source, secret, wake_seconds) as line:
+            waiting = explain_wait(seat, wake_seconds)
+
+            def show(settled: Check) -> None:
+                waiting.cancel()
+                if not as_json:
+                    _print(settled)
+
+            return await run_checklist(
+                line, turn_seconds=turn_seconds, wake_seconds=wake_seconds, on_check=show
+            )
+
+    report = asyncio.run(run())
+    if as_json:
+        output.print_json(report)
+    else:
+        click.echo(f"\n{seat} {'passes' if report.passed else 'does not pass'} the checklist.")
+    return 0 if report.passed else 1
+
+
+def _print(settled: Check) -> None:
+    mark, colour = _MARKS[settled.status]
+    click.echo(click.style(mark.ljust(len(_INDENT)), fg=colour) + settled.title)
+    if settled.status == "failed":
+        click.echo(_INDENT + settled.problem)
+        parts = {"Sent": settled.sent, "Received": settled.received, "To mend": settled.mend}
+        for label, text in parts.items():
+            for number, row in enumerate(text.splitlines()):
+                click.echo(f"{_INDENT}{'' if number else label + ':':<10}{row}")
+    elif details := settled.problem or ": ".join(filter(None, [settled.sent, settled.received])):
+        click.echo(_INDENT + click.style(details, dim=True))

@@ -1,1 +1,0 @@
-"""What a server does by itself: running matches, and work that falls due."""

@@ -1,0 +1,1 @@
+"""Elo ladders: the queue, pairing and ratings."""

@@ -1,0 +1,1 @@
+"""Ladders, and the search for a ranked match."""

@@ -1,0 +1,221 @@
+"""Finding a ladder's next tables, and dealing them.
+
+A table is proposed from one reading, its bots are woken, and the transaction that deals it checks
+everything again. So several processes may propose at once, and no more is dealt than should be.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from random import Random
+
+from msgspec import Struct
+from sqlmodel import Session, col, select
+
+from arena.authors.admission import admit
+from arena.authors.queries import dealt_today
+from arena.authors.views import status_of, variants_of
+from arena.competition import matchmaking
+from arena.competition.matchmaking import Candidate, Lineup, Owners
+from arena.competition.ratings import at_version, first_rating
+from arena.core import house
+from arena.core.context import Arena
+from arena.core.errors import Refused
+from arena.games import get_variant
+from arena.ladders import queries
+from arena.ladders.search import AWAY_MS
+from arena.store.matches import StoredMatch
+from arena.store.tables import (
+    BotRow,
+    LadderRow,
+    OwnersDayRow,
+    PersonRow,
+    PlayerRow,
+    RankedMatchRow,
+    RatingRow,
+    SearchRow,
+)
+from arena.tables.dealing import deal_arranged
+from arena.times import DAY_MS
+
+RANKED_TURN_SECONDS = 30
+
+
+class Proposal(Struct, frozen=True):
+    ladder_key: int
+    lineup: Lineup
+
+    @property
+    def people(self) -> set[int]:
+        return {each.key for each in self.lineup if each.rating.is_person}
+
+    @property
+    def submitted_bots(self) -> set[int]:
+        return {each.key for each in self.lineup if each.owner is not None} - self.people
+
+
+async def tables_for_people(arena: Arena, busy: Collection[int], rng: Random) -> list[Proposal]:
+    """`busy` are the keys of players to leave out."""
+
+    def read(session: Session) -> list[Proposal]:
+        now, proposals = arena.clock.now_ms(), []
+        for key, waiting in _people_waiting(session, now).items():
+            ladder = session.get_one(LadderRow, key)
+            people = [person for person in waiting if person.key not in busy]
+            is_time = any(person.waited_ms >= matchmaking.BOT_AFTER_MS for person in people)
+            bots = _free_bots(session, ladder, busy, now) if is_time else []
+            variant, spent = get_variant(ladder.variant), _spent(arena, session, now)
+            lineups = matchmaking.seat_people(variant, people, bots, spent, rng)
+            proposals += [Proposal(key, lineup) for lineup in lineups]
+        return proposals
+
+    return await arena.database.read(read)
+
+
+async def tables_for_bots(arena: Arena, busy: Collection[int], rng: Random) -> list[Proposal]:
+    """At most one for each ladder whose turn has come at the operator's pace."""
+    if not (pace := arena.settings.ladder_matches_per_minute):
+        return []
+    now, gap_ms = arena.clock.now_ms(), round(60_000 / pace)
+
+    def read(session: Session) -> list[Proposal]:
+        proposals = []
+        for ladder in queries.all_ladders(session):
+            if ladder.paired_at + gap_ms <= now:
+                bots, spent = _free_bots(session, ladder, busy, now), _spent(arena, session, now)
+                if lineup := matchmaking.pair_bots(get_variant(ladder.variant), bots, spent, rng):
+                    proposals.append(Proposal(ladder.id, lineup))
+        return proposals
+
+    def take_turn(session: Session, key: int) -> bool:
+        ladder = queries.lock_ladder(session, key)
+        if ladder.paired_at + gap_ms > now:
+            return False
+        # A turn taken a little late does not slow the pace, and idle time is not saved up.
+        is_late = now >= ladder.paired_at + 2 * gap_ms
+        ladder.paired_at = now if is_late else ladder.paired_at + gap_ms
+        return True
+
+    if not (due := await arena.database.read(read)):
+        return []
+    return await arena.database.write(lambda s: [p for p in due if take_turn(s, p.ladder_key)])
+
+
+async def deal_proposal(arena: Arena, proposal: Proposal) -> str:
+    """Returns the match's id. Raises `Refused` if the table is no longer possible."""
+
+    def write(session: Session) -> StoredMatch:
+        ladder, now = queries.lock_ladder(session, proposal.ladder_key), arena.clock.now_ms()
+        for key in sorted(proposal.people):
+            search = session.get(SearchRow, key, with_for_update=True)
+            if search is None or search.ladder_id != ladder.id:
+                raise Refused("somebody at the table is no longer waiting")
+            session.delete(search)
+        for key in proposal.submitted_bots:
+            if not session.get_one(RatingRow, (key, ladder.id)).enrolled:
+                raise Refused("a bot at the table has left the ladder")
+        variant, spent = get_variant(ladder.variant), _spent(arena, session, now)
+        if matchmaking.objection_to(variant, proposal.lineup, spent):
+            raise Refused("that table could not be rated")
+        return deal_ranked(arena, session, ladder, proposal.lineup)
+
+    return (await arena.database.write(write)).match.id
+
+
+def deal_ranked(arena: Arena, session: Session, ladder: LadderRow, lineup: Lineup) -> StoredMatch:
+    """Whether it will be rated is settled here, before anybody has seen a card."""
+    variant, now = get_variant(ladder.variant), arena.clock.now_ms()
+    rows = [session.get_one(PlayerRow, each.key) for each in lineup]
+    for key in sorted({row.id for row in rows if row.kind == "bot"}):
+        admit(session, key, variant, now)
+    for row in rows:
+        if row.kind == "person":
+            queries.rating_row(session, ladder, row).enrolled = True
+    objection = matchmaking.objection_to(variant, lineup, _spent(arena, session, now))
+    if objection is None:
+        for owners in sorted(matchmaking.rival_owners(variant, lineup)):
+            _count_meeting(session, owners, now // DAY_MS)
+    stored = deal_arranged(
+        arena, session, variant, rows, kind="ranked", person_turn_ms=RANKED_TURN_SECONDS * 1000
+    )
+    ranked = RankedMatchRow(match_id=stored.key, ladder_id=ladder.id, unrated=objection)
+    ranked.unseen_seats = sum(1 << seat for seat, row in enumerate(rows) if row.kind == "person")
+    session.add(ranked)
+    return stored
+
+
+def _people_waiting(session: Session, now: int) -> dict[int, list[Candidate]]:
+    """By ladder."""
+    waiting = defaultdict(list)
+    own = (col(RatingRow.player_id) == SearchRow.player_id) & (
+        col(RatingRow.ladder_id) == SearchRow.ladder_id
+    )
+    for search, row in session.exec(
+        select(SearchRow, RatingRow)
+        .join(PersonRow, col(PersonRow.player_id) == SearchRow.player_id)
+        .outerjoin(RatingRow, own)
+        .where(SearchRow.seen_at >= now - AWAY_MS, col(PersonRow.suspended_at).is_(None))
+    ):
+        rating = queries.rating_of(row) if row else first_rating(is_person=True)
+        key, waited_ms = search.player_id, max(now - search.since, 0)
+        waiting[search.ladder_id].append(Candidate(key, key, rating, waited_ms))
+    return waiting
+
+
+def _free_bots(
+    session: Session, ladder: LadderRow, busy: Collection[int], now: int
+) -> list[Candidate]:
+    """Enrolled bots that are well and within their caps, by what is stored: none is asked."""
+    tables: dict[tuple[int, int | None], set[int]] = defaultdict(set)
+    facing: dict[int, set[int]] = defaultdict(set)
+    for match_key, player_key, ladder_key in queries.seats_in_play(session):
+        tables[match_key, ladder_key].add(player_key)
+    in_play = Counter(key for keys in tables.values() for key in keys)
+    for (_, ladder_key), keys in tables.items():
+        for key in keys if ladder_key == ladder.id else ():
+            facing[key] |= keys
+    candidates = []
+    for row, player, bot in session.exec(
+        select(RatingRow, PlayerRow, BotRow)
+        .join(PlayerRow, col(PlayerRow.id) == RatingRow.player_id)
+        .outerjoin(BotRow, col(BotRow.player_id) == RatingRow.player_id)
+        .where(RatingRow.ladder_id == ladder.id, col(RatingRow.enrolled))
+        .where(~col(RatingRow.is_person))
+    ):
+        if player.kind == "house" and (description := house.descriptions().get(player.name)):
+            owner, version = None, description.version
+        elif bot and player.id not in busy and _has_room(session, bot, ladder, in_play, now):
+            owner, version = bot.owner_id, bot.version or ""
+        else:
+            continue
+        rating = at_version(queries.rating_of(row), version or None, now)
+        candidates.append(Candidate(player.id, owner, rating, facing=frozenset(facing[player.id])))
+    return candidates
+
+
+def _has_room(
+    session: Session, bot: BotRow, ladder: LadderRow, in_play: Counter[int], now: int
+) -> bool:
+    return (
+        status_of(session, bot) == "ready"
+        and ladder.variant in variants_of(bot)
+        and in_play[bot.player_id] < bot.max_at_once
+        and dealt_today(bot, now) < bot.max_per_day
+    )
+
+
+def _spent(arena: Arena, session: Session, now: int) -> set[Owners]:
+    return set(
+        session.exec(
+            select(OwnersDayRow.lower_id, OwnersDayRow.higher_id).where(
+                OwnersDayRow.day == now // DAY_MS,
+                OwnersDayRow.matches >= arena.settings.ladder_daily_limit,
+            )
+        )
+    )
+
+
+def _count_meeting(session: Session, owners: Owners, day: int) -> None:
+    row = session.get(OwnersDayRow, owners, with_for_update=True)
+    row = row or OwnersDayRow(lower_id=owners[0], higher_id=owners[1], day=day, matches=0)
+    row.day, row.matches = day, (row.matches if row.day == day else 0) + 1
+    session.add(row)

@@ -1,0 +1,211 @@
+"""Rating a match as it finishes, and saying what it did to ratings."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import permutations
+from typing import Literal, cast
+
+from msgspec import Struct
+from msgspec.structs import replace
+from sqlmodel import Session, col, select
+
+from arena.competition.ratings import Rating, Step, at_version, rate
+from arena.core.context import Arena
+from arena.games import Variant
+from arena.ladders import queries
+from arena.matches.given_wins import givers
+from arena.store.matches import StoredMatch, find_match
+from arena.store.tables import (
+    LadderRow,
+    MatchRow,
+    PlayerRow,
+    RankedMatchRow,
+    RatingChangeRow,
+    RivalryRow,
+)
+
+Unrated = Literal[
+    "friendly",
+    "practice",
+    "league",
+    "cancelled",
+    "void",
+    "same-owner",
+    "shared-cards",
+    "daily-limit",
+]
+
+_Leads = dict[tuple[int, int], int]
+
+_NEVER_RATED: dict[str, Unrated] = {"table": "friendly", "practice": "practice"}
+
+
+class RatingChange(Struct, frozen=True):
+    """`after` is `before + k * (score - expected)`."""
+
+    player_id: str
+    name: str
+    before: float
+    after: float
+    k: float
+    score: float
+    expected: float
+    provisional: bool
+    pinned: bool
+    given: bool
+    """A newcomer handed the win over, and so `k` is 0."""
+
+
+class MatchRating(Struct, frozen=True):
+    ladder: str | None
+    """The variant of the ladder that paired the match."""
+    unrated: Unrated | None
+    changes: list[RatingChange]
+    """One for each player, once a rated match is over."""
+
+
+def rate_match(session: Session, stored: StoredMatch, now: int) -> bool:
+    """Part of the transaction that finishes a ranked match. False if it is void."""
+    match, outcome = stored.match, stored.match.outcome
+    assert outcome is not None
+    ranked = session.get(RankedMatchRow, stored.key)
+    if ranked is None or ranked.unrated is not None:
+        return True
+    if not outcome.places or ranked.unseen_seats:
+        ranked.unrated = "void" if outcome.places else "cancelled"
+        return False
+    ladder = queries.lock_ladder(session, ranked.ladder_id)
+    ranked.number = ladder.rated_matches = ladder.rated_matches + 1
+    keys = [sitter.player_key for sitter in stored.sitters]
+    rows = {k: queries.rating_row(session, ladder, session.get_one(PlayerRow, k)) for k in keys}
+    ratings = {key: queries.rating_of(row) for key, row in rows.items()}
+    seats = [(key, player.version) for key, player in zip(keys, match.players, strict=True)]
+    ranked.given = _is_a_newcomers_gift(stored, [ratings[key] for key in keys])
+    steps = rating_steps(match.variant, ratings, seats, outcome.places, now, given=ranked.given)
+    for key, step in steps.items():
+        row = rows[key]
+        row.played += 1
+        row.won += step.score > 0.5
+        session.add(
+            RatingChangeRow(
+                player_id=key,
+                ladder_id=ladder.id,
+                number=row.played,
+                match_id=stored.key,
+                before=row.value,
+                after=step.after.value,
+                k=step.k,
+                score=step.score,
+                expected=step.expected,
+                margin=step.after.margin,
+                provisional=step.after.is_provisional,
+            )
+        )
+        queries.keep_rating(row, step.after)
+    _count_rivalries(session, ladder, leads_of(match.variant, keys, outcome.places))
+    return True
+
+
+def _is_a_newcomers_gift(stored: StoredMatch, ratings: Sequence[Rating]) -> bool:
+    """`ratings` are by seat. A new account costs nothing, so what it hands over is worth nothing.
+
+    An honest match can be over in a few moves too, so one that was played to its end is doubted
+    only if it would lift somebody who is already above the newcomer.
+    """
+    outcome, side_of = stored.match.outcome, stored.match.variant.side_of
+    assert outcome is not None
+    best = max(r.value for seat, r in enumerate(ratings) if outcome.places[side_of(seat)] == 1)
+    return any(
+        giver.is_person and giver.is_provisional and (outcome.ended == "left" or best > giver.value)
+        for giver in (ratings[seat] for seat in givers(stored))
+    )
+
+
+def ratings_of_matches(session: Session, rows: Sequence[MatchRow]) -> dict[int, MatchRating]:
+    found = {
+        row.id: MatchRating(None, _NEVER_RATED.get(row.kind, "league"), [])
+        for row in rows
+        if row.kind != "ranked"
+    }
+    if not (variants := {row.id: row.variant for row in rows if row.kind == "ranked"}):
+        return found
+    changes = defaultdict(list)
+    for row, player, pinned_key in session.exec(
+        select(RatingChangeRow, PlayerRow, LadderRow.pinned_id)
+        .join(PlayerRow, col(PlayerRow.id) == RatingChangeRow.player_id)
+        .join(LadderRow, col(LadderRow.id) == RatingChangeRow.ladder_id)
+        .where(col(RatingChangeRow.match_id).in_(variants))
+        .order_by(col(RatingChangeRow.score).desc(), col(RatingChangeRow.player_id))
+    ):
+        changes[row.match_id].append(
+            RatingChange(
+                player_id=player.public_id,
+                name=player.name,
+                before=row.before,
+                after=row.after,
+                k=row.k,
+                score=row.score,
+                expected=row.expected,
+                provisional=row.provisional,
+                pinned=player.id == pinned_key,
+                given=row.k == 0 and player.id != pinned_key,
+            )
+        )
+    ranked = select(RankedMatchRow).where(col(RankedMatchRow.match_id).in_(variants))
+    reasons = {row.match_id: cast(Unrated | None, row.unrated) for row in session.exec(ranked)}
+    for key, variant in variants.items():
+        found[key] = MatchRating(variant, reasons.get(key), changes[key])
+    return found
+
+
+async def rating_of_match(arena: Arena, match_id: str) -> MatchRating | None:
+    def read(session: Session) -> MatchRating | None:
+        row = find_match(session, match_id)
+        return None if row is None else ratings_of_matches(session, [row])[row.id]
+
+    return await arena.database.read(read)
+
+
+def rating_steps(
+    variant: Variant,
+    ratings: Mapping[int, Rating],
+    seats: Sequence[tuple[int, str | None]],
+    places: Sequence[int],
+    now: int,
+    *,
+    given: bool,
+) -> dict[int, Step]:
+    current = {key: at_version(ratings[key], version, now) for key, version in seats}
+    sides = _sides(variant, [key for key, _ in seats])
+    steps = rate(current, sides, places)
+    if given:
+        for key in (
+            k for side, place in zip(sides, places, strict=True) if place == 1 for k in side
+        ):
+            steps[key] = replace(steps[key], after=current[key], k=0.0)
+    return steps
+
+
+def _sides(variant: Variant, keys: Sequence[int]) -> list[Sequence[int]]:
+    return [keys[side :: variant.sides] for side in range(variant.sides)]
+
+
+def leads_of(variant: Variant, keys: Sequence[int], places: Sequence[int]) -> _Leads:
+    """By player and rival: above 0 for a win, below for a loss. `keys` are by seat."""
+    # A house bot may sit twice, and has still met its rival in one match.
+    leads: _Leads = defaultdict(int)
+    placed = zip(_sides(variant, keys), places, strict=True)
+    for (side, place), (other, other_place) in permutations(placed, 2):
+        for key, rival in ((key, rival) for key in side for rival in other if key != rival):
+            leads[key, rival] += (place < other_place) - (place > other_place)
+    return leads
+
+
+def _count_rivalries(session: Session, ladder: LadderRow, leads: _Leads) -> None:
+    for (key, rival), lead in leads.items():
+        row = session.get(RivalryRow, (key, ladder.id, rival))
+        row = row or RivalryRow(player_id=key, ladder_id=ladder.id, rival_id=rival)
+        row.played += 1
+        row.won += lead > 0
+        row.lost += lead < 0
+        session.add(row)

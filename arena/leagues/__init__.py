@@ -1,0 +1,1 @@
+"""Leagues: their terms, entrants, fixtures, rulings and standings."""

@@ -1,0 +1,248 @@
+"""Creating a league, and getting entrants into it and out of it."""
+
+from typing import Annotated, Any
+
+import msgspec
+from litestar import delete, get, patch, post
+from litestar.di import NamedDependency
+from litestar.params import FromPath, JSONBody, QueryParameter
+from msgspec import UNSET, Struct, UnsetType
+
+from arena.accounts.pages.identity import current_viewer
+from arena.competition.roster import Choices
+from arena.competition.roster_columns import Column
+from arena.competition.schedule import PlannedFixture
+from arena.competition.terms import EntryRule, Players, Terms, Visibility
+from arena.core.context import Arena
+from arena.core.errors import Invalid
+from arena.core.person import Person, require_account
+from arena.leagues import setup
+from arena.leagues import terms as league_terms
+from arena.leagues.browsing import LeagueSummary, get_summary
+from arena.leagues.entrants import browsing, invitations, rosters, withdrawal
+from arena.leagues.entrants import entries as league_entries
+from arena.leagues.entrants.browsing import EntrantSummary
+from arena.leagues.entrants.entries import BadEntry, Entry
+from arena.leagues.entrants.invitations import Invitation
+from arena.leagues.entrants.workbooks import MAX_WORKBOOK_BYTES
+from arena.site.access import its_organiser_only, organisers_only
+from arena.site.addresses import AnyRequest
+from arena.site.api_conventions import NEEDS_TOKEN, errors
+from arena.site.errors import message_of
+
+CHANGING: dict[str, Any] = {
+    "tags": ["leagues"],
+    "security": NEEDS_TOKEN,
+    "responses": errors(401, 403, 404, 409, 429),
+}
+
+
+class ScheduleKeys(Struct, frozen=True, forbid_unknown_fields=True):
+    timezone: str
+    first_round: str
+    """A local time, such as `2027-03-20T20:00:00`."""
+    every: str
+    window: str | None = None
+    entries_close: str | None = None
+
+
+class LeagueKeys(Struct, frozen=True, forbid_unknown_fields=True):
+    """The keys of a league file, but for its entrants. A new league needs the first two."""
+
+    name: str | UnsetType = UNSET
+    variant: str | UnsetType = UNSET
+    legs: int | UnsetType = UNSET
+    matches_per_fixture: int | UnsetType = UNSET
+    turn_seconds: float | UnsetType = UNSET
+    schedule: ScheduleKeys | UnsetType | None = UNSET
+    players: Players | UnsetType = UNSET
+    person_turn_seconds: int | UnsetType = UNSET
+    entry: EntryRule | UnsetType = UNSET
+    visibility: Visibility | UnsetType = UNSET
+    withhold_replays: bool | UnsetType = UNSET
+    lock_versions: bool | UnsetType = UNSET
+    same_owner_pairs: bool | UnsetType = UNSET
+
+
+class EntrantKeys(Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    bot: str | None = None
+    person: str | None = None
+    partner_bot: str | None = None
+    partner_person: str | None = None
+
+
+class NewLeague(LeagueKeys, frozen=True, forbid_unknown_fields=True):
+    """The keys of a league file."""
+
+    entrants: list[EntrantKeys] = []
+
+
+class NewEntrants(Struct, frozen=True, forbid_unknown_fields=True):
+    entries: list[Entry]
+
+
+class Acceptance(Struct, frozen=True, forbid_unknown_fields=True):
+    bot: str | None = None
+    """One of your own, to take the seat in your place."""
+
+
+class Leaving(Struct, frozen=True, forbid_unknown_fields=True):
+    reason: str = ""
+
+
+def asker() -> Person:
+    return require_account(current_viewer())
+
+
+@post("/leagues", guards=[organisers_only], **CHANGING)
+async def create_league(arena: NamedDependency[Arena], data: JSONBody[NewLeague]) -> LeagueSummary:
+    """Create a league. It needs the organiser's role."""
+    return await _created(arena, asker(), league_terms.checked_terms(msgspec.to_builtins(data)))
+
+
+@post("/league-files", guards=[organisers_only], **CHANGING)
+async def create_league_from_file(
+    request: AnyRequest, arena: NamedDependency[Arena]
+) -> LeagueSummary:
+    """Create a league from the league file that is the request's body."""
+    return await _created(arena, asker(), await league_terms.terms_in_file(await request.body()))
+
+
+@patch("/leagues/{slug:str}", guards=[its_organiser_only], **CHANGING)
+async def change_league(
+    arena: NamedDependency[Arena], slug: FromPath[str], data: JSONBody[LeagueKeys]
+) -> LeagueSummary:
+    """Change the keys given, until the league starts. A schedule is replaced whole."""
+    terms = await league_terms.organised_terms(arena, asker(), slug)
+    changed = league_terms.amended(terms, msgspec.to_builtins(data))
+    await setup.change_league(arena, asker(), slug, changed)
+    return await get_summary(arena, slug, asker())
+
+
+@delete("/leagues/{slug:str}", **CHANGING)
+async def delete_league(arena: NamedDependency[Arena], slug: FromPath[str]) -> None:
+    """Delete a league that has not started."""
+    await setup.delete_league(arena, asker(), slug)
+
+
+@get("/leagues/{slug:str}/plan", **CHANGING)
+async def get_plan(arena: NamedDependency[Arena], slug: FromPath[str]) -> list[PlannedFixture]:
+    """For the organiser: the fixtures that starting now would give."""
+    return await setup.plan_league(arena, asker(), slug)
+
+
+@post("/leagues/{slug:str}/start", status_code=200, **CHANGING)
+async def start_league(arena: NamedDependency[Arena], slug: FromPath[str]) -> LeagueSummary:
+    """Close entries now. Rounds still open at their times."""
+    await setup.start_league(arena, asker(), slug)
+    return await get_summary(arena, slug, asker())
+
+
+@get("/leagues/{slug:str}/entrants", tags=["leagues"], responses=errors(404))
+async def list_entrants(arena: NamedDependency[Arena], slug: FromPath[str]) -> list[EntrantSummary]:
+    """The entrants. The organiser also gets roster names, outside ids and invitations."""
+    return await browsing.list_entrants(arena, slug, current_viewer())
+
+
+@post("/leagues/{slug:str}/entrants", guards=[its_organiser_only], **CHANGING)
+async def add_entrants(
+    arena: NamedDependency[Arena], slug: FromPath[str], data: JSONBody[NewEntrants]
+) -> list[EntrantSummary]:
+    """The organiser adds all of these, or none."""
+    try:
+        ids = await league_entries.add_entries(arena, asker(), slug, data.entries)
+    except BadEntry as error:
+        raise Invalid(f"entries[{error.index}]: {message_of(error)}") from None
+    return await entrants_among(arena, slug, *ids)
+
+
+@post(
+    "/leagues/{slug:str}/roster",
+    guards=[its_organiser_only],
+    request_max_body_size=MAX_WORKBOOK_BYTES,
+    **CHANGING,
+)
+async def import_roster(
+    request: AnyRequest,
+    arena: NamedDependency[Arena],
+    slug: FromPath[str],
+    column: Annotated[
+        list[Column] | None, QueryParameter(description="What each column holds, in order.")
+    ] = None,
+    skip: Annotated[list[int] | None, QueryParameter(description="Lines to leave out.")] = None,
+    keep: Annotated[
+        list[int] | None, QueryParameter(description="Lines to invite though they are in doubt.")
+    ] = None,
+) -> list[EntrantSummary]:
+    """Invite everybody in the CSV, .xlsx or .ods file that is the request's body, or nobody.
+
+    A row that may be nobody is named in a refusal, until `skip` or `keep` gives its line.
+    """
+    choices = Choices(column, dict.fromkeys(keep or (), True) | dict.fromkeys(skip or (), False))
+    ids = await rosters.import_roster(arena, asker(), slug, await request.body(), choices)
+    return await entrants_among(arena, slug, *ids)
+
+
+@post("/leagues/{slug:str}/join", **CHANGING)
+async def join_league(
+    arena: NamedDependency[Arena], slug: FromPath[str], data: JSONBody[Entry]
+) -> EntrantSummary:
+    """Enter yourself or your own bots."""
+    entrant_id = await league_entries.join_league(arena, asker(), slug, data)
+    return (await entrants_among(arena, slug, entrant_id))[0]
+
+
+@post("/leagues/{slug:str}/entrants/{id:str}/approve", status_code=200, **CHANGING)
+async def approve_entrant(
+    arena: NamedDependency[Arena], slug: FromPath[str], id: FromPath[str]
+) -> EntrantSummary:
+    """Let in an entrant that has applied."""
+    await league_entries.approve_entrant(arena, asker(), slug, id)
+    return (await entrants_among(arena, slug, id))[0]
+
+
+@post("/leagues/{slug:str}/entrants/{id:str}/withdraw", status_code=204, **CHANGING)
+async def withdraw_entrant(
+    arena: NamedDependency[Arena],
+    slug: FromPath[str],
+    id: FromPath[str],
+    data: JSONBody[Leaving | None] = None,
+) -> None:
+    """Leave or, as the organiser, remove an entrant: with a reason, once it is under way."""
+    await withdrawal.withdraw(arena, asker(), slug, id, data.reason if data else "")
+
+
+@get("/invitations/{token:str}", tags=["leagues"], responses=errors(404))
+async def get_invitation(arena: NamedDependency[Arena], token: FromPath[str]) -> Invitation:
+    """What an invitation is to. Looking uses nothing up."""
+    return await invitations.get_invitation(arena, token, current_viewer())
+
+
+@post("/invitations/{token:str}", status_code=200, **CHANGING)
+async def accept_invitation(
+    arena: NamedDependency[Arena], token: FromPath[str], data: JSONBody[Acceptance | None] = None
+) -> LeagueSummary:
+    """Take the invited seat."""
+    slug = await league_entries.accept_invitation(arena, asker(), token, data.bot if data else None)
+    return await get_summary(arena, slug, asker())
+
+
+async def entrants_among(arena: Arena, slug: str, *ids: str) -> list[EntrantSummary]:
+    entrants = await browsing.list_entrants(arena, slug, asker())
+    return [entrant for entrant in entrants if entrant.id in ids]
+
+
+async def _created(arena: Arena, person: Person, terms: Terms) -> LeagueSummary:
+    try:
+        slug = await setup.create_league(arena, person, terms)
+    except BadEntry as error:
+        raise Invalid(f"entrant {error.index + 1}: {message_of(error)}") from None
+    return await get_summary(arena, slug, person)
+
+
+ROUTES = [
+    *(create_league, create_league_from_file, change_league, delete_league, get_plan),
+    *(start_league, list_entrants, add_entrants, import_roster, join_league, approve_entrant),
+    *(withdraw_entrant, get_invitation, accept_invitation),
+]

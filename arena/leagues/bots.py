@@ -1,0 +1,50 @@
+"""A bot's leagues as others see them, and warning its owner before it loses matches there."""
+
+from datetime import timedelta
+
+from msgspec import Struct
+from sqlmodel import Session, col
+
+from arena.authors.queries import IS_COMPETING, league_places, name_of
+from arena.authors.views import BotLeague, bot_row, league_view, leagues_of, obstacle_to
+from arena.core.context import Arena
+from arena.core.person import Person
+from arena.store.tables import BotRow, LeagueRow
+from arena.times import moment
+
+# A bot that dials in is often left off between rounds.
+_OFFLINE_WARNING = timedelta(days=1)
+
+
+class AtRisk(Struct, frozen=True):
+    bot: str
+    leagues: list[BotLeague]
+
+
+async def public_leagues(arena: Arena, name: str) -> list[BotLeague]:
+    return await arena.database.read(
+        lambda session: leagues_of(session, bot_row(session, name).player_id, only_public=True)
+    )
+
+
+async def my_bots_at_risk(arena: Arena, person: Person) -> list[AtRisk]:
+    """Those that cannot play league matches that they owe. Cheap enough to ask for every page."""
+    query = league_places(BotRow.owner_id == person.key, IS_COMPETING)
+    soon = moment(arena.clock.now_ms()) + _OFFLINE_WARNING
+
+    def is_pressing(league: BotLeague) -> bool:
+        if league.obstacle == "offline":
+            return league.next_at is not None and league.next_at <= soon
+        return league.obstacle is not None
+
+    def read(session: Session) -> list[AtRisk]:
+        found: dict[str, list[BotLeague]] = {}
+        in_order = query.order_by(col(BotRow.player_id), col(LeagueRow.id))
+        for bot, league, entrant, lock in session.exec(in_order).all():
+            if obstacle_to(session, bot, league, lock) and is_pressing(
+                view := league_view(session, bot, league, entrant, lock)
+            ):
+                found.setdefault(name_of(session, bot.player_id), []).append(view)
+        return [AtRisk(*each) for each in found.items()]
+
+    return await arena.database.read(read)

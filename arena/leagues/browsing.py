@@ -1,0 +1,211 @@
+"""Leagues as a viewer may see them. Bots' files and addresses never come out."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import asdict
+from sqlalchemy import func, or_
+from sqlmodel import Session, col, select
+
+from arena.competition.standings import Meeting, Standing, rank
+from arena.competition.terms import EntryRule, Players, Visibility
+from arena.competition.timetable import Schedule
+from arena.core.context import Arena
+from arena.core.paging import DEFAULT_LIMIT, Page, page_of
+from arena.core.person import Person, require_account
+from arena.leagues.access import entrants_of, league_row, may_organise, may_see
+from arena.leagues.entrants.browsing import (
+    EntrantPlayer,
+    EntrantStatus,
+    EntrantSummary,
+    Lineup,
+    lineups,
+    player_of,
+    summarise_entrants,
+)
+from arena.leagues.queries import terms_of
+from arena.leagues.standings import IN_STANDINGS, read_totals
+from arena.matches.browsing import MatchSummary, Status, summarise_matches
+from arena.store.tables import (
+    EntrantRow,
+    FixtureRow,
+    FixtureSideRow,
+    LeagueRow,
+    MatchRow,
+    PlayerRow,
+)
+from arena.times import moment, moment_if_any
+
+Phase = Literal["entering", "playing", "paused", "finished"]
+
+_LATEST_MATCHES = 10
+
+
+class LeagueSummary(Struct, frozen=True):
+    slug: str
+    name: str
+    variant: str
+    status: Status
+    """`playing` from its creation to its end; `phase` tells more."""
+    entrants: int
+    legs: int
+    matches_per_fixture: int
+    turn_seconds: float
+    matches_finished: int
+    matches_total: int
+    """Neither count has the matches of an annulled entrant."""
+    created_at: datetime
+    finished_at: datetime | None
+    phase: Phase
+    organiser: EntrantPlayer | None
+    """None for a league that `arena league run` plays."""
+    players: Players
+    person_turn_seconds: int
+    entry: EntryRule
+    visibility: Visibility
+    withhold_replays: bool
+    lock_versions: bool
+    same_owner_pairs: bool
+    schedule: Schedule | None
+    entries_close_at: datetime | None
+
+
+class LeagueStanding(Standing, frozen=True):
+    status: EntrantStatus
+    one_owner: bool
+    walkovers_won: int
+    walkovers_lost: int
+    players: list[EntrantPlayer]
+
+
+class League(Struct, frozen=True):
+    summary: LeagueSummary
+    standings: list[LeagueStanding]
+    meetings: list[Meeting]
+    latest: list[MatchSummary]
+    """The matches that finished last, the latest first."""
+    entrants: list[EntrantSummary]
+    i_organise: bool
+
+
+async def list_leagues(
+    arena: Arena,
+    *,
+    status: Status | None = None,
+    cursor: str | None = None,
+    limit: int = DEFAULT_LIMIT,
+    of: Person | None = None,
+) -> Page[LeagueSummary]:
+    """The public ones, or else all those `of` a person: that they organise or have entered."""
+    query = select(LeagueRow)
+    if of is None:
+        query = query.where(LeagueRow.visibility == "public")
+    else:
+        entered = entrants_of(require_account(of)).with_only_columns(col(EntrantRow.league_id))
+        query = query.where(
+            or_(col(LeagueRow.organiser_id) == of.key, col(LeagueRow.id).in_(entered))
+        )
+    if status is not None:
+        playing = col(LeagueRow.finished_at).is_(None)
+        query = query.where(playing if status == "playing" else ~playing)
+
+    def summarise(session: Session, rows: Sequence[LeagueRow]) -> list[LeagueSummary]:
+        return [summary_of(session, row) for row in rows if may_see(session, row, of)]
+
+    return await arena.database.read(
+        lambda session: page_of(session, query, LeagueRow.id, cursor, limit, summarise)
+    )
+
+
+async def get_summary(arena: Arena, slug: str, viewer: Person | None = None) -> LeagueSummary:
+    return await arena.database.read(lambda s: summary_of(s, league_row(s, slug, viewer)))
+
+
+async def get_league(arena: Arena, slug: str, viewer: Person | None = None) -> League:
+    def read(session: Session) -> League:
+        row = league_row(session, slug, viewer)
+        tallies, meetings = read_totals(session, row.id)
+        everybody = list(lineups(session, EntrantRow.league_id == row.id).values())
+        by_id = {lineup.entrant.public_id: lineup for lineup in everybody}
+        latest = session.exec(
+            select(MatchRow)
+            .where(MatchRow.league_id == row.id, col(MatchRow.finished_at).is_not(None))
+            .order_by(col(MatchRow.finished_at).desc(), col(MatchRow.id).desc())
+            .limit(_LATEST_MATCHES)
+        ).all()
+        return League(
+            summary_of(session, row),
+            [_standing(standing, by_id[standing.id]) for standing in rank(tallies, meetings)],
+            meetings,
+            summarise_matches(session, latest),
+            summarise_entrants(session, row, everybody, viewer),
+            may_organise(row, viewer) and row.organiser_id is not None,
+        )
+
+    return await arena.database.read(read)
+
+
+def summary_of(session: Session, row: LeagueRow) -> LeagueSummary:
+    terms = terms_of(row)
+    entrants = select(func.count()).where(
+        EntrantRow.league_id == row.id, col(EntrantRow.status).in_(IN_STANDINGS)
+    )
+    organiser = None if row.organiser_id is None else session.get_one(PlayerRow, row.organiser_id)
+    annulled = _annulled_matches(session, row)
+    return LeagueSummary(
+        slug=row.slug,
+        name=row.name,
+        variant=row.variant,
+        status="playing" if row.finished_at is None else "finished",
+        entrants=session.exec(entrants).one(),
+        legs=terms.legs,
+        matches_per_fixture=terms.matches_per_fixture,
+        turn_seconds=terms.turn_seconds,
+        matches_finished=row.matches_finished - annulled,
+        matches_total=row.matches_total - annulled,
+        created_at=moment(row.created_at),
+        finished_at=moment_if_any(row.finished_at),
+        phase=_phase(row),
+        organiser=None if organiser is None else player_of(organiser),
+        players=terms.players,
+        person_turn_seconds=terms.person_turn_seconds,
+        entry=terms.entry,
+        visibility=terms.visibility,
+        withhold_replays=terms.withhold_replays,
+        lock_versions=terms.lock_versions,
+        same_owner_pairs=terms.same_owner_pairs,
+        schedule=terms.schedule,
+        entries_close_at=moment_if_any(row.entries_close_at),
+    )
+
+
+def _annulled_matches(session: Session, row: LeagueRow) -> int:
+    theirs = (
+        select(FixtureSideRow.fixture_id)
+        .join(EntrantRow)
+        .where(EntrantRow.league_id == row.id, EntrantRow.status == "annulled")
+    )
+    matches = select(func.sum(FixtureRow.unplayed)).where(col(FixtureRow.id).in_(theirs))
+    return session.exec(matches).one() or 0
+
+
+def _phase(row: LeagueRow) -> Phase:
+    if row.taking_entries:
+        return "entering"
+    if row.finished_at is not None:
+        return "finished"
+    return "playing" if row.paused_at is None else "paused"
+
+
+def _standing(standing: Standing, lineup: Lineup) -> LeagueStanding:
+    row = lineup.entrant
+    return LeagueStanding(
+        **asdict(standing),
+        status="withdrawn" if row.status == "withdrawn" else "entered",
+        one_owner=row.one_owner,
+        walkovers_won=row.walkovers_won,
+        walkovers_lost=row.walkovers_lost,
+        players=lineup.players,
+    )

@@ -1,0 +1,49 @@
+"""What is due in the site's leagues. The tables say so; whoever asks first gets the work."""
+
+from sqlalchemy import update
+from sqlmodel import Session, col, select
+
+from arena.core.context import Arena
+from arena.core.errors import Invalid, Refused
+from arena.leagues.fixtures.queries import log_event
+from arena.leagues.setup import begin
+from arena.store.tables import FixtureRow, LeagueRow
+
+# If the process that took a fixture dies, the fixture falls due again after this.
+_LEASE_MS = 120_000
+_FIXTURES_AT_ONCE = 200
+
+
+async def take_due_fixtures(arena: Arena) -> list[int]:
+    """Start the leagues whose entries have closed, and claim the fixtures that need a look."""
+    now = arena.clock.now_ms()
+    leagues = select(LeagueRow).where(col(LeagueRow.entries_close_at) <= now)
+    fixtures = select(FixtureRow.id).where(col(FixtureRow.due_at) <= now)
+
+    def any_due(session: Session) -> bool:
+        found = session.exec(fixtures.limit(1)).first() or session.exec(leagues.limit(1)).first()
+        return found is not None
+
+    def write(session: Session) -> list[int]:
+        for league in session.exec(leagues.with_for_update()).all():
+            try:
+                begin(session, league, now)
+            except (Invalid, Refused) as error:
+                # It goes on taking entries, and its organiser can start it or move its dates.
+                league.entries_close_at = None
+                log_event(session, league.id, "not-started", now, {"cause": str(error)})
+        due = fixtures.order_by(col(FixtureRow.due_at), col(FixtureRow.id)).limit(_FIXTURES_AT_ONCE)
+        keys = list(session.exec(due.with_for_update()))
+        session.exec(
+            update(FixtureRow).where(col(FixtureRow.id).in_(keys)).values(due_at=now + _LEASE_MS)
+        )
+        return keys
+
+    return await arena.database.write(write) if await arena.database.read(any_due) else []
+
+
+async def release_fixtures(arena: Arena) -> None:
+    """For a server that starts alone: what was claimed when the last one stopped is due now."""
+    now = arena.clock.now_ms()
+    claimed = update(FixtureRow).where(col(FixtureRow.due_at) <= now + _LEASE_MS)
+    await arena.database.write(lambda session: session.exec(claimed.values(due_at=now)))

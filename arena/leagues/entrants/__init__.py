@@ -1,0 +1,1 @@
+"""Getting into a league and out of it."""

@@ -1,0 +1,122 @@
+"""Who may fill an entrant's seats."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Struct
+from sqlmodel import Session, col, select
+
+from arena.accounts.names import SPANISH_LEVELS, account_named
+from arena.authors.queries import find_bot
+from arena.authors.views import variants_of
+from arena.competition.names import name_key
+from arena.competition.terms import Terms
+from arena.core import house
+from arena.core.errors import Invalid, Refused
+from arena.errors import Phrase, quoted
+from arena.games import get_variant
+from arena.leagues.fixtures.queries import lineup_of
+from arena.leagues.queries import terms_of
+from arena.store.players import house_player
+from arena.store.tables import (
+    BotRow,
+    EntrantPlayerRow,
+    EntrantRow,
+    LeagueRow,
+    MatchRow,
+    PlayerRow,
+    SeatRow,
+)
+
+
+class Member(Struct, frozen=True, forbid_unknown_fields=True):
+    """One seat: an account or a bot by its name here, or somebody to invite by any name."""
+
+    kind: Literal["person", "bot", "invitee"]
+    name: str
+    outside_id: str | None = None
+    """The organiser's own id for them, such as a student number."""
+
+
+def player_for(session: Session, terms: Terms, member: Member) -> PlayerRow | None:
+    """None for an invitee."""
+    if member.kind == "invitee":
+        # In a league of bots, they answer the invitation with one.
+        return None
+    if member.kind == "bot" and terms.players == "people":
+        raise Invalid("this league is for people only")
+    if member.kind == "person" and terms.players == "bots":
+        raise Invalid("this league is for bots only")
+    if member.kind == "bot":
+        return _bot_named(session, terms, member.name.strip())
+    account = account_named(session, member.name)
+    if account is None or account[1].suspended_at is not None:
+        raise Invalid(Phrase("there is no account %(name)s", name=quoted(member.name)))
+    return account[0]
+
+
+def _bot_named(session: Session, terms: Terms, name: str) -> PlayerRow:
+    variant = get_variant(terms.variant)
+    levels = SPANISH_LEVELS | {name_key(level): level for level in house.levels()}
+    if level := levels.get(name_key(name)):
+        player, plays = house_player(session, level), level in house.levels(variant)
+    else:
+        bot = find_bot(session, name_key(name))
+        if bot is None or bot.retired_at is not None:
+            raise Invalid(Phrase("there is no bot %(name)s", name=quoted(name)))
+        player = session.get_one(PlayerRow, bot.player_id)
+        if not bot.passed:
+            raise Invalid(Phrase("%(name)s has not passed the check", name=player.name))
+        plays = variant.name in variants_of(bot)
+    if not plays:
+        raise Invalid(Phrase("%(name)s does not play that variant", name=player.name))
+    return player
+
+
+def owner_of(session: Session, player: PlayerRow) -> int | None:
+    """A person is their own owner, and a house bot is nobody's."""
+    if player.kind == "bot":
+        return session.get_one(BotRow, player.id).owner_id
+    return player.id if player.kind == "person" else None
+
+
+def check_lineup(session: Session, league: LeagueRow, entrant: EntrantRow) -> None:
+    """Judge an entrant whose seats have just changed, and label it if it is all one owner's."""
+    terms = terms_of(league)
+    players = [player for _, player in lineup_of(session, entrant.id)]
+    if len(players) == 2 and players[0] is players[1] and players[0].kind == "person":
+        raise Invalid("nobody can be their own partner")
+    owners = [owner for player in players if (owner := owner_of(session, player)) is not None]
+    entrant.one_owner = len(owners) == 2 and owners[0] == owners[1]
+    if entrant.one_owner and not terms.same_owner_pairs:
+        raise Refused("this league takes no pair of one owner's, since they could share cards")
+    others = session.exec(
+        select(PlayerRow)
+        .join(EntrantPlayerRow)
+        .join(EntrantRow)
+        .where(EntrantRow.league_id == league.id, EntrantRow.id != entrant.id)
+        .where(EntrantRow.status != "lapsed")
+    ).all()
+    for player in players:
+        if player.kind != "house" and (
+            player in others or _played_for_another(session, entrant, player)
+        ):
+            raise Refused(Phrase("%(name)s is already in this league", name=player.name))
+    # Every two entrants meet, so at tables of three an owner can have only one.
+    if get_variant(terms.variant).sides == 3 and _share_an_owner(session, owners, others):
+        raise Refused("at tables of three, nobody can have a second entrant")
+
+
+def _played_for_another(session: Session, entrant: EntrantRow, player: PlayerRow) -> bool:
+    """Somebody who was substituted cannot come back on another side."""
+    seats = (
+        select(SeatRow.match_id)
+        .join(MatchRow)
+        .where(SeatRow.player_id == player.id, MatchRow.league_id == entrant.league_id)
+        .where(col(SeatRow.entrant_id) != entrant.id)
+    )
+    return session.exec(seats.limit(1)).first() is not None
+
+
+def _share_an_owner(session: Session, owners: Sequence[int], others: Sequence[PlayerRow]) -> bool:
+    return any(owner_of(session, other) in owners for other in others)

@@ -1,0 +1,145 @@
+"""Leaving a league.
+
+Before the start it leaves no trace. After it, an entrant that has played under half its matches
+is annulled with all its results; otherwise they stand, and the rest are walkovers for its rivals.
+"""
+
+import contextlib
+
+from msgspec import Struct
+from sqlalchemy import delete, update
+from sqlmodel import Session, col, select
+
+from arena.core.changes import LEAGUES_TOPIC
+from arena.core.context import Arena
+from arena.core.errors import Refused
+from arena.core.person import Person
+from arena.leagues.access import entrant_row, entrants_of, organised_league
+from arena.leagues.entrants.entries import remove_entrant
+from arena.leagues.fixtures import queries
+from arena.leagues.queries import terms_of
+from arena.leagues.rulings import cancel_matches, checked_reason
+from arena.matches.moves import append_composed
+from arena.referee.match import Entry
+from arena.store.matches import StoredMatch
+from arena.store.tables import (
+    BotRow,
+    EntrantPlayerRow,
+    EntrantRow,
+    FixtureRow,
+    LeagueRow,
+    UnseenMoveRow,
+)
+
+
+class _Aftermath(Struct):
+    """The entrant's matches that were in play."""
+
+    entrant_key: int
+    to_cancel: list[str] = []
+    to_resign: list[str] = []
+
+
+async def withdraw(
+    arena: Arena, person: Person, slug: str, entrant_id: str, reason: str = ""
+) -> None:
+    """For an entrant's own people and owners, or for the organiser, who must give a reason."""
+
+    def write(session: Session) -> _Aftermath:
+        own = session.exec(entrants_of(person).where(EntrantRow.public_id == entrant_id)).first()
+        if own is not None and session.get_one(LeagueRow, own.league_id).slug == slug:
+            entrant, needs_reason = own, bool(reason.strip())
+        else:
+            league = organised_league(session, slug, person)
+            entrant, needs_reason = (
+                entrant_row(session, league, entrant_id),
+                not league.taking_entries,
+            )
+        logged = checked_reason(reason) if needs_reason else None
+        return _withdraw(session, entrant, arena.clock.now_ms(), person.key, logged)
+
+    await _end_matches(arena, await arena.database.write(write))
+
+
+async def withdraw_from_leagues(arena: Arena, person: Person) -> None:
+    """For an account that is being deleted. A partner's place waits for a substitute."""
+
+    def write(session: Session) -> list[_Aftermath]:
+        now, aftermaths = arena.clock.now_ms(), []
+        for entrant in session.exec(entrants_of(person)).all():
+            league = session.get_one(LeagueRow, entrant.league_id)
+            has_partner = bool(set(queries.people_of(session, entrant.id)) - {person.key})
+            running = entrant.status == "entered" and league.finished_at is None
+            if league.taking_entries or (running and not has_partner):
+                aftermaths.append(_withdraw(session, entrant, now, person.key, None))
+        return aftermaths
+
+    for aftermath in await arena.database.write(write):
+        await _end_matches(arena, aftermath)
+
+
+def forget_in_leagues(session: Session, player_key: int) -> None:
+    """What a roster or an entrant's own name could still tell of a deleted person."""
+    bots = select(BotRow.player_id).where(BotRow.owner_id == player_key)
+    player = col(EntrantPlayerRow.player_id)
+    theirs = (player == player_key) | player.in_(bots)
+    entrants = select(EntrantPlayerRow.entrant_id).where(theirs)
+    session.exec(update(EntrantRow).where(col(EntrantRow.id).in_(entrants)).values(name=""))
+    session.exec(
+        update(EntrantPlayerRow)
+        .where(theirs)
+        .values(roster_name=None, outside_id=None, invitation=None)
+    )
+    session.exec(delete(UnseenMoveRow).where(col(UnseenMoveRow.player_id) == player_key))
+
+
+def _withdraw(
+    session: Session, entrant: EntrantRow, now: int, actor_key: int, reason: str | None
+) -> _Aftermath:
+    league = session.get_one(LeagueRow, entrant.league_id, with_for_update=True)
+    aftermath = _Aftermath(entrant.id)
+    if league.taking_entries:
+        remove_entrant(session, entrant)
+        return aftermath
+    if entrant.status != "entered":
+        raise Refused("this entrant is no longer in the league")
+    if league.finished_at is not None:
+        raise Refused("this league is over")
+    own = [f for f in queries.fixtures_of(session, entrant.id) if f.settled_by != "annulled"]
+    # What a withdrawn rival gave away ahead of its round has not been played in any sense.
+    unearned = [f for f in own if f.settled_by == "withdrawal" and now < (f.opens_at or 0)]
+    played = entrant.played - sum(fixture.unplayed for fixture in unearned)
+    annul = 2 * played < len(own) * terms_of(league).matches_per_fixture
+    kind: queries.EventKind = "annulled" if annul else "withdrawn"
+    entrant.status = kind
+    for fixture in own:
+        if annul:
+            aftermath.to_cancel += queries.set_aside(session, fixture, "annulled", (), now)
+            continue
+        aftermath.to_resign += [m.public_id for m in queries.matches_in_play(session, fixture)]
+        if fixture.to_deal or fixture in unearned:
+            queries.settle_rest(session, fixture, "withdrawal", _staying(session, fixture), now)
+    queries.log_event(
+        session, league.id, kind, now, actor_id=actor_key, reason=reason, entrant_id=entrant.id
+    )
+    return aftermath
+
+
+def _staying(session: Session, fixture: FixtureRow) -> list[int]:
+    keys = [side.entrant_id for side in queries.fixture_sides(session, fixture)]
+    return [key for key in keys if session.get_one(EntrantRow, key).status == "entered"]
+
+
+async def _end_matches(arena: Arena, aftermath: _Aftermath) -> None:
+    def resign(stored: StoredMatch) -> Entry | None:
+        if stored.match.outcome is not None:
+            return None
+        seat = [sitter.entrant_key for sitter in stored.sitters].index(aftermath.entrant_key)
+        return Entry(stored.match.next_number, "resigned", seat, arena.clock.now_ms())
+
+    await cancel_matches(arena, aftermath.to_cancel)
+    for match_id in aftermath.to_resign:
+        # Quick bots may keep getting in first. The match then ends by itself, and counts as played.
+        with contextlib.suppress(Refused):
+            await append_composed(arena, match_id, resign)
+    arena.changes.publish(LEAGUES_TOPIC)

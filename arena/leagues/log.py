@@ -1,0 +1,97 @@
+"""A league's public log, with names joined as it is read."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, cast
+
+import msgspec
+from msgspec import Struct
+from sqlmodel import Session, col, select
+
+from arena.core.context import Arena
+from arena.core.paging import DEFAULT_LIMIT, Page, page_of
+from arena.core.person import Person
+from arena.leagues.access import league_row
+from arena.leagues.entrants.browsing import lineups
+from arena.leagues.fixtures.browsing import summarise_fixtures
+from arena.leagues.fixtures.queries import EventKind
+from arena.store.tables import EntrantRow, FixtureRow, LeagueEventRow, PlayerRow
+from arena.times import moment, moment_if_any
+
+
+class LogLine(Struct, frozen=True):
+    """Fields that its `kind` has no use for are null or empty."""
+
+    at: datetime
+    kind: EventKind
+    actor: str | None
+    reason: str | None
+    round: int | None
+    fixture: int | None
+    entrants: list[str]
+    """The names of the fixture's sides, or of the one entrant that it is about."""
+    winners: list[str]
+    wins: list[int]
+    """By side, for a result that was set."""
+    opens_at: datetime | None
+    closes_at: datetime | None
+    set_at: datetime | None
+    since: datetime | None
+    """When an outage began."""
+    player_out: str | None
+    player_in: str | None
+    cause: str | None
+    """Why the league could not start."""
+
+
+async def read_log(
+    arena: Arena,
+    slug: str,
+    viewer: Person | None,
+    *,
+    cursor: str | None = None,
+    limit: int = DEFAULT_LIMIT,
+) -> Page[LogLine]:
+    """The latest first."""
+
+    def read(session: Session) -> Page[LogLine]:
+        league = league_row(session, slug, viewer)
+        query = select(LeagueEventRow).where(LeagueEventRow.league_id == league.id)
+        return page_of(session, query, LeagueEventRow.id, cursor, limit, _lines)
+
+    return await arena.database.read(read)
+
+
+def _lines(session: Session, rows: Sequence[LeagueEventRow]) -> list[LogLine]:
+    about = select(FixtureRow).where(col(FixtureRow.id).in_({row.fixture_id for row in rows}))
+    found = session.exec(about).all()
+    fixtures = dict(zip([f.id for f in found], summarise_fixtures(session, found, 0), strict=True))
+    entrants = lineups(session, col(EntrantRow.id).in_({row.entrant_id for row in rows}))
+
+    def name_of(key: int | None) -> str | None:
+        return None if key is None else session.get_one(PlayerRow, key).name
+
+    def line(row: LeagueEventRow) -> LogLine:
+        detail: dict[str, Any] = msgspec.json.decode(row.detail)
+        fixture = None if row.fixture_id is None else fixtures[row.fixture_id]
+        names = [side.name for side in fixture.sides] if fixture else []
+        return LogLine(
+            at=moment(row.at_ms),
+            kind=cast(EventKind, row.kind),
+            actor=name_of(row.actor_id),
+            reason=row.reason,
+            round=fixture.round if fixture else row.round,
+            fixture=fixture.number if fixture else None,
+            entrants=names if row.entrant_id is None else [entrants[row.entrant_id].name],
+            winners=[names[side] for side in detail.get("sides", ())],
+            wins=detail.get("wins", []),
+            opens_at=moment_if_any(detail.get("opens_ms")),
+            closes_at=moment_if_any(detail.get("closes_ms")),
+            set_at=moment_if_any(detail.get("set_at_ms")),
+            since=moment_if_any(detail.get("since_ms")),
+            player_out=name_of(detail.get("out")),
+            player_in=name_of(detail.get("in")),
+            cause=detail.get("cause"),
+        )
+
+    return [line(row) for row in rows]

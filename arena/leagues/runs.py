@@ -1,0 +1,357 @@
+"""Playing a league of bots to its end, or on from where it stopped."""
+
+import asyncio
+import contextlib
+import logging
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+
+from sqlmodel import Session
+
+from arena.competition.pairings import round_robin, seating
+from arena.competition.term_changes import changed_terms
+from arena.competition.terms import Terms
+from arena.core.changes import match_end_topic, wait_for_change
+from arena.core.context import Arena
+from arena.core.errors import Refused
+from arena.core.grouping import Grouped
+from arena.errors import ArenaError, StorageError
+from arena.games import get_variant
+from arena.leagues import queries
+from arena.leagues.queries import OpenFixture, Side
+from arena.matches.hosting import add_hosted_match
+from arena.matches.running import play_stored, store_results
+from arena.matches.setting_aside import CRASH_RETRY_SECONDS, set_match_aside
+from arena.referee.dealing import new_seed
+from arena.referee.match import Match, Player, new_id, new_luck
+from arena.referee.ports import Bot, BotSeat
+from arena.seats.awaited import AwaitedBot
+from arena.store.matches import (
+    NewMatch,
+    Sitter,
+    StoredMatch,
+    Unplayable,
+    add_matches,
+    claim_match,
+    load_match,
+    queue_matches,
+)
+from arena.store.tables import LeagueRow, MatchRow
+
+DEFAULT_AT_ONCE = 256
+
+_STORE_RETRY_SECONDS = 1.0
+_LOOK_AGAIN_SECONDS = 10.0
+# Deals share commits, and so do results. Few enough at a time that no other write waits long.
+_MOST_IN_A_COMMIT = 32
+_GAP_SECONDS = 0.05
+
+_log = logging.getLogger(__name__)
+
+OnMatch = Callable[[Match], None]
+_Deal = tuple[OpenFixture, Mapping[int, str | None]]
+"""A fixture's next match, with its bots' versions by entrant."""
+
+
+async def league_progress(arena: Arena, terms: Terms) -> tuple[int, int]:
+    """How many matches are finished, and how many there are in all. Refuses changed terms."""
+    league = await arena.database.read(lambda session: _stored_league(session, terms))
+    if league is not None:
+        return league.matches_finished, league.matches_total
+    leg = round_robin(len(terms.entrants), sides=get_variant(terms.variant).sides, legs=1)
+    return 0, len(leg) * terms.legs * terms.matches_per_fixture
+
+
+async def run_league(
+    arena: Arena,
+    terms: Terms,
+    bots: Mapping[str, Bot],
+    *,
+    at_once: int = DEFAULT_AT_ONCE,
+    on_match: OnMatch | None = None,
+    on_outage: Callable[[StorageError], None] | None = None,
+    on_workers: bool = False,
+    forfeit: bool = False,
+) -> dict[str, str]:
+    """Play what is left of the league, waiting out any outage of the store.
+
+    `bots` is by entrant name; `on_match` sees each result. With `on_workers`, matches are dealt
+    here and played by whoever runs `arena.queue`.
+
+    Returns the entrants that are down, each with the cause. Their matches are left for another
+    run, unless they are to `forfeit` them, which only a run without workers can see to.
+    """
+
+    def begin(session: Session) -> _LeagueRun:
+        league = _stored_league(session, terms) or queries.add_league(
+            session, terms, arena.clock.now_ms()
+        )
+        kind = _RunOnWorkers if on_workers else _LeagueRun
+        return kind(arena, session, league.id, terms, bots, on_match, forfeit)
+
+    async def play() -> _LeagueRun:
+        with arena.database.exclusive(f"league-{terms.slug}") as is_alone:
+            if not is_alone:
+                raise Refused(f"league {terms.name!r} is being played by another process")
+            run = await arena.database.write(begin, patient=True)
+            try:
+                async with asyncio.TaskGroup() as lanes:
+                    for _ in range(min(at_once, run.remaining)):
+                        lanes.create_task(run.lane())
+            except* (ArenaError, StorageError) as failures:
+                raise failures.exceptions[0] from None
+            return run
+
+    while True:
+        try:
+            run = await play()
+            # While the others played, a bot that was down may have come back.
+            if not (run.has_finished_any and run.has_left_any):
+                return run.down
+        except StorageError as error:
+            if on_outage is not None:
+                on_outage(error)
+            await arena.clock.sleep(_STORE_RETRY_SECONDS)
+
+
+def _stored_league(session: Session, terms: Terms) -> LeagueRow | None:
+    league = queries.find_league(session, terms.slug)
+    if league is not None and league.organiser_id is not None:
+        raise Refused(f"league {league.name!r} belongs to the site: give this league another name")
+    if league is not None and (changes := changed_terms(queries.terms_of(league), terms)):
+        raise Refused(
+            f"league {league.name!r} began with other terms ({'; '.join(changes)}): "
+            "put them back to resume it, or give this league another name"
+        )
+    return league
+
+
+class _LeagueRun:
+    def __init__(
+        self,
+        arena: Arena,
+        session: Session,
+        league_key: int,
+        terms: Terms,
+        bots: Mapping[str, Bot],
+        on_match: OnMatch | None,
+        forfeit: bool,
+    ) -> None:
+        self._arena = arena
+        self._league_key = league_key
+        self._variant = get_variant(terms.variant)
+        self._turn_seconds = terms.turn_seconds
+        self._listed = terms.visibility == "public"
+        self._on_match = on_match
+        self._forfeit = forfeit
+        self._sides = queries.sides_of(session, league_key)
+        self._down: dict[int, str] = {}
+        self.has_finished_any = self.has_left_any = False
+        self._bots = {key: bots[side.entrant.name] for key, side in self._sides.items()}
+        self._interrupted = deque(queries.unfinished_match_keys(session, league_key))
+        self._in_play: Counter[int] = Counter()
+        self._crashes: Counter[int] = Counter()
+        self._deals = Grouped(self._deal, most=_MOST_IN_A_COMMIT, gap_seconds=_GAP_SECONDS)
+        self._results = Grouped(
+            partial(store_results, arena), most=_MOST_IN_A_COMMIT, gap_seconds=_GAP_SECONDS
+        )
+        fixtures = queries.open_fixtures(session, league_key)
+        self.remaining = len(self._interrupted) + sum(fixture.unstarted for fixture in fixtures)
+        self._pairings: dict[frozenset[int], deque[OpenFixture]] = {}
+        for fixture in fixtures:
+            self._pairings.setdefault(frozenset(fixture.entrant_keys), deque()).append(fixture)
+
+    @property
+    def down(self) -> dict[str, str]:
+        return {self._sides[key].entrant.name: self._down[key] for key in sorted(self._down)}
+
+    async def lane(self) -> None:
+        """Play one match after another until none is left to begin."""
+        with self._deals.member(), self._results.member():
+            while self._interrupted:
+                await self._resume(self._interrupted.popleft())
+            while self._pairings:
+                await self._begin(self._take_fixture())
+
+    async def _begin(self, fixture: OpenFixture) -> None:
+        with self._counted(fixture.entrant_keys):
+            versions = await asyncio.gather(*map(self._wake, fixture.entrant_keys))
+            if self._waits_for_any(fixture.entrant_keys):
+                # All of it at once: a pairing may have a million matches.
+                self._pairings.pop(frozenset(fixture.entrant_keys), None)
+                return
+            deal = fixture, dict(zip(fixture.entrant_keys, versions, strict=True))
+            if (stored := await self._deals.submit(deal)) is not None:
+                await self._play(stored)
+
+    def _take_fixture(self) -> OpenFixture:
+        # The least busy entrants go first, so a slow bot cannot fill every lane with its matches.
+        busy = self._in_play.__getitem__
+        # A large league has thousands of pairings, and any that is no busier than the mean will do.
+        mean = self._in_play.total() / len(self._sides)
+        idle = (entrants for entrants in self._pairings if max(map(busy, entrants)) <= mean)
+        pairing = next(idle, None) or min(self._pairings, key=lambda keys: max(map(busy, keys)))
+        # Putting it back last lets equals take turns, so the table fills evenly.
+        fixtures = self._pairings.pop(pairing)
+        fixture = fixtures[0]
+        fixture.unstarted -= 1
+        if fixture.unstarted == 0:
+            fixtures.popleft()
+        if fixtures:
+            self._pairings[pairing] = fixtures
+        return fixture
+
+    @contextlib.contextmanager
+    def _counted(self, entrant_keys: Sequence[int]) -> Iterator[None]:
+        self._in_play.update(entrant_keys)
+        try:
+            yield
+        finally:
+            self._in_play.subtract(entrant_keys)
+
+    async def _wake(self, entrant_key: int) -> str | None:
+        """The bot's version. One that is not there is noted as down, unless it is to forfeit."""
+        if entrant_key in self._down:
+            return None
+        try:
+            return (await self._bots[entrant_key].wake()).version or None
+        except ArenaError as error:
+            if not self._forfeit:
+                self._down[entrant_key], self.has_left_any = str(error), True
+            return None
+
+    def _waits_for_any(self, entrant_keys: Sequence[int]) -> bool:
+        return any(key in self._down for key in entrant_keys)
+
+    def _note_end(self, match: Match) -> None:
+        self.has_finished_any = True
+        if self._on_match is not None:
+            self._on_match(match)
+
+    async def _note_stop(self, stored: StoredMatch) -> None:
+        """The match is left unfinished, so find out whom it waits for."""
+        self.has_left_any = True
+        await asyncio.gather(*map(self._wake, set(_entrant_keys(stored))))
+
+    async def _resume(self, match_key: int) -> None:
+        now = self._arena.clock.now_ms()
+        try:
+            stored = await self._arena.database.write(
+                lambda session: claim_match(session, match_key, now, queued=False)
+            )
+        except Unplayable as error:
+            await set_match_aside(self._arena, match_key, error)
+            return
+        if stored is not None:
+            entrant_keys = list(set(_entrant_keys(stored)))
+            with self._counted(entrant_keys):
+                await asyncio.gather(*map(self._wake, entrant_keys))
+                if not self._waits_for_any(entrant_keys):
+                    await self._play(stored)
+
+    async def _deal(self, deals: Sequence[_Deal]) -> list[StoredMatch | None]:
+        def write(session: Session) -> list[StoredMatch | None]:
+            numbers = queries.next_match_numbers(session, [fixture.key for fixture, _ in deals])
+            numbered = zip(deals, numbers, strict=True)
+            matches = [self._new_match(*deal, n) for deal, n in numbered if n is not None]
+            added = iter(self._add(session, matches))
+            return [None if number is None else next(added) for number in numbers]
+
+        return await self._arena.database.write(write)
+
+    def _new_match(
+        self, fixture: OpenFixture, versions: Mapping[int, str | None], number: int
+    ) -> NewMatch:
+        sides = [self._sides[key] for key in seating(fixture.entrant_keys, number)]
+        players, sitters = self._seat(sides, versions)
+        columns = {
+            "bot_turn_ms": round(self._turn_seconds * 1000),
+            "listed": self._listed,
+            "league_id": self._league_key,
+            "fixture_id": fixture.key,
+            "fixture_match": number,
+        }
+        return NewMatch(Match(new_id(), self._variant, new_seed(), players), sitters, columns)
+
+    def _add(self, session: Session, matches: Sequence[NewMatch]) -> list[StoredMatch]:
+        return add_matches(session, matches, self._arena.clock.now_ms())
+
+    def _seat(
+        self, sides: Sequence[Side], versions: Mapping[int, str | None]
+    ) -> tuple[list[Player], list[Sitter]]:
+        players, sitters = [], []
+        for seat in range(self._variant.players):
+            side = sides[self._variant.side_of(seat)]
+            row, version = side.players[seat // len(sides)], versions[side.entrant.id]
+            players.append(
+                Player(id=row.public_id, name=row.name, version=version, luck=new_luck())
+            )
+            sitters.append(Sitter(row.id, side.entrant.id))
+        return players, sitters
+
+    async def _play(self, stored: StoredMatch) -> None:
+        bots = [self._bots[key] for key in _entrant_keys(stored)]
+        seats = [BotSeat(b if self._forfeit else AwaitedBot(b), self._turn_seconds) for b in bots]
+        # After a crash it is finished by itself, since one bad result fails its whole group.
+        finishing = None if stored.key in self._crashes else self._results.submit
+        try:
+            finished = await play_stored(self._arena, stored, seats, finishing)
+        except StorageError:
+            raise
+        except Exception as error:
+            await self._recover(stored.key, error)
+        else:
+            if finished:
+                self._note_end(stored.match)
+            elif stored.match.outcome is None:
+                await self._note_stop(stored)
+
+    async def _recover(self, match_key: int, error: Exception) -> None:
+        if (crashes := self._crashes[match_key]) == len(CRASH_RETRY_SECONDS):
+            await set_match_aside(self._arena, match_key, error)
+            return
+        self._crashes[match_key] += 1
+        pause = CRASH_RETRY_SECONDS[crashes]
+        _log.exception("match %s stopped, and resumes in %g s", match_key, pause)
+        await self._arena.clock.sleep(pause)
+        await self._resume(match_key)
+
+
+class _RunOnWorkers(_LeagueRun):
+    def _add(self, session: Session, matches: Sequence[NewMatch]) -> list[StoredMatch]:
+        return [
+            add_hosted_match(self._arena, session, new.match, new.sitters, **new.columns)
+            for new in matches
+        ]
+
+    async def _resume(self, match_key: int) -> None:
+        def enqueue(session: Session) -> None:
+            if queue_matches(session, [match_key]):
+                self._arena.queue.enqueue(session, match_key, urgent=False)
+
+        await self._arena.database.write_rows(enqueue)
+        await self._await_end(match_key)
+
+    async def _play(self, stored: StoredMatch) -> None:
+        await self._await_end(stored.key)
+
+    async def _await_end(self, match_key: int) -> None:
+        def read(session: Session) -> StoredMatch | None:
+            row = session.get_one(MatchRow, match_key)
+            return None if row.queued and row.finished_at is None else load_match(session, row)
+
+        with (
+            self._arena.changes.listening(match_end_topic(match_key)) as ended,
+            contextlib.suppress(Unplayable),
+        ):
+            while (stored := await self._arena.database.read(read)) is None:
+                await wait_for_change(ended, _LOOK_AGAIN_SECONDS)
+            if stored.finished_at is None:
+                await self._note_stop(stored)
+            else:
+                self._note_end(stored.match)
+
+
+def _entrant_keys(stored: StoredMatch) -> list[int]:
+    return [sitter.entrant_key for sitter in stored.sitters if sitter.entrant_key is not None]

@@ -1,0 +1,283 @@
+"""Creating a league on the site, seeing its plan, and starting it."""
+
+import secrets
+from datetime import timedelta
+
+import msgspec
+from limits import parse
+from msgspec.structs import replace
+from sqlalchemy import delete
+from sqlmodel import Session, col, select
+
+from arena.competition import schedule
+from arena.competition.pairings import Fixture, count_rounds, round_robin
+from arena.competition.terms import Entrant, Terms
+from arena.competition.timetable import (
+    Schedule,
+    entries_close,
+    round_closes,
+    round_opens,
+    round_window,
+    starting_at,
+)
+from arena.core.changes import LEAGUES_TOPIC
+from arena.core.context import Arena
+from arena.core.errors import Invalid, Refused
+from arena.core.person import Person, require_role
+from arena.errors import ArenaError, Phrase
+from arena.games import get_variant
+from arena.leagues.access import organised_league
+from arena.leagues.entrants.consent import ask_again
+from arena.leagues.entrants.entries import Entry, enter_all, remove_entrant
+from arena.leagues.entrants.lineups import Member
+from arena.leagues.fixtures.queries import last_logged, lineup_of, log_event, people_of
+from arena.leagues.fixtures.times import BEFORE_THE_START, move_time, notice_ms, tell_entrants
+from arena.leagues.queries import Side, add_fixtures, find_league, sides_of, terms_of
+from arena.store.tables import (
+    BotRow,
+    EntrantRow,
+    FixtureRow,
+    LeagueEventRow,
+    LeagueRow,
+    UnseenMoveRow,
+)
+from arena.times import in_ms, in_same_minute, moment
+
+MAX_FIXTURES = 20_000
+MAX_MATCHES = 1_000_000
+UNSCHEDULED_WINDOW = timedelta(days=7)
+
+_LEAGUES_PER_ORGANISER = parse("30/hour")
+_RESERVED_SLUGS = ("new", "mine")
+_FIXED_BY_ENTRIES = ("variant", "players", "same_owner_pairs")
+
+
+async def create_league(arena: Arena, person: Person, terms: Terms) -> str:
+    """Any entrants in the terms are accounts and bots of this site, by name. Returns the slug."""
+    require_role(person, "organiser")
+    arena.rates.spend(_LEAGUES_PER_ORGANISER, "new league", person.key)
+
+    def write(session: Session) -> str:
+        now = arena.clock.now_ms()
+        league = LeagueRow(
+            slug=_free_slug(session, terms),
+            name=terms.name,
+            variant=terms.variant,
+            terms="",
+            organiser_id=person.key,
+            taking_entries=True,
+            matches_total=0,
+            created_at=now,
+        )
+        _apply(league, terms, len(terms.entrants))
+        session.add(league)
+        session.flush()
+        if plan := terms.schedule:
+            _require_first_round_ahead(plan, now)
+            if in_ms(entries_close(plan)) > now:
+                league.entries_close_at = in_ms(entries_close(plan))
+            elif len(terms.entrants) < get_variant(terms.variant).sides:
+                raise Invalid("entries would already have closed, with too few entrants")
+            else:
+                cause: dict[str, object] = {"cause": "its entries closed before it was created"}
+                log_event(session, league.id, "not-started", now, cause)
+        enter_all(session, league, [_entry_of(entrant) for entrant in terms.entrants])
+        return league.slug
+
+    slug = await arena.database.write(write)
+    arena.changes.publish(LEAGUES_TOPIC)
+    return slug
+
+
+async def change_league(arena: Arena, person: Person, slug: str, terms: Terms) -> None:
+    """Until it starts, which this never causes. Its address stays, and `entrants` is ignored."""
+
+    def write(session: Session) -> None:
+        league = _unstarted(session, slug, person)
+        old, has_entrants = terms_of(league), bool(_all_entrants(session, league))
+        if has_entrants and any(getattr(old, k) != getattr(terms, k) for k in _FIXED_BY_ENTRIES):
+            raise Refused("the variant and who may play cannot change once there are entrants")
+        _apply(league, terms, len(_entered(session, league)))
+        ask_again(session, league, old, terms)
+        if terms.schedule is None:
+            league.entries_close_at = None
+        else:
+            _change_dates(session, league, old.schedule, terms.schedule, arena.clock.now_ms())
+
+    await arena.database.write(write)
+    arena.changes.publish(LEAGUES_TOPIC)
+
+
+async def delete_league(arena: Arena, person: Person, slug: str) -> None:
+    """Only one that has not started."""
+
+    def write(session: Session) -> None:
+        league = _unstarted(session, slug, person)
+        for entrant in _all_entrants(session, league):
+            remove_entrant(session, entrant)
+        session.exec(delete(LeagueEventRow).where(col(LeagueEventRow.league_id) == league.id))
+        session.exec(delete(UnseenMoveRow).where(col(UnseenMoveRow.league_id) == league.id))
+        session.flush()
+        session.delete(league)
+
+    await arena.database.write(write)
+
+
+async def plan_league(arena: Arena, person: Person, slug: str) -> list[schedule.PlannedFixture]:
+    """The fixtures that starting now would give. Empty while there are too few entrants."""
+
+    def read(session: Session) -> Terms:
+        league = _unstarted(session, slug, person)
+        entrants = tuple(Entrant(side.name) for side in _entered(session, league))
+        return replace(terms_of(league), entrants=entrants)
+
+    terms = await arena.database.read(read)
+    if len(terms.entrants) < get_variant(terms.variant).sides:
+        return []
+    _check_size(terms, len(terms.entrants))
+    return schedule.plan(terms, moment(arena.clock.now_ms()))
+
+
+async def start_league(arena: Arena, person: Person, slug: str) -> None:
+    """Close entries now. Rounds still open at their times."""
+    await arena.database.write(
+        lambda s: begin(s, _unstarted(s, slug, person), arena.clock.now_ms(), person.key)
+    )
+    arena.changes.publish(LEAGUES_TOPIC)
+
+
+def begin(session: Session, league: LeagueRow, now: int, actor_key: int | None = None) -> None:
+    """Make the fixtures. If it is refused, nothing has changed."""
+    terms, sides = terms_of(league), _entered(session, league)
+    needed = get_variant(terms.variant).sides
+    if len(sides) < needed:
+        raise Refused(Phrase("the league needs at least %(count)s entrants", count=needed))
+    rounds = range(1, _check_size(terms, len(sides)) + 1)
+    if terms.schedule:
+        plan = starting_at(terms.schedule, moment(now))
+        windows = {n: tuple(map(in_ms, round_window(plan, n, moment(now)))) for n in rounds}
+        league.terms = msgspec.json.encode(replace(terms, schedule=plan)).decode()
+    else:
+        windows = dict.fromkeys(
+            rounds, (now, now + UNSCHEDULED_WINDOW // timedelta(milliseconds=1))
+        )
+    with_people = [any(player.kind == "person" for player in side.players) for side in sides]
+
+    def times_of(fixture: Fixture) -> dict[str, int | None]:
+        opens, closes = windows[fixture.round]
+        set_at = opens if any(with_people[index] for index in fixture.entrants) else None
+        return {"opens_at": opens, "closes_at": closes, "set_at": set_at, "due_at": opens}
+
+    for entrant in _all_entrants(session, league):
+        if entrant.status != "entered":
+            entrant.status = "lapsed"
+        elif terms.lock_versions:
+            lock_versions(session, entrant)
+    league.taking_entries, league.entries_close_at = False, None
+    add_fixtures(session, league, [side.entrant.id for side in sides], times_of)
+    log_event(session, league.id, "started", now, {"entrants": len(sides)}, actor_id=actor_key)
+    if terms.schedule and any(with_people):
+        _give_notice(session, league, in_ms(round_opens(terms.schedule, 1)), windows[1][0], now)
+
+
+def lock_versions(session: Session, entrant: EntrantRow) -> None:
+    for seat, player in lineup_of(session, entrant.id):
+        if player.kind == "bot" and seat.locked_version is None:
+            seat.locked_version = session.get_one(BotRow, player.id).version or ""
+
+
+def _give_notice(session: Session, league: LeagueRow, planned: int, opens: int, now: int) -> None:
+    """Of a first round that opens late, or whose date was changed shortly before it."""
+    change = last_logged(session, league.id, "rescheduled")
+    if opens == planned and (change is None or opens >= change.at_ms + notice_ms(league)):
+        return
+    first_round = select(FixtureRow).where(FixtureRow.league_id == league.id, FixtureRow.round == 1)
+    for fixture in session.exec(first_round.where(col(FixtureRow.set_at).is_not(None))).all():
+        fixture.set_at = planned
+        move_time(session, fixture, opens, now)
+
+
+def _change_dates(
+    session: Session, league: LeagueRow, old: Schedule | None, new: Schedule, now: int
+) -> None:
+    """A closing date that has passed may be kept, and the league then waits to be started."""
+    opens, closing = in_ms(round_opens(new, 1)), in_ms(entries_close(new))
+    is_moved = old is None or not in_same_minute(opens, in_ms(round_opens(old, 1)))
+    if is_moved:
+        _require_first_round_ahead(new, now)
+    if closing > now:
+        league.entries_close_at = closing
+    elif old is None or not in_same_minute(closing, in_ms(entries_close(old))):
+        raise Invalid("entries would already have closed: choose a later time, or start it now")
+    expected = [row.id for row in _all_entrants(session, league) if people_of(session, row.id)]
+    if is_moved and expected:
+        window: dict[str, object] = {"opens_ms": opens, "closes_ms": in_ms(round_closes(new, 1))}
+        log_event(session, league.id, "rescheduled", now, window, round=1)
+        tell_entrants(session, league.id, BEFORE_THE_START, expected)
+
+
+def _require_first_round_ahead(plan: Schedule, now: int) -> None:
+    if in_ms(round_closes(plan, 1)) <= now:
+        raise Invalid("the first round would already be over: choose a later time")
+
+
+def _apply(league: LeagueRow, terms: Terms, entrants: int) -> None:
+    _check_size(terms, max(entrants, get_variant(terms.variant).sides))
+    if terms.visibility == "members" and terms.entry != "invitation":
+        raise Invalid("outsiders cannot see a members-only league, so entry must be by invitation")
+    league.name, league.variant, league.visibility = terms.name, terms.variant, terms.visibility
+    league.terms = msgspec.json.encode(replace(terms, entrants=())).decode()
+
+
+def _check_size(terms: Terms, entrants: int) -> int:
+    """Returns the number of rounds."""
+    sides = get_variant(terms.variant).sides
+    fixtures = terms.legs * len(round_robin(entrants, sides=sides, legs=1))
+    if fixtures > MAX_FIXTURES or fixtures * terms.matches_per_fixture > MAX_MATCHES:
+        raise Invalid(
+            Phrase(
+                "a league on the site has up to %(fixtures)s fixtures and %(matches)s matches",
+                fixtures=MAX_FIXTURES,
+                matches=MAX_MATCHES,
+            )
+        )
+    rounds = count_rounds(entrants, sides=sides, legs=terms.legs)
+    try:
+        if terms.schedule is not None:
+            round_closes(terms.schedule, rounds)
+    except ArenaError as error:
+        raise Invalid(*error.args) from None
+    return rounds
+
+
+def _free_slug(session: Session, terms: Terms) -> str:
+    # Its address is all that hides an unlisted league, so that must not be one to guess.
+    slug = terms.slug
+    if terms.visibility != "public" or slug in _RESERVED_SLUGS or find_league(session, slug):
+        return f"{slug}-{secrets.token_hex(5)}"
+    return slug
+
+
+def _unstarted(session: Session, slug: str, person: Person) -> LeagueRow:
+    league = organised_league(session, slug, person)
+    if not league.taking_entries:
+        raise Refused("this league has already started")
+    return league
+
+
+def _all_entrants(session: Session, league: LeagueRow) -> list[EntrantRow]:
+    return list(session.exec(select(EntrantRow).where(EntrantRow.league_id == league.id)))
+
+
+def _entered(session: Session, league: LeagueRow) -> list[Side]:
+    return [s for s in sides_of(session, league.id).values() if s.entrant.status == "entered"]
+
+
+def _entry_of(entrant: Entrant) -> Entry:
+    named = [(entrant.bot, entrant.person), (entrant.partner_bot, entrant.partner_person)]
+    members = [
+        Member("bot", bot) if bot else Member("person", person or "")
+        for bot, person in named
+        if bot or person
+    ]
+    return Entry(tuple(members), entrant.name)

@@ -1,0 +1,54 @@
+"""A league's terms as they reach the site: from a form, a JSON body or a file."""
+
+from typing import Any
+
+import msgspec
+from sqlmodel import Session
+
+from arena.competition.terms import Terms, parse_terms, terms_from
+from arena.core.context import Arena
+from arena.core.errors import Invalid
+from arena.core.person import Person
+from arena.core.uploads import parse_aside
+from arena.errors import ArenaError, Phrase
+from arena.leagues.access import organised_league
+from arena.leagues.queries import terms_of
+from arena.textfiles import decode_text
+
+
+def checked_terms(values: dict[str, Any]) -> Terms:
+    """A key whose value is None counts as left out."""
+    try:
+        return terms_from(_given(values))
+    except ArenaError as error:
+        raise Invalid(*error.args) from None
+
+
+async def terms_in_file(data: bytes | str) -> Terms:
+    def parse() -> Terms:
+        return parse_terms(decode_text(data), Phrase("league file"), more_may_enter=True)
+
+    try:
+        return await parse_aside(parse)
+    except ArenaError as error:
+        raise Invalid(*error.args) from None
+
+
+async def organised_terms(arena: Arena, person: Person, slug: str) -> Terms:
+    """The terms as they stand, for somebody who may change them."""
+
+    def read(session: Session) -> Terms:
+        return terms_of(organised_league(session, slug, person))
+
+    return await arena.database.read(read)
+
+
+def amended(terms: Terms, changes: dict[str, Any]) -> Terms:
+    """A schedule is replaced whole."""
+    return checked_terms({**msgspec.to_builtins(terms), "entrants": None, **changes})
+
+
+def _given(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _given(each) for key, each in value.items() if each is not None}
+    return [_given(each) for each in value] if isinstance(value, list | tuple) else value

@@ -1,0 +1,1 @@
+"""Starting, running and finishing matches; their records, replays and coach."""

@@ -1,0 +1,1 @@
+"""Matches and the coach, as JSON."""

@@ -1,0 +1,319 @@
+"""Matches as one viewer may see them. Cards and seeds come out only once a match is over."""
+
+import logging
+from collections import defaultdict
+from collections.abc import AsyncIterator, Sequence
+from datetime import datetime
+from functools import partial
+from typing import Literal
+
+from msgspec import UNSET, Struct
+from sqlmodel import Session, col, select
+
+from arena.core.context import Arena
+from arena.core.errors import NotFound, Refused
+from arena.core.paging import DEFAULT_LIMIT, Page, page_of
+from arena.core.person import Person
+from arena.errors import Phrase, quoted
+from arena.games import VARIANTS, View, get_variant
+from arena.ladders.results import MatchRating, ratings_of_matches
+from arena.leagues.access import league_row
+from arena.matches.access import Sight, own_players, sight_of
+from arena.matches.queries import match_keys
+from arena.referee.dealing import seed_hash
+from arena.referee.records import Record, record_of
+from arena.store.matches import StoredMatch, Unplayable, find_match, load_match
+from arena.store.players import find_player
+from arena.store.tables import (
+    EntrantRow,
+    FixtureRow,
+    LeagueRow,
+    MatchRow,
+    PlayerRow,
+    SeatRow,
+    SetAsideRow,
+)
+from arena.times import moment, moment_if_any
+
+Status = Literal["playing", "finished"]
+
+_EXPORT_CHUNK = 100
+
+_log = logging.getLogger(__name__)
+
+
+class Withheld(Refused):
+    """The match's league shows no cards until it is over."""
+
+
+class NoRecord(Refused):
+    """The match cannot be rebuilt from what is stored."""
+
+
+class SeatSummary(Struct, frozen=True):
+    seat: int
+    side: int
+    player_id: str
+    name: str
+    kind: Literal["person", "bot"]
+    version: str | None
+    faults: int
+    entrant: str | None = None
+    """In a league, its side's name in the standings, unless that is just its players'."""
+
+
+class LeagueLink(Struct, frozen=True):
+    slug: str
+    name: str
+
+
+class MatchSummary(Struct, frozen=True, kw_only=True):
+    id: str
+    variant: str
+    status: Status
+    league: LeagueLink | None
+    listed: bool
+    seats: list[SeatSummary]
+    seed_hash: str
+    started_at: datetime
+    finished_at: datetime | None
+    score: list[int] | None
+    """By side, as `places` is. Both are None while the match is in play."""
+    places: list[int] | None
+    winner: int | None
+    ended: str | None
+    left: int | None
+    fixture: int | None = None
+    """The number of its fixture in the league."""
+    overruled: bool = False
+    """A ruling has taken it out of its league's standings."""
+    rating: MatchRating
+
+    @property
+    def is_friendly(self) -> bool:
+        return self.league is None and self.rating.ladder is None
+
+
+async def list_matches(
+    arena: Arena,
+    *,
+    league: str | None = None,
+    player: str | None = None,
+    variant: str | None = None,
+    status: Status | None = None,
+    cursor: str | None = None,
+    limit: int = DEFAULT_LIMIT,
+    viewer: Person | None = None,
+) -> Page[MatchSummary]:
+    """The latest to begin come first. `league` is a slug and `player` a stable id.
+
+    Unlisted matches appear only when the `viewer` asks for their own, their bot's or a league's.
+    """
+
+    def read(session: Session) -> Page[MatchSummary]:
+        asked_for = find_player(session, player) if player else None
+        is_own = asked_for is not None and asked_for.id in own_players(session, viewer)
+        query, key = match_keys(
+            session,
+            league=league_row(session, league, viewer) if league else None,
+            player=player or None,
+            variant=get_variant(variant).name if variant else None,
+            in_play=None if status is None else status == "playing",
+            only_listed=not (league or is_own),
+        )
+        return page_of(session, query, key, cursor, limit, summarise)
+
+    def summarise(session: Session, keys: Sequence[int]) -> list[MatchSummary]:
+        rows = select(MatchRow).where(col(MatchRow.id).in_(keys)).order_by(col(MatchRow.id).desc())
+        return summarise_matches(session, session.exec(rows).all())
+
+    return await arena.database.read(read)
+
+
+async def get_match(arena: Arena, match_id: str, viewer: Person | None = None) -> MatchSummary:
+    return await arena.database.read(
+        lambda s: summarise_matches(s, [match_row(s, match_id, viewer)])[0]
+    )
+
+
+async def get_record(arena: Arena, match_id: str, viewer: Person | None = None) -> Record:
+    """With the notes, and the causes of the faults, of any bots that the `viewer` owns."""
+    return await arena.database.read(lambda s: _record(s, match_id, viewer))
+
+
+async def watch(arena: Arena, match_id: str, viewer: Person | None = None) -> View:
+    """The spectator's view of where a match stands."""
+    stored = await arena.database.read(
+        lambda s: _replayed(s, match_row(s, match_id, viewer, Sight.PLAY))
+    )
+    return stored.match.state.view(None)
+
+
+async def league_records(
+    arena: Arena, slug: str, viewer: Person | None = None
+) -> AsyncIterator[Record]:
+    """The records of a league's finished matches in the order dealt, read a few at a time."""
+
+    def record_if_any(session: Session, row: MatchRow) -> Record | None:
+        try:
+            return _record(session, row.public_id, viewer)
+        except NoRecord:
+            return None
+
+    def read(session: Session, after: int) -> list[tuple[int, Record | None]]:
+        rows = session.exec(
+            select(MatchRow)
+            .where(MatchRow.league_id == league_row(session, slug, viewer).id, MatchRow.id > after)
+            .where(col(MatchRow.finished_at).is_not(None))
+            .order_by(col(MatchRow.id))
+            .limit(_EXPORT_CHUNK)
+        ).all()
+        return [(row.id, record_if_any(session, row)) for row in rows]
+
+    after = 0
+    while chunk := await arena.database.read(partial(read, after=after)):
+        after = chunk[-1][0]
+        for _, record in chunk:
+            if record is not None:
+                yield record
+
+
+def match_row(
+    session: Session, match_id: str, viewer: Person | None, needs: Sight = Sight.RESULT
+) -> MatchRow:
+    row = find_match(session, match_id)
+    sight = Sight.NOTHING if row is None else sight_of(session, row, viewer)
+    if row is None or sight is Sight.NOTHING:
+        raise NotFound(Phrase("there is no match %(id)s", id=quoted(match_id)))
+    if sight < needs:
+        raise Withheld(Phrase("this league's replays are withheld until it is over"))
+    return row
+
+
+def require_known_variant(name: str) -> None:
+    """A store can hold a match of a variant that this version lacks."""
+    if name not in VARIANTS:
+        raise NoRecord(Phrase("this match is of a variant that this server does not know"))
+
+
+def _replayed(session: Session, row: MatchRow) -> StoredMatch:
+    require_known_variant(row.variant)
+    try:
+        return load_match(session, row)
+    except Unplayable:
+        if _is_set_aside(session, row):
+            raise NoRecord(
+                Phrase("the match was damaged and set aside, and has no record")
+            ) from None
+        _log.error("match %s does not replay: `arena audit` says why", row.public_id)
+        raise NoRecord(Phrase("this match cannot be replayed")) from None
+
+
+def _is_set_aside(session: Session, row: MatchRow) -> bool:
+    return row.ended == "cancelled" and session.get(SetAsideRow, row.id) is not None
+
+
+def _record(session: Session, match_id: str, viewer: Person | None) -> Record:
+    row = match_row(session, match_id, viewer, Sight.RECORD)
+    if row.finished_at is None:
+        raise Refused("the match is still being played: its record is secret until it is over")
+    stored, own = _replayed(session, row), own_players(session, viewer)
+    own_bots = [
+        s for s, by in enumerate(stored.sitters) if by.kind == "bot" and by.player_key in own
+    ]
+    record = record_of(stored.match, row.bot_turn_ms / 1000, own_bots)
+    record.started_at, record.finished_at = moment(row.started_at), moment(row.finished_at)
+    record.set_aside = _is_set_aside(session, row) or UNSET
+    if row.kind == "fixture":
+        record.overruled = _is_overruled(row, session.get(FixtureRow, row.fixture_id)) or UNSET
+        for player, seat in zip(record.players, seats_of(session, [row])[row.id], strict=True):
+            player.entrant = seat.entrant or UNSET
+    return record
+
+
+def _is_overruled(row: MatchRow, fixture: FixtureRow | None) -> bool:
+    return fixture is not None and (row.fixture_match or 0) < fixture.counts_from
+
+
+def seats_of(session: Session, rows: Sequence[MatchRow]) -> dict[int, list[SeatSummary]]:
+    """By match key."""
+    return {key: [seat for _, seat in seats] for key, seats in _seats(session, rows).items()}
+
+
+def _seats(
+    session: Session, rows: Sequence[MatchRow]
+) -> dict[int, list[tuple[SeatRow, SeatSummary]]]:
+    seats, variants = defaultdict(list), {row.id: VARIANTS.get(row.variant) for row in rows}
+    for seat, player, entrant in session.exec(
+        select(SeatRow, PlayerRow, EntrantRow.name)
+        .join(PlayerRow)
+        .outerjoin(EntrantRow, col(EntrantRow.id) == SeatRow.entrant_id)
+        .where(col(SeatRow.match_id).in_([row.id for row in rows]))
+        .order_by(col(SeatRow.match_id), col(SeatRow.seat))
+    ):
+        # Who partnered whom in a variant that we lack is not known, so each seat stands alone.
+        variant = variants[seat.match_id]
+        summary = SeatSummary(
+            seat.seat,
+            variant.side_of(seat.seat) if variant else seat.seat,
+            player.public_id,
+            player.name,
+            "person" if player.kind == "person" else "bot",
+            seat.version,
+            seat.faults,
+            entrant or None,
+        )
+        seats[seat.match_id].append((seat, summary))
+    return seats
+
+
+def summarise_matches(session: Session, rows: Sequence[MatchRow]) -> list[MatchSummary]:
+    seats, ratings = _seats(session, rows), ratings_of_matches(session, rows)
+    leagues = session.exec(
+        select(LeagueRow.id, LeagueRow.slug, LeagueRow.name).where(
+            col(LeagueRow.id).in_({row.league_id for row in rows})
+        )
+    )
+    links: dict[int | None, LeagueLink] = {key: LeagueLink(*link) for key, *link in leagues}
+    found = select(FixtureRow).where(col(FixtureRow.id).in_({row.fixture_id for row in rows}))
+    fixtures: dict[int | None, FixtureRow] = {row.id: row for row in session.exec(found)}
+    return [
+        _summary(
+            row,
+            seats[row.id],
+            links.get(row.league_id),
+            ratings[row.id],
+            fixtures.get(row.fixture_id),
+        )
+        for row in rows
+    ]
+
+
+def _summary(
+    row: MatchRow,
+    seats: Sequence[tuple[SeatRow, SeatSummary]],
+    league: LeagueLink | None,
+    rating: MatchRating,
+    fixture: FixtureRow | None,
+) -> MatchSummary:
+    sides = {summary.side: seat for seat, summary in seats}.values()
+    finished = row.finished_at is not None
+    return MatchSummary(
+        id=row.public_id,
+        variant=row.variant,
+        status="finished" if finished else "playing",
+        league=league,
+        listed=row.listed,
+        seats=[summary for _, summary in seats],
+        seed_hash=seed_hash(row.seed),
+        started_at=moment(row.started_at),
+        finished_at=moment_if_any(row.finished_at),
+        score=[side.score or 0 for side in sides] if finished else None,
+        places=[side.place for side in sides if side.place] if finished else None,
+        winner=row.winner,
+        ended=row.ended,
+        left=row.left_seat,
+        fixture=None if fixture is None else fixture.number,
+        overruled=_is_overruled(row, fixture),
+        rating=rating,
+    )

@@ -1,0 +1,1 @@
+"""Giving every queued match a runner, in this process or on a worker."""

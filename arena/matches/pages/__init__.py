@@ -1,0 +1,1 @@
+"""Lists of matches, replays and the coach."""

@@ -1,0 +1,52 @@
+"""The coach's answer for one move of a finished match. The replay shows it in place."""
+
+from litestar import Response, get
+from litestar.di import NamedDependency
+from litestar.params import FromPath
+
+from arena.core.context import Arena
+from arena.core.person import Person
+from arena.games import DECK, suit_of
+from arena.matches.browsing import get_match, get_record
+from arena.matches.coach import ask_coach
+from arena.matches.pages.match import Count
+from arena.matches.pages.replay import replay_at
+from arena.matches.pages.seating import names_in
+from arena.site.addresses import AnyRequest, client_address
+from arena.site.i18n import _
+from arena.site.rendering import page
+from arena.site.wording import call_name, card_name, suit_name
+
+
+@get("/matches/{match_id:str}/coach")
+async def coach_page(
+    request: AnyRequest,
+    arena: NamedDependency[Arena],
+    viewer: NamedDependency[Person | None],
+    match_id: FromPath[str],
+    hand: Count = 0,
+    action: Count = 0,
+) -> Response[str]:
+    record = await get_record(arena, match_id, viewer)
+    coaching = await ask_coach(arena, record, hand, action, client_address(request))
+    match = await get_match(arena, match_id, viewer)
+    replay = replay_at(record, names_in(match), hand, action, str(coaching.seat))
+    return page(
+        "matches/coach.html",
+        match=match,
+        names=replay.names,
+        replay=replay,
+        coaching=coaching,
+        action_name=_action_name,
+    )
+
+
+def _action_name(action: str) -> str:
+    if action in DECK:
+        return card_name(action)
+    if action.startswith("cante-"):
+        return _("cante in %(suit)s", suit=suit_name(suit_of(action)))
+    return call_name(action)
+
+
+ROUTES = [coach_page]

@@ -1,0 +1,125 @@
+"""Playing a stored match: every entry goes to the store, and there is one way to finish."""
+
+from collections.abc import Awaitable, Callable, Sequence
+
+from sqlmodel import Session
+
+from arena import metrics
+from arena.authors.queries import count_for_bots
+from arena.core.changes import (
+    LEAGUES_TOPIC,
+    match_end_topic,
+    match_topic,
+    table_topic,
+    wait_for_change,
+)
+from arena.core.context import Arena
+from arena.ladders.results import rate_match
+from arena.leagues.fixtures.queries import count_fixture_match
+from arena.leagues.standings import count_results
+from arena.profiles.statistics import count_statistics
+from arena.referee.loop import run_match
+from arena.referee.match import Entry
+from arena.referee.ports import Seat, Superseded
+from arena.store.database import after_commit
+from arena.store.entries import Append, progress_of
+from arena.store.matches import StoredMatch, end_matches, is_claimed, park_match, restart_clock
+
+# How long a missed change notice can keep a waiting runner from an entry.
+_LOOK_AGAIN_SECONDS = 10.0
+
+
+class _StoredLog:
+    def __init__(self, arena: Arena, stored: StoredMatch) -> None:
+        self._arena = arena
+        self._key = stored.key
+        self._attempt = stored.attempt
+        self.resumed_at = stored.resumed_at
+
+    async def append(self, entry: Entry) -> bool:
+        if await self._arena.appender.append(Append(self._key, self._attempt, entry)):
+            return True
+        if await self._arena.database.read(lambda s: is_claimed(s, self._key, self._attempt)):
+            return False
+        raise Superseded
+
+    async def entries_after(self, number: int, wait_seconds: float = 0) -> list[Entry]:
+        arena = self._arena
+        until = arena.clock.now_ms() + wait_seconds * 1000
+        with arena.changes.listening(match_topic(self._key)) as changed:
+            while True:
+                entries = (await progress_of(arena.database, self._key, number)).entries
+                left = (until - arena.clock.now_ms()) / 1000
+                if entries or left <= 0:
+                    return entries
+                await wait_for_change(changed, min(left, _LOOK_AGAIN_SECONDS))
+
+    async def clock_restart_ms(self) -> int:
+        arena = self._arena
+        if (mended_at := await arena.presence.mended_at()) > self.resumed_at:
+            # Stored, so that every browser is shown the fresh clock.
+            await arena.database.write_rows(
+                lambda session: restart_clock(session, self._key, self._attempt, mended_at)
+            )
+            self.resumed_at = mended_at
+            arena.changes.publish(match_topic(self._key))
+        return self.resumed_at
+
+
+async def play_stored(
+    arena: Arena,
+    stored: StoredMatch,
+    seats: Sequence[Seat],
+    finishing: Callable[[StoredMatch], Awaitable[bool]] | None = None,
+) -> bool:
+    """Play on and store the result. False if the match was parked or another runner took it.
+
+    `finishing` is for a caller that gathers results, and hands them to `store_results` in groups.
+    """
+    log = _StoredLog(arena, stored)
+    try:
+        with arena.appender.in_play():
+            while await run_match(stored.match, seats, log, arena.clock, log.resumed_at) is None:
+                if await arena.database.write_rows(lambda session: park_match(session, stored)):
+                    return False
+    except Superseded:
+        return False
+    if finishing is not None:
+        return await finishing(stored)
+    return (await store_results(arena, [stored]))[0]
+
+
+async def store_results(arena: Arena, matches: Sequence[StoredMatch]) -> list[bool]:
+    finished = await arena.database.write(lambda s: finish_all(s, matches, arena.clock.now_ms()))
+    for stored in matches:
+        announce_end(arena, stored.key, stored.kind, stored.table_key)
+    return finished
+
+
+def announce_end(arena: Arena, match_key: int, kind: str, table_key: int | None) -> None:
+    arena.changes.publish(match_topic(match_key))
+    arena.changes.publish(match_end_topic(match_key))
+    if table_key is not None:
+        arena.changes.publish(table_topic(table_key))
+    if kind == "fixture":
+        arena.changes.publish(LEAGUES_TOPIC)
+
+
+def finish(session: Session, stored: StoredMatch, now: int) -> bool:
+    return finish_all(session, [stored], now)[0]
+
+
+def finish_all(session: Session, matches: Sequence[StoredMatch], now: int) -> list[bool]:
+    """Each result and all that follows from it, in one transaction, once."""
+    ended = end_matches(session, matches, now)
+    count_results(session, [m for m in ended if m.league_key and m.kind != "fixture"], now)
+    for stored in ended:
+        if stored.kind == "fixture":
+            count_fixture_match(session, stored, now)
+        is_void = stored.kind == "ranked" and not rate_match(session, stored, now)
+        if not is_void:
+            count_statistics(session, stored, now)
+        count_for_bots(session, stored, now)
+        after_commit(session, metrics.MATCHES_FINISHED.labels(stored.kind).inc)
+    claims = {(stored.key, stored.attempt) for stored in ended}
+    return [(stored.key, stored.attempt) in claims for stored in matches]

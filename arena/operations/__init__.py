@@ -1,0 +1,1 @@
+"""Running a server: health, administration, backups, the audit, and whole accounts."""

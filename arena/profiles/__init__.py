@@ -1,0 +1,1 @@
+"""Statistics, achievements and the leaderboard."""

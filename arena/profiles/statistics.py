@@ -1,0 +1,85 @@
+"""Adding a finished match to the totals of those who played it."""
+
+from collections.abc import Iterator
+
+from sqlmodel import Session, select
+
+from arena.matches.given_wins import givers
+from arena.profiles.achievements import award
+from arena.profiles.figures import BEST, figures_of, has_won
+from arena.profiles.queries import ALL, OTHER_BOTS, PEOPLE, Career, load_career
+from arena.store.matches import StoredMatch
+from arena.store.tables import CareerMatchRow, PersonRow, PlayerRow
+
+
+def count_statistics(session: Session, stored: StoredMatch, now: int) -> None:
+    """Part of the transaction that finishes a match. One without people costs no query."""
+    for key in sorted(set(counted_players(stored))):
+        # The lock makes two matches that end together take turns at the same totals.
+        lock = select(PlayerRow.kind).where(PlayerRow.id == key).with_for_update(key_share=True)
+        is_deleted = session.exec(lock).one() == "person" and session.get(PersonRow, key) is None
+        if not is_deleted:
+            career = load_career(session, key)
+            add_to_career(career, stored, now)
+            session.add_all(career.rows())
+            number = career.tally().played
+            session.add(CareerMatchRow(match_id=stored.key, player_id=key, number=number))
+
+
+def counted_players(stored: StoredMatch) -> Iterator[int]:
+    """People, and the bots of any side that had no person in it."""
+    match, sitters = stored.match, stored.sitters
+    people = [seat for seat, sitter in enumerate(sitters) if sitter.kind == "person"]
+    if not people or match.outcome is None or match.outcome.ended == "cancelled":
+        return
+    yield from (sitters[seat].player_key for seat in people)
+    theirs = {match.variant.side_of(seat) for seat in people}
+    for seat, sitter in enumerate(sitters):
+        if match.variant.side_of(seat) not in theirs:
+            yield sitter.player_key
+
+
+def add_to_career(career: Career, stored: StoredMatch, finished_at: int) -> None:
+    match, variant = stored.match, stored.match.variant
+    seats = [s for s, sitter in enumerate(stored.sitters) if sitter.player_key == career.player_key]
+    if stored.sitters[seats[0]].kind != "person":
+        people = [seat for seat, player in enumerate(match.players) if player.kind == "person"]
+        opposing = [s for s in seats if variant.side_of(s) not in map(variant.side_of, people)]
+        won = any(has_won(match, seat) for seat in opposing)
+        _add_result(career, variant.game, PEOPLE, finished_at, won=won, earned=False)
+        return
+    seat = seats[0]
+    won, rivals = has_won(match, seat), _rivals_of(stored, seat)
+    _add_result(career, variant.game, rivals, finished_at, won=won, earned=not givers(stored))
+    for name, value in figures_of(match, seat).items():
+        row = career.figures[variant.game, name] = career.figure(variant.game, name)
+        row.value = max(row.value, value) if name.startswith(BEST) else row.value + value
+    award(career, stored.key)
+
+
+def _rivals_of(stored: StoredMatch, seat: int) -> str:
+    side_of = stored.match.variant.side_of
+    rivals = [
+        (stored.sitters[other].kind, player.id)
+        for other, player in enumerate(stored.match.players)
+        if side_of(other) != side_of(seat)
+    ]
+    if any(kind == "person" for kind, _ in rivals):
+        return PEOPLE
+    kind, public_id = rivals[0]
+    is_one_level = kind == "house" and len(set(rivals)) == 1
+    return public_id if is_one_level else OTHER_BOTS
+
+
+def _add_result(
+    career: Career, game: str, against: str, finished_at: int, *, won: bool, earned: bool
+) -> None:
+    for scope in ((game, against), (game, ALL), (ALL, against), (ALL, ALL)):
+        row = career.tallies[scope] = career.tally(*scope)
+        row.played += 1
+        row.streak = row.streak + 1 if won else 0
+        if won:
+            row.won += 1
+            row.earned += earned
+            row.won_at = finished_at
+            row.best_streak = max(row.best_streak, row.streak)

@@ -1,0 +1,1 @@
+"""Puts the features together as an arena, a site and a worker."""

@@ -1,1 +1,0 @@
-"""Use cases. This is the one place that opens a transaction."""

@@ -1,0 +1,32 @@
+"""What every JSON body must be, whichever route takes it."""
+
+import re
+
+from litestar.exceptions import SerializationException
+
+from arena.accounts.pages.identity import current_viewer
+from arena.core.errors import Invalid, Unauthorized
+from arena.errors import Phrase
+from arena.site.addresses import AnyRequest
+
+# An even run of backslashes is so many backslashes, and escapes nothing after it.
+_ESCAPED_NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
+
+
+async def require_readable_json(request: AnyRequest) -> None:
+    """Runs after a route's guards. Litestar keeps what is decoded here, and checks its fields."""
+    if (data := request.route_handler.parsed_fn_signature.parameters.get("data")) is None:
+        return
+    if (viewer := current_viewer()) is None or viewer.is_guest:
+        raise Unauthorized("send an API token as `Authorization: Bearer TOKEN`")
+    if not (body := await request.body()):
+        if data.has_default:
+            return
+        raise Invalid("send a JSON object as the request's body")
+    try:
+        await request.json()
+    except (SerializationException, RecursionError) as error:
+        raise Invalid(Phrase("the body is not JSON: %(cause)s", cause=str(error))) from None
+    # No name or id holds one, and not every database can be asked for it.
+    if _ESCAPED_NUL.search(body):
+        raise Invalid("the body holds a NUL character")

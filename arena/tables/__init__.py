@@ -1,0 +1,1 @@
+"""The tables that people sit at: rooms, the live table and talk."""

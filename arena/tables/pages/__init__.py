@@ -1,0 +1,1 @@
+"""Choosing a game, a room's lobby, and the table itself."""

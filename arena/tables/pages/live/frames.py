@@ -1,0 +1,205 @@
+"""Frames: what a browser shows of one moment. They are drawn from views, and from nothing else."""
+
+from collections import deque
+from collections.abc import Sequence
+from typing import Any
+
+from markupsafe import Markup
+from msgspec import Struct
+from msgspec.structs import replace
+
+from arena.games import TuteView, get_variant
+from arena.ladders.results import MatchRating
+from arena.matches.feeds import MatchFeed, Moment
+from arena.matches.pages.seating import addressed_to, names_at
+from arena.site.i18n import _, listed
+from arena.site.narration import narrate_ending
+from arena.site.rendering import render
+from arena.site.table import render_table
+from arena.site.wording import card_name, the_card
+from arena.tables.pages.live.controls import calls_for, duty_of, questions_for
+from arena.tables.pages.live.history import HandLine, score_sheet
+from arena.tables.pages.live.telling import beat_of, missed_turns, plates_at, sentences_of
+from arena.tables.views import Table
+
+MAX_FRAMES = 12
+"""A browser that is further behind than this skips the moments before."""
+_RECENT_MOMENTS = 8
+
+
+class Clock(Struct, frozen=True):
+    left_ms: int
+    turn_ms: int
+
+
+class Frame(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    html: str
+    """One element, `#live`."""
+    match: str | None = None
+    index: int | None = None
+    """With `match`, the place from which a new connection carries on."""
+    say: str = ""
+    """For a screen reader."""
+    sound: str | None = None
+    hold_ms: int = 0
+    my_turn: bool = False
+    clock: Clock | None = None
+
+
+class Framer:
+    """Draws the moments of one feed, in order."""
+
+    def __init__(self, feed: MatchFeed) -> None:
+        self.feed = feed
+        self.names = names_at(feed)
+        self._plates = plates_at(self.names, feed.seat)
+        self._addressed = addressed_to(self.names, feed.seat)
+        self._recent: deque[list[str]] = deque(maxlen=_RECENT_MOMENTS)
+        self._hands: list[HandLine] = []
+        self._sheet = Markup()
+        self._resumed_at = feed.resumed_at
+
+    def pass_over(self, moments: Sequence[Moment]) -> None:
+        """Note moments that get no frame, so that the latest moves still list them."""
+        self._recent += (
+            sentences_of(moment, self._addressed) for moment in moments[-_RECENT_MOMENTS:]
+        )
+
+    def frames(self, moments: Sequence[Moment], table: Table | None) -> list[Frame]:
+        """With no moments, one frame if the clock has been started afresh."""
+        was, self._resumed_at = self._resumed_at, self.feed.resumed_at
+        if not moments and was != self._resumed_at and self.feed.time_left_ms() is not None:
+            return [self.still(table)]
+        self.pass_over(moments[:-MAX_FRAMES])
+        return [self._told(moment, table) for moment in moments[-MAX_FRAMES:]]
+
+    def still(self, table: Table | None, asked: str | None = None) -> Frame:
+        """The latest moment, in silence. `asked` is a move to ask about before it is made."""
+        return self._frame(self.feed.latest, table, asked=asked)
+
+    def result(
+        self, table: Table, earned: Sequence[object], rating: MatchRating | None, *, is_news: bool
+    ) -> Frame:
+        moment = self.feed.latest
+        assert moment.outcome is not None
+        side, places = moment.view.side, moment.outcome.places
+        # As in the statistics, a seat that was left to the computer wins nothing for its player.
+        gave_up = bool(places) and self.feed.seat in moment.taken_over
+        won = None if side is None or not places else places[side] == 1 and not gave_up
+        headline = {True: _("You win!"), False: _("You lose"), None: _("The match is over")}[won]
+        ending = narrate_ending(moment.outcome, self._addressed)
+        if gave_up:
+            ending = _("You had left your seat to the computer, so this counts as a loss.")
+        result = {"won": won, "gave_up": gave_up, "headline": headline, "ending": ending}
+        frame = self._frame(moment, table, result=result | {"earned": earned, "rating": rating})
+        if not is_news:
+            return frame
+        return replace(frame, say=f"{headline} {ending}", sound="defeat" if won is False else "win")
+
+    def _told(self, moment: Moment, table: Table | None) -> Frame:
+        self.pass_over([moment])
+        frame, beat = self._frame(moment, table), beat_of(moment)
+        said = [*self._recent[-1], *_cards_received(moment)]
+        if moment.timed_out:
+            warnings = missed_turns(moment, self.feed, self._addressed)
+            said += [warning for warning in warnings if warning not in said]
+        if frame.my_turn:
+            said += [_("Your turn."), duty_of(moment.view) or ""]
+        return replace(frame, say=" ".join(said).strip(), sound=beat.sound, hold_ms=beat.hold_ms)
+
+    def _frame(
+        self,
+        moment: Moment,
+        table: Table | None,
+        *,
+        asked: str | None = None,
+        result: dict[str, Any] | None = None,
+    ) -> Frame:
+        feed, view = self.feed, moment.view
+        is_latest = moment is feed.latest
+        if not is_latest or moment.outcome is not None or feed.seat in moment.taken_over:
+            view = replace(view, legal_actions=())
+        left_ms = feed.time_left_ms() if is_latest else None
+        clock = None if left_ms is None or feed.turn_ms is None else Clock(left_ms, feed.turn_ms)
+        calls, questions = calls_for(view), questions_for(view)
+        self._note_hands(moment)
+        context = {
+            "moment": moment,
+            "view": view,
+            "names": self._addressed,
+            "plates": self._plates,
+            "duty": duty_of(view),
+            "sentences": self._recent[-1],
+        }
+        houses = {seat for seat, kind in enumerate(feed.kinds) if kind == "house"}
+        html = render(
+            "tables/_match.html" if table else "matches/_live.html",
+            **context,
+            table=table,
+            feed=feed,
+            variant=get_variant(view.variant),
+            level=feed.names[min(houses)] if houses else None,
+            drawing=render_table(
+                view,
+                self.names,
+                playable=feed.seat is not None,
+                questions=questions,
+                stopped=moment.outcome is not None,
+                status=render("tables/_status.html", **context, clock=clock),
+                plates=self._plates,
+                computers=houses | moment.taken_over,
+            ),
+            envidos=[call for call in calls if call.is_envido],
+            other_calls=[call for call in calls if not call.is_envido],
+            questions=questions,
+            asked=asked if asked in questions else None,
+            missed=missed_turns(moment, feed, self._addressed),
+            last_hand=self._hands[-1] if self._hands and _is_between_hands(moment) else None,
+            skippable=beat_of(moment).skippable,
+            recent=self._recent,
+            sheet=self._sheet,
+            result=result,
+        )
+        return Frame(
+            html=str(html),
+            match=feed.match_id,
+            index=moment.index,
+            my_turn=bool(view.legal_actions),
+            clock=clock,
+        )
+
+    def _note_hands(self, moment: Moment) -> None:
+        """The score sheet is drawn once a hand."""
+        if self._sheet and len(self._hands) == len(moment.past_hands):
+            return
+        self._hands = score_sheet(moment.past_hands)
+        self._sheet = render(
+            "tables/_sheet.html",
+            sheet=self._hands,
+            variant=get_variant(moment.view.variant),
+            own_side=moment.view.side or 0,
+            plates=self._plates,
+        )
+
+
+def _is_between_hands(moment: Moment) -> bool:
+    """From a hand's end until the reader has played in the next, and so has read about it."""
+    view = moment.view
+    if view.to_act is None:
+        return True
+    if moment.outcome is not None:
+        return False
+    if view.seat is None:
+        return not view.trick_winners
+    return view.seat not in view.actors
+
+
+def _cards_received(moment: Moment) -> list[str]:
+    """What a player who cannot see the table would otherwise have to go and look for."""
+    view = moment.view
+    if moment.event == "deal" and view.cards:
+        return [_("Your cards: %(cards)s.", cards=listed([card_name(c) for c in view.cards]))]
+    before = moment.before
+    if isinstance(view, TuteView) and isinstance(before, TuteView) and view.drawn != before.drawn:
+        return [_("You draw %(card)s.", card=the_card(view.drawn[-1]))]
+    return []

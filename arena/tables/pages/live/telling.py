@@ -1,0 +1,123 @@
+"""How a moment is told: its sentences, its sound, and how long it stays before the next."""
+
+from msgspec import Struct
+
+from arena.games import DECK, TrucoView, View
+from arena.matches.feeds import MatchFeed, Moment
+from arena.matches.pages.seating import Names
+from arena.referee.match import DEFAULTS_TO_LEAVE
+from arena.site.i18n import _
+from arena.site.narration import narrate_action, narrate_deal, narrate_ending
+from arena.site.wording import fault_sentence
+
+
+class Beat(Struct, frozen=True):
+    sound: str | None
+    hold_ms: int
+    """At normal speed."""
+    skippable: bool = False
+
+
+def plates_at(names: Names, seat: int | None) -> Names:
+    """What is written on the table itself, where a player's own name is better as "You"."""
+    if seat is None:
+        return names
+    seats, sides = list(names.seats), list(names.sides)
+    seats[seat] = sides[seat % len(sides)] = _("You")
+    if len(seats) == 4:
+        sides[seat % 2] = _("You & %(partner)s", partner=seats[(seat + 2) % 4])
+    return Names(tuple(seats), tuple(sides))
+
+
+def sentences_of(moment: Moment, names: Names) -> list[str]:
+    if moment.event == "deal":
+        return narrate_deal(moment.view, names)
+    if moment.outcome is not None and moment.outcome.ended != "played":
+        return [narrate_ending(moment.outcome, names)]
+    assert moment.actor is not None
+    name = names.seats[moment.actor]
+    if moment.event == "takeover":
+        return [
+            names.about(
+                moment.actor,
+                _("The computer takes over from %(name)s.", name=name),
+                _("The computer is playing your seat."),
+            )
+        ]
+    if moment.event == "return":
+        return [
+            names.about(
+                moment.actor,
+                _("%(name)s is back at the table.", name=name),
+                _("You are back at the table."),
+            )
+        ]
+    assert moment.before is not None
+    sentences = narrate_action(moment.before, moment.view, names)
+    if moment.timed_out:
+        sentences.insert(0, _missed_turn(moment, moment.actor, names))
+    return sentences
+
+
+def missed_turns(moment: Moment, feed: MatchFeed, names: Names) -> list[str]:
+    """Of each seat that missed its last turn, that it did, or by now what that will cost."""
+    if moment.outcome is not None:
+        return []
+    return [
+        _missed_turn(moment, seat, names)
+        if len(missed) < DEFAULTS_TO_LEAVE - 1
+        else _last_warning(seat, len(missed), feed, names)
+        for seat, missed in moment.missed.items()
+        if seat not in moment.taken_over
+    ]
+
+
+def _missed_turn(moment: Moment, seat: int, names: Names) -> str:
+    return names.about(
+        seat,
+        fault_sentence(moment.missed[seat][-1], names.seats[seat]),
+        _("Your time ran out, and a move was made for you."),
+    )
+
+
+def _last_warning(seat: int, count: int, feed: MatchFeed, names: Names) -> str:
+    name = names.seats[seat]
+    missed = names.about(
+        seat,
+        _("%(name)s has missed %(count)s turns in a row.", name=name, count=count),
+        _("You have missed %(count)s turns in a row.", count=count),
+    )
+    if feed.has_stand_in and feed.kinds[seat] == "person":
+        cost = _("The computer is about to take over.")
+    else:
+        cost = names.about(
+            seat,
+            _("They are about to lose the match."),
+            _("You are about to lose the match."),
+        )
+    return f"{missed} {cost}"
+
+
+def beat_of(moment: Moment) -> Beat:
+    before, view = moment.before, moment.view
+    if moment.event == "deal":
+        has_flor = isinstance(view, TrucoView) and view.flor_seats
+        return Beat("call", 2600, skippable=True) if has_flor else Beat("deal", 800)
+    if before is None:
+        return Beat(None, 500)
+    if view.to_act is None:
+        return Beat(_scoring_sound(before, view), 2900, skippable=True)
+    if moment.timed_out:
+        return Beat("call", 2600, skippable=True)
+    if view.score != before.score:
+        counts_were_said = view.actions[-1] == "quiero"
+        return Beat(_scoring_sound(before, view), 2600 if counts_were_said else 1400, True)
+    if view.actions[-1] not in DECK:
+        return Beat("call", 1200)
+    trick_is_full = len(view.trick_winners) > len(before.trick_winners)
+    return Beat("card", 1300 if trick_is_full else 600)
+
+
+def _scoring_sound(before: View, view: View) -> str:
+    side = view.side
+    return "gain" if side is None or view.score[side] > before.score[side] else "loss"

@@ -1,0 +1,166 @@
+"""A table's one page, its live connection, and the forms that play a match at it."""
+
+from typing import Any, Literal
+
+from litestar import MediaType, Response, get, post, websocket
+from litestar.di import NamedDependency
+from litestar.params import FromPath, FromQuery
+from markupsafe import Markup
+from msgspec import Struct
+
+from arena.accounts.pages.identity import current_viewer, refuse_suspended
+from arena.core.context import Arena
+from arena.core.errors import Forbidden
+from arena.core.person import Person
+from arena.games import get_variant
+from arena.matches import moves
+from arena.site.addresses import AnyRequest, arena_of, site_url
+from arena.site.forms import read_form, see_other
+from arena.site.rendering import page
+from arena.site.sockets import Socket, until_either_ends
+from arena.tables import changes, presence
+from arena.tables.absence import stop_waiting
+from arena.tables.pages.live.following import TableFollower
+from arena.tables.pages.live.streaming import seen_by, stream
+
+
+class _AboutMatch(Struct):
+    match: str
+
+
+class _StopWaiting(_AboutMatch):
+    way: Literal["cancelled", "takeover"]
+
+
+class _Move(_AboutMatch):
+    after: int
+    action: str
+
+
+@get("/tables/{table_id:str}")
+async def table_page(
+    request: AnyRequest,
+    arena: NamedDependency[Arena],
+    viewer: NamedDependency[Person | None],
+    table_id: FromPath[str],
+    action: FromQuery[str | None] = None,
+) -> Response[str]:
+    await presence.call_in(arena, viewer, table_id)
+    follower = TableFollower(arena, viewer, table_id, site_url(request), asked=action)
+    frame = (await follower.news())[-1]
+    table = follower.table
+    assert table is not None
+    response = page(
+        "tables/table.html",
+        table=table,
+        game=get_variant(table.terms.variant).game,
+        frame=frame,
+        live=Markup(frame.html),
+    )
+    # The back button must not bring back cards that have since been played.
+    response.headers["cache-control"] = "no-store"
+    return response
+
+
+@get("/tables/{table_id:str}/here")
+async def still_here(
+    arena: NamedDependency[Arena], viewer: NamedDependency[Person | None], table_id: FromPath[str]
+) -> Response[str]:
+    """A hidden frame of a room's page, which asks for itself again where there are no scripts."""
+    await presence.call_in(arena, viewer, table_id)
+    headers = {
+        "refresh": str(presence.CALL_IN_SECONDS),
+        "cache-control": "no-store",
+        "content-security-policy": "default-src 'none'; frame-ancestors 'self'",
+    }
+    return Response("<!doctype html>", media_type=MediaType.HTML, headers=headers)
+
+
+@websocket("/tables/{table_id:str}/live")
+async def table_stream(
+    socket: Socket,
+    arena: NamedDependency[Arena],
+    viewer: NamedDependency[Person | None],
+    table_id: FromPath[str],
+) -> None:
+    follower = TableFollower(arena, viewer, table_id, site_url(socket), seen_by(socket))
+    async with presence.following(arena, viewer, table_id) as key:
+        sending = stream(arena, socket, viewer, follower, rest_seconds=0)
+        await until_either_ends(sending, presence.keep_renewing(arena, key))
+
+
+@post("/tables/{table_id:str}/move")
+async def move(request: AnyRequest, table_id: FromPath[str]) -> Response[Any]:
+    # Not injected, which would start a task for each at every move.
+    arena, person = arena_of(request), at_table(current_viewer())
+    form = await read_form(request, _Move)
+    await moves.make_move(arena, person, form.match, form.after, form.action)
+    return to_table(table_id)
+
+
+@post("/tables/{table_id:str}/resign")
+async def resign(
+    request: AnyRequest,
+    arena: NamedDependency[Arena],
+    viewer: NamedDependency[Person | None],
+    table_id: FromPath[str],
+) -> Response[Any]:
+    await moves.resign(arena, at_table(viewer), (await read_form(request, _AboutMatch)).match)
+    return to_table(table_id)
+
+
+@post("/tables/{table_id:str}/return")
+async def come_back(
+    request: AnyRequest,
+    arena: NamedDependency[Arena],
+    viewer: NamedDependency[Person | None],
+    table_id: FromPath[str],
+) -> Response[Any]:
+    await moves.come_back(arena, at_table(viewer), (await read_form(request, _AboutMatch)).match)
+    return to_table(table_id)
+
+
+@post("/tables/{table_id:str}/rematch")
+async def rematch(
+    arena: NamedDependency[Arena], viewer: NamedDependency[Person | None], table_id: FromPath[str]
+) -> Response[Any]:
+    await changes.ask_rematch(arena, at_table(viewer), table_id)
+    return to_table(table_id)
+
+
+@post("/tables/{table_id:str}/rematch/withdraw")
+async def withdraw_rematch(
+    arena: NamedDependency[Arena], viewer: NamedDependency[Person | None], table_id: FromPath[str]
+) -> Response[Any]:
+    await changes.withdraw_rematch(arena, at_table(viewer), table_id)
+    return to_table(table_id)
+
+
+@post("/tables/{table_id:str}/stop-waiting")
+async def stop_waiting_for_the_absent(
+    request: AnyRequest,
+    arena: NamedDependency[Arena],
+    viewer: NamedDependency[Person | None],
+    table_id: FromPath[str],
+) -> Response[Any]:
+    person, form = at_table(viewer), await read_form(request, _StopWaiting)
+    await stop_waiting(arena, person, table_id, form.match, form.way)
+    return to_table(table_id)
+
+
+def at_table(viewer: Person | None) -> Person:
+    """Whoever sent a table's form. The service sees whether they have a seat there."""
+    refuse_suspended()
+    if viewer is None:
+        raise Forbidden("you have no seat at this table")
+    return viewer
+
+
+def to_table(table_id: str) -> Response[Any]:
+    return see_other(f"/tables/{table_id}")
+
+
+ROUTES = [
+    *(table_page, still_here, table_stream),
+    *(move, resign, come_back, rematch, withdraw_rematch, stop_waiting_for_the_absent),
+]

@@ -1,0 +1,85 @@
+"""Who may talk at a room."""
+
+import contextlib
+from collections.abc import AsyncIterator, Callable
+from typing import Annotated
+
+from limits import parse
+from msgspec import Meta, Struct
+from sqlmodel import Session
+
+from arena.core.context import Arena
+from arena.core.errors import Forbidden, Refused
+from arena.core.person import Person
+from arena.store.tables import ChairRow, ListenerRow, TableRow
+from arena.tables import queries
+from arena.tables.presence import attending
+from arena.tables.views import table_row
+
+_CONNECTIONS_PER_PERSON = parse("60/minute")
+
+RandomId = Annotated[str, Meta(pattern=r"\A[0-9a-f]{16,32}\Z")]
+"""A name that a browser makes up for a line or for its voice."""
+
+
+class Listener(Struct, frozen=True):
+    """One connection of a person who was seated when it opened."""
+
+    key: int
+    table_key: int
+    person: Person
+
+
+class Disconnected(Refused):
+    """The connection was given up for lost. A new one will work."""
+
+
+def talk_topic(table_key: int) -> str:
+    """Apart from the table's own topic, so that talk draws no table again."""
+    return f"talk {table_key}"
+
+
+@contextlib.asynccontextmanager
+async def connected(arena: Arena, person: Person, table_id: str) -> AsyncIterator[Listener]:
+    """For the length of the block, the table sees this person as connected."""
+    arena.rates.spend(_CONNECTIONS_PER_PERSON, "talk connection", person.key)
+
+    def room(session: Session) -> TableRow:
+        table = table_row(session, table_id)
+        if table.kind != "room":
+            raise Forbidden("this table is not a room")
+        require_seat(session, table.id, person)
+        return table
+
+    table = await arena.database.read(room)
+    async with attending(arena, person, table) as key:
+        yield Listener(key, table.id, person)
+
+
+async def change_talk(
+    arena: Arena, listener: Listener, change: Callable[[Session, ListenerRow], None]
+) -> None:
+    """Make a change for somebody who is still seated, and have the table look."""
+
+    def write(session: Session) -> None:
+        # With the table locked, its lines and signals are committed in the order of their ids.
+        session.get_one(TableRow, listener.table_key, with_for_update=True)
+        change(session, seated_row(session, listener))
+
+    await arena.database.write(write)
+    arena.changes.publish(talk_topic(listener.table_key))
+
+
+def seated_row(session: Session, listener: Listener) -> ListenerRow:
+    require_seat(session, listener.table_key, listener.person)
+    row = session.get(ListenerRow, listener.key)
+    if row is None:
+        raise Disconnected("the connection was lost")
+    return row
+
+
+def require_seat(session: Session, table_key: int, person: Person) -> ChairRow:
+    chair = queries.chair_of(session, table_key, person.key)
+    if chair is None:
+        raise Forbidden("only those who are seated can talk")
+    return chair

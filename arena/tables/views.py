@@ -1,0 +1,231 @@
+"""A table as one person sees it: its terms, who sits where, and which match it is showing."""
+
+from typing import Literal
+
+from msgspec import Struct
+from sqlmodel import Session, col, select
+
+from arena.core import house
+from arena.core.changes import table_topic
+from arena.core.context import Arena
+from arena.core.errors import NotFound
+from arena.core.namesakes import told_apart
+from arena.core.person import Person
+from arena.games import GAMES, VARIANTS, get_variant
+from arena.matches.access import Sight, sight_of
+from arena.store.matches import find_match
+from arena.store.tables import FixtureRow, LeagueRow, MatchRow, PlayerRow, TableRow
+from arena.tables import queries
+from arena.tables.company import Company
+from arena.tables.visitors import Standing
+
+Phase = Literal["gathering", "playing", "over", "closed"]
+
+_FIRST_CHOICE = {"truco": "truco-2p-15", "tute": "tute-4p-3"}
+
+
+class TableTerms(Struct, frozen=True):
+    variant: str
+    level: str
+    """The house bot that fills empty seats."""
+    turn_seconds: int | None = None
+    listed: bool = False
+
+
+class Chair(Struct, frozen=True):
+    seat: int
+    player_id: str
+    name: str
+    wants_rematch: bool
+    is_here: bool
+    is_gone: bool
+    """Away for so long that an untimed match need not wait."""
+
+
+class Visitor(Struct, frozen=True):
+    player_id: str
+    name: str
+    standing: Standing | None
+
+
+class TableFixture(Struct, frozen=True):
+    league: str
+    number: int
+    goes_on: bool
+    """It has a match still to be dealt."""
+
+
+class Table(Struct, frozen=True):
+    key: int
+    id: str
+    kind: str
+    """`room`, `computer`, `challenge`, `ranked` or `fixture`."""
+    code: str | None
+    terms: TableTerms
+    phase: Phase
+    host_id: str | None
+    """None at a `ranked` or `fixture` table, which has no lobby and no rematch."""
+    host_name: str | None
+    chairs: list[Chair | None]
+    """By seat. None is empty, and is the computer's once the match starts."""
+    match_id: str | None
+    """The latest match, if there has been one."""
+    my_seat: int | None
+    i_am_host: bool
+    i_am_in_charge: bool
+    deputy_name: str | None
+    """Who runs the room while its host is away."""
+    my_standing: Standing | None
+    i_may_sit: bool
+    """Without asking to be let in."""
+    at_the_door: list[Visitor]
+    """For whoever is in charge: those who are here and may not sit."""
+    departed: list[Visitor]
+    """Those who gave up their seats since the last deal."""
+    fixture: TableFixture | None = None
+
+    @property
+    def topic(self) -> str:
+        return table_topic(self.key)
+
+
+async def get_table(arena: Arena, person: Person | None, table_id: str) -> Table:
+    def read(session: Session) -> Table:
+        table = table_as_seen(session, table_row(session, table_id), person, arena.clock.now_ms())
+        match = queries.latest_match(session, table.key) if table.fixture else None
+        if match is not None and sight_of(session, match, person) is Sight.NOTHING:
+            raise NotFound("there is no such table")
+        return table
+
+    return await arena.database.read(read)
+
+
+async def my_tables(arena: Arena, person: Person) -> list[Table]:
+    """The matches that a person can resume and the rooms that they are in, the latest first."""
+
+    def read(session: Session) -> list[Table]:
+        rows = queries.open_tables_of(session, person.key)
+        now = arena.clock.now_ms()
+        tables = [table_as_seen(session, r, person, now) for r in rows if r.variant in VARIANTS]
+        return [table for table in tables if table.phase == "playing" or table.kind == "room"]
+
+    return await arena.database.read(read)
+
+
+async def table_of_match(arena: Arena, person: Person | None, match_id: str) -> Table | None:
+    """The table of a match, for its host and those who sit at it. Nobody else learns of it."""
+
+    def read(session: Session) -> Table | None:
+        match = find_match(session, match_id)
+        if person is None or match is None or match.table_id is None:
+            return None
+        row = session.get_one(TableRow, match.table_id)
+        table = table_as_seen(session, row, person, arena.clock.now_ms())
+        return table if table.i_am_host or table.my_seat is not None else None
+
+    return await arena.database.read(read)
+
+
+async def last_choices(arena: Arena, person: Person | None) -> dict[str, TableTerms]:
+    """By game, what a person last played against the computer, or else what to offer first."""
+
+    def read(session: Session, game: str) -> TableTerms:
+        last = (
+            person
+            and session.exec(
+                select(TableRow)
+                .where(TableRow.host_id == person.key, TableRow.kind == "computer")
+                .where(
+                    col(TableRow.variant).in_(v.name for v in VARIANTS.values() if v.game == game)
+                )
+                .order_by(col(TableRow.active_at).desc(), col(TableRow.id).desc())
+                .limit(1)
+            ).first()
+        )
+        variant = get_variant(last.variant if last else _FIRST_CHOICE[game])
+        if last and last.level in house.levels(variant):
+            return TableTerms(variant.name, last.level)
+        return TableTerms(variant.name, house.default_level(variant))
+
+    return await arena.database.read(lambda session: {game: read(session, game) for game in GAMES})
+
+
+def table_row(session: Session, table_id: str, *, to_change: bool = False) -> TableRow:
+    row = queries.find_table(session, table_id, to_change=to_change)
+    if row is None:
+        raise NotFound("there is no such table")
+    return row
+
+
+def terms_of(row: TableRow) -> TableTerms:
+    turn_seconds = None if row.turn_ms is None else row.turn_ms // 1000
+    return TableTerms(row.variant, row.level, turn_seconds, row.listed)
+
+
+def phase_of(session: Session, row: TableRow) -> Phase:
+    return _phase(row, queries.latest_match(session, row.id))
+
+
+def _phase(row: TableRow, match: MatchRow | None) -> Phase:
+    if row.closed_at is not None:
+        return "closed"
+    if match is None or row.gathering:
+        return "gathering"
+    return "playing" if match.finished_at is None else "over"
+
+
+def table_as_seen(session: Session, row: TableRow, person: Person | None, now: int) -> Table:
+    company, seated = Company(session, row, now), queries.chairs_of(session, row.id)
+    me, in_charge = None if person is None else person.key, company.in_charge(seated)
+    host = None if row.host_id is None else session.get_one(PlayerRow, row.host_id)
+    i_am_in_charge = me is not None and me == in_charge
+    outside = company.who_stand("asking", "removed") if i_am_in_charge else []
+    at_the_door = [p for p in outside if company.is_here(p.id) and not company.may_sit(p.id)]
+    departed = company.who_stand("left", "withdrawn")
+    people = [*(player for _, player in seated), *at_the_door, *departed, *([host] if host else [])]
+    names = told_apart({player.public_id: player.name for player in people})
+
+    def as_visitor(player: PlayerRow) -> Visitor:
+        return Visitor(player.public_id, names[player.public_id], company.standing(player.id))
+
+    chairs: list[Chair | None] = [None] * get_variant(row.variant).players
+    for chair, player in seated:
+        chairs[chair.seat] = Chair(
+            seat=chair.seat,
+            player_id=player.public_id,
+            name=names[player.public_id],
+            wants_rematch=company.wants_rematch(chair),
+            is_here=company.is_here(player.id),
+            is_gone=company.is_gone(player.id),
+        )
+    deputy = next((p for _, p in seated if p.id == in_charge != row.host_id), None)
+    match = queries.latest_match(session, row.id)
+    return Table(
+        key=row.id,
+        id=row.public_id,
+        kind=row.kind,
+        code=row.code,
+        terms=terms_of(row),
+        phase=_phase(row, match),
+        host_id=None if host is None else host.public_id,
+        host_name=None if host is None else names[host.public_id],
+        chairs=chairs,
+        match_id=None if match is None else match.public_id,
+        my_seat=next((chair.seat for chair, player in seated if player.id == me), None),
+        i_am_host=me is not None and me == row.host_id,
+        i_am_in_charge=i_am_in_charge,
+        deputy_name=None if deputy is None else names[deputy.public_id],
+        my_standing=company.standing(me),
+        i_may_sit=company.may_sit(me),
+        at_the_door=[as_visitor(player) for player in at_the_door],
+        departed=[as_visitor(player) for player in departed],
+        fixture=None if match is None else _fixture_of(session, match),
+    )
+
+
+def _fixture_of(session: Session, match: MatchRow) -> TableFixture | None:
+    if match.fixture_id is None:
+        return None
+    fixture = session.get_one(FixtureRow, match.fixture_id)
+    league = session.get_one(LeagueRow, fixture.league_id)
+    return TableFixture(league.slug, fixture.number, fixture.to_deal > 0)
