@@ -17,7 +17,7 @@ from sqlmodel import Session, select
 from arena.accounts.signing_up import add_account
 from arena.competition.pairings import seating
 from arena.competition.terms import Entrant, Terms
-from arena.core.context import Arena, open_arena
+from arena.core.context import Arena
 from arena.core.person import person_of
 from arena.games import get_variant
 from arena.ladders.entry import prepare_ladders
@@ -29,6 +29,7 @@ from arena.matches.hosting import seated
 from arena.matches.running import finish
 from arena.referee.match import Entry, Match, new_id
 from arena.referee.ports import SystemClock
+from arena.server.opening import open_arena
 from arena.settings import Store
 from arena.store.entries import Append, append_entries
 from arena.store.matches import Sitter, StoredMatch, add_match
@@ -105,7 +106,7 @@ class _History:
                 append_entries(session, [Append(stored.key, 1, entry) for entry in match.entries])
                 self._clock.at_ms += _MATCH_MS
                 if to_end:
-                    finish(session, stored, self._clock.at_ms)
+                    finish(self._arena, session, stored, self._clock.at_ms)
 
         await self._arena.database.write(play, patient=True)
 

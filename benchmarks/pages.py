@@ -29,8 +29,9 @@ from arena.accounts.pages.identity import ACCOUNT_COOKIE
 from arena.accounts.queries import find_person
 from arena.accounts.sessions import open_session
 from arena.cli.tuning import tune_process
-from arena.core.context import Arena, open_arena
+from arena.core.context import Arena
 from arena.server.app import create_app
+from arena.server.opening import open_arena
 from arena.store import migrations
 from arena.store.tables import LeagueRow, MatchRow, PlayerRow
 

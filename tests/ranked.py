@@ -27,7 +27,7 @@ async def ranked(arena, player_ids, loser=1, variant="truco-2p-15", ending="resi
         session.get(RankedMatchRow, stored.key).unseen_seats = 0
         play(stored.match) if play else enter(stored.match, ending, loser)
         append_entries(session, [Append(stored.key, 1, entry) for entry in stored.match.entries])
-        assert finish(session, stored, arena.clock.now_ms())
+        assert finish(arena, session, stored, arena.clock.now_ms())
         return stored.match.id
 
     return await arena.database.write(write)

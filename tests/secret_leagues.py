@@ -6,8 +6,8 @@ from msgspec.structs import replace
 from sqlalchemy import update
 from sqlmodel import select
 
+from arena.accounts.queries import player_row
 from arena.authors.submission import submit_bot
-from arena.profiles.views import player_row
 from arena.store.tables import EntrantRow, MatchRow, SeatRow
 
 

@@ -11,9 +11,9 @@ from msgspec.structs import replace
 from arena.authors.gateway.server import gateway
 from arena.authors.submission import submit_bot
 from arena.authors.views import get_bot
-from arena.core.context import open_arena
 from arena.matches.browsing import get_match, get_record
 from arena.server.hosting import hosting
+from arena.server.opening import open_arena
 from arena.settings import Settings
 from tests.people import SkippingClock
 from tests.signing_in import new_account

@@ -15,6 +15,7 @@ from arena.accounts.queries import (
     find_person,
     new_secret,
     revoke,
+    rows_of,
 )
 from arena.accounts.sessions import SignedIn, open_session
 from arena.accounts.signing_in import replace_password
@@ -22,7 +23,6 @@ from arena.accounts.signing_up import add_account, own_rows
 from arena.core.context import Arena
 from arena.core.errors import NotFound, Refused
 from arena.core.person import Person, person_of, require_account
-from arena.operations.administration import rows_of
 from arena.store.tables import OneTimeLinkRow
 from arena.times import DAY_MS
 

@@ -7,6 +7,8 @@ from sqlalchemy import delete
 from sqlmodel import Session, col, select
 from sqlmodel.sql.expression import Select
 
+from arena.core.errors import NotFound
+from arena.store.players import find_player
 from arena.store.tables import (
     ApiTokenRow,
     CalendarRow,
@@ -52,3 +54,17 @@ def revoke(
     """Make all of a person's secrets of those kinds useless."""
     for kind in kinds:
         session.exec(delete(kind).where(col(kind.player_id) == key))
+
+
+def rows_of(session: Session, person_id: str) -> PersonRows:
+    rows = session.exec(people().where(PlayerRow.public_id == person_id)).first()
+    if rows is None:
+        raise NotFound("there is no such person")
+    return rows
+
+
+def player_row(session: Session, player_id: str) -> PlayerRow:
+    row = find_player(session, player_id)
+    if row is None:
+        raise NotFound("there is no such player")
+    return row

@@ -8,7 +8,6 @@ from litestar.di import NamedDependency
 from litestar.params import FromPath, JSONBody, QueryParameter
 from msgspec import Struct
 
-from arena.accounts.pages.identity import current_viewer
 from arena.authors import figures, practice, submission, views
 from arena.authors.figures import BotFault, BotResult, Latency
 from arena.authors.submission import BotChanges, IssuedBot
@@ -18,6 +17,7 @@ from arena.core.errors import Unauthorized
 from arena.core.paging import DEFAULT_LIMIT, Page
 from arena.core.person import Person
 from arena.site.api_conventions import NEEDS_TOKEN, Cursor, Limit, errors
+from arena.site.viewer import current_viewer
 
 _TAGS = ["bots"]
 _NO_STORE = CacheControlHeader(no_store=True)

@@ -6,10 +6,9 @@ import msgspec
 from sqlalchemy import update
 from sqlmodel import Session, col, select
 
-from arena.authors.gateway.lines import Greeting
 from arena.authors.queries import IS_COMPETING, league_places, mark_down, name_of
 from arena.core.changes import bot_topic
-from arena.core.context import Arena
+from arena.core.context import Arena, Greeting
 from arena.errors import ArenaError
 from arena.seats.line import CallFailed
 from arena.seats.remote import describe
@@ -74,7 +73,7 @@ async def check_bot(arena: Arena, key: int) -> None:
     lines = arena.bot_lines
     greeting = report = checks_secret = None
     # The bot's matches wait, off the clock, so that the two do not make each other late.
-    async with lines.bot(key).remote.held():
+    async with lines.held(key):
         with contextlib.suppress(ArenaError):
             greeting = await lines.greet(key)
         if greeting is not None or before.check_asked:

@@ -7,12 +7,12 @@ from datetime import datetime
 from msgspec import Struct
 from sqlmodel import Session, col, func, select
 
+from arena.authors.results import bot_results_seen
 from arena.authors.views import bot_row, own_bot_row
 from arena.competition.intervals import wilson_interval
 from arena.core.context import Arena
 from arena.core.paging import DEFAULT_LIMIT, Page, page_of
 from arena.core.person import Person
-from arena.profiles.seen_totals import bot_results_seen
 from arena.store.tables import BotFaultRow, EntryRow, MatchRow, PlayerRow, SeatRow
 from arena.times import moment
 
@@ -63,7 +63,7 @@ async def bot_results(arena: Arena, name: str, viewer: Person | None = None) -> 
 
     def read(session: Session) -> list[BotResult]:
         key = bot_row(session, name).player_id
-        rows = bot_results_seen(session, key, viewer)[:_MAX_RESULT_ROWS]
+        rows = bot_results_seen(arena, session, key, viewer)[:_MAX_RESULT_ROWS]
         are_opponents = col(PlayerRow.public_id).in_({row.opponent for row in rows})
         opponents = select(PlayerRow.public_id, PlayerRow.name).where(are_opponents)
         names = dict(session.exec(opponents).all())

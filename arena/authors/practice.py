@@ -1,10 +1,10 @@
-"""Unrated matches for a submitted bot: against house bots, its owner, or a challenger."""
+"""Unrated matches of a submitted bot against house bots."""
 
 from limits import parse
 from sqlmodel import Session
 
-from arena.authors.admission import admit, call_up, require_welcome
-from arena.authors.views import bot_row, own_bot_row
+from arena.authors.admission import admit, call_up
+from arena.authors.views import own_bot_row
 from arena.core import house
 from arena.core.context import Arena
 from arena.core.errors import Invalid
@@ -16,12 +16,8 @@ from arena.referee.dealing import new_seed
 from arena.referee.match import Match, new_id
 from arena.store.players import house_player
 from arena.store.tables import PlayerRow
-from arena.tables.opening import count_opening, deal_for_one
-from arena.tables.views import TableTerms
 
 MAX_PRACTICE_MATCHES = 50
-# A challenger's table holds one of the bot's places, so it cannot be left open for a week.
-CHALLENGE_TURN_SECONDS = 120
 
 PRACTICES_PER_ACCOUNT = parse("20/minute")
 
@@ -54,16 +50,3 @@ async def start_practice(
         return dealt
 
     return await arena.database.write(write)
-
-
-async def challenge_bot(
-    arena: Arena, person: Person, name: str, variant_name: str, address: str
-) -> str:
-    """Sit down against a bot: one's own, or one that is open to it. Returns the table's id."""
-    variant = get_variant(variant_name)
-    row = await arena.database.read(lambda session: bot_row(session, name))
-    require_welcome(row, person.key)
-    count_opening(arena, person, address)
-    await call_up(arena, row.player_id)
-    terms = TableTerms(variant.name, house.default_level(variant), CHALLENGE_TURN_SECONDS)
-    return await deal_for_one(arena, person, terms, row.player_id)

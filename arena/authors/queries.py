@@ -131,7 +131,12 @@ def mark_down(bot: BotRow, cause: str, now: int) -> None:
             bot.check_due_at = now + _FIRST_LOOK_AGAIN_MS
 
 
-def count_for_bots(session: Session, stored: StoredMatch, now: int) -> None:
+def count_for_bots(session: Session, matches: Sequence[StoredMatch], now: int) -> None:
+    for stored in matches:
+        _count(session, stored, now)
+
+
+def _count(session: Session, stored: StoredMatch, now: int) -> None:
     """Add a finished match to the results and faults of the submitted bots that played it."""
     if not (keys := _bots_by_seat(stored)):
         return

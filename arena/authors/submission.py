@@ -17,7 +17,6 @@ from arena.core.context import Arena
 from arena.core.errors import Invalid, Refused, Unauthorized
 from arena.core.person import Person
 from arena.errors import ArenaError, Phrase
-from arena.leagues.entrants.names import tell_apart_after_rename
 from arena.referee.match import new_id
 from arena.seats.addresses import parse_address
 from arena.seats.guard import NotAllowed
@@ -101,7 +100,7 @@ async def change_bot(arena: Arena, person: Person, name: str, changes: BotChange
     def change(session: Session, row: BotRow, now: int) -> IssuedBot | None:
         if new_name is not UNSET and new_name != name_of(session, row.player_id):
             rename_bot(session, row, new_name, now)
-            tell_apart_after_rename(session, row.player_id)
+            arena.hooks.after_rename(session, row.player_id)
         for field in ("paused", "open_to_challenges", "max_at_once", "max_per_day"):
             if (value := getattr(changes, field)) is not UNSET:
                 setattr(row, field, value)

@@ -27,9 +27,9 @@ from arena.core.paging import DEFAULT_LIMIT, Page, page_of
 from arena.core.person import Person
 from arena.errors import Phrase, quoted
 from arena.games import VARIANTS
-from arena.leagues.standings import IN_STANDINGS
 from arena.protocol.messages import Description
 from arena.store.tables import BotRow, EntrantRow, LeagueRow, PersonRow, PlayerRow
+from arena.store.tables.leagues import IN_STANDINGS
 from arena.times import moment, moment_if_any
 from arena.workshop.checking import Report
 

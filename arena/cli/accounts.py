@@ -10,12 +10,13 @@ import click
 from arena.accounts import signing_up
 from arena.cli import options
 from arena.cli.output import print_json, print_table
-from arena.core.context import Arena, open_arena
+from arena.core.context import Arena
 from arena.core.paging import MAX_LIMIT
 from arena.core.person import ROLES, Role
 from arena.errors import ArenaError
 from arena.operations import administration
 from arena.operations.administration import Member
+from arena.server.opening import open_arena
 from arena.settings import Store
 from arena.store.database import require_store
 

@@ -6,10 +6,10 @@ import click
 
 from arena.cli import options
 from arena.cli.output import counted, print_json, progress_bar
-from arena.core.context import open_arena
 from arena.operations import audit as auditing
 from arena.operations.audit import AuditReport
 from arena.protocol.messages import printable
+from arena.server.opening import open_arena
 from arena.settings import Store
 from arena.store.backing_up import require_tables
 

@@ -16,7 +16,7 @@ from arena.cli.tuning import tune_process
 from arena.competition import schedule
 from arena.competition.standings import Standing
 from arena.competition.terms import Entrant, Terms, read_terms
-from arena.core.context import Arena, open_arena
+from arena.core.context import Arena
 from arena.core.person import OPERATOR
 from arena.errors import ArenaError, StorageError
 from arena.games import get_variant
@@ -27,6 +27,7 @@ from arena.referee.match import Match
 from arena.referee.ports import Bot
 from arena.seats.addresses import Address
 from arena.seats.opening import bot_opener, parse_seat, server_at
+from arena.server.opening import open_arena
 from arena.settings import Store
 from arena.workshop.lineup import Unfit, open_lineup, placed, wake_for
 

@@ -64,6 +64,11 @@ def match_end_topic(match_key: int) -> str:
     return f"end {match_key}"
 
 
+def finished_topic(kind: str) -> str:
+    """Some match of that kind has finished."""
+    return f"finished {kind}"
+
+
 def table_topic(table_key: int) -> str:
     """A table's seats and terms, and the start or end of a match at it."""
     return f"table {table_key}"

@@ -1,29 +1,59 @@
 """What every use case is handed."""
 
-import contextlib
 import os
-from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager
 from typing import Protocol
 
+from msgspec import Struct
 from sqlmodel import Session
 
-from arena.authors.gateway.lines import BotLines
 from arena.core.appending import Appender
 from arena.core.changes import Changes
+from arena.core.hooks import Hooks
 from arena.core.house import House
 from arena.core.presence import Presence
 from arena.core.rates import Rates
 from arena.core.recent_matches import RecentMatches
-from arena.referee.ports import Clock, SystemClock
-from arena.seats.opening import BotOpener, bot_opener
+from arena.protocol.messages import Description
+from arena.referee.ports import Bot, Clock
+from arena.seats.addresses import Address
+from arena.seats.guard import AddressGuard
+from arena.seats.line import Line
+from arena.seats.opening import BotOpener
 from arena.seats.pool import ThinkingPool
-from arena.settings import DatabaseUrl, Settings, Store
+from arena.settings import Settings
 from arena.store.database import Database
 
 
 class MatchQueue(Protocol):
     def enqueue(self, session: Session, match_key: int, *, urgent: bool) -> None:
         """If this transaction commits, the match gets a runner. People wait on `urgent` ones."""
+
+
+class Greeting(Struct, frozen=True):
+    description: Description
+    round_trip_ms: int
+
+
+class BotLines(Protocol):
+    """The ways to bots that are hosted elsewhere. `authors.gateway.lines` says what each does."""
+
+    guard: AddressGuard
+    pin: str | None
+
+    def bot(self, key: int) -> Bot: ...
+
+    def held(self, key: int) -> AbstractAsyncContextManager[None]: ...
+
+    def operators_bot(self, address: Address) -> Bot: ...
+
+    def own_line(
+        self, key: int, *, with_secret: bool = True
+    ) -> AbstractAsyncContextManager[Line]: ...
+
+    async def greet(self, key: int) -> Greeting: ...
+
+    async def close(self) -> None: ...
 
 
 class _NoRunners:
@@ -34,6 +64,11 @@ class _NoRunners:
 
 
 class Arena:
+    """`server.opening` builds one, and gives it these two."""
+
+    bot_lines: BotLines
+    hooks: Hooks
+
     def __init__(
         self, database: Database, clock: Clock, settings: Settings, opener: BotOpener
     ) -> None:
@@ -44,7 +79,6 @@ class Arena:
         self.presence = Presence(database, self.changes, clock)
         pool = ThinkingPool(settings.thinkers or max(min(os.cpu_count() or 1, 8), 2))
         self.house = House(opener, pool)
-        self.bot_lines = BotLines(database, self.changes, self.presence, clock, settings)
         self.rates = Rates()
         self.recent_matches = RecentMatches()
         self.queue: MatchQueue = _NoRunners()
@@ -53,29 +87,3 @@ class Arena:
             self.changes,
             lambda session, key: self.queue.enqueue(session, key, urgent=True),
         )
-
-
-@contextlib.asynccontextmanager
-async def open_arena(
-    store: Store, clock: Clock | None = None, settings: Settings | None = None
-) -> AsyncIterator[Arena]:
-    """Open the store, making or migrating it as needed."""
-    async with contextlib.AsyncExitStack() as stack:
-        database = stack.enter_context(contextlib.closing(Database(store)))
-        opener = await stack.enter_async_context(bot_opener())
-        arena = Arena(database, clock or SystemClock(), settings or Settings(), opener)
-        if isinstance(store, DatabaseUrl):
-            await stack.enter_async_context(_sharing(arena.changes, store))
-        stack.push_async_callback(arena.appender.drain)
-        stack.push_async_callback(arena.bot_lines.close)
-        stack.push_async_callback(arena.house.pool.close)
-        yield arena
-
-
-def _sharing(changes: Changes, url: DatabaseUrl) -> contextlib.AbstractAsyncContextManager[None]:
-    # Here, so that the embedded store does not pay for loading the driver.
-    from arena.store.notices import Notices
-
-    notices = Notices(url)
-    changes.pass_on = notices.send
-    return notices.exchanging(changes.publish_here, changes.publish_everything_here)

@@ -3,7 +3,7 @@
 from sqlalchemy import delete, update
 from sqlmodel import Session, col, select
 
-from arena.accounts.queries import find_person
+from arena.accounts.queries import find_person, player_row
 from arena.authors.views import bot_row, variants_of
 from arena.core import house
 from arena.core.context import Arena
@@ -12,7 +12,6 @@ from arena.core.person import Person, person_of, require_account, require_role
 from arena.errors import Phrase, quoted
 from arena.games import Variant, get_variant
 from arena.ladders import queries
-from arena.profiles.views import player_row
 from arena.store.players import house_player
 from arena.store.tables import BotRow, LadderRow, PlayerRow, RatingRow, SearchRow
 

@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import permutations
-from typing import Literal, cast
+from typing import cast
 
-from msgspec import Struct
 from msgspec.structs import replace
 from sqlmodel import Session, col, select
 
 from arena.competition.ratings import Rating, Step, at_version, rate
 from arena.core.context import Arena
+from arena.core.hooks import MatchRating, RatingChange, Unrated
 from arena.games import Variant
 from arena.ladders import queries
 from arena.matches.given_wins import givers
@@ -24,56 +24,36 @@ from arena.store.tables import (
     RivalryRow,
 )
 
-Unrated = Literal[
-    "friendly",
-    "practice",
-    "league",
-    "cancelled",
-    "void",
-    "same-owner",
-    "shared-cards",
-    "daily-limit",
-]
-
 _Leads = dict[tuple[int, int], int]
 
 _NEVER_RATED: dict[str, Unrated] = {"table": "friendly", "practice": "practice"}
 
 
-class RatingChange(Struct, frozen=True):
-    """`after` is `before + k * (score - expected)`."""
-
-    player_id: str
-    name: str
-    before: float
-    after: float
-    k: float
-    score: float
-    expected: float
-    provisional: bool
-    pinned: bool
-    given: bool
-    """A newcomer handed the win over, and so `k` is 0."""
+def rate_matches(session: Session, matches: Sequence[StoredMatch], now: int) -> None:
+    for stored in matches:
+        if stored.kind == "ranked":
+            _rate(session, stored, now)
 
 
-class MatchRating(Struct, frozen=True):
-    ladder: str | None
-    """The variant of the ladder that paired the match."""
-    unrated: Unrated | None
-    changes: list[RatingChange]
-    """One for each player, once a rated match is over."""
+def leave_unrated(session: Session, match: MatchRow, _now: int) -> None:
+    if (ranked := session.get(RankedMatchRow, match.id)) is not None:
+        ranked.unrated = ranked.unrated or "cancelled"
 
 
-def rate_match(session: Session, stored: StoredMatch, now: int) -> bool:
-    """Part of the transaction that finishes a ranked match. False if it is void."""
+def is_void(session: Session, stored: StoredMatch) -> bool:
+    ranked = session.get(RankedMatchRow, stored.key) if stored.kind == "ranked" else None
+    return ranked is not None and ranked.unrated == "void"
+
+
+def _rate(session: Session, stored: StoredMatch, now: int) -> None:
     match, outcome = stored.match, stored.match.outcome
     assert outcome is not None
     ranked = session.get(RankedMatchRow, stored.key)
     if ranked is None or ranked.unrated is not None:
-        return True
+        return
     if not outcome.places or ranked.unseen_seats:
         ranked.unrated = "void" if outcome.places else "cancelled"
-        return False
+        return
     ladder = queries.lock_ladder(session, ranked.ladder_id)
     ranked.number = ladder.rated_matches = ladder.rated_matches + 1
     keys = [sitter.player_key for sitter in stored.sitters]
@@ -103,7 +83,6 @@ def rate_match(session: Session, stored: StoredMatch, now: int) -> bool:
         )
         queries.keep_rating(row, step.after)
     _count_rivalries(session, ladder, leads_of(match.variant, keys, outcome.places))
-    return True
 
 
 def _is_a_newcomers_gift(stored: StoredMatch, ratings: Sequence[Rating]) -> bool:

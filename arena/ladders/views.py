@@ -10,6 +10,7 @@ from msgspec.structs import asdict
 from sqlalchemy import func, tuple_
 from sqlmodel import Session, col, select
 
+from arena.accounts.queries import player_row
 from arena.authors.queries import bots_of
 from arena.authors.views import variants_of
 from arena.competition.intervals import wilson_interval
@@ -21,7 +22,6 @@ from arena.ladders import queries
 from arena.ladders.entry import ladder_row
 from arena.ladders.search import AWAY_MS
 from arena.matches.browsing import MatchSummary, summarise_matches
-from arena.profiles.views import player_row
 from arena.store.tables import (
     BotRow,
     LadderRow,
@@ -182,7 +182,7 @@ async def rated_matches(
 
     def summarise(session: Session, rows: Sequence[RankedMatchRow]) -> list[MatchSummary]:
         matches = _matches(session, [row.match_id for row in rows])
-        return summarise_matches(session, [matches[row.match_id] for row in rows])
+        return summarise_matches(arena, session, [matches[row.match_id] for row in rows])
 
     def read(session: Session) -> Page[MatchSummary]:
         query = select(RankedMatchRow).where(

@@ -26,7 +26,7 @@ from arena.leagues.entrants.browsing import (
     summarise_entrants,
 )
 from arena.leagues.queries import terms_of
-from arena.leagues.standings import IN_STANDINGS, read_totals
+from arena.leagues.standings import read_totals
 from arena.matches.browsing import MatchSummary, Status, summarise_matches
 from arena.store.tables import (
     EntrantRow,
@@ -36,6 +36,7 @@ from arena.store.tables import (
     MatchRow,
     PlayerRow,
 )
+from arena.store.tables.leagues import IN_STANDINGS
 from arena.times import moment, moment_if_any
 
 Phase = Literal["entering", "playing", "paused", "finished"]
@@ -139,7 +140,7 @@ async def get_league(arena: Arena, slug: str, viewer: Person | None = None) -> L
             summary_of(session, row),
             [_standing(standing, by_id[standing.id]) for standing in rank(tallies, meetings)],
             meetings,
-            summarise_matches(session, latest),
+            summarise_matches(arena, session, latest),
             summarise_entrants(session, row, everybody, viewer),
             may_organise(row, viewer) and row.organiser_id is not None,
         )

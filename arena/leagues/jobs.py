@@ -3,7 +3,7 @@
 import asyncio
 import time
 
-from arena.core.changes import LEAGUES_TOPIC
+from arena.core.changes import LEAGUES_TOPIC, finished_topic
 from arena.core.context import Arena
 from arena.core.tasks import surviving
 from arena.leagues.clock import release_fixtures, take_due_fixtures
@@ -27,7 +27,7 @@ async def run_leagues(arena: Arena) -> None:
         arena.changes.publish_here(LEAGUES_TOPIC)
 
     async with asyncio.TaskGroup() as advancing:
-        with arena.changes.listening(LEAGUES_TOPIC) as changed:
+        with arena.changes.listening(LEAGUES_TOPIC, finished_topic("fixture")) as changed:
             while True:
                 changed.clear()
                 with surviving("could not see what is due in the leagues"):

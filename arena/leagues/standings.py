@@ -17,8 +17,7 @@ from arena.competition.standings import Meeting, Tally
 from arena.leagues.queries import sides_of
 from arena.store.matches import StoredMatch, faults_by_seat
 from arena.store.tables import FixtureRow, FixtureSideRow, MatchRow, MeetingRow, SeatRow
-
-IN_STANDINGS = ("entered", "withdrawn")
+from arena.store.tables.leagues import IN_STANDINGS
 
 TOTALS = (
     "played",

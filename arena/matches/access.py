@@ -1,66 +1,25 @@
-"""The one rule for who sees how much of a match. Every list, page, socket and total asks here."""
+"""Who sees how much of a match. Every list, page and socket asks here."""
 
-from enum import IntEnum
+from sqlmodel import Session, select
 
-from sqlmodel import Session, col, select
-
-from arena.authors.queries import bots_of
+from arena.core.context import Arena
+from arena.core.hooks import Sight
 from arena.core.person import Person
-from arena.leagues.access import may_see, withholds_replays
-from arena.store.tables import EntrantRow, LeagueRow, MatchRow, SeatRow
+from arena.store.tables import BotRow, MatchRow
 
 
-class Sight(IntEnum):
-    """Each includes those before it."""
-
-    NOTHING = 0
-    RESULT = 1
-    """Who played, when, and how it ended."""
-    PLAY = 2
-    """Its moves, as the table saw them."""
-    RECORD = 3
-    """Every card and the seed, once it is over."""
-
-
-def sight_of(session: Session, match: MatchRow, viewer: Person | None) -> Sight:
-    """For somebody who has the match's id. Those who sat at it, or whose bot did, saw its play."""
+def sight_of(arena: Arena, session: Session, match: MatchRow, viewer: Person | None) -> Sight:
+    """For somebody who has the match's id. Only a league can keep anything from them."""
     if match.league_id is None:
         return Sight.RECORD
-    league = session.get_one(LeagueRow, match.league_id)
-    sight = _onlookers_sight(session, league, viewer)
-    seated = select(SeatRow.player_id).where(SeatRow.match_id == match.id)
-    if sight < Sight.RECORD and own_players(session, viewer) & set(session.exec(seated)):
-        return Sight.PLAY if withholds_replays(league, viewer) else Sight.RECORD
-    return sight
+    return arena.hooks.sight_in_league(session, match, viewer)
 
 
 def own_players(session: Session, viewer: Person | None) -> set[int]:
     """The keys of a person and of their bots, whose unlisted matches they can find."""
     if viewer is None:
         return set()
-    return {viewer.key, *(bot.player_id for bot in bots_of(session, viewer.key))}
-
-
-def hidden_entrants(
-    session: Session, player_key: int, viewer: Person | None, needs: Sight
-) -> tuple[int, ...]:
-    """The entrants that a player has sat for, and of whose matches the viewer sees too little."""
-    if player_key in own_players(session, viewer):
-        return ()
-    sat_for = select(SeatRow).where(
-        SeatRow.player_id == player_key, SeatRow.entrant_id == EntrantRow.id
-    )
-    may_hide = (col(LeagueRow.visibility) == "members") | col(LeagueRow.finished_at).is_(None)
-    entrants = session.exec(
-        select(EntrantRow.id, LeagueRow)
-        .join(LeagueRow)
-        .where(may_hide, sat_for.exists())
-        .order_by(col(EntrantRow.id))
-    ).all()
-    return tuple(key for key, row in entrants if _onlookers_sight(session, row, viewer) < needs)
-
-
-def _onlookers_sight(session: Session, league: LeagueRow, viewer: Person | None) -> Sight:
-    if not may_see(session, league, viewer):
-        return Sight.NOTHING
-    return Sight.RESULT if withholds_replays(league, viewer) else Sight.RECORD
+    return {
+        viewer.key,
+        *session.exec(select(BotRow.player_id).where(BotRow.owner_id == viewer.key)),
+    }

@@ -12,13 +12,12 @@ from sqlmodel import Session, col, select
 
 from arena.core.context import Arena
 from arena.core.errors import NotFound, Refused
+from arena.core.hooks import MatchRating, Sight
 from arena.core.paging import DEFAULT_LIMIT, Page, page_of
 from arena.core.person import Person
 from arena.errors import Phrase, quoted
 from arena.games import VARIANTS, View, get_variant
-from arena.ladders.results import MatchRating, ratings_of_matches
-from arena.leagues.access import league_row
-from arena.matches.access import Sight, own_players, sight_of
+from arena.matches.access import own_players, sight_of
 from arena.matches.queries import match_keys
 from arena.referee.dealing import seed_hash
 from arena.referee.records import Record, record_of
@@ -115,7 +114,7 @@ async def list_matches(
         is_own = asked_for is not None and asked_for.id in own_players(session, viewer)
         query, key = match_keys(
             session,
-            league=league_row(session, league, viewer) if league else None,
+            league=arena.hooks.league_row(session, league, viewer) if league else None,
             player=player or None,
             variant=get_variant(variant).name if variant else None,
             in_play=None if status is None else status == "playing",
@@ -125,26 +124,26 @@ async def list_matches(
 
     def summarise(session: Session, keys: Sequence[int]) -> list[MatchSummary]:
         rows = select(MatchRow).where(col(MatchRow.id).in_(keys)).order_by(col(MatchRow.id).desc())
-        return summarise_matches(session, session.exec(rows).all())
+        return summarise_matches(arena, session, session.exec(rows).all())
 
     return await arena.database.read(read)
 
 
 async def get_match(arena: Arena, match_id: str, viewer: Person | None = None) -> MatchSummary:
     return await arena.database.read(
-        lambda s: summarise_matches(s, [match_row(s, match_id, viewer)])[0]
+        lambda s: summarise_matches(arena, s, [match_row(arena, s, match_id, viewer)])[0]
     )
 
 
 async def get_record(arena: Arena, match_id: str, viewer: Person | None = None) -> Record:
     """With the notes, and the causes of the faults, of any bots that the `viewer` owns."""
-    return await arena.database.read(lambda s: _record(s, match_id, viewer))
+    return await arena.database.read(lambda s: _record(arena, s, match_id, viewer))
 
 
 async def watch(arena: Arena, match_id: str, viewer: Person | None = None) -> View:
     """The spectator's view of where a match stands."""
     stored = await arena.database.read(
-        lambda s: _replayed(s, match_row(s, match_id, viewer, Sight.PLAY))
+        lambda s: _replayed(s, match_row(arena, s, match_id, viewer, Sight.PLAY))
     )
     return stored.match.state.view(None)
 
@@ -156,14 +155,17 @@ async def league_records(
 
     def record_if_any(session: Session, row: MatchRow) -> Record | None:
         try:
-            return _record(session, row.public_id, viewer)
+            return _record(arena, session, row.public_id, viewer)
         except NoRecord:
             return None
 
     def read(session: Session, after: int) -> list[tuple[int, Record | None]]:
         rows = session.exec(
             select(MatchRow)
-            .where(MatchRow.league_id == league_row(session, slug, viewer).id, MatchRow.id > after)
+            .where(
+                MatchRow.league_id == arena.hooks.league_row(session, slug, viewer).id,
+                MatchRow.id > after,
+            )
             .where(col(MatchRow.finished_at).is_not(None))
             .order_by(col(MatchRow.id))
             .limit(_EXPORT_CHUNK)
@@ -179,10 +181,14 @@ async def league_records(
 
 
 def match_row(
-    session: Session, match_id: str, viewer: Person | None, needs: Sight = Sight.RESULT
+    arena: Arena,
+    session: Session,
+    match_id: str,
+    viewer: Person | None,
+    needs: Sight = Sight.RESULT,
 ) -> MatchRow:
     row = find_match(session, match_id)
-    sight = Sight.NOTHING if row is None else sight_of(session, row, viewer)
+    sight = Sight.NOTHING if row is None else sight_of(arena, session, row, viewer)
     if row is None or sight is Sight.NOTHING:
         raise NotFound(Phrase("there is no match %(id)s", id=quoted(match_id)))
     if sight < needs:
@@ -213,8 +219,8 @@ def _is_set_aside(session: Session, row: MatchRow) -> bool:
     return row.ended == "cancelled" and session.get(SetAsideRow, row.id) is not None
 
 
-def _record(session: Session, match_id: str, viewer: Person | None) -> Record:
-    row = match_row(session, match_id, viewer, Sight.RECORD)
+def _record(arena: Arena, session: Session, match_id: str, viewer: Person | None) -> Record:
+    row = match_row(arena, session, match_id, viewer, Sight.RECORD)
     if row.finished_at is None:
         raise Refused("the match is still being played: its record is secret until it is over")
     stored, own = _replayed(session, row), own_players(session, viewer)
@@ -267,8 +273,10 @@ def _seats(
     return seats
 
 
-def summarise_matches(session: Session, rows: Sequence[MatchRow]) -> list[MatchSummary]:
-    seats, ratings = _seats(session, rows), ratings_of_matches(session, rows)
+def summarise_matches(
+    arena: Arena, session: Session, rows: Sequence[MatchRow]
+) -> list[MatchSummary]:
+    seats, ratings = _seats(session, rows), arena.hooks.ratings(session, rows)
     leagues = session.exec(
         select(LeagueRow.id, LeagueRow.slug, LeagueRow.name).where(
             col(LeagueRow.id).in_({row.league_id for row in rows})

@@ -9,10 +9,9 @@ from sqlmodel import Session
 
 from arena.core.changes import match_topic
 from arena.core.context import Arena
+from arena.core.hooks import Sight
 from arena.core.person import Person
 from arena.games import View
-from arena.ladders.attendance import note_cards_sent
-from arena.matches.access import Sight
 from arena.matches.browsing import SeatSummary, match_row, require_known_variant, seats_of
 from arena.matches.moves import load_for, seat_in
 from arena.protocol.messages import FaultReason
@@ -85,7 +84,9 @@ class MatchFeed:
         self.earlier = []
         if self._can_be_shut_out:
             await self._arena.database.read(
-                lambda session: match_row(session, self.match_id, self._viewer, Sight.PLAY)
+                lambda session: match_row(
+                    self._arena, session, self.match_id, self._viewer, Sight.PLAY
+                )
             )
         progress = await progress_of(self._arena.database, self._key, self.latest.number)
         self.resumed_at, self.is_finished = progress.resumed_at, progress.is_finished
@@ -151,12 +152,12 @@ async def open_feed(
     """From the person's own seat if they have one in this match, and else as a spectator."""
 
     def read_seats(session: Session) -> list[SeatSummary]:
-        row = match_row(session, match_id, person, Sight.PLAY)
+        row = match_row(arena, session, match_id, person, Sight.PLAY)
         require_known_variant(row.variant)
         return seats_of(session, [row])[row.id]
 
     seats = await arena.database.read(read_seats)
     stored = await load_for(arena, match_id, person)
     seat = None if spectating else seat_in(stored, person)
-    await note_cards_sent(arena, stored, seat)
+    await arena.hooks.before_showing_cards(stored, seat)
     return MatchFeed(arena, stored, seat, seats, person)

@@ -3,13 +3,10 @@
 import asyncio
 import contextlib
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
 
-import msgspec
 from sqlmodel import Session, col, select
 
-from arena.competition.terms import Terms
 from arena.core import house
 from arena.core.changes import match_topic
 from arena.core.context import Arena
@@ -17,13 +14,10 @@ from arena.errors import ArenaError
 from arena.matches.running import play_stored
 from arena.referee.match import Match, Player, new_luck
 from arena.referee.ports import Bot, BotSeat, PersonSeat, Seat
-from arena.seats.addresses import Address
-from arena.seats.awaited import AwaitedBot
-from arena.seats.opening import house_bot_or_address
 from arena.seats.paced import PacedBot
 from arena.store.matches import Sitter, StoredMatch, add_match, claim_match
 from arena.store.players import as_player
-from arena.store.tables import BotRow, LeagueRow, MatchRow, PlayerRow, SeatRow
+from arena.store.tables import BotRow, MatchRow, PlayerRow, SeatRow
 
 # Longer than its longest thought, or the time that it took would tell of its cards.
 _THINKERS_PACE = 2
@@ -63,7 +57,7 @@ async def run_hosted_match(arena: Arena, match_key: int) -> None:
     submitted = select(SeatRow.player_id).join(BotRow, col(BotRow.player_id) == SeatRow.player_id)
     unfinished = submitted.where(SeatRow.match_id == match_key, col(SeatRow.score).is_(None))
     keys = await arena.database.read(lambda session: set(session.exec(unfinished)))
-    await asyncio.gather(*(_wake(arena.bot_lines.bot(key)) for key in keys))
+    await asyncio.gather(*(woken(arena.bot_lines.bot(key)) for key in keys))
     stored = await arena.database.write(lambda s: claim_match(s, match_key, arena.clock.now_ms()))
     if stored is not None:
         # Browsers that came back before the runner did must be shown the fresh clock.
@@ -72,10 +66,11 @@ async def run_hosted_match(arena: Arena, match_key: int) -> None:
         await play_stored(arena, stored, seats)
 
 
-async def _wake(bot: Bot) -> None:
+async def woken(bot: Bot) -> Bot:
     """One that stays away still plays, and its faults are recorded."""
     with contextlib.suppress(ArenaError):
         await bot.wake()
+    return bot
 
 
 async def _seat(arena: Arena, stored: StoredMatch, seat: int) -> Seat:
@@ -83,7 +78,7 @@ async def _seat(arena: Arena, stored: StoredMatch, seat: int) -> Seat:
     if sitter.kind == "bot":
         return _bot_seat(arena, stored, arena.bot_lines.bot(sitter.player_key))
     if sitter.kind == "league":
-        return await _entrant_seat(arena, stored, stored.match.players[seat].name)
+        return _bot_seat(arena, stored, await arena.hooks.entrants_bot(stored, seat))
     if sitter.kind == "house":
         return await _house_seat(arena, stored, stored.match.players[seat].name)
     turn_seconds = None if stored.person_turn_ms is None else stored.person_turn_ms / 1000
@@ -91,30 +86,11 @@ async def _seat(arena: Arena, stored: StoredMatch, seat: int) -> Seat:
     return PersonSeat(turn_seconds, stand_in)
 
 
-async def _entrant_seat(arena: Arena, stored: StoredMatch, name: str) -> BotSeat:
-    """A bot from the operator's league file, in a match that `arena league run` left to us."""
-    terms = select(LeagueRow.terms).where(LeagueRow.id == stored.league_key)
-    source = _entrants_bots(await arena.database.read(lambda s: s.exec(terms).one()))[name]
-    if isinstance(source, Address):
-        bot: Bot = arena.bot_lines.operators_bot(source)
-    else:
-        bot = await arena.house.bot(source)
-    await _wake(bot)
-    return _bot_seat(arena, stored, AwaitedBot(bot))
-
-
-@lru_cache(maxsize=16)
-def _entrants_bots(terms: str) -> dict[str, str | Address]:
-    seats = {e.name: e.bot or "" for e in msgspec.json.decode(terms, type=Terms).entrants}
-    return {name: house_bot_or_address(seat) for name, seat in seats.items()}
-
-
 async def _house_seat(arena: Arena, stored: StoredMatch, level: str) -> BotSeat:
     # A plugin may have been removed since the deal, and the match must still be playable.
     if level not in house.levels():
         level = house.default_level(stored.match.variant)
-    bot = await arena.house.bot(level)
-    await _wake(bot)
+    bot = await woken(await arena.house.bot(level))
     return _bot_seat(arena, stored, bot, _THINKERS_PACE if house.thinks(level) else 1)
 
 

@@ -1,16 +1,16 @@
 """A person's part in a match. Whichever process receives it checks it and appends it."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 
 from limits import parse
 from sqlmodel import Session
 
 from arena.core.context import Arena
 from arena.core.errors import Forbidden, Refused
+from arena.core.hooks import Attend
 from arena.core.person import OPERATOR, Person
 from arena.errors import ArenaError
 from arena.games import normal_action
-from arena.ladders.attendance import await_arrivals, note_cards_sent
 from arena.matches.browsing import match_row
 from arena.referee.match import Entry, EntryKind, Match
 from arena.store.entries import Append, progress_of
@@ -64,7 +64,7 @@ async def resign(arena: Arena, person: Person, match_id: str) -> None:
         kind: EntryKind = "takeover" if plays_on else "resigned"
         return Entry(match.next_number, kind, seat, arena.clock.now_ms())
 
-    await _append_for(arena, person, match_id, compose, await_arrivals)
+    await _append_for(arena, person, match_id, compose, arena.hooks.before_resigning)
 
 
 async def come_back(arena: Arena, person: Person, match_id: str) -> None:
@@ -94,7 +94,9 @@ async def append_composed(
 
 async def load_for(arena: Arena, match_id: str, asker: Person | None) -> StoredMatch:
     try:
-        return await arena.database.read(lambda s: load_match(s, match_row(s, match_id, asker)))
+        return await arena.database.read(
+            lambda s: load_match(s, match_row(arena, s, match_id, asker))
+        )
     except Unplayable as error:
         key = error.match_key
 
@@ -117,11 +119,11 @@ async def _append_for(
     person: Person,
     match_id: str,
     compose: Compose,
-    first: Callable[[Arena, StoredMatch, int | None], Awaitable[None]] = note_cards_sent,
+    first: Attend | None = None,
 ) -> None:
     arena.rates.spend(_ENTRIES_PER_PERSON, "move", person.key)
     recent = arena.recent_matches.take(match_id) or await load_for(arena, match_id, person)
-    await first(arena, recent, seat_in(recent, person))
+    await (first or arena.hooks.before_showing_cards)(recent, seat_in(recent, person))
     entry = await _compose_from(arena, recent, compose)
     if entry is None or not await _append(arena, recent, entry):
         await append_composed(arena, match_id, compose, person)

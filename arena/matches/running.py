@@ -5,19 +5,14 @@ from collections.abc import Awaitable, Callable, Sequence
 from sqlmodel import Session
 
 from arena import metrics
-from arena.authors.queries import count_for_bots
 from arena.core.changes import (
-    LEAGUES_TOPIC,
+    finished_topic,
     match_end_topic,
     match_topic,
     table_topic,
     wait_for_change,
 )
 from arena.core.context import Arena
-from arena.ladders.results import rate_match
-from arena.leagues.fixtures.queries import count_fixture_match
-from arena.leagues.standings import count_results
-from arena.profiles.statistics import count_statistics
 from arena.referee.loop import run_match
 from arena.referee.match import Entry
 from arena.referee.ports import Seat, Superseded
@@ -90,7 +85,9 @@ async def play_stored(
 
 
 async def store_results(arena: Arena, matches: Sequence[StoredMatch]) -> list[bool]:
-    finished = await arena.database.write(lambda s: finish_all(s, matches, arena.clock.now_ms()))
+    finished = await arena.database.write(
+        lambda s: finish_all(arena, s, matches, arena.clock.now_ms())
+    )
     for stored in matches:
         announce_end(arena, stored.key, stored.kind, stored.table_key)
     return finished
@@ -101,25 +98,21 @@ def announce_end(arena: Arena, match_key: int, kind: str, table_key: int | None)
     arena.changes.publish(match_end_topic(match_key))
     if table_key is not None:
         arena.changes.publish(table_topic(table_key))
-    if kind == "fixture":
-        arena.changes.publish(LEAGUES_TOPIC)
+    arena.changes.publish(finished_topic(kind))
 
 
-def finish(session: Session, stored: StoredMatch, now: int) -> bool:
-    return finish_all(session, [stored], now)[0]
+def finish(arena: Arena, session: Session, stored: StoredMatch, now: int) -> bool:
+    return finish_all(arena, session, [stored], now)[0]
 
 
-def finish_all(session: Session, matches: Sequence[StoredMatch], now: int) -> list[bool]:
+def finish_all(
+    arena: Arena, session: Session, matches: Sequence[StoredMatch], now: int
+) -> list[bool]:
     """Each result and all that follows from it, in one transaction, once."""
     ended = end_matches(session, matches, now)
-    count_results(session, [m for m in ended if m.league_key and m.kind != "fixture"], now)
+    for follow in arena.hooks.after_finish:
+        follow(session, ended, now)
     for stored in ended:
-        if stored.kind == "fixture":
-            count_fixture_match(session, stored, now)
-        is_void = stored.kind == "ranked" and not rate_match(session, stored, now)
-        if not is_void:
-            count_statistics(session, stored, now)
-        count_for_bots(session, stored, now)
         after_commit(session, metrics.MATCHES_FINISHED.labels(stored.kind).inc)
     claims = {(stored.key, stored.attempt) for stored in ended}
     return [(stored.key, stored.attempt) in claims for stored in matches]

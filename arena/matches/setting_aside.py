@@ -9,12 +9,11 @@ from sqlmodel import Session, col
 
 from arena.core.context import Arena
 from arena.games import RULES
-from arena.leagues.fixtures.queries import count_unplayable_match
 from arena.matches.running import announce_end, finish
 from arena.referee.match import Entry, Match
 from arena.store.entries import Append, append_entries, read_entries
 from arena.store.matches import StoredMatch, Unplayable, load_match
-from arena.store.tables import EntryRow, MatchRow, RankedMatchRow, SetAsideRow
+from arena.store.tables import EntryRow, MatchRow, SetAsideRow
 
 CRASH_RETRY_SECONDS = (1.0, 2.0, 4.0, 8.0, 15.0, 30.0)
 """A match that still crashes after these pauses is set aside."""
@@ -36,7 +35,7 @@ async def set_match_aside(arena: Arena, match_key: int, error: BaseException) ->
         log = msgspec.json.encode(entries).decode()
         session.add(SetAsideRow(match_id=match_key, at_ms=now, cause=cause, log=log))
         row.attempt += 1
-        _cancel(session, row, entries if row.rules == RULES else [], now)
+        _cancel(arena, session, row, entries if row.rules == RULES else [], now)
         return row
 
     if (row := await arena.database.write(write)) is not None:
@@ -44,24 +43,22 @@ async def set_match_aside(arena: Arena, match_key: int, error: BaseException) ->
         _log.error("match %s was set aside, unrated: %s", row.public_id, cause)
 
 
-def _cancel(session: Session, row: MatchRow, entries: list[Entry], now: int) -> None:
+def _cancel(arena: Arena, session: Session, row: MatchRow, entries: list[Entry], now: int) -> None:
     row.rules = RULES
     session.flush()
     try:
         stored = _playable_part(load_match(session, row, entries=[]), entries)
     except Unplayable:
         row.finished_at, row.ended = now, "cancelled"
-        if row.fixture_id is not None:
-            count_unplayable_match(session, row, now)
-        if (ranked := session.get(RankedMatchRow, row.id)) is not None:
-            ranked.unrated = ranked.unrated or "cancelled"
+        for follow in arena.hooks.after_damage:
+            follow(session, row, now)
         return
     last = Entry(stored.match.next_number, "cancelled", 0, now)
     rest = (col(EntryRow.match_id) == row.id) & (col(EntryRow.number) >= last.number)
     session.exec(delete(EntryRow).where(rest))
     append_entries(session, [Append(row.id, None, last)])
     stored.match.apply(last)
-    finish(session, stored, now)
+    finish(arena, session, stored, now)
 
 
 def _playable_part(unplayed: StoredMatch, entries: list[Entry]) -> StoredMatch:

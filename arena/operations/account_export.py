@@ -104,7 +104,9 @@ async def _matches(arena: Arena, person: Person) -> AsyncIterator[object]:
         rows = session.exec(
             select(MatchRow).where(col(MatchRow.id).in_(keys)).order_by(col(MatchRow.id))
         ).all()
-        return list(zip([row.id for row in rows], summarise_matches(session, rows), strict=True))
+        return list(
+            zip([row.id for row in rows], summarise_matches(arena, session, rows), strict=True)
+        )
 
     after = 0
     while chunk := await arena.database.read(partial(read, after=after)):

@@ -13,7 +13,7 @@ from sqlmodel import Session, col, or_, select
 from arena.accounts.lookalikes import likeness
 from arena.accounts.names import account_named, checked_name, give_name
 from arena.accounts.passwords import hash_new_password
-from arena.accounts.queries import PersonRows, active_admins, people, revoke
+from arena.accounts.queries import active_admins, people, revoke, rows_of
 from arena.accounts.signing_in import replace_password
 from arena.accounts.signing_up import SIGN_UP_CLOSED
 from arena.authors.owners import cut_off_bots, restore_bots
@@ -155,13 +155,6 @@ async def set_sign_up_open(arena: Arena, is_open: bool) -> None:
             session.add(SwitchRow(name=SIGN_UP_CLOSED))
 
     await arena.database.write(write)
-
-
-def rows_of(session: Session, person_id: str) -> PersonRows:
-    rows = session.exec(people().where(PlayerRow.public_id == person_id)).first()
-    if rows is None:
-        raise NotFound("there is no such person")
-    return rows
 
 
 def keep_an_admin(session: Session, leaving_key: int) -> None:

@@ -59,18 +59,20 @@ async def try_writing(arena: Arena) -> None:
 async def get_operations(arena: Arena) -> Operations:
     def read(session: Session) -> Operations:
         failing = _failing_bots(session, since=arena.clock.now_ms() - DAY_MS)
-        return Operations(load_of(arena, session), _live(session), failing, _set_aside(session))
+        return Operations(
+            load_of(arena, session), _live(arena, session), failing, _set_aside(arena, session)
+        )
 
     return await arena.database.read(read)
 
 
-def _live(session: Session) -> list[LiveMatch]:
+def _live(arena: Arena, session: Session) -> list[LiveMatch]:
     """The oldest first, since that is where one that is stuck ends up. Parked ones come last."""
     is_parked = ~col(MatchRow.queued) & (col(MatchRow.kind) != "league")
     unfinished = select(MatchRow).where(col(MatchRow.finished_at).is_(None))
     rows = session.exec(unfinished.order_by(is_parked, col(MatchRow.id)).limit(_MAX_ROWS)).all()
     live = []
-    for row, summary in zip(rows, summarise_matches(session, rows), strict=True):
+    for row, summary in zip(rows, summarise_matches(arena, session, rows), strict=True):
         entries = select(EntryRow.number, AT_MS).join(MatchRow).where(EntryRow.match_id == row.id)
         last = session.exec(entries.order_by(col(EntryRow.number).desc()).limit(1)).first()
         live.append(
@@ -107,14 +109,14 @@ def _failing_bots(session: Session, since: int) -> list[FailingBot]:
     ]
 
 
-def _set_aside(session: Session) -> list[SetAside]:
+def _set_aside(arena: Arena, session: Session) -> list[SetAside]:
     rows = session.exec(
         select(MatchRow, SetAsideRow.at_ms, SetAsideRow.cause)
         .join(SetAsideRow)
         .order_by(col(SetAsideRow.at_ms).desc(), col(SetAsideRow.match_id).desc())
         .limit(_MAX_ROWS)
     ).all()
-    summaries = summarise_matches(session, [match for match, _, _ in rows])
+    summaries = summarise_matches(arena, session, [match for match, _, _ in rows])
     return [
         SetAside(summary, moment(at), cause)
         for summary, (_, at, cause) in zip(summaries, rows, strict=True)

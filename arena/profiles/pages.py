@@ -15,7 +15,7 @@ from arena.profiles.views import get_profile
 from arena.site.forms import see_other
 from arena.site.i18n import _
 from arena.site.rendering import page
-from arena.site.variant_form import level_name
+from arena.site.wording import level_name
 
 _MATCHES_PER_PAGE = 10
 

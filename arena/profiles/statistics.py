@@ -1,9 +1,10 @@
 """Adding a finished match to the totals of those who played it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sqlmodel import Session, select
 
+from arena.ladders.results import is_void
 from arena.matches.given_wins import givers
 from arena.profiles.achievements import award
 from arena.profiles.figures import BEST, figures_of, has_won
@@ -12,8 +13,14 @@ from arena.store.matches import StoredMatch
 from arena.store.tables import CareerMatchRow, PersonRow, PlayerRow
 
 
-def count_statistics(session: Session, stored: StoredMatch, now: int) -> None:
-    """Part of the transaction that finishes a match. One without people costs no query."""
+def count_statistics(session: Session, matches: Sequence[StoredMatch], now: int) -> None:
+    for stored in matches:
+        if not is_void(session, stored):
+            _count(session, stored, now)
+
+
+def _count(session: Session, stored: StoredMatch, now: int) -> None:
+    """A match without people costs no query."""
     for key in sorted(set(counted_players(stored))):
         # The lock makes two matches that end together take turns at the same totals.
         lock = select(PlayerRow.kind).where(PlayerRow.id == key).with_for_update(key_share=True)

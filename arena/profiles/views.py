@@ -6,16 +6,16 @@ from typing import Literal
 from msgspec import Struct
 from sqlmodel import Session, col, select
 
+from arena.accounts.queries import player_row
 from arena.competition.intervals import wilson_interval
 from arena.core import house
 from arena.core.context import Arena
-from arena.core.errors import NotFound
 from arena.core.person import Person
 from arena.matches.browsing import LeagueLink
 from arena.profiles.achievements import Achievement, achievements_of
 from arena.profiles.queries import ALL, PEOPLE, Career, load_career
 from arena.profiles.seen_totals import career_seen
-from arena.store.players import HOUSE, find_player
+from arena.store.players import HOUSE
 from arena.store.tables import EntrantRow, LeagueRow, PersonRow, PlayerRow, TallyRow
 from arena.times import moment
 
@@ -56,13 +56,6 @@ async def get_profile(arena: Arena, viewer: Person | None, player_id: str) -> Pr
         return _profile(session, player, career_seen(session, player, viewer), is_own)
 
     return await arena.database.read(read)
-
-
-def player_row(session: Session, player_id: str) -> PlayerRow:
-    row = find_player(session, player_id)
-    if row is None:
-        raise NotFound("there is no such player")
-    return row
 
 
 def profile_of(session: Session, player: PlayerRow, *, is_own: bool) -> Profile:

@@ -1,4 +1,4 @@
-"""The JSON API, a module for each subject."""
+"""The features' JSON routes, and the document that describes them."""
 
 from importlib.metadata import version
 
@@ -8,7 +8,7 @@ from litestar.openapi.plugins import JsonRenderPlugin
 from litestar.openapi.spec import Components, SecurityScheme
 
 from arena.accounts import api as me
-from arena.authors import api
+from arena.authors import api as bots
 from arena.ladders import api as ladders
 from arena.leagues.api import bot_requests, fixtures, leagues, setup
 from arena.matches.api import coach, matches
@@ -28,7 +28,7 @@ def router() -> Router:
             *coach.ROUTES,
             *players.ROUTES,
             *me.ROUTES,
-            *api.ROUTES,
+            *bots.ROUTES,
             *bot_requests.ROUTES,
             *ladders.ROUTES,
         ],

@@ -16,11 +16,12 @@ from litestar.types import (
     Send,
 )
 
-from arena.accounts.pages.identity import current_viewer, refusing_unidentified, with_identity
+from arena.accounts.pages.identity import refusing_unidentified, with_identity
 from arena.core.context import Arena
 from arena.core.errors import Invalid
+from arena.leagues.pages.notices import NOTICES
 from arena.operations.pages import monitoring
-from arena.site import api, pages
+from arena.server import api, routes
 from arena.site.assets import static_file
 from arena.site.errors import answer_error
 from arena.site.forms import MAX_BODY_BYTES
@@ -32,17 +33,18 @@ from arena.site.middleware.origins import refusing_other_origins
 from arena.site.middleware.socket_failures import note_socket_failure, with_outages_explained
 from arena.site.notices import with_notices
 from arena.site.preferences import with_preferences
+from arena.site.viewer import current_viewer
 
 
 def create_app(arena: Arena) -> Litestar:
     """The site of one arena. It must run on the event loop that opened `arena`."""
     site = _Site(
-        route_handlers=[*pages.ROUTES, api.router(), static_file, *monitoring.ROUTES],
+        route_handlers=[*routes.ROUTES, api.router(), static_file, *monitoring.ROUTES],
         dependencies={
             "arena": Provide(_arena, sync_to_thread=False),
             "viewer": Provide(current_viewer, sync_to_thread=False),
         },
-        state=State({"arena": arena}),
+        state=State({"arena": arena, "notices": NOTICES}),
         middleware=[refusing_other_origins, refusing_unidentified, _refusing_nul],
         request_max_body_size=MAX_BODY_BYTES,
         before_request=require_readable_json,

@@ -1,18 +1,23 @@
-"""The routes that answer with HTML, a module for each subject."""
+"""The features' pages, and what their templates need."""
 
 from litestar import Router
 
+from arena.accounts.names import MAX_NAME_LENGTH
 from arena.accounts.pages import account, signing_in
+from arena.accounts.passwords import MIN_PASSWORD_LENGTH
 from arena.authors.pages import bots, guide, owning
+from arena.authors.pages.causes import cause_text
 from arena.ladders.pages import ladders, ranked
 from arena.leagues.pages import bot_requests, entering, fixtures, leagues, rulings, setup
+from arena.leagues.pages.filters import FILTERS
 from arena.matches.pages import coach, listing, match
+from arena.matches.pages.seating import computer_level, names_in_list
 from arena.operations.pages import admin
-from arena.profiles import pages
+from arena.profiles import pages as profiles
 from arena.server import home
-from arena.site import talk
 from arena.site.pages import notices, rules, settings
-from arena.tables.pages import play, rooms, tables
+from arena.site.rendering import offer
+from arena.tables.pages import play, rooms, tables, talk
 
 ROUTES = [
     Router("/", route_handlers=subject.ROUTES, include_in_schema=False)
@@ -36,7 +41,7 @@ ROUTES = [
         coach,
         settings,
         rules,
-        pages,
+        profiles,
         ladders,
         ranked,
         bots,
@@ -45,3 +50,11 @@ ROUTES = [
         notices,
     )
 ]
+
+
+offer(
+    {**FILTERS, "cause_text": cause_text},
+    computer_level=computer_level,
+    names_in_list=names_in_list,
+    lengths={"name": MAX_NAME_LENGTH, "least_password": MIN_PASSWORD_LENGTH},
+)

@@ -5,10 +5,9 @@ The services check again, in the transaction that makes the change.
 
 from litestar.handlers import BaseRouteHandler
 
-from arena.accounts.pages.identity import current_viewer, refuse_suspended
 from arena.core.person import Person, require_account, require_role
-from arena.leagues.terms import organised_terms
-from arena.site.addresses import Connection, arena_of
+from arena.site.addresses import Connection
+from arena.site.viewer import current_viewer, refuse_suspended
 
 
 def asker() -> Person:
@@ -22,8 +21,3 @@ async def accounts_only(_connection: Connection, _handler: BaseRouteHandler) -> 
 
 async def organisers_only(_connection: Connection, _handler: BaseRouteHandler) -> None:
     require_role(asker(), "organiser")
-
-
-async def its_organiser_only(connection: Connection, _handler: BaseRouteHandler) -> None:
-    """For a route with a league's `slug` in its path."""
-    await organised_terms(arena_of(connection), asker(), connection.path_params["slug"])

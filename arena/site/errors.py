@@ -9,7 +9,6 @@ from litestar.exceptions import HTTPException, ValidationException
 from litestar.types import Scope
 from msgspec import Struct
 
-from arena.accounts.pages.identity import is_suspended
 from arena.core.errors import Forbidden, Invalid, NotFound, Refused, TooMany, Unauthorized
 from arena.errors import StorageError
 from arena.games import UnknownVariant
@@ -19,6 +18,7 @@ from arena.site.i18n import _
 from arena.site.middleware.measuring import route_of
 from arena.site.preferences import way_back
 from arena.site.rendering import link, page
+from arena.site.viewer import is_suspended
 from arena.site.wording import error_text
 
 _log = logging.getLogger(__name__)

@@ -4,10 +4,10 @@ import re
 
 from litestar.exceptions import SerializationException
 
-from arena.accounts.pages.identity import current_viewer
 from arena.core.errors import Invalid, Unauthorized
 from arena.errors import Phrase
 from arena.site.addresses import AnyRequest
+from arena.site.viewer import current_viewer
 
 # An even run of backslashes is so many backslashes, and escapes nothing after it.
 _ESCAPED_NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")

@@ -7,7 +7,6 @@ from zoneinfo import ZoneInfo, available_timezones
 from babel import dates
 
 from arena.core.errors import Invalid
-from arena.leagues.browsing import LeagueSummary
 from arena.site.i18n import language
 
 _YEARS = range(2000, 3000)
@@ -46,7 +45,3 @@ def checked_moment(moment: datetime) -> datetime:
     if moment.year not in _YEARS:
         raise Invalid("the year must be from 2000 to 2999")
     return moment.astimezone(UTC)
-
-
-def zone_of(league: LeagueSummary) -> str:
-    return league.schedule.timezone if league.schedule else "UTC"

@@ -1,7 +1,7 @@
 """Jinja, and what every template may use."""
 
 import re
-from collections.abc import Callable, MutableMapping
+from collections.abc import Callable, Mapping, MutableMapping
 from functools import cache, lru_cache
 from typing import Any
 from urllib.parse import urlencode
@@ -10,18 +10,12 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
 from litestar import MediaType, Response
 from markupsafe import Markup
 
-from arena.accounts.pages.identity import current_viewer
-from arena.authors.pages.causes import cause_text
-from arena.competition.timetable import round_opens
-from arena.games import get_variant
-from arena.leagues.pages.terms_form import spacing_parts
-from arena.matches.pages.seating import computer_level, names_in_list
 from arena.shipped import WEB
 from arena.site import i18n, local_times, wording
 from arena.site.assets import static_url
 from arena.site.notices import notices
 from arena.site.preferences import preferences, way_back
-from arena.site.variant_form import level_name
+from arena.site.viewer import current_viewer
 
 _REMEMBERED = 8192
 
@@ -67,25 +61,19 @@ def environment() -> Environment:
     jinja.globals.update(
         languages=i18n.LANGUAGES, preferences=preferences.get, way_back=way_back.get
     )
-    jinja.globals.update(names_in_list=names_in_list, computer_level=computer_level)
     jinja.globals.update(_=_translated, remembered=_remembered)
     jinja.globals.update(viewer=current_viewer, viewer_notices=notices.get)
     jinja.filters.update(
         ago=i18n.ago,
-        first_opening=lambda schedule: round_opens(schedule, 1),
         for_field=local_times.for_field,
         in_utc=i18n.in_utc,
         in_zone=local_times.in_zone,
-        is_in_pairs=lambda variant: get_variant(variant).players == 4,
-        spacing_parts=spacing_parts,
-        zone_of=local_times.zone_of,
         listed=i18n.listed,
         number=i18n.number,
         percent=i18n.percent,
         call_name=wording.call_name,
-        cause_text=cause_text,
         card_name=wording.card_name,
-        level_name=level_name,
+        level_name=wording.level_name,
         shown_name=wording.shown_name,
         suit_name=wording.suit_name,
         variant_name=wording.variant_name,
@@ -93,6 +81,12 @@ def environment() -> Environment:
     for name in jinja.filters.keys() - Environment().filters.keys():
         jinja.filters[name] = _for_each_visitor(jinja.filters[name])
     return jinja
+
+
+def offer(filters: Mapping[str, Callable[..., object]], **values: object) -> None:
+    """Add features' own filters and values, before any template that uses them is loaded."""
+    environment().filters.update({name: _for_each_visitor(f) for name, f in filters.items()})
+    environment().globals.update(values)
 
 
 def _translated(message: str, /, **values: object) -> Markup:

@@ -7,7 +7,6 @@ from arena.games.tute import TuteVariant
 from arena.protocol.messages import FaultReason
 from arena.site.i18n import _, cached_by_language, catalogue, ngettext, pgettext
 from arena.site.preferences import preferences
-from arena.site.variant_form import level_name
 
 _SUIT_LETTERS = {name: letter for letter, name in SUIT_NAMES.items()}
 _FRENCH_SUITS_IN_SPANISH = {"o": "diamantes", "c": "corazones", "e": "picas", "b": "tréboles"}
@@ -43,6 +42,11 @@ def the_card(card: str) -> str:
 def call_name(word: str) -> str:
     """`vale-cuatro` as it is spoken."""
     return word.replace("-", " ")
+
+
+def level_name(level: str) -> str:
+    ours = {"random": _("Random"), "easy": _("Easy"), "normal": _("Normal"), "hard": _("Hard")}
+    return ours.get(level, level)
 
 
 def shown_name(name: str) -> str:

@@ -9,10 +9,11 @@ from arena.core import house
 from arena.core.changes import table_topic
 from arena.core.context import Arena
 from arena.core.errors import NotFound
+from arena.core.hooks import Sight
 from arena.core.namesakes import told_apart
 from arena.core.person import Person
 from arena.games import GAMES, VARIANTS, get_variant
-from arena.matches.access import Sight, sight_of
+from arena.matches.access import sight_of
 from arena.store.matches import find_match
 from arena.store.tables import FixtureRow, LeagueRow, MatchRow, PlayerRow, TableRow
 from arena.tables import queries
@@ -93,7 +94,7 @@ async def get_table(arena: Arena, person: Person | None, table_id: str) -> Table
     def read(session: Session) -> Table:
         table = table_as_seen(session, table_row(session, table_id), person, arena.clock.now_ms())
         match = queries.latest_match(session, table.key) if table.fixture else None
-        if match is not None and sight_of(session, match, person) is Sight.NOTHING:
+        if match is not None and sight_of(arena, session, match, person) is Sight.NOTHING:
             raise NotFound("there is no such table")
         return table
 

@@ -7,10 +7,10 @@ import pytest
 
 from arena.accounts import api_tokens, links, signing_in
 from arena.accounts.sessions import recognise
-from arena.core.context import open_arena
 from arena.core.errors import Invalid, NotFound, TooMany, Unauthorized
 from arena.leagues.fixtures import mine
 from arena.operations import administration
+from arena.server.opening import open_arena
 from tests.people import ADDRESS, SkippingClock, skip
 from tests.signing_in import PASSWORD, new_account
 

@@ -10,9 +10,9 @@ import pytest
 from arena.accounts.lookalikes import likeness, look_alike
 from arena.accounts.names import checked_name
 from arena.accounts.signing_in import sign_in
-from arena.core.context import open_arena
 from arena.core.errors import Invalid, NotFound
 from arena.operations.administration import get_account
+from arena.server.opening import open_arena
 from arena.store.embedded import FILE_NAME
 from tests.people import ADDRESS
 from tests.signing_in import PASSWORD, new_account, new_guest

@@ -9,11 +9,11 @@ import pytest
 from sqlmodel import select
 
 from arena.accounts import signing_up
-from arena.core.context import open_arena
 from arena.matches.moves import resign
 from arena.operations.account_deletion import clear_expired_people
 from arena.operations.administration import find_people
 from arena.server.hosting import hosting
+from arena.server.opening import open_arena
 from arena.settings import Settings
 from arena.store.tables import METADATA, MatchRow, PlayerRow, SessionRow
 from arena.tables.opening import open_room, play_computer

@@ -8,11 +8,11 @@ import pytest
 from arena.authors.checks import check_bot, take_due_checks
 from arena.authors.submission import BotChanges, ask_for_check, change_bot, submit_bot
 from arena.authors.views import get_bot
-from arena.core.context import open_arena
 from arena.core.errors import Invalid
 from arena.seats import line
 from arena.seats.addresses import parse_address
 from arena.seats.guard import AddressGuard, NotAllowed
+from arena.server.opening import open_arena
 from tests.signing_in import new_account
 
 PUBLIC, PUBLIC_6 = "93.184.216.34", "2606:4700::1111"

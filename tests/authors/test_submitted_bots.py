@@ -6,7 +6,7 @@ from sqlmodel import col, select, update
 
 from arena.authors.checks import take_due_checks
 from arena.authors.figures import bot_faults, bot_latency, bot_results
-from arena.authors.practice import challenge_bot, start_practice
+from arena.authors.practice import start_practice
 from arena.authors.submission import (
     BotChanges,
     ask_for_check,
@@ -19,6 +19,7 @@ from arena.authors.views import OwnBot, get_bot, list_bots, my_down_bots
 from arena.core.errors import Forbidden, Invalid, Refused, TooMany, Unauthorized
 from arena.matches.moves import resign
 from arena.store.tables import BotRow, EntryRow, SeatRow
+from arena.tables.challenges import challenge_bot
 from arena.tables.changes import ask_rematch
 from arena.tables.views import get_table
 from tests.people import ADDRESS, play_out, skip, table_in

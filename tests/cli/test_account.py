@@ -6,7 +6,7 @@ from pathlib import Path
 import httpx
 
 from arena.accounts.signing_in import sign_in
-from arena.core.context import open_arena
+from arena.server.opening import open_arena
 from tests.signing_in import PASSWORD
 
 TYPED = f"{PASSWORD}\n".encode()

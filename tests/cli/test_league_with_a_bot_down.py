@@ -6,7 +6,6 @@ import threading
 import pytest
 
 from arena.competition.terms import read_terms
-from arena.core.context import open_arena
 from arena.errors import ArenaError
 from arena.leagues import runs
 from arena.leagues.runs import league_progress, run_league
@@ -15,6 +14,7 @@ from arena.matches.jobs.runners import LocalRunners
 from arena.referee.ports import Answer
 from arena.seats import addresses
 from arena.seats.awaited import AwaitedBot
+from arena.server.opening import open_arena
 from arena.settings import Settings
 from tests.bots import a_turn
 from tests.commands import league_file, records_in

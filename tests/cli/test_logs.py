@@ -13,9 +13,9 @@ from sqlmodel import select
 
 from arena.accounts.api_tokens import create_token
 from arena.cli.server.logs import logging_to_stderr
-from arena.core.context import open_arena
 from arena.errors import ArenaError
 from arena.games import IllegalAction
+from arena.server.opening import open_arena
 from arena.store.tables import PlayerRow
 from tests.browser import serving_site
 from tests.signing_in import PASSWORD, new_account

@@ -6,10 +6,10 @@ import os
 import signal
 
 from arena.competition.terms import terms_from
-from arena.core.context import open_arena
 from arena.leagues import runs
 from arena.protocol.messages import Description
 from arena.referee.ports import Answer
+from arena.server.opening import open_arena
 from arena.store.database import after_commit
 
 TERMS = terms_from(

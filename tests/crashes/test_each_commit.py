@@ -6,10 +6,10 @@ import signal
 
 import pytest
 
-from arena.core.context import open_arena
 from arena.leagues.browsing import get_league
 from arena.matches.browsing import league_records
 from arena.operations.audit import audit
+from arena.server.opening import open_arena
 from tests.crashes import doomed
 
 # Its server has loaded the arena but never used gRPC, which a forked child could not survive.

@@ -6,8 +6,8 @@ import httpx
 
 from arena.authors.practice import start_practice
 from arena.authors.submission import submit_bot
-from arena.core.context import open_arena
 from arena.matches.feeds import open_feed
+from arena.server.opening import open_arena
 from arena.tables.changes import sit, start
 from arena.tables.opening import open_room
 from arena.tables.views import TableTerms, get_table

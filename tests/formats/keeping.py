@@ -10,8 +10,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from arena.core.context import open_arena
 from arena.referee.records import record_line
+from arena.server.opening import open_arena
 from arena.store.backing_up import back_up
 from arena.store.embedded import FILE_NAME
 from tests.formats.portrait import portrait, records

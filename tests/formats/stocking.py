@@ -4,6 +4,7 @@ from functools import partial
 from unittest.mock import patch
 
 from arena.accounts.api_tokens import create_token
+from arena.accounts.queries import player_row
 from arena.authors.submission import submit_bot
 from arena.authors.views import bot_row
 from arena.competition.matchmaking import Candidate
@@ -20,7 +21,6 @@ from arena.matches.feeds import open_feed
 from arena.matches.moves import make_move, resign
 from arena.matches.running import play_stored
 from arena.operations.account_deletion import delete_person
-from arena.profiles.views import player_row
 from arena.referee.match import Entry, new_id
 from arena.store.entries import Append, append_entries
 from arena.store.matches import find_match, load_match

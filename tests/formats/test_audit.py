@@ -13,7 +13,6 @@ from arena.authors.views import bot_row
 from arena.competition.matchmaking import Candidate
 from arena.competition.ratings import first_rating
 from arena.core import findings
-from arena.core.context import open_arena
 from arena.games import get_variant
 from arena.ladders.entry import prepare_ladders
 from arena.ladders.pairing import deal_ranked
@@ -28,6 +27,7 @@ from arena.operations.audit import audit
 from arena.operations.restoring import restore
 from arena.referee.dealing import new_seed
 from arena.referee.match import Match, new_id
+from arena.server.opening import open_arena
 from arena.settings import Settings
 from arena.store.embedded import FILE_NAME
 from arena.store.entries import Append, append_entries

@@ -7,11 +7,11 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from arena.core.context import open_arena
 from arena.matches.browsing import get_record
 from arena.operations.audit import audit
 from arena.operations.restoring import restore
 from arena.server.hosting import hosting
+from arena.server.opening import open_arena
 from arena.store.embedded import FILE_NAME
 from tests.commands import records_in
 from tests.formats.portrait import portrait, records, signed_in

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from arena.authors.submission import BotChanges, change_bot, submit_bot
 from arena.authors.views import bot_row
 from arena.core import house
-from arena.core.context import open_arena
 from arena.core.errors import Forbidden, Refused, Unauthorized
 from arena.ladders import jobs as job
 from arena.ladders import pairing
@@ -20,6 +19,7 @@ from arena.ladders.views import get_entrant, get_standings
 from arena.matches.browsing import get_match, list_matches
 from arena.operations.account_deletion import delete_person
 from arena.operations.audit import audit
+from arena.server.opening import open_arena
 from arena.settings import Settings
 from tests.people import SkippingClock, skip
 from tests.ranked import ranked

@@ -6,10 +6,10 @@ import pytest
 from playwright.async_api import expect
 
 from arena.core import house
-from arena.core.context import open_arena
 from arena.matches.browsing import list_matches
 from arena.matches.moves import resign
 from arena.server.hosting import hosting
+from arena.server.opening import open_arena
 from arena.settings import Settings
 from arena.tables.opening import play_computer
 from arena.tables.views import TableTerms, get_table

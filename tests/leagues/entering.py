@@ -7,7 +7,7 @@ import pytest
 
 from arena.authors.queries import find_bot
 from arena.authors.submission import submit_bot
-from arena.core.context import open_arena
+from arena.server.opening import open_arena
 from arena.settings import Settings
 from tests.browser import serving_site
 from tests.people import SkippingClock

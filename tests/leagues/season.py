@@ -9,7 +9,6 @@ from sqlalchemy import func
 from sqlmodel import select
 
 from arena.competition.terms import terms_from
-from arena.core.context import open_arena
 from arena.core.person import OPERATOR
 from arena.leagues.access import league_row
 from arena.leagues.browsing import get_league
@@ -23,6 +22,7 @@ from arena.leagues.setup import create_league
 from arena.leagues.standings import count_fixture
 from arena.matches.jobs.runners import LocalRunners
 from arena.matches.moves import resign
+from arena.server.opening import open_arena
 from arena.settings import Settings
 from arena.store.tables import EntrantRow, FixtureRow, LeagueEventRow, MatchRow, MeetingRow
 from arena.times import in_ms

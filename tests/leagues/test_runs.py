@@ -7,13 +7,13 @@ import pytest
 from msgspec.structs import replace
 
 from arena.competition.terms import Entrant, Terms
-from arena.core.context import open_arena
 from arena.core.errors import Refused
 from arena.errors import ArenaError
 from arena.leagues.browsing import get_league
 from arena.leagues.runs import league_progress, run_league
 from arena.matches.browsing import league_records
 from arena.referee.verify import verify
+from arena.server.opening import open_arena
 from tests.referee.scenes import ScriptedBot, always_late
 
 

@@ -11,7 +11,7 @@ import httpx
 import pytest
 
 from arena.accounts.api_tokens import create_token
-from arena.core.context import open_arena
+from arena.server.opening import open_arena
 from tests.bots import PATIENCE, eventually
 from tests.commands import records_in
 from tests.conftest import require

@@ -4,9 +4,9 @@ import history
 from sqlmodel import select
 
 from arena.accounts.queries import find_person
-from arena.core.context import open_arena
 from arena.core.person import person_of
 from arena.matches.browsing import list_matches, summarise_matches
+from arena.server.opening import open_arena
 from arena.store.tables import LeagueRow, MatchRow, PlayerRow
 
 
@@ -19,9 +19,9 @@ async def all_pages(arena, **filters):
     return [match.id for match in found]
 
 
-def everything(session):
+def everything(arena, session):
     matches = summarise_matches(
-        session, session.exec(select(MatchRow).order_by(-MatchRow.id)).all()
+        arena, session, session.exec(select(MatchRow).order_by(-MatchRow.id)).all()
     )
     players = {row.name: row for row in session.exec(select(PlayerRow))}
     viewer = person_of(*find_person(session, players[history.BUSY_PERSON].id))
@@ -32,7 +32,7 @@ def everything(session):
 async def test_every_mix_of_filters_lists_just_the_matches_that_fit(store):
     await history.make_history(store, 20, sample=20)
     async with open_arena(store) as arena:
-        matches, viewer, own_bot, hidden = await arena.database.read(everything)
+        matches, viewer, own_bot, hidden = await arena.database.read(lambda s: everything(arena, s))
         assert {match.listed for match in matches if match.league is None} == {True, False}
         for league, player, variant, status in product(
             [None, history.BIG_LEAGUE, hidden],

@@ -4,9 +4,9 @@ import asyncio
 
 import pytest
 
-from arena.core.context import open_arena
 from arena.matches.running import play_stored, store_results
 from arena.referee.match import Entry
+from arena.server.opening import open_arena
 from arena.store.entries import MAX_APPENDS, Append, Progress, progress_of, read_entries
 from arena.store.matches import Sitter, add_match, claim_match, end_matches, find_match
 from arena.store.tables import PlayerRow

@@ -12,7 +12,6 @@ from sqlmodel import select
 from arena.competition.matchmaking import Candidate
 from arena.competition.ratings import first_rating
 from arena.competition.terms import read_terms
-from arena.core.context import open_arena
 from arena.core.errors import Refused
 from arena.ladders.entry import prepare_ladders
 from arena.ladders.pairing import deal_ranked
@@ -28,6 +27,7 @@ from arena.matches.setting_aside import CRASH_RETRY_SECONDS
 from arena.operations.audit import audit
 from arena.referee.match import Entry
 from arena.referee.verify import verify
+from arena.server.opening import open_arena
 from arena.store.entries import Append, append_entries, read_entries
 from arena.store.matches import Unplayable, load_match
 from arena.store.players import house_player

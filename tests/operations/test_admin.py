@@ -7,9 +7,9 @@ import pytest
 
 from arena.accounts.api_tokens import create_token
 from arena.accounts.links import first_admin_key
-from arena.core.context import open_arena
 from arena.core.errors import Refused
 from arena.operations import administration
+from arena.server.opening import open_arena
 from arena.tables.opening import open_room
 from arena.tables.views import TableTerms, my_tables
 from tests.people import ADDRESS, SkippingClock, skip

@@ -10,10 +10,10 @@ import pytest
 from arena.authors.gateway.server import gateway
 from arena.authors.practice import start_practice
 from arena.authors.submission import ask_for_check, submit_bot
-from arena.core.context import open_arena
 from arena.sdk import Bot
 from arena.sdk.dialling import stay_connected
 from arena.server.hosting import hosting
+from arena.server.opening import open_arena
 from arena.store.tables import EntryRow
 from arena.tables.opening import play_computer
 from arena.tables.views import TableTerms, get_table

@@ -5,7 +5,6 @@ import json
 import pytest
 from sqlalchemy import Engine, event
 
-from arena.core.context import open_arena
 from arena.core.errors import Invalid
 from arena.matches.running import play_stored
 from arena.operations.account_deletion import delete_person
@@ -18,6 +17,7 @@ from arena.profiles.queries import load_career
 from arena.profiles.statistics import count_statistics
 from arena.profiles.views import get_profile
 from arena.server.hosting import hosting
+from arena.server.opening import open_arena
 from arena.settings import Settings
 from arena.store.tables import PersonRow
 from arena.tables.opening import play_computer

@@ -12,9 +12,8 @@ from sqlmodel import select
 
 from arena.accounts import api_tokens, links
 from arena.authors import practice, submission
-from arena.authors.gateway.lines import Greeting
 from arena.competition.terms import terms_from
-from arena.core.context import open_arena
+from arena.core.context import Greeting
 from arena.errors import ArenaError
 from arena.ladders import entry as ladder_entry
 from arena.ladders import search
@@ -31,6 +30,7 @@ from arena.matches.running import play_stored
 from arena.protocol.messages import Description
 from arena.referee.match import Entry
 from arena.seats.guard import AddressGuard
+from arena.server.opening import open_arena
 from arena.settings import Settings
 from arena.store.entries import Append
 from arena.store.matches import find_match, load_match

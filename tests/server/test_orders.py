@@ -8,8 +8,8 @@ from sqlalchemy import Engine, event
 from arena.authors.queries import bots_of, mark_down
 from arena.authors.submission import submit_bot
 from arena.authors.views import my_down_bots
-from arena.core.context import open_arena
 from arena.operations.account_export import export_person
+from arena.server.opening import open_arena
 from arena.settings import Settings
 from arena.tables.opening import open_room
 from arena.tables.talk.chat import say

@@ -8,7 +8,6 @@ import pytest
 from arena.authors.submission import submit_bot
 from arena.authors.views import bot_row
 from arena.core.changes import match_topic
-from arena.core.context import open_arena
 from arena.errors import StorageError
 from arena.games import get_variant
 from arena.matches import running
@@ -23,6 +22,7 @@ from arena.referee.ports import Answer
 from arena.sdk import Bot
 from arena.sdk.server import serving
 from arena.seats.remote import RemoteBot
+from arena.server.opening import open_arena
 from arena.store.entries import read_entries
 from arena.store.players import house_player
 from arena.store.tables import MatchRow, PlayerRow

@@ -9,7 +9,6 @@ from sqlalchemy import text
 
 from arena.authors.gateway.call_gate import CallGate
 from arena.authors.practice import start_practice
-from arena.core.context import open_arena
 from arena.games import get_variant
 from arena.leagues.browsing import get_league
 from arena.matches.feeds import open_feed
@@ -17,6 +16,7 @@ from arena.matches.jobs.job_queue import JobQueue
 from arena.operations.audit import audit
 from arena.server.heartbeat import heartbeat
 from arena.server.hosting import hosting, working
+from arena.server.opening import open_arena
 from arena.settings import Settings
 from arena.store.players import house_player
 from arena.tables.changes import start

@@ -16,7 +16,6 @@ from sqlalchemy import BigInteger, bindparam
 from arena.authors.checks import release_checks
 from arena.authors.jobs import run_due_checks
 from arena.core import house
-from arena.core.context import Arena
 from arena.core.tasks import in_background
 from arena.errors import StorageError
 from arena.ladders.jobs import run_ladders
@@ -27,6 +26,7 @@ from arena.matches.jobs.runners import see_through
 from arena.seats.opening import bot_opener
 from arena.server import hosting
 from arena.server.heartbeat import heartbeat
+from arena.server.opening import build_arena
 from arena.settings import Settings
 from arena.store import database
 from arena.store.processes import GONE_SECONDS
@@ -37,8 +37,8 @@ from tests.simulation.processes import Disconnected, FaultyDatabase, LoopClock, 
 
 _LOOK_SECONDS = 4
 _READ_THE_TIME = (
-    *("jobs.heartbeat", "jobs.ladders", "jobs.leagues"),
-    *("service.call_gate", "service.presence"),
+    *("server.heartbeat", "ladders.jobs", "leagues.jobs"),
+    *("authors.gateway.call_gate", "core.presence"),
 )
 
 
@@ -77,8 +77,8 @@ class World:
         patch.setattr("arena.store.processes._IS_ALIVE", is_alive)
         patch.setattr("arena.authors.gateway.lines.Line", partial(SimulatedLine, self.bots))
         # Looking for what is due every second would be most of the simulation's work.
-        for job in ("bot_checks", "ladders"):
-            patch.setattr(f"arena.jobs.{job}._LOOK_SECONDS", _LOOK_SECONDS)
+        for feature in ("authors", "ladders"):
+            patch.setattr(f"arena.{feature}.jobs._LOOK_SECONDS", _LOOK_SECONDS)
         patch.setattr(running, "store_results", partial(self._race, running.store_results))
         # The stronger levels think in processes of their own.
         quick = {name: bot for name, bot in house.descriptions().items() if not house.thinks(name)}
@@ -91,7 +91,7 @@ class World:
     async def opened(self, process):
         connection = FaultyDatabase(self.store, process, self.faults)
         async with bot_opener() as opener:
-            arena = Arena(connection, self.clock, self.settings, opener)
+            arena = build_arena(connection, self.clock, self.settings, opener)
             arena.rates.spend = lambda *_: None  # Rates go by real time.
             if connection.is_shared:
                 arena.queue = self

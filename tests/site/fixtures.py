@@ -3,7 +3,7 @@
 import httpx
 import pytest
 
-from arena.core.context import open_arena
+from arena.server.opening import open_arena
 from tests.browser import browser, serving_site, visit  # noqa: F401
 
 

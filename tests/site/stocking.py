@@ -9,10 +9,10 @@ from pathlib import Path
 from random import Random
 
 from arena.competition.terms import Entrant, Terms
-from arena.core.context import open_arena
 from arena.leagues.runs import run_league
 from arena.protocol.messages import Description
 from arena.referee.ports import Answer
+from arena.server.opening import open_arena
 from arena.store.entries import Append, append_entries
 from arena.store.matches import Sitter, add_match, end_matches
 from arena.store.tables import PlayerRow

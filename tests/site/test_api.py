@@ -7,7 +7,7 @@ import pytest
 from arena.referee.positions import final_state, parse
 from arena.referee.records import Record
 from arena.shipped import WEB
-from arena.site import api
+from arena.server import api
 from tests.site.playing import begun, finished
 from tests.site.stocking import AnyCard, play_league, store_match
 

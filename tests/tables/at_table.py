@@ -7,10 +7,10 @@ from contextlib import asynccontextmanager
 import pytest
 import websockets
 
-from arena.core.context import open_arena
 from arena.games import get_variant
 from arena.referee.dealing import deal_for
 from arena.server.hosting import hosting
+from arena.server.opening import open_arena
 from arena.settings import Settings
 from arena.tables import changes, dealing
 from arena.tables.opening import open_room, play_computer

@@ -4,13 +4,13 @@ import secrets
 
 import pytest
 
-from arena.core.context import open_arena
 from arena.core.errors import Forbidden, NotFound, Refused
 from arena.matches.browsing import get_record, list_matches
 from arena.matches.feeds import open_feed
 from arena.matches.moves import make_move, resign
 from arena.referee.verify import verify
 from arena.server.hosting import hosting
+from arena.server.opening import open_arena
 from arena.settings import Settings
 from arena.tables import changes as tables
 from arena.tables.absence import stop_waiting

@@ -6,10 +6,10 @@ import re
 import pytest
 from playwright.async_api import Expect, async_playwright
 
-from arena.core.context import open_arena
 from arena.matches.browsing import get_record
 from arena.matches.feeds import open_feed
 from arena.server.hosting import hosting
+from arena.server.opening import open_arena
 from arena.settings import Settings
 from arena.tables import changes
 from arena.tables.opening import open_room

@@ -2,7 +2,6 @@ import asyncio
 
 import pytest
 
-from arena.core.context import open_arena
 from arena.core.errors import Forbidden, Invalid, NotFound, Refused, TooMany
 from arena.errors import ArenaError
 from arena.games import DECK, VARIANTS
@@ -12,6 +11,7 @@ from arena.matches.moves import come_back, make_move, resign
 from arena.referee.dealing import deal_for
 from arena.referee.verify import verify
 from arena.server.hosting import hosting
+from arena.server.opening import open_arena
 from arena.settings import Settings
 from arena.tables import changes as tables
 from arena.tables.clearing import clear_abandoned_tables, withdraw_from_tables

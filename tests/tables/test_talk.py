@@ -7,8 +7,8 @@ from contextlib import AsyncExitStack
 import pytest
 from sqlmodel import select
 
-from arena.core.context import open_arena
 from arena.core.errors import Forbidden, Invalid, Refused, TooMany
+from arena.server.opening import open_arena
 from arena.settings import Settings
 from arena.store.tables import VoiceSignalRow
 from arena.tables import changes

@@ -6,9 +6,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from arena.core.context import open_arena
 from arena.referee.loop import run_match
 from arena.referee.ports import BotSeat, SystemClock, UnkeptLog
+from arena.server.opening import open_arena
 from tests.bots import PATIENCE, new_match
 from tests.browser import serving_site
 from tests.commands import records_in

@@ -21,6 +21,7 @@ from arena.site.addresses import AnyRequest, site_url
 from arena.site.errors import REFUSALS
 from arena.site.form_pages import form_page
 from arena.site.forms import local_path, read_form, see_other
+from arena.site.viewer import is_suspended, person_even_if_suspended
 
 
 class PasswordChange(Credentials):
@@ -135,7 +136,7 @@ async def delete(request: AnyRequest, arena: NamedDependency[Arena]) -> Response
 
 def _owner() -> Person:
     """Somebody who is suspended may still take their data, or delete it."""
-    if (person := identity.person_even_if_suspended()) is None:
+    if (person := person_even_if_suspended()) is None:
         raise Unauthorized("you are not signed in")
     return person
 
@@ -145,12 +146,12 @@ def _deletion_page(error: Exception | None = None) -> Response[Any]:
 
 
 async def _account_page(arena: Arena, error: Exception | None = None, **more: str) -> Response[Any]:
-    person = identity.person_even_if_suspended()
+    person = person_even_if_suspended()
     return form_page(
         "accounts/account.html",
         error,
         person=person,
-        is_suspended=identity.is_suspended(),
+        is_suspended=is_suspended(),
         is_open=await signing_up.is_sign_up_open(arena),
         tokens=await api_tokens.list_tokens(arena, person) if person else [],
         most_label=api_tokens.MAX_LABEL_LENGTH,

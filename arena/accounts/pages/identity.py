@@ -5,12 +5,10 @@ it: signing in loses nothing, and signing out brings the guest back.
 """
 
 import contextlib
-from contextvars import ContextVar
 
 from litestar.connection import ASGIConnection
 from litestar.datastructures import Cookie, MutableScopeHeaders
 from litestar.types import ASGIApp, Message, Receive, Scope, Send
-from msgspec import Struct
 
 from arena.accounts import api_tokens, sessions, signing_in, signing_up
 from arena.accounts.sessions import SignedIn
@@ -24,6 +22,7 @@ from arena.site.addresses import (
     own_origin,
     site_url,
 )
+from arena.site.viewer import Visit, current_viewer, current_visit, is_suspended, refuse_suspended
 from arena.tables import changes
 
 ACCOUNT_COOKIE = "arena_session"
@@ -31,38 +30,6 @@ GUEST_COOKIE = "arena_guest"
 
 _MARK_COOKIE = "arena_browser"
 _SAME_FOR_ALL = ("/static/", "/healthz", "/readyz", "/metrics")
-
-
-class _Visit(Struct):
-    """What is known of the request in hand."""
-
-    person: Person | None = None
-    secret: str | None = None
-    is_suspended: bool = False
-    failure: Exception | None = None
-    cookies: dict[str, Cookie] = {}
-
-
-_visit: ContextVar[_Visit] = ContextVar("visit")
-
-
-def current_viewer() -> Person | None:
-    """The `viewer` of handlers and templates. Somebody who is suspended counts as nobody."""
-    visit = _visit.get(None)
-    return None if visit is None or visit.is_suspended else visit.person
-
-
-def person_even_if_suspended() -> Person | None:
-    return _visit.get().person
-
-
-def is_suspended() -> bool:
-    return _visit.get().is_suspended
-
-
-def refuse_suspended() -> None:
-    if is_suspended():
-        raise Forbidden("an admin has suspended you from this site")
 
 
 async def person_or_new_guest(request: Connection, name: str | None = None) -> Person:
@@ -83,10 +50,10 @@ async def still_signed_in(socket: Connection) -> bool:
 
     One that never had a viewer has nothing to lose.
     """
-    visit: _Visit = socket.scope["state"]["visit"]
+    visit: Visit = socket.scope["state"]["visit"]
     if visit.person is None or visit.is_suspended:
         return True
-    again = _Visit()
+    again = Visit()
     with contextlib.suppress(Unauthorized, Forbidden):
         await _identify(socket, again)
     return again.secret == visit.secret and not again.is_suspended
@@ -94,7 +61,7 @@ async def still_signed_in(socket: Connection) -> bool:
 
 async def enter_account(connection: Connection, signed_in: SignedIn) -> None:
     """Make an account's new session this browser's."""
-    before = _visit.get().person
+    before = current_visit.get().person
     # A guest who has become the account is gone. Any other waits behind it.
     if before is not None and (not before.is_guest or before.key == signed_in.person.key):
         await forget(connection)
@@ -107,14 +74,14 @@ async def enter_account(connection: Connection, signed_in: SignedIn) -> None:
 
 async def leave_account(connection: Connection) -> None:
     """A guest is never signed out, since they would have no way back."""
-    person = _visit.get().person
+    person = current_visit.get().person
     if person is not None and not person.is_guest:
         await forget(connection)
 
 
 async def forget(connection: Connection) -> None:
     """End the session that this request came with."""
-    visit = _visit.get()
+    visit = current_visit.get()
     if visit.person is not None and visit.secret is not None:
         await sessions.end_session(arena_of(connection), visit.secret)
         _set_cookie(connection, _cookie_of(visit.person), "", 0)
@@ -139,14 +106,14 @@ def with_identity(app: ASGIApp) -> ASGIApp:
     """Wraps the router, so that even the page for a wrong address knows who is reading."""
 
     async def identified(scope: Scope, receive: Receive, send: Send) -> None:
-        visit = scope["state"]["visit"] = _Visit()
+        visit = scope["state"]["visit"] = Visit()
 
         async def send_with_cookies(message: Message) -> None:
             if message["type"] == "http.response.start":
                 _add_cookies(MutableScopeHeaders.from_message(message), visit)
             await send(message)
 
-        outer = _visit.set(visit)
+        outer = current_visit.set(visit)
         try:
             try:
                 if not scope["path"].startswith(_SAME_FOR_ALL):
@@ -155,7 +122,7 @@ def with_identity(app: ASGIApp) -> ASGIApp:
                 visit.failure = error
             await app(scope, receive, send_with_cookies)
         finally:
-            _visit.reset(outer)
+            current_visit.reset(outer)
 
     return identified
 
@@ -164,14 +131,14 @@ def refusing_unidentified(app: ASGIApp) -> ASGIApp:
     """Middleware that raises what `with_identity` met, now that errors can be answered."""
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
-        if (failure := _visit.get().failure) is not None:
+        if (failure := current_visit.get().failure) is not None:
             raise failure
         await app(scope, receive, send)
 
     return guarded
 
 
-async def _identify(connection: Connection, visit: _Visit, renew: bool = False) -> None:
+async def _identify(connection: Connection, visit: Visit, renew: bool = False) -> None:
     arena = arena_of(connection)
     scheme, _, token = connection.headers.get("authorization", "").partition(" ")
     if scheme.lower() == "bearer" and is_for_api(connection):
@@ -190,14 +157,14 @@ async def _identify(connection: Connection, visit: _Visit, renew: bool = False) 
 
 
 def _remember(connection: Connection, signed_in: SignedIn) -> None:
-    visit, person = _visit.get(), signed_in.person
+    visit, person = current_visit.get(), signed_in.person
     visit.person, visit.secret, visit.is_suspended = person, signed_in.secret, False
     _set_cookie(connection, _cookie_of(person), signed_in.secret, sessions.lifetime_ms(person))
 
 
 def _set_cookie(connection: Connection, name: str, value: str, lifetime_ms: int | None) -> None:
     # Lax, not Strict: somebody who follows an invitation from a chat must arrive as themselves.
-    _visit.get().cookies[name] = Cookie(
+    current_visit.get().cookies[name] = Cookie(
         _full_name(connection, name),
         value=value,
         max_age=None if lifetime_ms is None else lifetime_ms // 1000,
@@ -207,7 +174,7 @@ def _set_cookie(connection: Connection, name: str, value: str, lifetime_ms: int 
     )
 
 
-def _add_cookies(headers: MutableScopeHeaders, visit: _Visit) -> None:
+def _add_cookies(headers: MutableScopeHeaders, visit: Visit) -> None:
     for cookie in visit.cookies.values():
         headers.add("set-cookie", cookie.to_header(header="").strip())
     if visit.person or visit.cookies:

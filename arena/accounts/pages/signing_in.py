@@ -17,6 +17,7 @@ from arena.site.addresses import AnyRequest, client_address
 from arena.site.errors import REFUSALS
 from arena.site.form_pages import form_page
 from arena.site.forms import local_path, read_form, see_other
+from arena.site.viewer import person_even_if_suspended, refuse_suspended
 
 
 class Credentials(Struct):
@@ -43,7 +44,7 @@ async def sign_in_page(
 ) -> Response[Any]:
     if viewer is not None and not viewer.is_guest:
         return see_other(local_path(next))
-    if (held := identity.person_even_if_suspended()) is not None and not held.is_guest:
+    if (held := person_even_if_suspended()) is not None and not held.is_guest:
         return see_other("/account")
     identity.give_mark(request)
     return await _door(arena, "sign_in", Credentials(next=next))
@@ -68,7 +69,7 @@ async def sign_in(request: AnyRequest, arena: NamedDependency[Arena]) -> Respons
 async def sign_up_page(
     arena: NamedDependency[Arena], viewer: NamedDependency[Person | None], next: FromQuery[str] = ""
 ) -> Response[Any]:
-    identity.refuse_suspended()
+    refuse_suspended()
     if viewer is not None and not viewer.is_guest:
         return see_other(local_path(next, "/account"))
     return await _door(arena, "sign_up", Credentials(viewer.name if viewer else "", next=next))
@@ -80,7 +81,7 @@ async def sign_up(
     arena: NamedDependency[Arena],
     viewer: NamedDependency[Person | None],
 ) -> Response[Any]:
-    identity.refuse_suspended()
+    refuse_suspended()
     form, address = await read_form(request, Credentials), client_address(request)
     try:
         signed_in = await signing_up.sign_up(arena, viewer, form.name, form.new_password, address)

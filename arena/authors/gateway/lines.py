@@ -5,7 +5,6 @@ import contextlib
 from collections.abc import AsyncIterator
 from functools import partial
 
-from msgspec import Struct
 from msgspec.structs import replace
 from sqlmodel import Session
 
@@ -14,6 +13,7 @@ from arena.authors.gateway.server_key import server_key
 from arena.authors.queries import name_of, owner_is_suspended
 from arena.competition.names import name_key
 from arena.core.changes import Changes, bot_line_topic
+from arena.core.context import Greeting
 from arena.core.presence import Presence
 from arena.errors import ArenaError, Phrase, quoted
 from arena.protocol.messages import Description, Notice, Turn
@@ -29,11 +29,6 @@ from arena.store.tables import BotRow
 
 # A host that scales to zero takes the connection and makes us wait. One that refuses it is down.
 _REFUSED_SECONDS = 1.0
-
-
-class Greeting(Struct, frozen=True):
-    description: Description
-    round_trip_ms: int
 
 
 class SubmittedBot:
@@ -120,6 +115,10 @@ class BotLines:
             self._bots[key] = SubmittedBot(remote, self._presence, self._clock, self._wake_seconds)
             self._changes.subscribe(bot_line_topic(key), line.dial_afresh)
         return self._bots[key]
+
+    def held(self, key: int) -> contextlib.AbstractAsyncContextManager[None]:
+        """The bot's matches wait for the length of the block, off their clocks."""
+        return self.bot(key).remote.held()
 
     def operators_bot(self, address: Address) -> RemoteBot:
         """One that the operator named on the command line, and so may be at any address."""

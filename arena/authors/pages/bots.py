@@ -8,11 +8,11 @@ from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery
 from msgspec import Struct
 
-from arena.accounts.pages.identity import current_viewer, person_or_new_guest
+from arena.accounts.pages.identity import person_or_new_guest
 from arena.authors import figures, views
 from arena.authors.figures import BotResult
 from arena.authors.pages.commands import commands_for
-from arena.authors.practice import MAX_PRACTICE_MATCHES, challenge_bot
+from arena.authors.practice import MAX_PRACTICE_MATCHES
 from arena.authors.views import BotSummary, OwnBot
 from arena.core import house
 from arena.core.context import Arena
@@ -26,8 +26,9 @@ from arena.site.errors import REFUSALS
 from arena.site.form_pages import form_page
 from arena.site.forms import read_form, see_other
 from arena.site.rendering import page
-from arena.site.variant_form import level_name
-from arena.site.wording import error_text
+from arena.site.viewer import current_viewer
+from arena.site.wording import error_text, level_name
+from arena.tables.challenges import challenge_bot
 
 _RECENT_MATCHES = 10
 _RECENT_FAULTS = 3

@@ -6,7 +6,6 @@ from litestar import Response, get, post
 from litestar.params import FromPath, FromQuery
 from msgspec import Struct
 
-from arena.accounts.pages.identity import current_viewer
 from arena.authors import submission
 from arena.authors.pages.bots import show_bot
 from arena.authors.practice import start_practice
@@ -18,6 +17,7 @@ from arena.site.addresses import AnyRequest, arena_of
 from arena.site.errors import REFUSALS
 from arena.site.form_pages import form_page
 from arena.site.forms import read_form, see_other
+from arena.site.viewer import current_viewer
 
 _TLS = "tls://"
 _CAPS = {"at_once": submission.MAX_AT_ONCE, "per_day": submission.MAX_PER_DAY}

@@ -20,11 +20,12 @@ from arena.cli.server.logs import with_logs
 from arena.cli.server.serving import bot_host, serve_site
 from arena.cli.server.settings import with_settings
 from arena.competition.terms import read_terms
-from arena.core.context import Arena, open_arena
+from arena.core.context import Arena
 from arena.leagues.demo import host_visitors
 from arena.leagues.runs import run_league
 from arena.seats.paced import PacedBot
 from arena.seats.remote import DEFAULT_WAKE_SECONDS
+from arena.server.opening import open_arena
 from arena.settings import Settings
 
 # Seconds for each action: a match takes about five, so the tables change while you watch.

@@ -9,9 +9,9 @@ import click
 from arena.cli import options
 from arena.cli.server.demo_ladder import play_examples
 from arena.cli.server.logs import with_logs
-from arena.core.context import open_arena
 from arena.errors import ArenaError
 from arena.seats.addresses import parse_address
+from arena.server.opening import open_arena
 from arena.settings import Settings, Store
 from arena.store.database import require_store
 

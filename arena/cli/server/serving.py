@@ -18,11 +18,12 @@ from arena.cli.server.listening import Server, listen, on_stop_signal, url_of
 from arena.cli.server.logs import with_logs
 from arena.cli.server.settings import with_settings
 from arena.cli.tuning import tune_process
-from arena.core.context import Arena, open_arena
+from arena.core.context import Arena
 from arena.protocol.transport import is_loopback
 from arena.seats.addresses import Address
 from arena.server.app import create_app
 from arena.server.hosting import hosting
+from arena.server.opening import open_arena
 from arena.settings import DEFAULT_BOT_PORT, Settings, Store
 from arena.workshop.lineup import all_or_first_error
 

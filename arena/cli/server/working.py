@@ -14,9 +14,10 @@ from arena.cli.server.listening import Server, listen, url_of
 from arena.cli.server.logs import with_logs
 from arena.cli.server.settings import with_settings
 from arena.cli.tuning import tune_process
-from arena.core.context import Arena, open_arena
+from arena.core.context import Arena
 from arena.operations.pages.monitoring import create_monitor
 from arena.server.hosting import working
+from arena.server.opening import open_arena
 from arena.settings import Settings, Store
 
 _log = logging.getLogger(__name__)

@@ -9,7 +9,6 @@ from litestar.params import FromPath, JSONBody, QueryParameter
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
-from arena.accounts.pages.identity import current_viewer
 from arena.core.context import Arena
 from arena.core.paging import DEFAULT_LIMIT, Page
 from arena.leagues import rulings
@@ -20,11 +19,12 @@ from arena.leagues.entrants.lineups import Member
 from arena.leagues.fixtures import browsing, meeting, mine
 from arena.leagues.fixtures.browsing import FixtureSummary
 from arena.leagues.pages.calendar_feed import calendar_url
+from arena.leagues.pages.forms import its_organiser_only
 from arena.matches.browsing import MatchSummary
-from arena.site.access import its_organiser_only
 from arena.site.addresses import AnyRequest, site_url
 from arena.site.api_conventions import NEEDS_TOKEN, Cursor, Limit, errors
 from arena.site.local_times import checked_moment
+from arena.site.viewer import current_viewer
 from arena.times import in_ms
 
 Instant = Annotated[datetime, Meta(tz=True)]

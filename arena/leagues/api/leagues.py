@@ -9,7 +9,6 @@ from litestar.openapi import ResponseSpec
 from litestar.params import FromPath, FromQuery, QueryParameter
 from litestar.response import Stream
 
-from arena.accounts.pages.identity import current_viewer
 from arena.competition.standings import Meeting
 from arena.core.context import Arena
 from arena.core.paging import DEFAULT_LIMIT, Page
@@ -20,6 +19,7 @@ from arena.leagues.log import LogLine
 from arena.matches.browsing import Status
 from arena.site.addresses import AnyRequest, client_address, site_url
 from arena.site.api_conventions import NEEDS_TOKEN, Cursor, Limit, errors
+from arena.site.viewer import current_viewer
 
 WithRoster = Annotated[
     bool, QueryParameter(description="Add roster names and outside ids. For the organiser.")

@@ -8,7 +8,6 @@ from litestar.di import NamedDependency
 from litestar.params import FromPath, JSONBody, QueryParameter
 from msgspec import UNSET, Struct, UnsetType
 
-from arena.accounts.pages.identity import current_viewer
 from arena.competition.roster import Choices
 from arena.competition.roster_columns import Column
 from arena.competition.schedule import PlannedFixture
@@ -25,10 +24,12 @@ from arena.leagues.entrants.browsing import EntrantSummary
 from arena.leagues.entrants.entries import BadEntry, Entry
 from arena.leagues.entrants.invitations import Invitation
 from arena.leagues.entrants.workbooks import MAX_WORKBOOK_BYTES
-from arena.site.access import its_organiser_only, organisers_only
+from arena.leagues.pages.forms import its_organiser_only
+from arena.site.access import organisers_only
 from arena.site.addresses import AnyRequest
 from arena.site.api_conventions import NEEDS_TOKEN, errors
 from arena.site.errors import message_of
+from arena.site.viewer import current_viewer
 
 CHANGING: dict[str, Any] = {
     "tags": ["leagues"],

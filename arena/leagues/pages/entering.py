@@ -25,6 +25,7 @@ from arena.site.addresses import AnyRequest, client_address
 from arena.site.errors import REFUSALS
 from arena.site.form_pages import form_page
 from arena.site.forms import read_form, see_other, typed_in
+from arena.site.viewer import current_viewer, refuse_suspended
 
 
 @get("/leagues/{slug:str}/join")
@@ -62,7 +63,7 @@ async def accept(
     viewer: NamedDependency[Person | None],
     token: FromPath[str],
 ) -> Response[Any]:
-    identity.refuse_suspended()
+    refuse_suspended()
     form, bot = await read_form(request, Credentials), (await typed_in(request)).get("bot")
     try:
         if viewer is not None and not viewer.is_guest:
@@ -106,7 +107,7 @@ async def withdraw(
 async def _join_page(
     arena: Arena, slug: str, typed: Fields, error: Exception | None = None
 ) -> Response[Any]:
-    league = await get_league(arena, slug, identity.current_viewer())
+    league = await get_league(arena, slug, current_viewer())
     summary = league.summary
     if error is None and (summary.phase != "entering" or summary.entry == "invitation"):
         return see_other(f"/leagues/{slug}")
@@ -125,7 +126,7 @@ async def _join_page(
 async def _invitation_page(
     arena: Arena, token: str, name: str | None = None, error: Exception | None = None
 ) -> Response[Any]:
-    invitation = await invitations.get_invitation(arena, token, identity.current_viewer())
+    invitation = await invitations.get_invitation(arena, token, current_viewer())
     if invitation.status == "mine":
         return see_other(f"/leagues/{invitation.league.slug}")
     return form_page(
@@ -152,7 +153,7 @@ async def _withdrawal_page(
 
 
 async def _own_bots(arena: Arena, league: LeagueSummary) -> list[str]:
-    viewer = identity.current_viewer()
+    viewer = current_viewer()
     if viewer is None or viewer.is_guest or league.players == "people":
         return []
     bots = await my_bots(arena, viewer)

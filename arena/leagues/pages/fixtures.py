@@ -6,7 +6,6 @@ from litestar import Response, get, post
 from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery, QueryParameter
 
-from arena.accounts.pages.identity import current_viewer
 from arena.core.context import Arena
 from arena.core.person import Person
 from arena.leagues.browsing import get_league
@@ -20,6 +19,7 @@ from arena.site.form_pages import form_page
 from arena.site.forms import see_other, typed_in
 from arena.site.local_times import from_field
 from arena.site.rendering import page
+from arena.site.viewer import current_viewer
 from arena.times import in_ms, moment
 
 _MATCHES_PER_PAGE = 20

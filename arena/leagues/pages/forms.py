@@ -1,11 +1,14 @@
 """What the forms of a league's pages have in common."""
 
+from litestar.handlers import BaseRouteHandler
+
 from arena.core.context import Arena
 from arena.core.errors import NotFound
 from arena.leagues.browsing import League, get_league
 from arena.leagues.entrants.browsing import EntrantSummary
 from arena.leagues.terms import organised_terms
 from arena.site.access import asker
+from arena.site.addresses import Connection, arena_of
 
 
 async def organised(arena: Arena, slug: str) -> League:
@@ -19,3 +22,8 @@ def entrant_in(league: League, entrant_id: str) -> EntrantSummary:
         if entrant.id == entrant_id:
             return entrant
     raise NotFound("this league has no such entrant")
+
+
+async def its_organiser_only(connection: Connection, _handler: BaseRouteHandler) -> None:
+    """For a route with a league's `slug` in its path."""
+    await organised_terms(arena_of(connection), asker(), connection.path_params["slug"])

@@ -18,7 +18,8 @@ from arena.core.errors import Invalid
 from arena.leagues.browsing import get_summary
 from arena.leagues.entrants.rosters import BadRoster, invite_roster, preview_roster
 from arena.leagues.entrants.workbooks import MAX_WORKBOOK_BYTES
-from arena.site.access import asker, its_organiser_only
+from arena.leagues.pages.forms import its_organiser_only
+from arena.site.access import asker
 from arena.site.addresses import AnyRequest
 from arena.site.errors import REFUSALS, sentence_of
 from arena.site.form_pages import form_page

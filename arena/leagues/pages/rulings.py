@@ -15,15 +15,16 @@ from arena.games import get_variant
 from arena.leagues import rulings
 from arena.leagues.browsing import LeagueSummary
 from arena.leagues.fixtures.browsing import get_fixture
-from arena.leagues.pages.forms import entrant_in, organised
+from arena.leagues.pages.filters import zone_of
+from arena.leagues.pages.forms import entrant_in, its_organiser_only, organised
 from arena.leagues.pages.setup import managing, member_in
 from arena.leagues.pages.terms_form import Fields
-from arena.site.access import asker, its_organiser_only
+from arena.site.access import asker
 from arena.site.addresses import AnyRequest
 from arena.site.errors import REFUSALS
 from arena.site.form_pages import form_page
 from arena.site.forms import see_other, typed_in
-from arena.site.local_times import from_field, zone_of
+from arena.site.local_times import from_field
 from arena.times import in_ms
 
 _REPLAY_WINDOW = timedelta(days=7)

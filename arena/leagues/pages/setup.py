@@ -20,10 +20,10 @@ from arena.leagues.entrants.lineups import Member
 from arena.leagues.fixtures.browsing import get_rounds
 from arena.leagues.log import read_log
 from arena.leagues.pages import roster, terms_form
-from arena.leagues.pages.forms import organised
+from arena.leagues.pages.forms import its_organiser_only, organised
 from arena.leagues.pages.terms_form import Fields
 from arena.leagues.terms import organised_terms, terms_in_file
-from arena.site.access import asker, its_organiser_only, organisers_only
+from arena.site.access import asker, organisers_only
 from arena.site.addresses import AnyRequest, site_url
 from arena.site.errors import REFUSALS
 from arena.site.form_pages import form_page

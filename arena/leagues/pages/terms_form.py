@@ -13,7 +13,7 @@ from arena.core.errors import Invalid
 from arena.errors import Phrase
 from arena.leagues.terms import checked_terms
 from arena.site.local_times import for_field, from_field
-from arena.site.variant_form import VariantChoices, chosen_terms, variant_choices
+from arena.tables.pages.variant_form import VariantChoices, chosen_terms, variant_choices
 from arena.tables.views import TableTerms
 
 Fields = Mapping[str, str]

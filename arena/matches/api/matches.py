@@ -7,7 +7,6 @@ from litestar.di import NamedDependency
 from litestar.openapi import ResponseSpec
 from litestar.params import FromPath, FromQuery, QueryParameter
 
-from arena.accounts.pages.identity import current_viewer
 from arena.core.context import Arena
 from arena.core.paging import DEFAULT_LIMIT, Page
 from arena.core.person import Person
@@ -16,6 +15,7 @@ from arena.matches import browsing
 from arena.matches.browsing import MatchSummary, Status
 from arena.referee.records import Record, record_line
 from arena.site.api_conventions import Cursor, Limit, errors
+from arena.site.viewer import current_viewer
 
 _TAGS = ["matches"]
 _RECORD = ResponseSpec(Record, description="One line of JSON.", generate_examples=False)

@@ -7,13 +7,13 @@ from litestar import Response, get
 from litestar.di import NamedDependency
 from litestar.params import FromQuery
 
-from arena.accounts.pages.identity import current_viewer
 from arena.core.context import Arena
 from arena.core.namesakes import told_apart
 from arena.games import VARIANTS
 from arena.leagues.browsing import get_league, list_leagues
 from arena.matches.browsing import list_matches
 from arena.site.rendering import page
+from arena.site.viewer import current_viewer
 from arena.site.wording import shown_name, variant_name
 
 _PER_PAGE = 25

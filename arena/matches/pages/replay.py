@@ -8,10 +8,10 @@ from msgspec import Struct
 from arena.core.errors import NotFound
 from arena.games import State, View, get_variant
 from arena.matches.coach import has_coach
-from arena.matches.pages.seating import Names
 from arena.referee.positions import steps
 from arena.referee.records import Record
 from arena.site.i18n import _
+from arena.site.names import Names
 from arena.site.narration import narrate_action, narrate_deal, narrate_ending
 from arena.site.rendering import link
 from arena.site.table import render_table

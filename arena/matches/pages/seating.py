@@ -6,28 +6,16 @@ goes by a nickname. Namesakes get their own numbers.
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from msgspec import Struct
-
 from arena.core.namesakes import told_apart
 from arena.matches.browsing import MatchSummary, SeatSummary
 from arena.matches.feeds import MatchFeed
 from arena.site.i18n import _, pgettext
+from arena.site.names import Names
 from arena.site.wording import shown_name
 from arena.store.players import HOUSE
 
 # Trees of the pampas. "Easy (2) takes the trick" is no way to talk at a table.
 _COMPUTER_NAMES = ("Aromo", "Ceibo", "Tala", "Ombú")
-
-
-class Names(Struct, frozen=True):
-    seats: tuple[str, ...]
-    sides: tuple[str, ...]
-    reader: int | None = None
-    """The seat that sentences speak to."""
-
-    def about(self, seat: int, by_name: str, to_reader: str) -> str:
-        """Whichever wording of a sentence about a seat suits the reader."""
-        return to_reader if seat == self.reader else by_name
 
 
 def names_in(match: MatchSummary) -> Names:

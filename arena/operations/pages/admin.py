@@ -8,7 +8,6 @@ from litestar.params import FromPath, FromQuery
 from msgspec import Struct
 
 from arena.accounts import links, signing_up
-from arena.accounts.pages import identity
 from arena.core.context import Arena
 from arena.core.errors import Invalid, Refused
 from arena.core.person import Person, Role, require_account, require_role
@@ -19,6 +18,7 @@ from arena.site.errors import REFUSALS
 from arena.site.form_pages import form_page
 from arena.site.forms import read_form, see_other
 from arena.site.rendering import link, page
+from arena.site.viewer import current_viewer
 
 
 class SignUpSwitch(Struct):
@@ -118,7 +118,7 @@ async def _person_page(
 
 
 async def _admins_only(_connection: Any, _handler: Any) -> None:
-    require_role(identity.current_viewer(), "admin")
+    require_role(current_viewer(), "admin")
 
 
 ROUTES = [

@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from arena.games import DECK, View, get_variant
-from arena.matches.pages.seating import Names
 from arena.referee.match import Outcome
 from arena.referee.records import Record
 from arena.site.i18n import _
+from arena.site.names import Names
 from arena.site.narration import truco, tute
 from arena.site.wording import the_card
 

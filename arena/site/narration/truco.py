@@ -2,8 +2,8 @@
 
 from arena.games import DECK, TrucoView
 from arena.games.truco import PARDA, SON_BUENAS
-from arena.matches.pages.seating import Names
 from arena.site.i18n import _, listed, ngettext
+from arena.site.names import Names
 from arena.site.wording import call_name, the_card
 
 

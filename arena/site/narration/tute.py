@@ -2,8 +2,8 @@
 
 from arena.games import DECK, TuteView, suit_of
 from arena.games.tute import POINTS
-from arena.matches.pages.seating import Names
 from arena.site.i18n import _, ngettext
+from arena.site.names import Names
 from arena.site.wording import card_name, suit_name, the_card
 
 

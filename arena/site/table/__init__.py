@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from markupsafe import Markup
 
 from arena.games import View, get_variant
-from arena.matches.pages.seating import Names
+from arena.site.names import Names
 from arena.site.rendering import render
 from arena.site.table import truco, tute
 from arena.site.table.layout import Customs, places_at

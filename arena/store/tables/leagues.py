@@ -5,6 +5,9 @@ from sqlmodel import Field
 
 from arena.store.tables.base import CLUSTERED, Row, serial_key, with_default
 
+IN_STANDINGS = ("entered", "withdrawn")
+"""The statuses of entrants that have a row in their league's table."""
+
 
 class LeagueRow(Row, table=True):
     __tablename__ = "league"

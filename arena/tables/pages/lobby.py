@@ -8,8 +8,8 @@ from arena.games import GAMES, VARIANTS, get_variant
 from arena.site.i18n import _
 from arena.site.rendering import link, render
 from arena.site.table.layout import POSITIONS
-from arena.site.variant_form import VariantChoices, level_name, variant_choices
-from arena.site.wording import variant_name
+from arena.site.wording import level_name, variant_name
+from arena.tables.pages.variant_form import VariantChoices, variant_choices
 from arena.tables.views import Chair, Table, TableTerms
 
 _TURN_SECONDS = (15, 30, 60, 120)

@@ -12,8 +12,8 @@ from arena.core.person import Person
 from arena.site.addresses import AnyRequest, client_address
 from arena.site.forms import see_other, typed_in
 from arena.site.rendering import link, page
-from arena.site.variant_form import chosen_terms, variant_choices
 from arena.tables.opening import checked_terms, play_computer
+from arena.tables.pages.variant_form import chosen_terms, variant_choices
 from arena.tables.resuming import open_tables
 from arena.tables.views import last_choices
 

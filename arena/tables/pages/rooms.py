@@ -20,11 +20,11 @@ from arena.site.addresses import AnyRequest, client_address
 from arena.site.errors import REFUSALS, as_refusal, sentence_of
 from arena.site.forms import read_form, typed_in
 from arena.site.rendering import page
-from arena.site.variant_form import chosen_terms
 from arena.tables import changes
 from arena.tables.opening import checked_terms, find_room, open_room
 from arena.tables.pages.lobby import places_at, terms_fields
 from arena.tables.pages.tables import at_table, to_table
+from arena.tables.pages.variant_form import chosen_terms
 from arena.tables.views import TableTerms, get_table
 
 _FIRST_VARIANT = "truco-2p-15"

@@ -8,7 +8,6 @@ from litestar.params import FromPath, FromQuery
 from markupsafe import Markup
 from msgspec import Struct
 
-from arena.accounts.pages.identity import current_viewer, refuse_suspended
 from arena.core.context import Arena
 from arena.core.errors import Forbidden
 from arena.core.person import Person
@@ -18,6 +17,7 @@ from arena.site.addresses import AnyRequest, arena_of, site_url
 from arena.site.forms import read_form, see_other
 from arena.site.rendering import page
 from arena.site.sockets import Socket, until_either_ends
+from arena.site.viewer import current_viewer, refuse_suspended
 from arena.tables import changes, presence
 from arena.tables.absence import stop_waiting
 from arena.tables.pages.live.following import TableFollower

@@ -97,3 +97,6 @@ async def _hear(socket: Socket, arena: Arena, listener: Listener) -> None:
 
 async def _send(socket: Socket, frame: News | Refusal | Ping) -> None:
     await socket.send_text(msgspec.json.encode(frame).decode())
+
+
+ROUTES = [talk]

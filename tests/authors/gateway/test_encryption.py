@@ -14,7 +14,6 @@ from sqlmodel import select
 
 from arena.authors.gateway.server_key import new_key, server_key
 from arena.authors.submission import retire_bot, submit_bot
-from arena.core.context import open_arena
 from arena.errors import ArenaError
 from arena.protocol.messages import SECRET_METADATA
 from arena.protocol.transport import PINNED_NAME
@@ -23,6 +22,7 @@ from arena.protocol.v1.bot_pb2_grpc import BotServiceStub
 from arena.sdk.channels import Tls, open_channel
 from arena.seats import line
 from arena.seats.addresses import Address, Target
+from arena.server.opening import open_arena
 from arena.store.tables import BotRow
 from arena.workshop.match_links import fetch_record, parse_link
 from arena.workshop.scaffolding import scaffold

@@ -2,7 +2,7 @@
 
 import pytest
 
-from arena.authors.practice import challenge_bot, start_practice
+from arena.authors.practice import start_practice
 from arena.authors.submission import BotChanges, change_bot, submit_bot
 from arena.authors.views import bot_row, get_bot
 from arena.competition.terms import terms_from
@@ -12,6 +12,7 @@ from arena.core.person import OPERATOR
 from arena.leagues.browsing import get_league
 from arena.leagues.setup import create_league, start_league
 from arena.matches.moves import resign
+from arena.tables.challenges import challenge_bot
 from arena.tables.views import get_table
 from tests.authors.pages.reading import text_of
 from tests.bots import puppet

@@ -3,7 +3,7 @@
 import pytest
 
 from arena.authors.figures import bot_results
-from arena.authors.practice import challenge_bot, start_practice
+from arena.authors.practice import start_practice
 from arena.authors.queries import find_bot
 from arena.authors.submission import BotChanges, change_bot, submit_bot
 from arena.authors.views import get_bot, list_bots
@@ -12,6 +12,7 @@ from arena.errors import ArenaError
 from arena.operations import administration
 from arena.operations.account_deletion import delete_person
 from arena.store.tables import BotRow
+from arena.tables.challenges import challenge_bot
 from tests.signing_in import PASSWORD
 from tests.submitted import bot_in, dialled_in, finished, said
 

@@ -8,8 +8,8 @@ from markupsafe import Markup
 from msgspec import Struct
 from msgspec.structs import replace
 
+from arena.core.hooks import MatchRating
 from arena.games import TuteView, get_variant
-from arena.ladders.results import MatchRating
 from arena.matches.feeds import MatchFeed, Moment
 from arena.matches.pages.seating import addressed_to, names_at
 from arena.site.i18n import _, listed

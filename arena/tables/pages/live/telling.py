@@ -4,9 +4,9 @@ from msgspec import Struct
 
 from arena.games import DECK, TrucoView, View
 from arena.matches.feeds import MatchFeed, Moment
-from arena.matches.pages.seating import Names
 from arena.referee.match import DEFAULTS_TO_LEAVE
 from arena.site.i18n import _
+from arena.site.names import Names
 from arena.site.narration import narrate_action, narrate_deal, narrate_ending
 from arena.site.wording import fault_sentence
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 from arena.core import house
 from arena.core.errors import Invalid
 from arena.games import GAMES, VARIANTS, Variant, get_variant
-from arena.site.i18n import _
+from arena.site.wording import level_name
 from arena.tables.views import TableTerms
 
 
@@ -36,11 +36,6 @@ def chosen_terms(form: Mapping[str, str]) -> TableTerms:
     """The variant and level of a posted form, which may instead name a `variant` outright."""
     variant = get_variant(form.get("variant") or _variant_name(form))
     return TableTerms(variant.name, form.get("level") or house.default_level(variant))
-
-
-def level_name(level: str) -> str:
-    ours = {"random": _("Random"), "easy": _("Easy"), "normal": _("Normal"), "hard": _("Hard")}
-    return ours.get(level, level)
 
 
 def _variant_name(form: Mapping[str, str]) -> str:

@@ -1,0 +1,83 @@
+"""What a feature needs from those above it. `server.opening` fills these in, in one place."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from enum import IntEnum
+from typing import Literal
+
+from msgspec import Struct
+from sqlmodel import Session
+
+from arena.core.person import Person
+from arena.referee.ports import Bot
+from arena.store.matches import StoredMatch
+from arena.store.tables import LeagueRow, MatchRow
+
+
+class Sight(IntEnum):
+    """Each includes those before it."""
+
+    NOTHING = 0
+    RESULT = 1
+    """Who played, when, and how it ended."""
+    PLAY = 2
+    """Its moves, as the table saw them."""
+    RECORD = 3
+    """Every card and the seed, once it is over."""
+
+
+Unrated = Literal[
+    "friendly",
+    "practice",
+    "league",
+    "cancelled",
+    "void",
+    "same-owner",
+    "shared-cards",
+    "daily-limit",
+]
+
+
+class RatingChange(Struct, frozen=True):
+    """`after` is `before + k * (score - expected)`."""
+
+    player_id: str
+    name: str
+    before: float
+    after: float
+    k: float
+    score: float
+    expected: float
+    provisional: bool
+    pinned: bool
+    given: bool
+    """A newcomer handed the win over, and so `k` is 0."""
+
+
+class MatchRating(Struct, frozen=True):
+    ladder: str | None
+    """The variant of the ladder that paired the match."""
+    unrated: Unrated | None
+    changes: list[RatingChange]
+    """One for each player, once a rated match is over."""
+
+
+Attend = Callable[[StoredMatch, int | None], Awaitable[None]]
+
+
+class Hooks(Struct, frozen=True, kw_only=True):
+    after_finish: Sequence[Callable[[Session, Sequence[StoredMatch], int], None]]
+    """In order, in the transaction that stores these matches' results."""
+    after_damage: Sequence[Callable[[Session, MatchRow, int], None]]
+    """Instead, for a match that was cancelled because it cannot be loaded."""
+    after_rename: Callable[[Session, int], None]
+
+    league_row: Callable[[Session, str, Person | None], LeagueRow]
+    """By slug. Raises `NotFound` for a viewer who may not see the league."""
+    sight_in_league: Callable[[Session, MatchRow, Person | None], Sight]
+    hidden_entrants: Callable[[Session, int, Person | None, Sight], tuple[int, ...]]
+    ratings: Callable[[Session, Sequence[MatchRow]], dict[int, MatchRating]]
+
+    entrants_bot: Callable[[StoredMatch, int], Awaitable[Bot]]
+    """Who fills a seat that an operator's league file names."""
+    before_showing_cards: Attend
+    before_resigning: Attend

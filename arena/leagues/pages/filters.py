@@ -1,0 +1,18 @@
+"""What the leagues' templates use besides what all may."""
+
+from arena.competition.timetable import round_opens
+from arena.games import get_variant
+from arena.leagues.browsing import LeagueSummary
+from arena.leagues.pages.terms_form import spacing_parts
+
+
+def zone_of(league: LeagueSummary) -> str:
+    return league.schedule.timezone if league.schedule else "UTC"
+
+
+FILTERS = {
+    "first_opening": lambda schedule: round_opens(schedule, 1),
+    "is_in_pairs": lambda variant: get_variant(variant).players == 4,
+    "spacing_parts": spacing_parts,
+    "zone_of": zone_of,
+}

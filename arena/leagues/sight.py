@@ -1,0 +1,44 @@
+"""The one rule for who sees how much of a league's matches. Every list, page and total asks it."""
+
+from sqlmodel import Session, col, select
+
+from arena.core.hooks import Sight
+from arena.core.person import Person
+from arena.leagues.access import may_see, withholds_replays
+from arena.matches.access import own_players
+from arena.store.tables import EntrantRow, LeagueRow, MatchRow, SeatRow
+
+
+def sight_in_league(session: Session, match: MatchRow, viewer: Person | None) -> Sight:
+    """Those who sat at it, or whose bot did, saw its play."""
+    league = session.get_one(LeagueRow, match.league_id)
+    sight = _onlookers_sight(session, league, viewer)
+    seated = select(SeatRow.player_id).where(SeatRow.match_id == match.id)
+    if sight < Sight.RECORD and own_players(session, viewer) & set(session.exec(seated)):
+        return Sight.PLAY if withholds_replays(league, viewer) else Sight.RECORD
+    return sight
+
+
+def hidden_entrants(
+    session: Session, player_key: int, viewer: Person | None, needs: Sight
+) -> tuple[int, ...]:
+    """The entrants that a player has sat for, and of whose matches the viewer sees too little."""
+    if player_key in own_players(session, viewer):
+        return ()
+    sat_for = select(SeatRow).where(
+        SeatRow.player_id == player_key, SeatRow.entrant_id == EntrantRow.id
+    )
+    may_hide = (col(LeagueRow.visibility) == "members") | col(LeagueRow.finished_at).is_(None)
+    entrants = session.exec(
+        select(EntrantRow.id, LeagueRow)
+        .join(LeagueRow)
+        .where(may_hide, sat_for.exists())
+        .order_by(col(EntrantRow.id))
+    ).all()
+    return tuple(key for key, row in entrants if _onlookers_sight(session, row, viewer) < needs)
+
+
+def _onlookers_sight(session: Session, league: LeagueRow, viewer: Person | None) -> Sight:
+    if not may_see(session, league, viewer):
+        return Sight.NOTHING
+    return Sight.RESULT if withholds_replays(league, viewer) else Sight.RECORD

@@ -1,0 +1,14 @@
+"""What a match's seats and sides are called, for sentences and for the table."""
+
+from msgspec import Struct
+
+
+class Names(Struct, frozen=True):
+    seats: tuple[str, ...]
+    sides: tuple[str, ...]
+    reader: int | None = None
+    """The seat that sentences speak to."""
+
+    def about(self, seat: int, by_name: str, to_reader: str) -> str:
+        """Whichever wording of a sentence about a seat suits the reader."""
+        return to_reader if seat == self.reader else by_name
