@@ -1,8 +1,8 @@
 // Voice in a room: a link to every other seated player who has turned it on.
 // Until this player does, the microphone is not asked for and no address leaves the browser.
 
-import { kept, note, panel, part, randomId, word } from "./talk-page.js";
-import { isMuted, table } from "./talk-people.js";
+import { kept, note, panel, part, randomId, word } from "./page.js";
+import { isMuted, table } from "./people.js";
 import { VoiceLink } from "./voice-link.js";
 import { obstacle, openMicrophone } from "./voice-microphone.js";
 

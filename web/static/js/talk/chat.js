@@ -1,8 +1,8 @@
 // A room's chat: its lines, writing one, and what is still unread.
 
-import { patch } from "./patch.js";
-import { announce, kept, note, panel, part, randomId, word } from "./talk-page.js";
-import { isMuted, table } from "./talk-people.js";
+import { patch } from "../patch.js";
+import { announce, kept, note, panel, part, randomId, word } from "./page.js";
+import { isMuted, table } from "./people.js";
 
 const KEPT_LINES = 200;
 const PREVIEW_MS = 6000;

@@ -1,9 +1,9 @@
 // A room's talk panel: its drawer, and the frames that go to its chat and its voice.
 
-import { startChat } from "./talk-chat.js";
-import { note, panel, part, word } from "./talk-page.js";
-import { showPeople, watchMutes } from "./talk-people.js";
-import { talkSocket } from "./talk-socket.js";
+import { startChat } from "./chat.js";
+import { note, panel, part, word } from "./page.js";
+import { showPeople, watchMutes } from "./people.js";
+import { talkSocket } from "./socket.js";
 import { startVoice } from "./voice.js";
 
 function startDrawer(onChange) {

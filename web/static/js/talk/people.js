@@ -1,7 +1,7 @@
 // Who is at the table, on voice and speaking, and whom this browser has muted.
 
-import { patch } from "./patch.js";
-import { announce, kept, part, word } from "./talk-page.js";
+import { patch } from "../patch.js";
+import { announce, kept, part, word } from "./page.js";
 
 const KEPT_MUTES = 200;
 const mutedPeople = kept("localStorage", "talk-muted", []);
