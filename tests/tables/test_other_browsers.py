@@ -107,7 +107,7 @@ async def test_menus_and_forms_work_without_popovers(arena, old_site, visit, mon
     ],
 )
 def test_styles_that_old_safari_drops_have_their_older_form(needs_company, company):
-    for sheet in (WEB / "static/css").glob("*.css"):
+    for sheet in (WEB / "static/css").rglob("*.css"):
         for rule in sheet.read_text().split("}"):
             for value in re.findall(needs_company, rule):
                 assert company.format(value) in rule, sheet.name
