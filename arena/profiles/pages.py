@@ -1,18 +1,16 @@
 """A player's profile, and the leaderboard of wins."""
 
 from litestar import Response, get
-from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery
 
 from arena.authors.views import bot_name_of
-from arena.core.context import Arena
 from arena.core.namesakes import own_number, told_apart
-from arena.core.person import Person
 from arena.ladders.views import ratings_of_player
 from arena.matches.browsing import list_matches
 from arena.profiles.leaderboard import MAX_RANK, get_leaderboard, kinds_of_rival
 from arena.profiles.views import get_profile
 from arena.site.forms import see_other
+from arena.site.handlers import TheArena, Viewer
 from arena.site.i18n import _
 from arena.site.rendering import page
 from arena.site.wording import level_name
@@ -22,10 +20,7 @@ _MATCHES_PER_PAGE = 10
 
 @get("/players/{player_id:str}")
 async def profile_page(
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
-    player_id: FromPath[str],
-    cursor: FromQuery[str] = "",
+    arena: TheArena, viewer: Viewer, player_id: FromPath[str], cursor: FromQuery[str] = ""
 ) -> Response[str]:
     if bot_name := await bot_name_of(arena, player_id):
         return see_other(f"/bots/{bot_name}")
@@ -47,10 +42,7 @@ async def profile_page(
 
 @get("/leaderboard")
 async def leaderboard_page(
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
-    game: FromQuery[str] = "all",
-    against: FromQuery[str] = "all",
+    arena: TheArena, viewer: Viewer, game: FromQuery[str] = "all", against: FromQuery[str] = "all"
 ) -> Response[str]:
     board = await get_leaderboard(arena, viewer, game, against)
     return page(
@@ -66,6 +58,3 @@ def _rival_name(kind: str) -> str:
     named = {"all": _("Everybody"), "people": _("People"), "bots": _("Other bots")}
     level = level_name(kind.removeprefix("house-"))
     return named.get(kind) or _("Computer: %(level)s", level=level)
-
-
-ROUTES = [profile_page, leaderboard_page]

@@ -13,26 +13,25 @@ from arena.ladders import api as ladders
 from arena.leagues.api import bot_requests, fixtures, leagues, setup
 from arena.matches.api import coach, matches
 from arena.profiles import api as players
+from arena.site.handlers import handlers_in
 
 _TOKEN = SecurityScheme("http", scheme="bearer", description="An API token, from /account.")
+_BY_TAG = {
+    "leagues": (leagues, setup, fixtures, bot_requests),
+    "matches": (matches, coach),
+    "players": (players,),
+    "people": (me,),
+    "bots": (bots,),
+    "ladders": (ladders,),
+}
 
 
 def router() -> Router:
-    return Router(
-        "/api/v1",
-        route_handlers=[
-            *leagues.ROUTES,
-            *setup.ROUTES,
-            *fixtures.ROUTES,
-            *matches.ROUTES,
-            *coach.ROUTES,
-            *players.ROUTES,
-            *me.ROUTES,
-            *bots.ROUTES,
-            *bot_requests.ROUTES,
-            *ladders.ROUTES,
-        ],
-    )
+    tagged = [
+        Router("/", route_handlers=handlers_in(*map(vars, modules)), tags=[tag])
+        for tag, modules in _BY_TAG.items()
+    ]
+    return Router("/api/v1", route_handlers=tagged)
 
 
 def openapi_config() -> OpenAPIConfig:

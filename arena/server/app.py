@@ -20,7 +20,7 @@ from arena.accounts.pages.identity import refusing_unidentified, with_identity
 from arena.core.context import Arena
 from arena.core.errors import Invalid
 from arena.leagues.pages.notices import NOTICES
-from arena.operations.pages import monitoring
+from arena.operations.pages import admin, monitoring
 from arena.server import api, routes
 from arena.site.assets import static_file
 from arena.site.errors import answer_error
@@ -39,7 +39,13 @@ from arena.site.viewer import current_viewer
 def create_app(arena: Arena) -> Litestar:
     """The site of one arena. It must run on the event loop that opened `arena`."""
     site = _Site(
-        route_handlers=[*routes.ROUTES, api.router(), static_file, *monitoring.ROUTES],
+        route_handlers=[
+            *routes.ROUTES,
+            admin.ROUTER,
+            api.router(),
+            static_file,
+            *monitoring.ROUTES,
+        ],
         dependencies={
             "arena": Provide(_arena, sync_to_thread=False),
             "viewer": Provide(current_viewer, sync_to_thread=False),

@@ -3,13 +3,12 @@
 from typing import Any
 
 from litestar import Response, get
-from litestar.di import NamedDependency
 
 from arena.core.context import Arena
-from arena.core.person import Person
 from arena.ladders.views import list_ladders
 from arena.leagues.browsing import list_leagues
 from arena.matches.browsing import list_matches
+from arena.site.handlers import TheArena, Viewer
 from arena.site.rendering import page
 from arena.tables.resuming import open_tables
 from arena.tables.views import last_choices
@@ -20,16 +19,14 @@ _LIVE_MATCHES = 4
 
 
 @get("/")
-async def home(
-    arena: NamedDependency[Arena], viewer: NamedDependency[Person | None]
-) -> Response[str]:
+async def home(arena: TheArena, viewer: Viewer) -> Response[str]:
     choices = await last_choices(arena, viewer)
     tables = await open_tables(arena, viewer)
     return await _with_activity(arena, "server/home.html", choices=choices, tables=tables)
 
 
 @get("/activity")
-async def activity(arena: NamedDependency[Arena]) -> Response[str]:
+async def activity(arena: TheArena) -> Response[str]:
     return await _with_activity(arena, "server/_activity.html")
 
 
@@ -47,6 +44,3 @@ async def _with_activity(arena: Arena, template: str, **context: Any) -> Respons
         ladders=await list_ladders(arena),
         **context,
     )
-
-
-ROUTES = [home, activity]

@@ -8,19 +8,19 @@ from arena.accounts.passwords import MIN_PASSWORD_LENGTH
 from arena.authors.pages import bots, guide, owning
 from arena.authors.pages.causes import cause_text
 from arena.ladders.pages import ladders, ranked
-from arena.leagues.pages import bot_requests, entering, fixtures, leagues, rulings, setup
+from arena.leagues.pages import bot_requests, entering, fixtures, leagues, roster, rulings, setup
 from arena.leagues.pages.filters import FILTERS
 from arena.matches.pages import coach, listing, match
 from arena.matches.pages.seating import computer_level, names_in_list
-from arena.operations.pages import admin
 from arena.profiles import pages as profiles
 from arena.server import home
+from arena.site.handlers import handlers_in
 from arena.site.pages import notices, rules, settings
 from arena.site.rendering import offer
 from arena.tables.pages import play, rooms, tables, talk
 
 ROUTES = [
-    Router("/", route_handlers=subject.ROUTES, include_in_schema=False)
+    Router("/", route_handlers=handlers_in(vars(subject)), include_in_schema=False)
     for subject in (
         home,
         play,
@@ -28,10 +28,10 @@ ROUTES = [
         rooms,
         talk,
         account,
-        admin,
         signing_in,
         leagues,
         setup,
+        roster,
         entering,
         bot_requests,
         fixtures,

@@ -1,6 +1,6 @@
 """What the API's routes have in common: paging, and the errors that they document."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from litestar.openapi import ResponseSpec
 from litestar.params import QueryParameter
@@ -12,7 +12,6 @@ Cursor = Annotated[str | None, QueryParameter(description="The `next` of the pag
 Limit = Annotated[int, QueryParameter(ge=1, le=MAX_LIMIT, description="The most items to send.")]
 
 NEEDS_TOKEN: list[dict[str, list[str]]] = [{"token": []}]
-"""For the `security` of a route that answers only to somebody."""
 
 _MEANINGS = {
     400: "A parameter is wrong.",
@@ -30,3 +29,8 @@ def errors(*statuses: int) -> dict[int, ResponseSpec]:
         status: ResponseSpec(ErrorBody, description=_MEANINGS[status], generate_examples=False)
         for status in (400, *statuses)
     }
+
+
+def with_token(*statuses: int) -> dict[str, Any]:
+    """The `security` and `responses` of a route that answers only to somebody."""
+    return {"security": NEEDS_TOKEN, "responses": errors(401, *statuses)}

@@ -4,10 +4,10 @@ import re
 
 from litestar.exceptions import SerializationException
 
-from arena.core.errors import Invalid, Unauthorized
+from arena.core.errors import Invalid
 from arena.errors import Phrase
+from arena.site.access import token_holder
 from arena.site.addresses import AnyRequest
-from arena.site.viewer import current_viewer
 
 # An even run of backslashes is so many backslashes, and escapes nothing after it.
 _ESCAPED_NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
@@ -17,8 +17,7 @@ async def require_readable_json(request: AnyRequest) -> None:
     """Runs after a route's guards. Litestar keeps what is decoded here, and checks its fields."""
     if (data := request.route_handler.parsed_fn_signature.parameters.get("data")) is None:
         return
-    if (viewer := current_viewer()) is None or viewer.is_guest:
-        raise Unauthorized("send an API token as `Authorization: Bearer TOKEN`")
+    token_holder()
     if not (body := await request.body()):
         if data.has_default:
             return

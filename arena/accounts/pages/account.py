@@ -3,7 +3,6 @@
 from typing import Any
 
 from litestar import MediaType, Response, get, post
-from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery
 from litestar.response import Stream
 from msgspec import Struct
@@ -21,6 +20,7 @@ from arena.site.addresses import AnyRequest, site_url
 from arena.site.errors import REFUSALS
 from arena.site.form_pages import form_page
 from arena.site.forms import local_path, read_form, see_other
+from arena.site.handlers import TheArena, Viewer
 from arena.site.viewer import is_suspended, person_even_if_suspended
 
 
@@ -39,7 +39,7 @@ class Deletion(Struct):
 
 @get("/account")
 async def account_page(
-    arena: NamedDependency[Arena], done: FromQuery[str] = "", next: FromQuery[str] = ""
+    arena: TheArena, done: FromQuery[str] = "", next: FromQuery[str] = ""
 ) -> Response[Any]:
     return await _account_page(arena, done=done, next=next)
 
@@ -51,11 +51,7 @@ async def back_to_account() -> Response[Any]:
 
 
 @post("/account/name")
-async def choose_name(
-    request: AnyRequest,
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
-) -> Response[Any]:
+async def choose_name(request: AnyRequest, arena: TheArena, viewer: Viewer) -> Response[Any]:
     form = await read_form(request, Credentials)
     try:
         if viewer is None:
@@ -68,11 +64,7 @@ async def choose_name(
 
 
 @post("/account/password")
-async def change_password(
-    request: AnyRequest,
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
-) -> Response[Any]:
+async def change_password(request: AnyRequest, arena: TheArena, viewer: Viewer) -> Response[Any]:
     person, form = require_account(viewer), await read_form(request, PasswordChange)
     try:
         signed_in = await signing_in.change_password(arena, person, form.present, form.new_password)
@@ -83,11 +75,7 @@ async def change_password(
 
 
 @post("/account/tokens", status_code=200)
-async def create_token(
-    request: AnyRequest,
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
-) -> Response[Any]:
+async def create_token(request: AnyRequest, arena: TheArena, viewer: Viewer) -> Response[Any]:
     person, form = require_account(viewer), await read_form(request, NewToken)
     try:
         token = await api_tokens.create_token(arena, person, form.label)
@@ -97,15 +85,13 @@ async def create_token(
 
 
 @post("/account/tokens/{token_id:str}/revoke")
-async def revoke_token(
-    arena: NamedDependency[Arena], viewer: NamedDependency[Person | None], token_id: FromPath[str]
-) -> Response[Any]:
+async def revoke_token(arena: TheArena, viewer: Viewer, token_id: FromPath[str]) -> Response[Any]:
     await api_tokens.revoke_token(arena, require_account(viewer), token_id)
     return see_other("/account?done=revoke")
 
 
 @get("/account/export")
-async def export(arena: NamedDependency[Arena]) -> Stream:
+async def export(arena: TheArena) -> Stream:
     headers = {
         "content-disposition": 'attachment; filename="naipes-arena.json"',
         "cache-control": "no-store",
@@ -115,13 +101,13 @@ async def export(arena: NamedDependency[Arena]) -> Stream:
 
 
 @get("/account/delete")
-async def deletion_page(arena: NamedDependency[Arena]) -> Response[Any]:
+async def deletion_page(arena: TheArena) -> Response[Any]:
     await account_deletion.check_deletable(arena, _owner())
     return _deletion_page()
 
 
 @post("/account/delete")
-async def delete(request: AnyRequest, arena: NamedDependency[Arena]) -> Response[Any]:
+async def delete(request: AnyRequest, arena: TheArena) -> Response[Any]:
     person, form = _owner(), await read_form(request, Deletion)
     # Sent twice, the form would otherwise go on to delete the guest who waits behind an account.
     if form.person != person.id:
@@ -157,9 +143,3 @@ async def _account_page(arena: Arena, error: Exception | None = None, **more: st
         most_label=api_tokens.MAX_LABEL_LENGTH,
         **dict.fromkeys(("done", "next", "failed", "typed", "new_token"), "") | more,
     )
-
-
-ROUTES = [
-    *(account_page, back_to_account, choose_name, change_password, create_token, revoke_token),
-    *(export, deletion_page, delete),
-]

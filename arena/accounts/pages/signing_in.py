@@ -3,7 +3,6 @@
 from typing import Any
 
 from litestar import Response, get, post
-from litestar.di import NamedDependency
 from litestar.params import FromQuery
 from msgspec import Struct
 
@@ -11,12 +10,12 @@ from arena.accounts import links, signing_in, signing_up
 from arena.accounts.pages import identity
 from arena.core.context import Arena
 from arena.core.errors import Invalid
-from arena.core.person import Person
 from arena.ladders.search import cancel_search
 from arena.site.addresses import AnyRequest, client_address
 from arena.site.errors import REFUSALS
 from arena.site.form_pages import form_page
 from arena.site.forms import local_path, read_form, see_other
+from arena.site.handlers import TheArena, Viewer
 from arena.site.viewer import person_even_if_suspended, refuse_suspended
 
 
@@ -37,10 +36,7 @@ class Credentials(Struct):
 
 @get("/sign-in")
 async def sign_in_page(
-    request: AnyRequest,
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
-    next: FromQuery[str] = "",
+    request: AnyRequest, arena: TheArena, viewer: Viewer, next: FromQuery[str] = ""
 ) -> Response[Any]:
     if viewer is not None and not viewer.is_guest:
         return see_other(local_path(next))
@@ -51,7 +47,7 @@ async def sign_in_page(
 
 
 @post("/sign-in")
-async def sign_in(request: AnyRequest, arena: NamedDependency[Arena]) -> Response[Any]:
+async def sign_in(request: AnyRequest, arena: TheArena) -> Response[Any]:
     form = await read_form(request, Credentials)
     address, marks = (
         client_address(request),
@@ -66,9 +62,7 @@ async def sign_in(request: AnyRequest, arena: NamedDependency[Arena]) -> Respons
 
 
 @get("/sign-up")
-async def sign_up_page(
-    arena: NamedDependency[Arena], viewer: NamedDependency[Person | None], next: FromQuery[str] = ""
-) -> Response[Any]:
+async def sign_up_page(arena: TheArena, viewer: Viewer, next: FromQuery[str] = "") -> Response[Any]:
     refuse_suspended()
     if viewer is not None and not viewer.is_guest:
         return see_other(local_path(next, "/account"))
@@ -76,11 +70,7 @@ async def sign_up_page(
 
 
 @post("/sign-up")
-async def sign_up(
-    request: AnyRequest,
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
-) -> Response[Any]:
+async def sign_up(request: AnyRequest, arena: TheArena, viewer: Viewer) -> Response[Any]:
     refuse_suspended()
     form, address = await read_form(request, Credentials), client_address(request)
     try:
@@ -92,9 +82,7 @@ async def sign_up(
 
 
 @post("/sign-out")
-async def sign_out(
-    request: AnyRequest, arena: NamedDependency[Arena], viewer: NamedDependency[Person | None]
-) -> Response[Any]:
+async def sign_out(request: AnyRequest, arena: TheArena, viewer: Viewer) -> Response[Any]:
     if viewer is not None and not viewer.is_guest:
         await cancel_search(arena, viewer)
     await identity.leave_account(request)
@@ -102,19 +90,13 @@ async def sign_out(
 
 
 @get("/first-admin")
-async def first_admin_page(
-    arena: NamedDependency[Arena], key: FromQuery[str] = ""
-) -> Response[Any]:
+async def first_admin_page(arena: TheArena, key: FromQuery[str] = "") -> Response[Any]:
     await links.check_first_admin_key(arena, key)
     return form_page("accounts/first_admin.html", form=Credentials(key=key))
 
 
 @post("/first-admin")
-async def first_admin(
-    request: AnyRequest,
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
-) -> Response[Any]:
+async def first_admin(request: AnyRequest, arena: TheArena, viewer: Viewer) -> Response[Any]:
     form = await read_form(request, Credentials)
     await links.check_first_admin_key(arena, form.key)
     if viewer is not None and not viewer.is_guest:
@@ -131,13 +113,13 @@ async def first_admin(
 
 
 @get("/reset-password")
-async def reset_page(arena: NamedDependency[Arena], key: FromQuery[str] = "") -> Response[Any]:
+async def reset_page(arena: TheArena, key: FromQuery[str] = "") -> Response[Any]:
     holder = await links.password_key_holder(arena, key)
     return form_page("accounts/reset_password.html", holder=holder, key=key)
 
 
 @post("/reset-password")
-async def reset(request: AnyRequest, arena: NamedDependency[Arena]) -> Response[Any]:
+async def reset(request: AnyRequest, arena: TheArena) -> Response[Any]:
     form = await read_form(request, Credentials)
     holder = await links.password_key_holder(arena, form.key)
     try:
@@ -153,9 +135,3 @@ async def _door(
 ) -> Response[Any]:
     is_open = await signing_up.is_sign_up_open(arena)
     return form_page(f"accounts/{name}.html", error, form=form, is_open=is_open)
-
-
-ROUTES = [
-    *(sign_in_page, sign_in, sign_up_page, sign_up, sign_out),
-    *(first_admin_page, first_admin, reset_page, reset),
-]

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from litestar import Response, get, post
-from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery
 from msgspec import Struct
 
@@ -17,7 +16,7 @@ from arena.authors.views import BotSummary, OwnBot
 from arena.core import house
 from arena.core.context import Arena
 from arena.core.errors import Forbidden
-from arena.core.person import Person, require_account
+from arena.core.person import require_account
 from arena.ladders.views import enrolments_of, ratings_of_player
 from arena.leagues.bots import public_leagues
 from arena.matches.browsing import list_matches
@@ -25,6 +24,7 @@ from arena.site.addresses import AnyRequest, arena_of, client_address
 from arena.site.errors import REFUSALS
 from arena.site.form_pages import form_page
 from arena.site.forms import read_form, see_other
+from arena.site.handlers import TheArena, Viewer
 from arena.site.rendering import page
 from arena.site.viewer import current_viewer
 from arena.site.wording import error_text, level_name
@@ -42,8 +42,8 @@ class _Challenge(Struct):
 
 @get("/bots")
 async def bots_page(
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
+    arena: TheArena,
+    viewer: Viewer,
     cursor: FromQuery[str] = "",
     challenges: FromQuery[bool] = False,
 ) -> Response[str]:
@@ -164,9 +164,3 @@ def _by_version(results: Sequence[BotResult]) -> list[tuple[str, list[BotResult]
     for result in sorted(results, key=lambda result: (result.variant, result.opponent or "")):
         versions[result.version].append(result)
     return list(versions.items())
-
-
-ROUTES = [
-    *(bots_page, bot_page, status_fragment, activity_fragment),
-    *(results_page, faults_page, challenge),
-]

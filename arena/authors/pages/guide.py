@@ -3,7 +3,6 @@
 import asyncio
 
 from litestar import MediaType, Response, get
-from litestar.di import NamedDependency
 from litestar.params import FromPath
 
 from arena.authors import practice, submission
@@ -12,13 +11,13 @@ from arena.authors.pages import kit
 from arena.authors.pages.commands import STARTER_PORT, commands_for, site_host
 from arena.core.context import Arena
 from arena.core.errors import NotFound
-from arena.core.person import Person
 from arena.protocol.messages import MAX_CALLS, MAX_NOTE_CHARS, MAX_REPLY_BYTES
 from arena.protocol.transport import PINNED_NAME, is_loopback
 from arena.referee.match import DEFAULTS_TO_LEAVE
 from arena.seats.addresses import Address
 from arena.seats.guard import NotAllowed
 from arena.site.addresses import AnyRequest
+from arena.site.handlers import TheArena, Viewer
 from arena.site.rendering import page
 
 _LIMITS = {
@@ -38,11 +37,7 @@ _LIMITS = {
 
 
 @get("/bots/guide")
-async def guide_page(
-    request: AnyRequest,
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
-) -> Response[str]:
+async def guide_page(request: AnyRequest, arena: TheArena, viewer: Viewer) -> Response[str]:
     owner = None if viewer is None or viewer.is_guest else viewer.name
     is_local = is_loopback(site_host(request)) and await _dials_loopback(arena)
     return page(
@@ -60,7 +55,7 @@ async def guide_page(
 
 
 @get("/bots/kit/{path:path}")
-async def kit_file(arena: NamedDependency[Arena], path: FromPath[str]) -> Response[bytes]:
+async def kit_file(arena: TheArena, path: FromPath[str]) -> Response[bytes]:
     name = path.lstrip("/")
     if name == kit.wheel_name():
         return Response(await asyncio.to_thread(kit.wheel), media_type="application/zip")
@@ -79,6 +74,3 @@ async def _dials_loopback(arena: Arena) -> bool:
     except NotAllowed:
         return False
     return True
-
-
-ROUTES = [guide_page, kit_file]

@@ -180,7 +180,7 @@ def _form(
 ) -> Response[Any]:
     can_dial = arena_of(request).settings.bot_port is not None
     return form_page(
-        f"bots/{template}.html", error, form=form, bot=bot, can_dial=can_dial, caps=_CAPS
+        f"authors/{template}.html", error, form=form, bot=bot, can_dial=can_dial, caps=_CAPS
     )
 
 
@@ -189,9 +189,3 @@ async def _after(request: AnyRequest, issued: IssuedBot) -> Response[Any]:
     if credential := issued.token or issued.secret:
         return await show_bot(request, issued.bot.name, credential=credential)
     return see_other(f"/bots/{issued.bot.name}")
-
-
-ROUTES = [
-    *(new_page, submit, settings_page, change_settings, switch, rotate, check, practice),
-    *(retirement_page, retire, back_to_bot),
-]

@@ -3,12 +3,10 @@
 from typing import Any
 
 from litestar import Response, get, post
-from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery
 from msgspec import Struct
 
 from arena.core.context import Arena
-from arena.core.person import Person
 from arena.games import VARIANTS, get_variant
 from arena.ladders import entry, views
 from arena.ladders.pages.rating_chart import chart_of
@@ -16,6 +14,7 @@ from arena.ladders.views import Who
 from arena.site.access import accounts_only, organisers_only
 from arena.site.addresses import AnyRequest
 from arena.site.forms import local_path, read_form, see_other
+from arena.site.handlers import TheArena, Viewer
 from arena.site.rendering import page
 from arena.site.wording import variant_name
 
@@ -33,7 +32,7 @@ class _Enrolling(Struct):
 
 
 @get("/ladders")
-async def ladders_page(arena: NamedDependency[Arena]) -> Response[str]:
+async def ladders_page(arena: TheArena) -> Response[str]:
     ladders = await views.list_ladders(arena)
     opened = {ladder.variant for ladder in ladders}
     unopened = [(name, variant_name(name)) for name in VARIANTS if name not in opened]
@@ -41,11 +40,7 @@ async def ladders_page(arena: NamedDependency[Arena]) -> Response[str]:
 
 
 @post("/ladders", guards=[organisers_only])
-async def open_ladder(
-    request: AnyRequest,
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
-) -> Response[Any]:
+async def open_ladder(request: AnyRequest, arena: TheArena, viewer: Viewer) -> Response[Any]:
     variant = get_variant((await read_form(request, _Opening)).variant).name
     await entry.open_ladder(arena, viewer, variant)
     return see_other(f"/ladders/{variant}")
@@ -53,8 +48,8 @@ async def open_ladder(
 
 @get("/ladders/{variant:str}")
 async def ladder_page(
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
+    arena: TheArena,
+    viewer: Viewer,
     variant: FromPath[str],
     who: FromQuery[Who] = "all",
     cursor: FromQuery[str] = "",
@@ -73,7 +68,7 @@ async def ladder_page(
 
 @get("/ladders/{variant:str}/activity")
 async def activity_fragment(
-    arena: NamedDependency[Arena],
+    arena: TheArena,
     variant: FromPath[str],
     who: FromQuery[Who] = "all",
     cursor: FromQuery[str] = "",
@@ -83,10 +78,7 @@ async def activity_fragment(
 
 @get("/ladders/{variant:str}/entrants/{player_id:str}")
 async def entrant_page(
-    arena: NamedDependency[Arena],
-    variant: FromPath[str],
-    player_id: FromPath[str],
-    cursor: FromQuery[str] = "",
+    arena: TheArena, variant: FromPath[str], player_id: FromPath[str], cursor: FromQuery[str] = ""
 ) -> Response[str]:
     entrant = await views.get_entrant(arena, variant, player_id)
     return page(
@@ -101,8 +93,8 @@ async def entrant_page(
 @post("/ladders/{variant:str}/entrants/{player_id:str}", guards=[accounts_only])
 async def enrol(
     request: AnyRequest,
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
+    arena: TheArena,
+    viewer: Viewer,
     variant: FromPath[str],
     player_id: FromPath[str],
 ) -> Response[Any]:
@@ -119,6 +111,3 @@ async def _activity(arena: Arena, variant: str, who: Who, cursor: str) -> dict[s
         "who": who,
         "cursor": cursor,
     }
-
-
-ROUTES = [ladders_page, open_ladder, ladder_page, activity_fragment, entrant_page, enrol]

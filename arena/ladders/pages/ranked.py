@@ -3,7 +3,6 @@
 from typing import Any
 
 from litestar import Response, get, post
-from litestar.di import NamedDependency
 from msgspec import Struct
 
 from arena.core.context import Arena
@@ -14,6 +13,7 @@ from arena.ladders.views import list_ladders
 from arena.site.addresses import AnyRequest
 from arena.site.form_pages import form_page
 from arena.site.forms import read_form, see_other
+from arena.site.handlers import TheArena, Viewer
 
 
 class _Asking(Struct):
@@ -21,9 +21,7 @@ class _Asking(Struct):
 
 
 @get("/ranked")
-async def ranked_page(
-    arena: NamedDependency[Arena], viewer: NamedDependency[Person | None]
-) -> Response[Any]:
+async def ranked_page(arena: TheArena, viewer: Viewer) -> Response[Any]:
     search = await _search_of(arena, viewer)
     if search.status == "playing":
         return see_other(_next_page(search))
@@ -33,19 +31,13 @@ async def ranked_page(
 
 
 @get("/ranked/status")
-async def status_fragment(
-    arena: NamedDependency[Arena], viewer: NamedDependency[Person | None]
-) -> Response[Any]:
+async def status_fragment(arena: TheArena, viewer: Viewer) -> Response[Any]:
     search = await _search_of(arena, viewer)
     return form_page("ladders/_search.html", search=search, next_page=_next_page(search))
 
 
 @post("/ranked")
-async def start(
-    request: AnyRequest,
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
-) -> Response[Any]:
+async def start(request: AnyRequest, arena: TheArena, viewer: Viewer) -> Response[Any]:
     if viewer is None or viewer.is_guest:
         return see_other("/ranked")
     variant = (await read_form(request, _Asking)).variant
@@ -53,14 +45,12 @@ async def start(
 
 
 @post("/ranked/away", status_code=204)
-async def step_away(arena: NamedDependency[Arena], viewer: NamedDependency[Person | None]) -> None:
+async def step_away(arena: TheArena, viewer: Viewer) -> None:
     await ladder_search.pause_search(arena, viewer)
 
 
 @post("/ranked/cancel")
-async def cancel(
-    arena: NamedDependency[Arena], viewer: NamedDependency[Person | None]
-) -> Response[Any]:
+async def cancel(arena: TheArena, viewer: Viewer) -> Response[Any]:
     return see_other(_next_page(await ladder_search.cancel_search(arena, viewer)))
 
 
@@ -72,6 +62,3 @@ async def _search_of(arena: Arena, viewer: Person | None) -> Search:
 
 def _next_page(search: Search) -> str:
     return f"/tables/{search.table_id}" if search.status == "playing" else "/ranked"
-
-
-ROUTES = [ranked_page, status_fragment, start, step_away, cancel]

@@ -3,7 +3,6 @@
 from typing import Any
 
 from litestar import Response, get, post
-from litestar.di import NamedDependency
 from litestar.params import FromPath
 
 from arena.accounts.pages import identity
@@ -12,7 +11,6 @@ from arena.authors.views import my_bots
 from arena.core import house
 from arena.core.context import Arena
 from arena.core.errors import Forbidden
-from arena.core.person import Person
 from arena.games import get_variant
 from arena.leagues.browsing import LeagueSummary, get_league
 from arena.leagues.entrants import entries, invitations, withdrawal
@@ -25,18 +23,17 @@ from arena.site.addresses import AnyRequest, client_address
 from arena.site.errors import REFUSALS
 from arena.site.form_pages import form_page
 from arena.site.forms import read_form, see_other, typed_in
+from arena.site.handlers import TheArena, Viewer
 from arena.site.viewer import current_viewer, refuse_suspended
 
 
 @get("/leagues/{slug:str}/join")
-async def join_page(arena: NamedDependency[Arena], slug: FromPath[str]) -> Response[Any]:
+async def join_page(arena: TheArena, slug: FromPath[str]) -> Response[Any]:
     return await _join_page(arena, slug, {})
 
 
 @post("/leagues/{slug:str}/join")
-async def join(
-    request: AnyRequest, arena: NamedDependency[Arena], slug: FromPath[str]
-) -> Response[Any]:
+async def join(request: AnyRequest, arena: TheArena, slug: FromPath[str]) -> Response[Any]:
     person, fields = asker(), await typed_in(request)
     members = [Member("bot", bot) if (bot := fields.get("bot")) else Member("person", person.name)]
     kind, _, name = fields.get("partner", "").partition(":")
@@ -52,16 +49,13 @@ async def join(
 
 
 @get("/invitations/{token:str}")
-async def invitation_page(arena: NamedDependency[Arena], token: FromPath[str]) -> Response[Any]:
+async def invitation_page(arena: TheArena, token: FromPath[str]) -> Response[Any]:
     return await _invitation_page(arena, token)
 
 
 @post("/invitations/{token:str}")
 async def accept(
-    request: AnyRequest,
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
-    token: FromPath[str],
+    request: AnyRequest, arena: TheArena, viewer: Viewer, token: FromPath[str]
 ) -> Response[Any]:
     refuse_suspended()
     form, bot = await read_form(request, Credentials), (await typed_in(request)).get("bot")
@@ -80,17 +74,14 @@ async def accept(
 
 @get("/leagues/{slug:str}/entrants/{entrant_id:str}/withdraw")
 async def withdrawal_page(
-    arena: NamedDependency[Arena], slug: FromPath[str], entrant_id: FromPath[str]
+    arena: TheArena, slug: FromPath[str], entrant_id: FromPath[str]
 ) -> Response[Any]:
     return await _withdrawal_page(arena, slug, entrant_id, {})
 
 
 @post("/leagues/{slug:str}/entrants/{entrant_id:str}/withdraw")
 async def withdraw(
-    request: AnyRequest,
-    arena: NamedDependency[Arena],
-    slug: FromPath[str],
-    entrant_id: FromPath[str],
+    request: AnyRequest, arena: TheArena, slug: FromPath[str], entrant_id: FromPath[str]
 ) -> Response[Any]:
     person, fields = asker(), await typed_in(request)
     league = await get_league(arena, slug, person)
@@ -158,6 +149,3 @@ async def _own_bots(arena: Arena, league: LeagueSummary) -> list[str]:
         return []
     bots = await my_bots(arena, viewer)
     return [bot.name for bot in bots if league.variant in bot.variants and bot.status != "retired"]
-
-
-ROUTES = [join_page, join, invitation_page, accept, withdrawal_page, withdraw]

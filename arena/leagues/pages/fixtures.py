@@ -3,11 +3,9 @@
 from typing import Annotated, Any
 
 from litestar import Response, get, post
-from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery, QueryParameter
 
 from arena.core.context import Arena
-from arena.core.person import Person
 from arena.leagues.browsing import get_league
 from arena.leagues.fixtures import browsing, meeting, mine
 from arena.leagues.pages.calendar_feed import calendar_of, calendar_url
@@ -17,6 +15,7 @@ from arena.site.addresses import AnyRequest, site_url
 from arena.site.errors import REFUSALS
 from arena.site.form_pages import form_page
 from arena.site.forms import see_other, typed_in
+from arena.site.handlers import TheArena, Viewer
 from arena.site.local_times import from_field
 from arena.site.rendering import page
 from arena.site.viewer import current_viewer
@@ -27,8 +26,8 @@ _MATCHES_PER_PAGE = 20
 
 @get("/leagues/{slug:str}/fixtures")
 async def fixture_list(
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
+    arena: TheArena,
+    viewer: Viewer,
     slug: FromPath[str],
     round: Annotated[int | None, QueryParameter(ge=1, le=1_000_000)] = None,
     entrant: FromQuery[str] = "",
@@ -50,7 +49,7 @@ async def fixture_list(
 
 @get("/leagues/{slug:str}/fixtures/{number:int}")
 async def fixture_page(
-    arena: NamedDependency[Arena],
+    arena: TheArena,
     slug: FromPath[str],
     number: FromPath[int],
     waiting: FromQuery[bool] = False,
@@ -66,14 +65,14 @@ async def fixture_page(
 
 @get("/leagues/{slug:str}/fixtures/{number:int}/live")
 async def fixture_fragment(
-    arena: NamedDependency[Arena], slug: FromPath[str], number: FromPath[int]
+    arena: TheArena, slug: FromPath[str], number: FromPath[int]
 ) -> Response[str]:
     return page("leagues/fixtures/_fixture.html", **await _seen(arena, slug, number))
 
 
 @post("/leagues/{slug:str}/fixtures/{number:int}/ready")
 async def ready(
-    request: AnyRequest, arena: NamedDependency[Arena], slug: FromPath[str], number: FromPath[int]
+    request: AnyRequest, arena: TheArena, slug: FromPath[str], number: FromPath[int]
 ) -> Response[Any]:
     person, is_ready = asker(), (await typed_in(request)).get("ready") != "0"
     try:
@@ -85,7 +84,7 @@ async def ready(
 
 @post("/leagues/{slug:str}/fixtures/{number:int}/propose")
 async def propose(
-    request: AnyRequest, arena: NamedDependency[Arena], slug: FromPath[str], number: FromPath[int]
+    request: AnyRequest, arena: TheArena, slug: FromPath[str], number: FromPath[int]
 ) -> Response[Any]:
     person, fields = asker(), await typed_in(request)
     try:
@@ -100,21 +99,21 @@ async def propose(
 
 
 @get("/fixtures")
-async def agenda_page(request: AnyRequest, arena: NamedDependency[Arena]) -> Response[Any]:
+async def agenda_page(request: AnyRequest, arena: TheArena) -> Response[Any]:
     agenda = await mine.get_agenda(arena, asker())
     feed = agenda.calendar_secret and calendar_url(site_url(request), agenda.calendar_secret)
     return form_page("leagues/fixtures/mine.html", agenda=agenda, feed=feed, most=mine.MAX_COMING)
 
 
 @post("/fixtures/calendar")
-async def replace_calendar(arena: NamedDependency[Arena]) -> Response[Any]:
+async def replace_calendar(arena: TheArena) -> Response[Any]:
     await mine.replace_calendar(arena, asker())
     return see_other("/fixtures#calendar")
 
 
 @get("/calendars/{secret:str}/fixtures.ics")
 async def calendar_feed(
-    request: AnyRequest, arena: NamedDependency[Arena], secret: FromPath[str]
+    request: AnyRequest, arena: TheArena, secret: FromPath[str]
 ) -> Response[bytes]:
     appointments = await mine.read_calendar(arena, secret)
     feed = calendar_of(appointments, site_url(request), moment(arena.clock.now_ms()))
@@ -137,9 +136,3 @@ async def _seen(arena: Arena, slug: str, number: int, cursor: str = "") -> dict[
         "cursor": cursor,
         "i_am_ready": viewer is not None and viewer.id in seen.ready,
     }
-
-
-ROUTES = [
-    *(fixture_list, fixture_page, fixture_fragment, ready, propose),
-    *(agenda_page, replace_calendar, calendar_feed),
-]

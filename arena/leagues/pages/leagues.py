@@ -1,7 +1,6 @@
 """The list of leagues, a league's own page, and its log."""
 
 from litestar import Response, get
-from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery
 
 from arena.core.context import Arena
@@ -12,6 +11,7 @@ from arena.leagues.fixtures.mine import note_seen
 from arena.leagues.fixtures.times import BEFORE_THE_START
 from arena.leagues.log import read_log
 from arena.site.addresses import AnyRequest, site_url
+from arena.site.handlers import TheArena, Viewer
 from arena.site.rendering import page
 
 _PER_PAGE = 24
@@ -23,10 +23,7 @@ _LOG_LINES_SHOWN = 5
 
 @get("/leagues")
 async def league_list(
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
-    cursor: FromQuery[str] = "",
-    mine: FromQuery[bool] = False,
+    arena: TheArena, viewer: Viewer, cursor: FromQuery[str] = "", mine: FromQuery[bool] = False
 ) -> Response[str]:
     own = None
     if mine or (viewer is not None and not viewer.is_guest and not cursor):
@@ -37,10 +34,7 @@ async def league_list(
 
 @get("/leagues/{slug:str}")
 async def league_page(
-    request: AnyRequest,
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
-    slug: FromPath[str],
+    request: AnyRequest, arena: TheArena, viewer: Viewer, slug: FromPath[str]
 ) -> Response[str]:
     if viewer is not None:
         await note_seen(arena, viewer, slug, BEFORE_THE_START)
@@ -49,20 +43,14 @@ async def league_page(
 
 @get("/leagues/{slug:str}/live")
 async def league_fragment(
-    request: AnyRequest,
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
-    slug: FromPath[str],
+    request: AnyRequest, arena: TheArena, viewer: Viewer, slug: FromPath[str]
 ) -> Response[str]:
     return await _with_league(request, arena, viewer, slug, "leagues/_league.html")
 
 
 @get("/leagues/{slug:str}/log")
 async def log_page(
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
-    slug: FromPath[str],
-    cursor: FromQuery[str] = "",
+    arena: TheArena, viewer: Viewer, slug: FromPath[str], cursor: FromQuery[str] = ""
 ) -> Response[str]:
     return page(
         "leagues/log.html",
@@ -105,6 +93,3 @@ async def _with_league(
             _SCHEDULED_REFRESH_MS if is_on_site else _REFRESH_MS, len(league.standings) ** 2
         ),
     )
-
-
-ROUTES = [league_list, league_page, league_fragment, log_page]

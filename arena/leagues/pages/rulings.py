@@ -4,7 +4,6 @@ from datetime import timedelta
 from typing import Any
 
 from litestar import Response, get, post
-from litestar.di import NamedDependency
 from litestar.params import FromPath
 
 from arena.core import house
@@ -24,6 +23,7 @@ from arena.site.addresses import AnyRequest
 from arena.site.errors import REFUSALS
 from arena.site.form_pages import form_page
 from arena.site.forms import see_other, typed_in
+from arena.site.handlers import TheArena
 from arena.site.local_times import from_field
 from arena.times import in_ms
 
@@ -32,7 +32,7 @@ _REPLAY_WINDOW = timedelta(days=7)
 
 @post("/leagues/{slug:str}/rulings")
 async def rule_on_league(
-    request: AnyRequest, arena: NamedDependency[Arena], slug: FromPath[str]
+    request: AnyRequest, arena: TheArena, slug: FromPath[str]
 ) -> Response[Any]:
     league, fields = await organised(arena, slug), await typed_in(request)
     ruling, signed = fields.get("ruling", ""), (arena, asker(), slug, fields.get("reason", ""))
@@ -53,14 +53,14 @@ async def rule_on_league(
 
 @get("/leagues/{slug:str}/fixtures/{number:int}/manage")
 async def fixture_rulings_page(
-    arena: NamedDependency[Arena], slug: FromPath[str], number: FromPath[int]
+    arena: TheArena, slug: FromPath[str], number: FromPath[int]
 ) -> Response[Any]:
     return await _fixture_rulings(arena, slug, number, {})
 
 
 @post("/leagues/{slug:str}/fixtures/{number:int}/manage")
 async def rule_on_fixture(
-    request: AnyRequest, arena: NamedDependency[Arena], slug: FromPath[str], number: FromPath[int]
+    request: AnyRequest, arena: TheArena, slug: FromPath[str], number: FromPath[int]
 ) -> Response[Any]:
     league, fields = (await organised(arena, slug)).summary, await typed_in(request)
     ruling, reason, person = fields.get("ruling"), fields.get("reason", ""), asker()
@@ -86,17 +86,14 @@ async def rule_on_fixture(
 
 @get("/leagues/{slug:str}/entrants/{entrant_id:str}/substitute")
 async def substitution_page(
-    arena: NamedDependency[Arena], slug: FromPath[str], entrant_id: FromPath[str]
+    arena: TheArena, slug: FromPath[str], entrant_id: FromPath[str]
 ) -> Response[Any]:
     return await _substitution(arena, slug, entrant_id, {})
 
 
 @post("/leagues/{slug:str}/entrants/{entrant_id:str}/substitute", guards=[its_organiser_only])
 async def substitute(
-    request: AnyRequest,
-    arena: NamedDependency[Arena],
-    slug: FromPath[str],
-    entrant_id: FromPath[str],
+    request: AnyRequest, arena: TheArena, slug: FromPath[str], entrant_id: FromPath[str]
 ) -> Response[Any]:
     person, fields = asker(), await typed_in(request)
     try:
@@ -170,6 +167,3 @@ def _count(fields: Fields, key: str) -> int:
     if not (text.isascii() and text.isdigit() and len(text) < 9):
         raise Invalid("give a whole number")
     return int(text)
-
-
-ROUTES = [rule_on_league, fixture_rulings_page, rule_on_fixture, substitution_page, substitute]

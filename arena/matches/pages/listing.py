@@ -4,14 +4,13 @@ from collections import Counter
 from typing import Literal
 
 from litestar import Response, get
-from litestar.di import NamedDependency
 from litestar.params import FromQuery
 
-from arena.core.context import Arena
 from arena.core.namesakes import told_apart
 from arena.games import VARIANTS
 from arena.leagues.browsing import get_league, list_leagues
 from arena.matches.browsing import list_matches
+from arena.site.handlers import TheArena
 from arena.site.rendering import page
 from arena.site.viewer import current_viewer
 from arena.site.wording import shown_name, variant_name
@@ -21,7 +20,7 @@ _PER_PAGE = 25
 
 @get("/matches")
 async def match_list(
-    arena: NamedDependency[Arena],
+    arena: TheArena,
     league: FromQuery[str] = "",
     player: FromQuery[str] = "",
     variant: FromQuery[str] = "",
@@ -62,6 +61,3 @@ async def match_list(
         players=sorted(labels.items(), key=lambda item: item[1].casefold()),
         variants=[(name, variant_name(name)) for name in VARIANTS],
     )
-
-
-ROUTES = [match_list]

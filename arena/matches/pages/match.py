@@ -3,7 +3,6 @@
 from typing import Annotated
 
 from litestar import Response, get, websocket
-from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery, QueryParameter
 from markupsafe import Markup
 
@@ -21,6 +20,7 @@ from arena.matches.pages.replay import ending_sentence, replay_at
 from arena.matches.pages.seating import names_in
 from arena.site.errors import sentence_of
 from arena.site.forms import see_other
+from arena.site.handlers import TheArena, Viewer
 from arena.site.rendering import page
 from arena.site.sockets import Socket
 from arena.site.wording import fault_sentence
@@ -36,8 +36,8 @@ _SPECTATOR_REST_SECONDS = 0.3
 
 @get("/matches/{match_id:str}")
 async def match_page(
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
+    arena: TheArena,
+    viewer: Viewer,
     match_id: FromPath[str],
     hand: Count = 0,
     action: Count = 0,
@@ -66,8 +66,8 @@ async def match_page(
 
 @get("/matches/{match_id:str}/replay")
 async def replay_fragment(
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
+    arena: TheArena,
+    viewer: Viewer,
     match_id: FromPath[str],
     hand: Count = 0,
     action: Count = 0,
@@ -80,10 +80,7 @@ async def replay_fragment(
 
 @websocket("/matches/{match_id:str}/live")
 async def match_stream(
-    socket: Socket,
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
-    match_id: FromPath[str],
+    socket: Socket, arena: TheArena, viewer: Viewer, match_id: FromPath[str]
 ) -> None:
     follower = MatchFollower(arena, viewer, match_id, seen_by(socket))
     await stream(arena, socket, viewer, follower, _SPECTATOR_REST_SECONDS)
@@ -104,6 +101,3 @@ async def _in_play(arena: Arena, viewer: Person | None, match: MatchSummary) -> 
         frame=frame,
         live=Markup(frame.html),
     )
-
-
-ROUTES = [match_page, replay_fragment, match_stream]

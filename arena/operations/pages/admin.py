@@ -3,22 +3,22 @@
 from typing import Any, Literal, get_args
 
 from litestar import Response, Router, get, post
-from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery
 from msgspec import Struct
 
 from arena.accounts import links, signing_up
 from arena.core.context import Arena
 from arena.core.errors import Invalid, Refused
-from arena.core.person import Person, Role, require_account, require_role
+from arena.core.person import Role, require_account
 from arena.operations import administration, overview
 from arena.operations.administration import Group
+from arena.site.access import admins_only
 from arena.site.addresses import AnyRequest, site_url
 from arena.site.errors import REFUSALS
 from arena.site.form_pages import form_page
 from arena.site.forms import read_form, see_other
+from arena.site.handlers import TheArena, Viewer, handlers_in
 from arena.site.rendering import link, page
-from arena.site.viewer import current_viewer
 
 
 class SignUpSwitch(Struct):
@@ -33,7 +33,7 @@ class Change(Struct):
 
 @get("/")
 async def people_page(
-    arena: NamedDependency[Arena],
+    arena: TheArena,
     q: FromQuery[str] = "",
     group: FromQuery[str] = "",
     cursor: FromQuery[str | None] = None,
@@ -49,7 +49,7 @@ async def people_page(
 
 
 @post("/")
-async def switch_sign_up(request: AnyRequest, arena: NamedDependency[Arena]) -> Response[Any]:
+async def switch_sign_up(request: AnyRequest, arena: TheArena) -> Response[Any]:
     form = await read_form(request, SignUpSwitch)
     await administration.set_sign_up_open(arena, form.sign_up == "open")
     return see_other("/admin")
@@ -57,17 +57,14 @@ async def switch_sign_up(request: AnyRequest, arena: NamedDependency[Arena]) -> 
 
 @get("/people/{person_id:str}")
 async def person_page(
-    arena: NamedDependency[Arena], person_id: FromPath[str], done: FromQuery[bool] = False
+    arena: TheArena, person_id: FromPath[str], done: FromQuery[bool] = False
 ) -> Response[Any]:
     return await _person_page(arena, person_id, done=done)
 
 
 @post("/people/{person_id:str}", status_code=200)
 async def change_person(
-    request: AnyRequest,
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
-    person_id: FromPath[str],
+    request: AnyRequest, arena: TheArena, viewer: Viewer, person_id: FromPath[str]
 ) -> Response[Any]:
     form = await read_form(request, Change)
     is_self = require_account(viewer).id == person_id
@@ -85,12 +82,12 @@ async def change_person(
 
 
 @get("/operations")
-async def operations_page(arena: NamedDependency[Arena]) -> Response[str]:
+async def operations_page(arena: TheArena) -> Response[str]:
     return page("operations/operations.html", operations=await overview.get_operations(arena))
 
 
 @get("/operations/activity")
-async def operations_fragment(arena: NamedDependency[Arena]) -> Response[str]:
+async def operations_fragment(arena: TheArena) -> Response[str]:
     return page("operations/_operations.html", operations=await overview.get_operations(arena))
 
 
@@ -117,21 +114,6 @@ async def _person_page(
     return form_page("operations/person.html", error, member=member, **context)
 
 
-async def _admins_only(_connection: Any, _handler: Any) -> None:
-    require_role(current_viewer(), "admin")
-
-
-ROUTES = [
-    Router(
-        "/admin",
-        route_handlers=[
-            people_page,
-            switch_sign_up,
-            person_page,
-            change_person,
-            operations_page,
-            operations_fragment,
-        ],
-        guards=[_admins_only],
-    )
-]
+ROUTER = Router(
+    "/admin", route_handlers=handlers_in(globals()), guards=[admins_only], include_in_schema=False
+)

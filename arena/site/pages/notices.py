@@ -11,6 +11,3 @@ from arena.site.rendering import page
 @get("/notices")
 async def notices_fragment(request: AnyRequest, on: FromQuery[str] = "") -> Response[str]:
     return page("_notices.html", shown=await notices_for(request, on))
-
-
-ROUTES = [notices_fragment]

@@ -35,6 +35,3 @@ async def save_settings(request: AnyRequest) -> Response[Any]:
         return Response(chosen, status_code=200, cookies=cookies)
     back = local_path(form.get("back", "/settings?saved=true"))
     return Redirect(back, status_code=303, cookies=cookies)
-
-
-ROUTES = [settings_page, save_settings]

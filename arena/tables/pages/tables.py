@@ -3,18 +3,17 @@
 from typing import Any, Literal
 
 from litestar import MediaType, Response, get, post, websocket
-from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery
 from markupsafe import Markup
 from msgspec import Struct
 
-from arena.core.context import Arena
 from arena.core.errors import Forbidden
 from arena.core.person import Person
 from arena.games import get_variant
 from arena.matches import moves
 from arena.site.addresses import AnyRequest, arena_of, site_url
 from arena.site.forms import read_form, see_other
+from arena.site.handlers import TheArena, Viewer
 from arena.site.rendering import page
 from arena.site.sockets import Socket, until_either_ends
 from arena.site.viewer import current_viewer, refuse_suspended
@@ -40,8 +39,8 @@ class _Move(_AboutMatch):
 @get("/tables/{table_id:str}")
 async def table_page(
     request: AnyRequest,
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
+    arena: TheArena,
+    viewer: Viewer,
     table_id: FromPath[str],
     action: FromQuery[str | None] = None,
 ) -> Response[str]:
@@ -63,9 +62,7 @@ async def table_page(
 
 
 @get("/tables/{table_id:str}/here")
-async def still_here(
-    arena: NamedDependency[Arena], viewer: NamedDependency[Person | None], table_id: FromPath[str]
-) -> Response[str]:
+async def still_here(arena: TheArena, viewer: Viewer, table_id: FromPath[str]) -> Response[str]:
     """A hidden frame of a room's page, which asks for itself again where there are no scripts."""
     await presence.call_in(arena, viewer, table_id)
     headers = {
@@ -78,10 +75,7 @@ async def still_here(
 
 @websocket("/tables/{table_id:str}/live")
 async def table_stream(
-    socket: Socket,
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
-    table_id: FromPath[str],
+    socket: Socket, arena: TheArena, viewer: Viewer, table_id: FromPath[str]
 ) -> None:
     follower = TableFollower(arena, viewer, table_id, site_url(socket), seen_by(socket))
     async with presence.following(arena, viewer, table_id) as key:
@@ -100,10 +94,7 @@ async def move(request: AnyRequest, table_id: FromPath[str]) -> Response[Any]:
 
 @post("/tables/{table_id:str}/resign")
 async def resign(
-    request: AnyRequest,
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
-    table_id: FromPath[str],
+    request: AnyRequest, arena: TheArena, viewer: Viewer, table_id: FromPath[str]
 ) -> Response[Any]:
     await moves.resign(arena, at_table(viewer), (await read_form(request, _AboutMatch)).match)
     return to_table(table_id)
@@ -111,26 +102,21 @@ async def resign(
 
 @post("/tables/{table_id:str}/return")
 async def come_back(
-    request: AnyRequest,
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
-    table_id: FromPath[str],
+    request: AnyRequest, arena: TheArena, viewer: Viewer, table_id: FromPath[str]
 ) -> Response[Any]:
     await moves.come_back(arena, at_table(viewer), (await read_form(request, _AboutMatch)).match)
     return to_table(table_id)
 
 
 @post("/tables/{table_id:str}/rematch")
-async def rematch(
-    arena: NamedDependency[Arena], viewer: NamedDependency[Person | None], table_id: FromPath[str]
-) -> Response[Any]:
+async def rematch(arena: TheArena, viewer: Viewer, table_id: FromPath[str]) -> Response[Any]:
     await changes.ask_rematch(arena, at_table(viewer), table_id)
     return to_table(table_id)
 
 
 @post("/tables/{table_id:str}/rematch/withdraw")
 async def withdraw_rematch(
-    arena: NamedDependency[Arena], viewer: NamedDependency[Person | None], table_id: FromPath[str]
+    arena: TheArena, viewer: Viewer, table_id: FromPath[str]
 ) -> Response[Any]:
     await changes.withdraw_rematch(arena, at_table(viewer), table_id)
     return to_table(table_id)
@@ -138,10 +124,7 @@ async def withdraw_rematch(
 
 @post("/tables/{table_id:str}/stop-waiting")
 async def stop_waiting_for_the_absent(
-    request: AnyRequest,
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
-    table_id: FromPath[str],
+    request: AnyRequest, arena: TheArena, viewer: Viewer, table_id: FromPath[str]
 ) -> Response[Any]:
     person, form = at_table(viewer), await read_form(request, _StopWaiting)
     await stop_waiting(arena, person, table_id, form.match, form.way)
@@ -158,9 +141,3 @@ def at_table(viewer: Person | None) -> Person:
 
 def to_table(table_id: str) -> Response[Any]:
     return see_other(f"/tables/{table_id}")
-
-
-ROUTES = [
-    *(table_page, still_here, table_stream),
-    *(move, resign, come_back, rematch, withdraw_rematch, stop_waiting_for_the_absent),
-]

@@ -6,7 +6,6 @@ import time
 import msgspec
 from limits import parse
 from litestar import websocket
-from litestar.di import NamedDependency
 from litestar.exceptions import WebSocketDisconnect
 from litestar.params import FromPath
 from msgspec import Struct
@@ -15,8 +14,8 @@ from arena.accounts.pages.identity import still_signed_in
 from arena.core.changes import wait_for_change
 from arena.core.context import Arena
 from arena.core.errors import Forbidden, Invalid, NotFound, Refused, TooMany
-from arena.core.person import Person
 from arena.site.errors import sentence_of
+from arena.site.handlers import TheArena, Viewer
 from arena.site.sockets import TRY_AGAIN, Socket, until_either_ends
 from arena.tables.pages.talk_frames import carry_out, read_frame
 from arena.tables.talk.feed import News, TalkFeed
@@ -40,12 +39,7 @@ class Ping(Struct, frozen=True, tag="ping"):
 
 
 @websocket("/tables/{table_id:str}/talk")
-async def talk(
-    socket: Socket,
-    table_id: FromPath[str],
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
-) -> None:
+async def talk(socket: Socket, table_id: FromPath[str], arena: TheArena, viewer: Viewer) -> None:
     # Accepted first, because a page cannot learn why a handshake was refused.
     await socket.accept()
     with contextlib.suppress(WebSocketDisconnect, OSError):
@@ -97,6 +91,3 @@ async def _hear(socket: Socket, arena: Arena, listener: Listener) -> None:
 
 async def _send(socket: Socket, frame: News | Refusal | Ping) -> None:
     await socket.send_text(msgspec.json.encode(frame).decode())
-
-
-ROUTES = [talk]
