@@ -27,6 +27,11 @@ class Fixture(Struct, frozen=True):
     """Indices, in side order for the fixture's first match."""
 
 
+class Size(Struct, frozen=True):
+    rounds: int
+    fixtures: int
+
+
 def round_robin(entrants: int, *, sides: int, legs: int) -> list[Fixture]:
     """All the fixtures of a league, in order of round. Each leg repeats the first in new seats."""
     rounds = _rounds_of_leg(entrants, sides)
@@ -38,9 +43,9 @@ def round_robin(entrants: int, *, sides: int, legs: int) -> list[Fixture]:
     ]
 
 
-def count_rounds(entrants: int, *, sides: int, legs: int) -> int:
-    """The number of the last round of `round_robin`."""
-    return legs * len(_rounds_of_leg(entrants, sides))
+def round_robin_size(entrants: int, *, sides: int, legs: int) -> Size:
+    rounds = _rounds_of_leg(entrants, sides)
+    return Size(legs * len(rounds), legs * sum(map(len, rounds)))
 
 
 def seating(fixture_entrants: Sequence[T], match_number: int) -> tuple[T, ...]:

@@ -1,12 +1,13 @@
 """A league's terms, and the file that states them."""
 
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 from msgspec import Struct
+from msgspec.structs import fields
 
 from arena.competition.names import clean_name, league_slug, name_key
-from arena.competition.pairings import count_rounds
+from arena.competition.pairings import Fixture, Size, round_robin, round_robin_size
 from arena.competition.schedule_section import check_schedule, read_schedule
 from arena.competition.timetable import Schedule
 from arena.competition.toml_sections import MAX_FILE_BYTES, Section, parse_toml
@@ -15,14 +16,9 @@ from arena.games import Variant, get_variant
 from arena.textfiles import read_text
 
 MAX_ENTRANTS = 128
-MAX_LEGS = 100
-MAX_MATCHES_PER_FIXTURE = 1_000_000
 MIN_TURN_SECONDS = 0.01
 MAX_TURN_SECONDS = 3600
 DEFAULT_TURN_SECONDS = 2.0
-MIN_PERSON_SECONDS = 5
-MAX_PERSON_SECONDS = 600
-DEFAULT_PERSON_SECONDS = 60
 
 Players = Literal["bots", "people", "both"]
 EntryRule = Literal["invitation", "approval", "open"]
@@ -41,17 +37,20 @@ class Entrant(Struct, frozen=True):
 
 
 class Terms(Struct, frozen=True):
-    """All that decides a league's fixtures. The fields are the keys of the league file."""
+    """All that decides a league's fixtures. The fields are the keys of the league file.
+
+    The file, the form and the API take each key's type, default and limits from here.
+    """
 
     name: str
     variant: str
-    legs: int = 1
-    matches_per_fixture: int = 1
-    turn_seconds: float = DEFAULT_TURN_SECONDS
+    legs: Annotated[int, 1, 100] = 1
+    matches_per_fixture: Annotated[int, 1, 1_000_000] = 1
+    turn_seconds: Annotated[float, MIN_TURN_SECONDS, MAX_TURN_SECONDS] = DEFAULT_TURN_SECONDS
     schedule: Schedule | None = None
     entrants: tuple[Entrant, ...] = ()
     players: Players = "bots"
-    person_turn_seconds: int = DEFAULT_PERSON_SECONDS
+    person_turn_seconds: Annotated[int, 5, 600] = 60
     entry: EntryRule = "invitation"
     visibility: Visibility = "public"
     withhold_replays: bool = False
@@ -62,6 +61,27 @@ class Terms(Struct, frozen=True):
     @property
     def slug(self) -> str:
         return league_slug(self.name)
+
+    @property
+    def timezone(self) -> str:
+        return self.schedule.timezone if self.schedule else "UTC"
+
+    def draw(self, entrants: int) -> list[Fixture]:
+        """Who meets whom, in order of round."""
+        return round_robin(entrants, sides=get_variant(self.variant).sides, legs=self.legs)
+
+    def size(self, entrants: int) -> Size:
+        """Of the draw, without making it. Too few entrants count as one table of them."""
+        sides = get_variant(self.variant).sides
+        return round_robin_size(max(entrants, sides), sides=sides, legs=self.legs)
+
+
+_DEFAULTS = {key.name: key.default for key in fields(Terms)}
+_TYPES = {key.name: key.type for key in fields(Terms)}
+NUMBERS = {key: get_args(kind) for key, kind in _TYPES.items() if get_origin(kind) is Annotated}
+"""Each with its type, its least value and its greatest."""
+CHOICES = {key: get_args(kind) for key, kind in _TYPES.items() if get_origin(kind) is Literal}
+FLAGS = [key for key, kind in _TYPES.items() if kind is bool]
 
 
 def read_terms(path: Path) -> Terms:
@@ -93,7 +113,7 @@ def _terms(top: Section, more_may_enter: bool) -> Terms:
     with top.placing("variant"):
         variant = get_variant(variant_name)
     has_people = any(entrant.person or entrant.partner_person for entrant in entrants)
-    players: Players = top.choice("players", get_args(Players), "both" if has_people else "bots")
+    players: Players = top.choice("players", CHOICES["players"], "both" if has_people else "bots")
     for section, entrant in zip(sections, entrants, strict=True):
         _check_seats(section, entrant, variant, players)
     if len(entrants) < variant.sides and not more_may_enter:
@@ -104,47 +124,24 @@ def _terms(top: Section, more_may_enter: bool) -> Terms:
             count=len(entrants),
         )
         raise top.error("entrants", cause)
-    legs = _count(top, "legs", MAX_LEGS)
+    defaults = _DEFAULTS | {"players": players, "same_owner_pairs": players == "bots"}
+    settings = _settings(top, defaults)
+    terms = Terms(name, variant.name, schedule=schedule, entrants=entrants, **settings)
     if schedule_section and schedule:
-        rounds = count_rounds(max(len(entrants), variant.sides), sides=variant.sides, legs=legs)
+        rounds = terms.size(len(entrants)).rounds
         check_schedule(schedule_section, schedule, rounds, for_people=players != "bots")
     elif players != "bots":
-        raise top.error(
-            "players", Phrase("people need set times, so this league needs a [schedule]")
-        )
-    return Terms(
-        name=name,
-        variant=variant.name,
-        legs=legs,
-        matches_per_fixture=_count(top, "matches_per_fixture", MAX_MATCHES_PER_FIXTURE),
-        turn_seconds=top.number(
-            "turn_seconds",
-            default=DEFAULT_TURN_SECONDS,
-            low=MIN_TURN_SECONDS,
-            high=MAX_TURN_SECONDS,
-        ),
-        schedule=schedule,
-        entrants=entrants,
-        players=players,
-        person_turn_seconds=int(
-            top.number(
-                "person_turn_seconds",
-                default=DEFAULT_PERSON_SECONDS,
-                low=MIN_PERSON_SECONDS,
-                high=MAX_PERSON_SECONDS,
-                whole=True,
-            )
-        ),
-        entry=top.choice("entry", get_args(EntryRule), "invitation"),
-        visibility=top.choice("visibility", get_args(Visibility), "public"),
-        withhold_replays=top.flag("withhold_replays", False),
-        lock_versions=top.flag("lock_versions", False),
-        same_owner_pairs=top.flag("same_owner_pairs", players == "bots"),
-    )
+        cause = Phrase("people need set times, so this league needs a [schedule]")
+        raise top.error("players", cause)
+    return terms
 
 
-def _count(section: Section, key: str, limit: int) -> int:
-    return int(section.number(key, default=1, low=1, high=limit, whole=True))
+def _settings(top: Section, defaults: dict[str, Any]) -> dict[str, Any]:
+    return {
+        **{key: top.number(key, defaults[key], *limits) for key, limits in NUMBERS.items()},
+        **{key: top.choice(key, choices, defaults[key]) for key, choices in CHOICES.items()},
+        **{key: top.flag(key, defaults[key]) for key in FLAGS},
+    }
 
 
 def _name(section: Section) -> str:
@@ -192,12 +189,10 @@ def _check_seats(section: Section, entrant: Entrant, variant: Variant, players: 
         )
     has_partner = entrant.partner_bot or entrant.partner_person
     if has_partner and variant.players == variant.sides:
-        raise section.error(
-            None,
-            Phrase(
-                "%(variant)s is not played in pairs, so there is no partner", variant=variant.name
-            ),
+        cause = Phrase(
+            "%(variant)s is not played in pairs, so there is no partner", variant=variant.name
         )
+        raise section.error(None, cause)
     if entrant.person and not has_partner and variant.players != variant.sides:
         raise section.error("person", Phrase("a person needs a partner_person or a partner_bot"))
     if players == "bots" and (entrant.person or entrant.partner_person):

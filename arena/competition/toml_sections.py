@@ -95,19 +95,17 @@ class Section(Struct, frozen=True):
             raise self.error(key, Phrase("%(key)s holds a control character (U+0000)", key=key))
         return value.strip()
 
-    def number(
-        self, key: str, *, default: float, low: float, high: float, whole: bool = False
-    ) -> float:
+    def number(self, key: str, default: float, kind: type[float], low: float, high: float) -> float:
         value = self.values.get(key, default)
         if (
             isinstance(value, int | float)
             and not isinstance(value, bool)
             and low <= value <= high
-            and (not whole or value == int(value))
+            and value == kind(value)
         ):
-            return float(value)
+            return kind(value)
         wanted = Phrase("a number from %(low)s to %(high)s", low=low, high=high)
-        if whole:
+        if kind is int:
             wanted = Phrase("a whole number from %(low)s to %(high)s", low=low, high=high)
         if isinstance(value, str):
             wanted = Phrase("%(wanted)s (numbers take no quotes)", wanted=wanted)

@@ -1,5 +1,8 @@
 """Why a request was not carried out."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from arena.errors import ArenaError
 
 
@@ -29,3 +32,12 @@ class TooMany(ArenaError):
     def __init__(self, message: str, retry_after_seconds: int) -> None:
         super().__init__(message)
         self.retry_after_seconds = retry_after_seconds
+
+
+@contextmanager
+def as_invalid() -> Iterator[None]:
+    """Around a check that knows nothing of requests."""
+    try:
+        yield
+    except ArenaError as error:
+        raise Invalid(*error.args) from None

@@ -73,6 +73,9 @@ class LeagueSummary(Struct, frozen=True):
     entries_close_at: datetime | None
 
 
+_TERMS_SHOWN = set(LeagueSummary.__struct_fields__) - {"entrants"}
+
+
 class LeagueStanding(Standing, frozen=True):
     status: EntrantStatus
     one_owner: bool
@@ -149,7 +152,7 @@ async def get_league(arena: Arena, slug: str, viewer: Person | None = None) -> L
 
 
 def summary_of(session: Session, row: LeagueRow) -> LeagueSummary:
-    terms = terms_of(row)
+    shown = {key: value for key, value in asdict(terms_of(row)).items() if key in _TERMS_SHOWN}
     entrants = select(func.count()).where(
         EntrantRow.league_id == row.id, col(EntrantRow.status).in_(IN_STANDINGS)
     )
@@ -157,28 +160,16 @@ def summary_of(session: Session, row: LeagueRow) -> LeagueSummary:
     annulled = _annulled_matches(session, row)
     return LeagueSummary(
         slug=row.slug,
-        name=row.name,
-        variant=row.variant,
         status="playing" if row.finished_at is None else "finished",
         entrants=session.exec(entrants).one(),
-        legs=terms.legs,
-        matches_per_fixture=terms.matches_per_fixture,
-        turn_seconds=terms.turn_seconds,
         matches_finished=row.matches_finished - annulled,
         matches_total=row.matches_total - annulled,
         created_at=moment(row.created_at),
         finished_at=moment_if_any(row.finished_at),
         phase=_phase(row),
         organiser=None if organiser is None else player_of(organiser),
-        players=terms.players,
-        person_turn_seconds=terms.person_turn_seconds,
-        entry=terms.entry,
-        visibility=terms.visibility,
-        withhold_replays=terms.withhold_replays,
-        lock_versions=terms.lock_versions,
-        same_owner_pairs=terms.same_owner_pairs,
-        schedule=terms.schedule,
         entries_close_at=moment_if_any(row.entries_close_at),
+        **shown,
     )
 
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from sqlalchemy import bindparam, insert, update
 from sqlmodel import Session, col, select
 
-from arena.competition.pairings import Fixture, round_robin
+from arena.competition.pairings import Fixture
 from arena.competition.terms import Terms
 from arena.games import get_variant
 from arena.referee.match import new_id
@@ -85,8 +85,7 @@ def add_fixtures(
     times_of: Callable[[Fixture], Mapping[str, int | None]],
 ) -> None:
     terms = terms_of(league)
-    sides = get_variant(terms.variant).sides
-    fixtures = round_robin(len(entrant_keys), sides=sides, legs=terms.legs)
+    fixtures = terms.draw(len(entrant_keys))
     league.matches_total = len(fixtures) * terms.matches_per_fixture
     session.flush()
     connection = session.connection()

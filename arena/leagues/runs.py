@@ -9,7 +9,7 @@ from functools import partial
 
 from sqlmodel import Session
 
-from arena.competition.pairings import round_robin, seating
+from arena.competition.pairings import seating
 from arena.competition.term_changes import changed_terms
 from arena.competition.terms import Terms
 from arena.core.changes import match_end_topic, wait_for_change
@@ -59,8 +59,7 @@ async def league_progress(arena: Arena, terms: Terms) -> tuple[int, int]:
     league = await arena.database.read(lambda session: _stored_league(session, terms))
     if league is not None:
         return league.matches_finished, league.matches_total
-    leg = round_robin(len(terms.entrants), sides=get_variant(terms.variant).sides, legs=1)
-    return 0, len(leg) * terms.legs * terms.matches_per_fixture
+    return 0, terms.size(len(terms.entrants)).fixtures * terms.matches_per_fixture
 
 
 async def run_league(

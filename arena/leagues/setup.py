@@ -10,7 +10,7 @@ from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
 from arena.competition import schedule
-from arena.competition.pairings import Fixture, count_rounds, round_robin
+from arena.competition.pairings import Fixture
 from arena.competition.terms import Entrant, Terms
 from arena.competition.timetable import (
     Schedule,
@@ -22,9 +22,9 @@ from arena.competition.timetable import (
 )
 from arena.core.changes import LEAGUES_TOPIC
 from arena.core.context import Arena
-from arena.core.errors import Invalid, Refused
+from arena.core.errors import Invalid, Refused, as_invalid
 from arena.core.person import Person, require_role
-from arena.errors import ArenaError, Phrase
+from arena.errors import Phrase
 from arena.games import get_variant
 from arena.leagues.access import organised_league
 from arena.leagues.entrants.consent import ask_again
@@ -222,7 +222,7 @@ def _require_first_round_ahead(plan: Schedule, now: int) -> None:
 
 
 def _apply(league: LeagueRow, terms: Terms, entrants: int) -> None:
-    _check_size(terms, max(entrants, get_variant(terms.variant).sides))
+    _check_size(terms, entrants)
     if terms.visibility == "members" and terms.entry != "invitation":
         raise Invalid("outsiders cannot see a members-only league, so entry must be by invitation")
     league.name, league.variant, league.visibility = terms.name, terms.variant, terms.visibility
@@ -231,9 +231,8 @@ def _apply(league: LeagueRow, terms: Terms, entrants: int) -> None:
 
 def _check_size(terms: Terms, entrants: int) -> int:
     """Returns the number of rounds."""
-    sides = get_variant(terms.variant).sides
-    fixtures = terms.legs * len(round_robin(entrants, sides=sides, legs=1))
-    if fixtures > MAX_FIXTURES or fixtures * terms.matches_per_fixture > MAX_MATCHES:
+    size = terms.size(entrants)
+    if size.fixtures > MAX_FIXTURES or size.fixtures * terms.matches_per_fixture > MAX_MATCHES:
         raise Invalid(
             Phrase(
                 "a league on the site has up to %(fixtures)s fixtures and %(matches)s matches",
@@ -241,13 +240,10 @@ def _check_size(terms: Terms, entrants: int) -> int:
                 matches=MAX_MATCHES,
             )
         )
-    rounds = count_rounds(entrants, sides=sides, legs=terms.legs)
-    try:
-        if terms.schedule is not None:
-            round_closes(terms.schedule, rounds)
-    except ArenaError as error:
-        raise Invalid(*error.args) from None
-    return rounds
+    if terms.schedule is not None:
+        with as_invalid():
+            round_closes(terms.schedule, size.rounds)
+    return size.rounds
 
 
 def _free_slug(session: Session, terms: Terms) -> str:

@@ -7,10 +7,10 @@ from sqlmodel import Session
 
 from arena.competition.terms import Terms, parse_terms, terms_from
 from arena.core.context import Arena
-from arena.core.errors import Invalid
+from arena.core.errors import as_invalid
 from arena.core.person import Person
 from arena.core.uploads import parse_aside
-from arena.errors import ArenaError, Phrase
+from arena.errors import Phrase
 from arena.leagues.access import organised_league
 from arena.leagues.queries import terms_of
 from arena.textfiles import decode_text
@@ -18,20 +18,16 @@ from arena.textfiles import decode_text
 
 def checked_terms(values: dict[str, Any]) -> Terms:
     """A key whose value is None counts as left out."""
-    try:
+    with as_invalid():
         return terms_from(_given(values))
-    except ArenaError as error:
-        raise Invalid(*error.args) from None
 
 
 async def terms_in_file(data: bytes | str) -> Terms:
     def parse() -> Terms:
         return parse_terms(decode_text(data), Phrase("league file"), more_may_enter=True)
 
-    try:
+    with as_invalid():
         return await parse_aside(parse)
-    except ArenaError as error:
-        raise Invalid(*error.args) from None
 
 
 async def organised_terms(arena: Arena, person: Person, slug: str) -> Terms:

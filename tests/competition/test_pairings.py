@@ -5,7 +5,7 @@ from math import ceil
 
 import pytest
 
-from arena.competition.pairings import count_rounds, round_robin, seating
+from arena.competition.pairings import round_robin, round_robin_size, seating
 from arena.errors import ArenaError
 
 
@@ -25,7 +25,9 @@ def check_rounds(fixtures, entrants, sides, legs):
     assert max(Counter((f.round, who) for f in fixtures for who in f.entrants).values()) == 1
     order = [(f.round, f.leg) for f in fixtures]
     assert order == sorted(order)
-    last = count_rounds(entrants, sides=sides, legs=legs)
+    size = round_robin_size(entrants, sides=sides, legs=legs)
+    assert size.fixtures == len(fixtures)
+    last = size.rounds
     assert [number for number, _ in sorted(set(order))] == list(range(1, last + 1))
 
 

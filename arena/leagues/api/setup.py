@@ -1,17 +1,18 @@
 """Creating a league, and getting entrants into it and out of it."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, get_type_hints
 
 import msgspec
 from litestar import delete, get, patch, post
 from litestar.di import NamedDependency
 from litestar.params import FromPath, JSONBody, QueryParameter
-from msgspec import UNSET, Struct, UnsetType
+from msgspec import UNSET, Struct, UnsetType, defstruct
 
 from arena.competition.roster import Choices
 from arena.competition.roster_columns import Column
 from arena.competition.schedule import PlannedFixture
-from arena.competition.terms import EntryRule, Players, Terms, Visibility
+from arena.competition.terms import Entrant, Terms
+from arena.competition.timetable import Schedule
 from arena.core.context import Arena
 from arena.core.errors import Invalid
 from arena.core.person import Person, require_account
@@ -38,45 +39,29 @@ CHANGING: dict[str, Any] = {
 }
 
 
-class ScheduleKeys(Struct, frozen=True, forbid_unknown_fields=True):
-    timezone: str
-    first_round: str
+class ScheduleKeys(Schedule, frozen=True, forbid_unknown_fields=True):
+    first_round: str  # type: ignore[assignment]
     """A local time, such as `2027-03-20T20:00:00`."""
-    every: str
-    window: str | None = None
-    entries_close: str | None = None
+    entries_close: str | None = None  # type: ignore[assignment]
 
 
-class LeagueKeys(Struct, frozen=True, forbid_unknown_fields=True):
+class EntrantKeys(Entrant, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+# Defaults and limits are left to the reader of league files, so that all refuse in its words.
+_TYPES = get_type_hints(Terms) | {"schedule": ScheduleKeys | None}
+_KEYS = [(key, kind | UnsetType, UNSET) for key, kind in _TYPES.items() if key != "entrants"]
+
+
+class LeagueKeys(defstruct("Keys", _KEYS, frozen=True, forbid_unknown_fields=True)):  # type: ignore[misc]
     """The keys of a league file, but for its entrants. A new league needs the first two."""
 
-    name: str | UnsetType = UNSET
-    variant: str | UnsetType = UNSET
-    legs: int | UnsetType = UNSET
-    matches_per_fixture: int | UnsetType = UNSET
-    turn_seconds: float | UnsetType = UNSET
-    schedule: ScheduleKeys | UnsetType | None = UNSET
-    players: Players | UnsetType = UNSET
-    person_turn_seconds: int | UnsetType = UNSET
-    entry: EntryRule | UnsetType = UNSET
-    visibility: Visibility | UnsetType = UNSET
-    withhold_replays: bool | UnsetType = UNSET
-    lock_versions: bool | UnsetType = UNSET
-    same_owner_pairs: bool | UnsetType = UNSET
 
-
-class EntrantKeys(Struct, frozen=True, forbid_unknown_fields=True):
-    name: str
-    bot: str | None = None
-    person: str | None = None
-    partner_bot: str | None = None
-    partner_person: str | None = None
-
-
-class NewLeague(LeagueKeys, frozen=True, forbid_unknown_fields=True):
+class NewLeague(LeagueKeys):
     """The keys of a league file."""
 
-    entrants: list[EntrantKeys] = []
+    entrants: list[EntrantKeys] = msgspec.field(default_factory=list)
 
 
 class NewEntrants(Struct, frozen=True, forbid_unknown_fields=True):

@@ -11,7 +11,7 @@ from sqlmodel import Session, col, select
 from arena.competition.names import clean_name
 from arena.competition.terms import MAX_ENTRANTS
 from arena.core.context import Arena
-from arena.core.errors import Forbidden, Invalid, NotFound, Refused
+from arena.core.errors import Forbidden, Invalid, NotFound, Refused, as_invalid
 from arena.core.person import Person, require_account
 from arena.errors import ArenaError, Phrase, quoted
 from arena.games import get_variant
@@ -40,6 +40,7 @@ class BadEntry(Invalid):
     def __init__(self, index: int, cause: ArenaError) -> None:
         super().__init__(*cause.args)
         self.index = index
+        self.cause = cause.args[0] if isinstance(cause.args[0], Phrase) else Phrase(cause.args[0])
 
 
 async def add_entries(
@@ -213,7 +214,5 @@ def checked_outside_id(session: Session, league: LeagueRow, member: Member) -> s
 
 
 def _cleaned(text: str | None) -> str | None:
-    try:
+    with as_invalid():
         return clean_name(text) if text and text.strip() else None
-    except ArenaError as error:
-        raise Invalid(*error.args) from None

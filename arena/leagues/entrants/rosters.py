@@ -5,10 +5,9 @@ from sqlmodel import Session
 from arena.competition.roster import Choices, Listed, Pairs, Roster, already_in, read_roster
 from arena.competition.roster_rows import check_size, on_line
 from arena.core.context import Arena
-from arena.core.errors import Invalid
+from arena.core.errors import Invalid, as_invalid
 from arena.core.person import Person
 from arena.core.uploads import parse_aside
-from arena.errors import ArenaError, Phrase
 from arena.games import get_variant
 from arena.leagues.access import organised_league
 from arena.leagues.entrants import workbooks
@@ -47,10 +46,8 @@ async def preview_roster(
             text = decode_text(data)
         return text, read_roster(text, pairs, choices, entered)
 
-    try:
+    with as_invalid():
         return await parse_aside(parse)
-    except ArenaError as error:
-        raise Invalid(*error.args) from None
 
 
 async def import_roster(
@@ -87,8 +84,7 @@ async def invite_roster(arena: Arena, person: Person, slug: str, roster: Roster)
         try:
             return enter_all(session, league, entries)
         except BadEntry as error:
-            cause = error.args[0] if isinstance(error.args[0], Phrase) else Phrase(error.args[0])
-            raise BadRoster(on_line(roster.entries[error.index].line, cause)) from None
+            raise BadRoster(on_line(roster.entries[error.index].line, error.cause)) from None
 
     return await arena.database.write(write)
 

@@ -7,6 +7,7 @@ from litestar import Response, get, post
 from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery
 
+from arena.competition.terms import NUMBERS
 from arena.competition.toml_sections import MAX_FILE_BYTES
 from arena.core import house
 from arena.core.context import Arena
@@ -177,8 +178,8 @@ def member_in(fields: Fields, suffix: str = "") -> Member:
 def _numbered(error: Exception) -> Exception:
     if not isinstance(error, BadEntry):
         return error
-    cause = error.args[0] if isinstance(error.args[0], Phrase) else Phrase(error.args[0])
-    return Invalid(Phrase("entrant %(number)s: %(cause)s", number=error.index + 1, cause=cause))
+    number = error.index + 1
+    return Invalid(Phrase("entrant %(number)s: %(cause)s", number=number, cause=error.cause))
 
 
 def _terms_page(
@@ -190,6 +191,7 @@ def _terms_page(
         league=league,
         typed=fields,
         choices=terms_form.game_choices(fields),
+        numbers=NUMBERS,
         zones=zone_names(),
         suggest_zone=is_fresh,
     )

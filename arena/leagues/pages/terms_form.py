@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from arena.competition.names import MAX_NAME_LENGTH
-from arena.competition.terms import Terms
+from arena.competition.terms import CHOICES, FLAGS, NUMBERS, Terms
 from arena.competition.timetable import SHORTEST_FOR_PEOPLE, Schedule, parse_every
 from arena.core.errors import Invalid
 from arena.errors import Phrase
@@ -18,9 +18,6 @@ from arena.tables.views import TableTerms
 
 Fields = Mapping[str, str]
 
-_NUMBERS = ("legs", "matches_per_fixture", "person_turn_seconds", "turn_seconds")
-_CHOICES = ("players", "entry", "visibility")
-_TICKS = ("withhold_replays", "lock_versions")
 _UNITS = {
     "weeks": timedelta(weeks=1),
     "days": timedelta(days=1),
@@ -37,13 +34,13 @@ def first_fields(now: datetime) -> dict[str, str]:
 
 
 def fields_of(terms: Terms) -> dict[str, str]:
-    schedule = terms.schedule
-    zone = schedule.timezone if schedule else "UTC"
+    schedule, zone = terms.schedule, terms.timezone
     is_usual = terms.same_owner_pairs == (terms.players == "bots")
     return {
-        **{key: getattr(terms, key) for key in ("name", "variant", *_CHOICES)},
-        **{key: str(getattr(terms, key)).removesuffix(".0") for key in _NUMBERS},
-        **{key: "on" for key in _TICKS if getattr(terms, key)},
+        **{key: getattr(terms, key) for key in ("name", "variant", *CHOICES)},
+        **{key: str(getattr(terms, key)).removesuffix(".0") for key in NUMBERS},
+        **{key: "on" for key in FLAGS if getattr(terms, key)},
+        # This flag is no tick box: left empty, it follows who plays.
         "same_owner_pairs": "" if is_usual else "yes" if terms.same_owner_pairs else "no",
         "timezone": zone,
         "first_round": for_field(schedule.first_round if schedule else None, zone),
@@ -69,9 +66,9 @@ def terms_in(fields: Fields) -> Terms:
         {
             "name": name,
             "variant": chosen_terms(fields).variant,
-            **{key: fields.get(key) for key in _CHOICES},
-            **{key: _number(fields.get(key, "")) for key in _NUMBERS},
-            **{key: bool(fields.get(key)) for key in _TICKS},
+            **{key: fields.get(key) for key in CHOICES},
+            **{key: _number(fields.get(key, "")) for key in NUMBERS},
+            **{key: bool(fields.get(key)) for key in FLAGS},
             "same_owner_pairs": {"yes": True, "no": False}.get(fields.get("same_owner_pairs", "")),
             "schedule": _schedule(fields, fields.get("players", "bots") != "bots"),
         }
