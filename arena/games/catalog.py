@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from difflib import get_close_matches
+from importlib import import_module
 
 from arena.errors import ArenaError, Phrase, quoted
-from arena.games import truco, tute
 from arena.games.contract import State, Variant
 
+GAMES: tuple[str, ...] = ("truco", "tute")
+"""In the order in which they are offered. Each has a folder here, and one in `arena.looks`."""
 VARIANTS: dict[str, Variant] = {
-    variant.name: variant for variant in (*truco.VARIANTS, *tute.VARIANTS)
+    variant.name: variant
+    for game in GAMES
+    for variant in import_module(f"arena.games.{game}").VARIANTS
 }
-GAMES = tuple(dict.fromkeys(variant.game for variant in VARIANTS.values()))
 
 
 class UnknownVariant(ArenaError):

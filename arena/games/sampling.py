@@ -2,15 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from importlib import import_module
 from random import Random
 
 from arena.errors import ArenaError
 from arena.games.catalog import get_variant
 from arena.games.contract import Deal, State, View
-from arena.games.truco import TrucoView
-from arena.games.truco.sampling import TrucoDeals, scored_in_hand
-from arena.games.tute import TuteView
-from arena.games.tute.sampling import TuteDeals
 
 _Draw = Callable[[Random], Deal]
 
@@ -30,14 +27,9 @@ def sample_state(view: View, rng: Random) -> State:
 @lru_cache(maxsize=64)
 def _prepared(view: View) -> tuple[_Draw, tuple[int, ...]]:
     """A search asks about one view hundreds of times, so the reasoning is done once."""
+    sampling = import_module(f"arena.games.{get_variant(view.variant).game}.sampling")
     try:
-        draw: _Draw
-        if isinstance(view, TrucoView):
-            draw, scored = TrucoDeals(view).draw, scored_in_hand(view)
-        else:
-            assert isinstance(view, TuteView)
-            draw = TuteDeals(view).draw
-            scored = [int(side == view.hand_winner) for side in range(len(view.score))]
+        draw, scored = sampling.Deals(view).draw, sampling.scored_in_hand(view)
         deal = draw(Random(0))
     except (LookupError, ValueError):
         pass

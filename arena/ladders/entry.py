@@ -8,14 +8,15 @@ from arena.authors.views import bot_row, variants_of
 from arena.core import house
 from arena.core.context import Arena
 from arena.core.errors import Forbidden, NotFound, Refused
+from arena.core.habits import habits_of
 from arena.core.person import Person, person_of, require_account, require_role
 from arena.errors import Phrase, quoted
-from arena.games import Variant, get_variant
+from arena.games import GAMES, Variant, get_variant
 from arena.ladders import queries
 from arena.store.players import house_player
 from arena.store.tables import BotRow, LadderRow, PlayerRow, RatingRow, SearchRow
 
-FIRST_LADDERS = ("truco-2p-15", "tute-2p-3")
+FIRST_LADDERS = tuple(habits_of(game).first_ladder for game in GAMES)
 
 
 async def prepare_ladders(arena: Arena) -> None:

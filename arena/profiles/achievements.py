@@ -9,6 +9,7 @@ from sqlmodel import Session, col, select
 
 from arena.core import house
 from arena.core.context import Arena
+from arena.core.habits import habits_of
 from arena.core.person import Person
 from arena.games import GAMES
 from arena.profiles.queries import ALL, PEOPLE, Career
@@ -27,7 +28,7 @@ _EARNED_IN = (
 class Achievement(Struct, frozen=True):
     name: str
     game: str
-    """`truco`, `tute` or `all`."""
+    """A game's name, or `all`."""
     goal: int
     progress: int
     """From 0 to `goal`."""
@@ -44,7 +45,7 @@ class _Rule(Struct, frozen=True):
     """A house bot without which it cannot be earned."""
 
 
-def _figure(game: str, name: str, goal: int = 1) -> _Rule:
+def _figure(game: str, name: str, goal: int) -> _Rule:
     def total(career: Career) -> int:
         row = career.figures.get((game, name))
         return 0 if row is None else row.value
@@ -62,21 +63,11 @@ RULES = {
     "giant-killer": _Rule(ALL, 1, lambda career: career.tally(ALL, f"{HOUSE}hard").won, "hard"),
     "unstoppable": _Rule(ALL, 10, lambda career: career.tally().best_streak),
     "club-legend": _Rule(ALL, 100, lambda career: career.tally().won),
-    "son-buenas": _figure("truco", "envidos_won", 25),
-    "thirty-three": _figure("truco", "best_envido", 33),
-    "falta-envido": _figure("truco", "faltas_won"),
-    "vale-cuatro": _figure("truco", "vale_cuatros_won"),
-    "straight-face": _figure("truco", "bluffs"),
-    "flor": _figure("truco", "flores"),
-    "comeback": _figure("truco", "comebacks"),
-    "dormir-afuera": _figure("truco", "routs"),
-    "las-cuarenta": _figure("tute", "forties"),
-    "songbird": _figure("tute", "cantes", 25),
-    "tute": _figure("tute", "tutes"),
-    "cambio": _figure("tute", "cambios"),
-    "big-hand": _figure("tute", "best_hand", 150),
-    "diez-de-ultimas": _figure("tute", "close_finishes"),
-    "clean-sweep": _figure("tute", "sweeps"),
+    **{
+        name: _figure(game, figure, goal)
+        for game in GAMES
+        for name, (figure, goal) in habits_of(game).achievements.items()
+    },
 }
 
 

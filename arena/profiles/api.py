@@ -30,7 +30,7 @@ async def get_player(
 async def get_leaderboard(
     arena: NamedDependency[Arena],
     viewer: NamedDependency[Person | None],
-    game: Annotated[str, QueryParameter(description="`all`, `truco` or `tute`.")] = "all",
+    game: Annotated[str, QueryParameter(description="A game's name, or `all`.")] = "all",
     against: Annotated[str, QueryParameter(description=_RIVALS)] = "all",
     limit: Limit = DEFAULT_LIMIT,
 ) -> Leaderboard:

@@ -24,7 +24,8 @@ _Call = tuple[int, str, tuple[object, ...]]
 def extract(package: Path = _PACKAGE, templates: Path = WEB / "templates") -> Catalog:
     """Every message, untranslated, in the order of the files and their lines."""
     found = Catalog()
-    for root, pattern, calls_in in ((package, "*.py", _python), (templates, "*.html", _jinja)):
+    sources = (package, "*.py", _python), (package, "*.html", _jinja), (templates, "*.html", _jinja)
+    for root, pattern, calls_in in sources:
         for path in sorted(root.rglob(pattern)):
             place = [(path.relative_to(root.parent).as_posix(), 0)]
             calls = sorted(calls_in(path.read_text(encoding="utf-8")), key=lambda call: call[0])

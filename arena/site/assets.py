@@ -11,7 +11,9 @@ from litestar import Response, get
 from litestar.exceptions import NotFoundException
 from litestar.params import FromPath
 
+from arena.games import GAMES
 from arena.shipped import WEB
+from arena.site import looks
 
 # Not `mimetypes`: it reads the machine's own table, which on Windows often has .js wrong.
 _MEDIA_TYPES = {
@@ -26,7 +28,11 @@ _MEDIA_TYPES = {
 def _files() -> dict[str, bytes]:
     root = WEB / "static"
     paths = sorted(path for path in root.rglob("*") if path.suffix in _MEDIA_TYPES)
-    return {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
+    files = {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
+    files["css/games.css"] = b"".join((looks.FOLDER / g / "style.css").read_bytes() for g in GAMES)
+    for game in GAMES:
+        files[f"badges/{game}.svg"] = (looks.FOLDER / game / "badges.svg").read_bytes()
+    return files
 
 
 @cache

@@ -3,27 +3,20 @@
 Sentences use only what is public in a view, so they tell every seat the same.
 """
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
-from arena.games import DECK, View, get_variant
+from arena.games import DECK, View
 from arena.referee.match import Outcome
 from arena.referee.records import Record
 from arena.site.i18n import _
+from arena.site.looks import looks_of
 from arena.site.names import Names
-from arena.site.narration import truco, tute
 from arena.site.wording import the_card
-
-_DEAL: dict[str, Callable[[Any, Names], list[str]]] = {"truco": truco.deal, "tute": tute.deal}
-_ACTION: dict[str, Callable[[Any, Any, Names], list[str]]] = {
-    "truco": truco.action,
-    "tute": tute.action,
-}
 
 
 def narrate_deal(view: View, names: Names) -> list[str]:
     """What happened at the deal, from the view before the hand's first action."""
-    return _DEAL[get_variant(view.variant).game](view, names) + _match_won(view, names)
+    return looks_of(view.variant).narrate_deal(view, names) + _match_won(view, names)
 
 
 def narrate_action(before: View, after: View, names: Names) -> list[str]:
@@ -48,7 +41,7 @@ def narrate_action(before: View, after: View, names: Names) -> list[str]:
                     _("You lead %(card)s.", card=card),
                 )
             )
-    sentences += _ACTION[get_variant(after.variant).game](before, after, names)
+    sentences += looks_of(after.variant).narrate_action(before, after, names)
     return sentences + _match_won(after, names)
 
 

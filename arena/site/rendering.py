@@ -6,12 +6,20 @@ from functools import cache, lru_cache
 from typing import Any
 from urllib.parse import urlencode
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
+from jinja2 import (
+    ChoiceLoader,
+    Environment,
+    FileSystemLoader,
+    PrefixLoader,
+    StrictUndefined,
+    pass_context,
+)
 from litestar import MediaType, Response
 from markupsafe import Markup
 
+from arena.games import GAMES
 from arena.shipped import WEB
-from arena.site import i18n, local_times, wording
+from arena.site import i18n, local_times, looks, wording
 from arena.site.assets import static_url
 from arena.site.notices import notices
 from arena.site.preferences import preferences, way_back
@@ -33,15 +41,16 @@ class _Environment(Environment):
 
     def preprocess(self, source: str, name: str | None = None, filename: str | None = None) -> str:
         # These are sent at every move, and their indentation would be a tenth of that.
-        if name is not None and name.startswith(("table/", "tables/_")):
+        if re.match(r"table/|tables/_|looks/\w+/(?!rules|pieces)", name or ""):
             source = re.sub(r"\n +", "\n ", source)
         return super().preprocess(source, name, filename)
 
 
 @cache
 def environment() -> Environment:
+    games_own = PrefixLoader({"looks": FileSystemLoader(looks.FOLDER)})
     jinja = _Environment(
-        loader=FileSystemLoader(WEB / "templates"),
+        loader=ChoiceLoader([FileSystemLoader(WEB / "templates"), games_own]),
         autoescape=True,
         undefined=StrictUndefined,
         extensions=["jinja2.ext.i18n"],
@@ -57,12 +66,15 @@ def environment() -> Environment:
         newstyle=True,
         pgettext=lambda context, message: i18n.catalogue().pgettext(context, message),
     )
-    jinja.globals.update(static=static_url, link=link, language=i18n.language.get)
+    jinja.globals.update(static=static_url, link=link, zip=zip, language=i18n.language.get)
     jinja.globals.update(
         languages=i18n.LANGUAGES, preferences=preferences.get, way_back=way_back.get
     )
     jinja.globals.update(_=_translated, remembered=_remembered)
     jinja.globals.update(viewer=current_viewer, viewer_notices=notices.get)
+    jinja.globals.update(
+        games=GAMES, pieces=lambda game: jinja.get_template(f"looks/{game}/pieces.html").module
+    )
     jinja.filters.update(
         ago=i18n.ago,
         for_field=local_times.for_field,

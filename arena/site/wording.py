@@ -2,10 +2,9 @@
 
 from arena.errors import Phrase
 from arena.games import DECK, SUIT_NAMES, VARIANTS, get_variant, rank_of, suit_of
-from arena.games.truco import TrucoVariant
-from arena.games.tute import TuteVariant
 from arena.protocol.messages import FaultReason
-from arena.site.i18n import _, cached_by_language, catalogue, ngettext, pgettext
+from arena.site.i18n import _, cached_by_language, catalogue, pgettext
+from arena.site.looks import looks_of
 from arena.site.preferences import preferences
 
 _SUIT_LETTERS = {name: letter for letter, name in SUIT_NAMES.items()}
@@ -54,29 +53,19 @@ def shown_name(name: str) -> str:
     return " & ".join(map(level_name, name.split(" & ")))
 
 
-def game_name(variant: str) -> str:
-    return get_variant(variant).game.title()
-
-
 @cached_by_language
 def variant_name(name: str) -> str:
     """Such as `Truco in pairs, to 30, with flor`. A stored match may be of one that we lack."""
     if name not in VARIANTS:
         return name
     variant = get_variant(name)
-    seating = {2: _("%(game)s for two", game=game_name(name))}
-    seating[3] = _("%(game)s for three", game=game_name(name))
-    seating[4] = _("%(game)s in pairs", game=game_name(name))
-    parts = [seating[variant.players]]
-    if isinstance(variant, TuteVariant):
-        parts.append(ngettext("to %(num)s hand", "to %(num)s hands", variant.target))
-        if variant.relaxed:
-            parts.append(_("relaxed"))
-    else:
-        parts.append(_("to %(target)s", target=variant.target))
-    if isinstance(variant, TrucoVariant) and variant.flor:
-        parts.append(_("with flor"))
-    return ", ".join(parts)
+    game = variant.game.title()
+    seating = {
+        2: _("%(game)s for two", game=game),
+        3: _("%(game)s for three", game=game),
+        4: _("%(game)s in pairs", game=game),
+    }
+    return ", ".join([seating[variant.players], *looks_of(name).terms(variant)])
 
 
 def error_text(error: Exception | str) -> str:

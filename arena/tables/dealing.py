@@ -9,6 +9,7 @@ from sqlmodel import Session
 from arena.authors.admission import admit_challenge
 from arena.core import house
 from arena.core.context import Arena
+from arena.core.habits import habits_of
 from arena.games import Variant, get_variant
 from arena.matches.hosting import add_hosted_match, seated
 from arena.referee.dealing import new_seed
@@ -35,7 +36,7 @@ def deal_match(arena: Arena, session: Session, table: TableRow) -> None:
         if visitor.standing in ("left", "withdrawn"):
             visitor.standing = "welcome"
     rows = [taken.get(s) or house_player(session, table.level) for s in range(variant.players)]
-    stand_in = table.level if table.kind == "room" and variant.game == "tute" else None
+    stand_in = table.level if table.kind == "room" and habits_of(variant.game).stands_in else None
     players, sitters = seated(session, rows)
     _deal(arena, session, variant, table, players, sitters, kind="table", stand_in=stand_in)
 

@@ -9,6 +9,7 @@ from arena.core import house
 from arena.core.changes import table_topic
 from arena.core.context import Arena
 from arena.core.errors import NotFound
+from arena.core.habits import habits_of
 from arena.core.hooks import Sight
 from arena.core.namesakes import told_apart
 from arena.core.person import Person
@@ -21,8 +22,6 @@ from arena.tables.company import Company
 from arena.tables.visitors import Standing
 
 Phase = Literal["gathering", "playing", "over", "closed"]
-
-_FIRST_CHOICE = {"truco": "truco-2p-15", "tute": "tute-4p-3"}
 
 
 class TableTerms(Struct, frozen=True):
@@ -143,7 +142,7 @@ async def last_choices(arena: Arena, person: Person | None) -> dict[str, TableTe
                 .limit(1)
             ).first()
         )
-        variant = get_variant(last.variant if last else _FIRST_CHOICE[game])
+        variant = get_variant(last.variant if last else habits_of(game).first_variant)
         if last and last.level in house.levels(variant):
             return TableTerms(variant.name, last.level)
         return TableTerms(variant.name, house.default_level(variant))

@@ -5,25 +5,28 @@ import re
 import pytest
 
 from arena.games import DECK, Deal, new_match, truco, tute
-from arena.site import rules_examples as examples
+from arena.looks.truco import rules_examples as truco_examples
+from arena.looks.tute import rules_examples as tute_examples
 from tests.site.playing import dealt
 
 
 def others(*taken):
     """The rest of the deck, lowest numbers first and trumps last, so that it spoils nothing."""
     rest = [card for card in DECK if card not in " ".join(taken).split()]
-    return sorted(rest, key=lambda card: (card[-1] == examples.TRUMP, tute.STRENGTH[card]))
+    return sorted(rest, key=lambda card: (card[-1] == tute_examples.TRUMP, tute.STRENGTH[card]))
 
 
 def test_the_ladders_are_the_engines():
-    steps = [{truco.STRENGTH[card] for card in step.split()} for step in examples.TRUCO_LADDER]
+    steps = [
+        {truco.STRENGTH[card] for card in step.split()} for step in truco_examples.LADDER
+    ]
     assert steps == [{strength} for strength in range(13, -1, -1)]
-    assert sorted(" ".join(examples.TRUCO_LADDER).split()) == sorted(DECK)
-    assert [tute.STRENGTH[card] for card in examples.TUTE_LADDER] == list(range(9, -1, -1))
-    assert all(tute.POINTS[card] == points for card, points in examples.TUTE_LADDER.items())
+    assert sorted(" ".join(truco_examples.LADDER).split()) == sorted(DECK)
+    assert [tute.STRENGTH[card] for card in tute_examples.LADDER] == list(range(9, -1, -1))
+    assert all(tute.POINTS[card] == points for card, points in tute_examples.LADDER.items())
 
 
-@pytest.mark.parametrize("hand", examples.TRUCO_HANDS.values())
+@pytest.mark.parametrize("hand", truco_examples.HANDS.values())
 def test_truco_hands_go_as_told(hand):
     rows = [hand.ours.split(), hand.theirs.split()]
     spare = others(hand.ours, hand.theirs)
@@ -35,33 +38,33 @@ def test_truco_hands_go_as_told(hand):
 
 
 def test_counts_add_up():
-    for count in examples.ENVIDO_COUNTS.values():
+    for count in truco_examples.ENVIDO_COUNTS.values():
         assert truco.envido_cards(count.cards.split()) == tuple(count.counted.split())
         assert truco.envido_count(count.cards.split()) == sum(count.terms)
-    assert truco.flor_count(examples.FLOR.cards.split()) == sum(examples.FLOR.terms)
+    assert truco.flor_count(truco_examples.FLOR.cards.split()) == sum(truco_examples.FLOR.terms)
 
 
-@pytest.mark.parametrize("calls", [*examples.TRUCO_CALLS, *examples.ENVIDO_CALLS])
+@pytest.mark.parametrize("calls", [*truco_examples.TRUCO_CALLS, *truco_examples.ENVIDO_CALLS])
 def test_calls_are_worth_what_the_tables_say(calls):
-    variant = f"truco-2p-{examples.TARGET}"
-    state = dealt(variant, "1e 7e 4c", "3o 2b 12b", actions=calls.words, start=examples.SCORE)
+    variant = f"truco-2p-{truco_examples.TARGET}"
+    state = dealt(variant, "1e 7e 4c", "3o 2b 12b", actions=calls.words, start=truco_examples.SCORE)
     view = state.view(None)
     assert (view.accept_worth, view.refuse_worth) == (calls.accepted, calls.refused)
 
 
 def test_tute_deals_and_tricks_go_as_told():
-    for players, size in examples.TUTE_HAND_SIZES.items():
+    for players, size in tute_examples.HAND_SIZES.items():
         variant = new_match(f"tute-{players}p-3").variant
         assert {len(hand) for hand in variant.deal_from(variant.deck, 0).cards} == {size}
-    for trick in examples.TUTE_TRICKS.values():
+    for trick in tute_examples.TRICKS.values():
         cards = trick.cards.split()
-        assert cards[tute.winning_position(cards, examples.TRUMP)] == trick.winner
+        assert cards[tute.winning_position(cards, tute_examples.TRUMP)] == trick.winner
         assert sum(tute.POINTS[card] for card in cards) == trick.points
 
 
-@pytest.mark.parametrize("case", examples.ARRASTRE.values())
+@pytest.mark.parametrize("case", tute_examples.ARRASTRE.values())
 def test_arrastre_allows_the_cards_that_are_marked(case):
-    position = case.hand.split(), case.trick.split(), examples.TRUMP
+    position = case.hand.split(), case.trick.split(), tute_examples.TRUMP
     assert tute.playable(*position, relaxed=case.relaxed) == case.legal.split()
     assert not case.relaxed or tute.playable(*position) != case.legal.split()
 
@@ -78,20 +81,20 @@ def after_taking_a_trick(held, shown):
     return state
 
 
-@pytest.mark.parametrize("sung", examples.DECLARATIONS.values())
+@pytest.mark.parametrize("sung", tute_examples.DECLARATIONS.values())
 def test_declarations_score_as_told(sung):
-    state = after_taking_a_trick(sung.cards, f"4{examples.TRUMP}")
+    state = after_taking_a_trick(sung.cards, f"4{tute_examples.TRUMP}")
     state.apply(sung.word)
     assert (state.points[0], state.hand_winner) == ((sung.points, None) if sung.points else (0, 0))
 
 
-@pytest.mark.parametrize("given", examples.CAMBIOS)
+@pytest.mark.parametrize("given", tute_examples.CAMBIOS)
 def test_each_low_trump_takes_just_the_cards_that_are_shown(given):
-    trumps = [card for card in DECK if card[-1] == examples.TRUMP and card != given]
+    trumps = [card for card in DECK if card[-1] == tute_examples.TRUMP and card != given]
     taken = {
         card for card in trumps if "cambio" in after_taking_a_trick(given, card).legal_actions()
     }
-    assert taken == set(examples.CAMBIOS[given].split())
+    assert taken == set(tute_examples.CAMBIOS[given].split())
 
 
 @pytest.mark.parametrize(("game", "differences"), [("truco", 6), ("tute", 5)])

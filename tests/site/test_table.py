@@ -7,11 +7,11 @@ from xml.etree import ElementTree
 import pytest
 
 from arena.games import DECK, VARIANTS
+from arena.looks.truco.table import matchsticks
 from arena.matches.pages.seating import names_for
 from arena.referee.positions import steps
 from arena.referee.records import record_of
 from arena.site.table import render_table
-from arena.site.table.truco import matchsticks
 from tests.site.playing import NAMES, begun, cards_in, dealt, finished
 
 TWO = ("1e 7e 4c", "3o 2b 12b")

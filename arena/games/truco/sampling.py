@@ -18,7 +18,7 @@ _WITH_FLOR = frozenset(variant.name for variant in VARIANTS if variant.flor)
 _TRIES = 500
 
 
-class TrucoDeals:
+class Deals:
     def __init__(self, view: TrucoView) -> None:
         self._first = view.first
         self._known: list[list[str]] = [[] for _ in range(view.players)]

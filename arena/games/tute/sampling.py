@@ -18,7 +18,11 @@ _Room = tuple[int, ...]
 """How many hidden cards each seat has yet to be given, and last the stock."""
 
 
-class TuteDeals:
+def scored_in_hand(view: TuteView) -> list[int]:
+    return [int(side == view.hand_winner) for side in range(len(view.score))]
+
+
+class Deals:
     """First the hidden cards are shared out as they lie now; then the draws are put in order."""
 
     def __init__(self, view: TuteView) -> None:

@@ -1,23 +1,12 @@
-"""The kinds of situation that a bot must be able to answer, and which of them a view is."""
+"""The kinds of turn in Truco that a bot must be able to answer."""
 
 from arena.errors import Phrase
-from arena.games import DECK, TrucoView, TuteView, View, suit_of
+from arena.games import TrucoView
 from arena.games.truco import PARDA, SON_BUENAS
-from arena.games.tute import beats, winning_position
+from arena.workshop.checking.kinds import Situations
 
 
-def kinds_of(view: View) -> tuple[str, ...]:
-    """The main kind first, and then whatever else is notable."""
-    if isinstance(view, TrucoView):
-        main, notable = _truco_kind(view), _truco_notable(view)
-    else:
-        assert isinstance(view, TuteView)
-        main, notable = _tute_kind(view), _tute_notable(view)
-    words = [f"may say {action}" for action in view.legal_actions if action not in DECK]
-    return (main, *(kind for kind, holds in notable.items() if holds), *words)
-
-
-def _truco_kind(view: TrucoView) -> str:
+def _kind(view: TrucoView) -> str:
     if view.call is None:
         if "envido" in view.legal_actions:
             return Phrase("playing a card while the envido is open")
@@ -31,7 +20,7 @@ def _truco_kind(view: TrucoView) -> str:
     return Phrase("answering %(call)s", call=view.call)
 
 
-def _truco_notable(view: TrucoView) -> dict[str, bool]:
+def _notable(view: TrucoView) -> dict[str, bool]:
     playing = view.call is None
     return {
         Phrase("nothing has happened yet"): not view.actions,
@@ -47,29 +36,5 @@ def _truco_notable(view: TrucoView) -> dict[str, bool]:
     }
 
 
-def _tute_kind(view: TuteView) -> str:
-    if not view.trick:
-        return Phrase("leading") if view.trick_winners else Phrase("leading the first trick")
-    if not view.arrastre:
-        return Phrase("following freely")
-    position = winning_position(view.trick, view.trump)
-    winning, led = view.trick[position], suit_of(view.trick[0])
-    follows = any(suit_of(card) == led for card in view.cards)
-    able = [card for card in view.cards if not follows or suit_of(card) == led]
-    winners = tuple(card for card in able if beats(card, winning, view.trump))
-    if not winners or (follows and len(winners) == len(able)):
-        return Phrase("having to follow suit") if follows else Phrase("discarding")
-    if view.variant.endswith("-relaxed") and position == len(view.trick) - 2:
-        return Phrase("not having to beat the partner")
-    if follows:
-        return Phrase("having to beat the winning card")
-    return Phrase("having to trump") if suit_of(winning) == led else Phrase("having to overtrump")
-
-
-def _tute_notable(view: TuteView) -> dict[str, bool]:
-    return {
-        Phrase("with one legal card of several"): len(view.legal_actions) == 1 < len(view.cards),
-        Phrase("with one card left"): len(view.cards) == 1,
-        Phrase("after a cante"): bool(view.sung),
-        Phrase("after a swap"): "cambio" in view.actions,
-    }
+_WEIGHTS = {"mazo": 0.02, "no-quiero": 0.2, "falta-envido": 0.3, "quiero": 2}
+SITUATIONS = Situations(_kind, _notable, turns_searched=900, weights=_WEIGHTS)

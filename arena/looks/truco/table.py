@@ -5,9 +5,10 @@ from functools import cache
 from msgspec import Struct
 
 from arena.games import DECK, TrucoView
-from arena.games.truco import SON_BUENAS, STRENGTH
+from arena.games.truco import SON_BUENAS
 from arena.site.i18n import _
-from arena.site.table.layout import Customs, words_since_last_card
+from arena.site.names import Names
+from arena.site.table.layout import words_since_last_card
 from arena.site.wording import call_name
 
 _ANSWERS = {"quiero": "Quiero", "no-quiero": "No quiero", "paso": "Paso", "mazo": "Me voy al mazo"}
@@ -41,7 +42,7 @@ def matchsticks(score: int, target: int) -> Matchsticks:
     )
 
 
-def _speech(view: TrucoView) -> dict[int, str]:
+def speech(view: TrucoView) -> dict[int, str]:
     if not view.actions:
         return dict.fromkeys(view.flor_seats, "¡Flor!")
     exchange = _latest_exchange(view)
@@ -65,30 +66,32 @@ def _latest_exchange(view: TrucoView) -> list[tuple[int, str]]:
     return exchange
 
 
-def _marks(view: TrucoView) -> list[tuple[int, str]]:
+def marks(view: TrucoView) -> list[tuple[int, str]]:
     said = dict(zip(view.declarers, view.declared_counts, strict=True))
-    marks = [(seat, "flor") for seat in view.flor_seats if said.get(seat, SON_BUENAS) == SON_BUENAS]
+    shown = [(seat, "flor") for seat in view.flor_seats if said.get(seat, SON_BUENAS) == SON_BUENAS]
     for seat, count in said.items():
         if count == SON_BUENAS:
-            marks.append((seat, "son buenas"))
+            shown.append((seat, "son buenas"))
         elif view.flor_seats:
-            marks.append((seat, _("flor %(count)s", count=count)))
+            shown.append((seat, _("flor %(count)s", count=count)))
         else:
-            marks.append((seat, _("envido %(count)s", count=count)))
-    return marks
+            shown.append((seat, _("envido %(count)s", count=count)))
+    return shown
 
 
-def _calls(view: TrucoView) -> list[tuple[int, str]]:
+def calls(view: TrucoView) -> list[tuple[int, str]]:
     taken = zip(view.actors, view.actions, strict=True)
     spoken = [(seat, call_name(word)) for seat, word in taken if word not in DECK]
     return [(seat, "flor") for seat in view.flor_seats] + spoken
 
 
-CUSTOMS = Customs(
-    card_order=lambda card: (-STRENGTH[card], card),
-    keeps_tricks=True,
-    speech=_speech,
-    marks=_marks,
-    calls=_calls,
-    drawings={"matchsticks": matchsticks},
-)
+def awaited(view: TrucoView, names: Names, mine: bool) -> tuple[str, str] | None:
+    if view.call is None or view.caller is None or view.to_act is None:
+        return None
+    call, caller = call_name(view.call), names.seats[view.caller]
+    if mine:
+        headline = _("%(name)s calls %(call)s. Your answer?", name=caller, call=call)
+    else:
+        headline = _("%(name)s to answer the %(call)s", name=names.seats[view.to_act], call=call)
+    worth = {"accepted": view.accept_worth, "refused": view.refuse_worth}
+    return headline, _("Quiero: play for %(accepted)s · No quiero: give %(refused)s", **worth)

@@ -1,10 +1,11 @@
-"""What is particular to a Tute table: cantes, and hands sorted by suit and strength."""
+"""What is particular to a Tute table: cantes, and how a hand adds up."""
 
-from arena.games import SUITS, TuteView, suit_of
-from arena.games.tute import POINTS, STRENGTH
+from arena.games import TuteView
+from arena.games.tute import POINTS
 from arena.games.tute.tricks import LAST_TRICK_POINTS
 from arena.site.i18n import _
-from arena.site.table.layout import Customs, Tally, words_since_last_card
+from arena.site.looks import Tally
+from arena.site.table.layout import words_since_last_card
 from arena.site.wording import spoken_suit_name, suit_name
 
 
@@ -14,7 +15,7 @@ def _spoken(word: str, trump: str) -> str:
     return "¡Las cuarenta!" if word[-1] == trump else f"¡Veinte en {spoken_suit_name(word[-1])}!"
 
 
-def _speech(view: TuteView) -> dict[int, str]:
+def speech(view: TuteView) -> dict[int, str]:
     return {seat: _spoken(word, view.trump) for seat, word in words_since_last_card(view)}
 
 
@@ -27,18 +28,18 @@ def _cantes(view: TuteView) -> list[tuple[int, int, str]]:
     ]
 
 
-def _marks(view: TuteView) -> list[tuple[int, str]]:
+def marks(view: TuteView) -> list[tuple[int, str]]:
     return [
         (seat, _("%(points)s in %(suit)s", points=points, suit=suit_name(suit)))
         for seat, points, suit in _cantes(view)
     ]
 
 
-def _calls(view: TuteView) -> list[tuple[int, str]]:
-    return _marks(view) + [(view.actors[-1], "tute")] * (view.actions[-1] == "tute")
+def calls(view: TuteView) -> list[tuple[int, str]]:
+    return marks(view) + [(view.actors[-1], "tute")] * (view.actions[-1] == "tute")
 
 
-def _tally(view: TuteView) -> Tally:
+def tally(view: TuteView) -> Tally:
     sides = len(view.points)
     cards, cantes, last = [0] * sides, [0] * sides, [0] * sides
     for trick, taker in zip(view.tricks, view.trick_winners, strict=True):
@@ -53,13 +54,3 @@ def _tally(view: TuteView) -> Tally:
         if view.points.count(max(view.points)) > 1:
             note = _("Points are level, so the later trick decides.")
     return Tally({_("Cards"): cards, _("Cantes"): cantes, _("Last trick"): last}, view.points, note)
-
-
-CUSTOMS = Customs(
-    card_order=lambda card: (SUITS.index(suit_of(card)), -STRENGTH[card]),
-    keeps_tricks=False,
-    speech=_speech,
-    marks=_marks,
-    calls=_calls,
-    tally=_tally,
-)

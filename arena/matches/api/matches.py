@@ -1,6 +1,6 @@
 """Matches, what a spectator sees of them, and their records."""
 
-from typing import Annotated, cast
+from typing import TYPE_CHECKING, Annotated, Union
 
 from litestar import MediaType, Response, get
 from litestar.di import NamedDependency
@@ -10,12 +10,18 @@ from litestar.params import FromPath, FromQuery, QueryParameter
 from arena.core.context import Arena
 from arena.core.paging import DEFAULT_LIMIT, Page
 from arena.core.person import Person
-from arena.games import TrucoView, TuteView
+from arena.games import View
 from arena.matches import browsing
 from arena.matches.browsing import MatchSummary, Status
 from arena.referee.records import Record, record_line
 from arena.site.api_conventions import Cursor, Limit, errors
 from arena.site.viewer import current_viewer
+
+if TYPE_CHECKING:
+    _AnyView = View
+else:
+    # So that the schema has each game's own fields.
+    _AnyView = Union[*View.__subclasses__()]
 
 _TAGS = ["matches"]
 _RECORD = ResponseSpec(Record, description="One line of JSON.", generate_examples=False)
@@ -51,9 +57,9 @@ async def get_match(arena: NamedDependency[Arena], id: FromPath[str]) -> MatchSu
 
 
 @get("/matches/{id:str}/view", tags=_TAGS, responses=errors(404, 409))
-async def get_view(arena: NamedDependency[Arena], id: FromPath[str]) -> TrucoView | TuteView:
+async def get_view(arena: NamedDependency[Arena], id: FromPath[str]) -> _AnyView:
     """What a spectator sees of the match's latest hand. 409 while its league withholds cards."""
-    return cast(TrucoView | TuteView, await browsing.watch(arena, id, current_viewer()))
+    return await browsing.watch(arena, id, current_viewer())
 
 
 @get("/matches/{id:str}/record", tags=_TAGS, responses={200: _RECORD, **errors(404, 409)})

@@ -6,16 +6,16 @@ from litestar.params import FromPath
 
 from arena.core.context import Arena
 from arena.core.person import Person
-from arena.games import DECK, suit_of
+from arena.games import DECK, get_variant
 from arena.matches.browsing import get_match, get_record
 from arena.matches.coach import ask_coach
 from arena.matches.pages.match import Count
 from arena.matches.pages.replay import replay_at
 from arena.matches.pages.seating import names_in
 from arena.site.addresses import AnyRequest, client_address
-from arena.site.i18n import _
+from arena.site.looks import looks_of
 from arena.site.rendering import page
-from arena.site.wording import call_name, card_name, suit_name
+from arena.site.wording import card_name
 
 
 @get("/matches/{match_id:str}/coach")
@@ -31,22 +31,16 @@ async def coach_page(
     coaching = await ask_coach(arena, record, hand, action, client_address(request))
     match = await get_match(arena, match_id, viewer)
     replay = replay_at(record, names_in(match), hand, action, str(coaching.seat))
+    word_name = looks_of(match.variant).word_name
     return page(
         "matches/coach.html",
         match=match,
+        game=get_variant(match.variant).game,
         names=replay.names,
         replay=replay,
         coaching=coaching,
-        action_name=_action_name,
+        action_name=lambda action: card_name(action) if action in DECK else word_name(action),
     )
-
-
-def _action_name(action: str) -> str:
-    if action in DECK:
-        return card_name(action)
-    if action.startswith("cante-"):
-        return _("cante in %(suit)s", suit=suit_name(suit_of(action)))
-    return call_name(action)
 
 
 ROUTES = [coach_page]

@@ -4,8 +4,9 @@ from litestar import Response, get
 from litestar.params import FromPath
 
 from arena.core.errors import NotFound
+from arena.core.habits import habits_of
 from arena.games import GAMES
-from arena.site import rules_examples
+from arena.site.looks import looks_of
 from arena.site.rendering import page
 
 
@@ -18,7 +19,8 @@ async def rules_index() -> Response[str]:
 async def rules_of_game(game: FromPath[str]) -> Response[str]:
     if game not in GAMES:
         raise NotFound("there is nothing at this address")
-    return page(f"rules/{game}.html", game=game, examples=rules_examples)
+    examples = looks_of(habits_of(game).first_variant).examples
+    return page(f"looks/{game}/rules.html", game=game, examples=examples)
 
 
 ROUTES = [rules_index, rules_of_game]

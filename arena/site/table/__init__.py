@@ -5,16 +5,10 @@ from collections.abc import Collection, Mapping, Sequence
 from markupsafe import Markup
 
 from arena.games import View, get_variant
+from arena.site.looks import looks_of
 from arena.site.names import Names
 from arena.site.rendering import render
-from arena.site.table import truco, tute
-from arena.site.table.layout import Customs, places_at
-
-_CUSTOMS = {"truco": truco.CUSTOMS, "tute": tute.CUSTOMS}
-
-
-def customs_of(view: View) -> Customs:
-    return _CUSTOMS[get_variant(view.variant).game]
+from arena.site.table.layout import places_at
 
 
 def render_table(
@@ -37,19 +31,19 @@ def render_table(
     `status` replaces the line under the felt, and `plates` the names written on the table.
     `computers` are the seats to mark as such.
     """
-    variant = get_variant(view.variant)
-    customs = customs_of(view)
+    variant, looks = get_variant(view.variant), looks_of(view.variant)
     return render(
-        f"table/{variant.game}.html",
+        f"looks/{variant.game}/table.html",
         view=view,
         variant=variant,
+        looks=looks,
         names=names,
-        places=places_at(view, customs, hands),
+        places=places_at(view, looks, hands),
         to_act=None if stopped else view.to_act,
         playable=playable,
         questions=questions or {},
         status=status,
         plates=plates or names,
         computers=computers,
-        **customs.drawings,
+        **looks.drawings,
     )

@@ -1,11 +1,11 @@
 """Who sits where, and what lies in front of them."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from msgspec import Struct
 
 from arena.games import DECK, View
+from arena.site.looks import Looks
 
 # From the viewer on, in playing order, which is counter-clockwise.
 POSITIONS = {
@@ -13,34 +13,6 @@ POSITIONS = {
     3: ("bottom", "right", "left"),
     4: ("bottom", "right", "top", "left"),
 }
-
-
-class Tally(Struct, frozen=True):
-    """How the points of a finished hand add up."""
-
-    parts: Mapping[str, Sequence[int]]
-    """By heading, each side's points."""
-    totals: Sequence[int]
-    note: str = ""
-    """Why the hand went as it did, if the totals do not say."""
-
-
-class Customs(Struct, frozen=True, kw_only=True):
-    """How one game is laid out. The functions take that game's own view."""
-
-    card_order: Callable[[str], Any]
-    keeps_tricks: bool
-    """Whether played cards stay on the table for the whole hand."""
-    speech: Callable[[Any], Mapping[int, str]]
-    """What each seat has just said."""
-    marks: Callable[[Any], Sequence[tuple[int, str]]]
-    """What seats have declared in this hand, as (seat, text)."""
-    calls: Callable[[Any], Sequence[tuple[int, str]]]
-    """All that was called or sung in a finished hand, in order, as (seat, text)."""
-    tally: Callable[[Any], Tally] | None = None
-    """For a game whose hands are won on points."""
-    drawings: Mapping[str, Callable[..., object]] = {}
-    """Functions for the game's own template."""
 
 
 class PlayedCard(Struct, frozen=True):
@@ -61,9 +33,9 @@ class Place(Struct, frozen=True, kw_only=True):
     marks: Sequence[str]
 
 
-def places_at(view: View, customs: Customs, hands: Sequence[Sequence[str]] | None) -> list[Place]:
-    speech, marks = customs.speech(view), customs.marks(view)
-    played = _played_cards(view, customs.keeps_tricks)
+def places_at(view: View, looks: Looks, hands: Sequence[Sequence[str]] | None) -> list[Place]:
+    speech, marks = looks.speech(view), looks.marks(view)
+    played = _played_cards(view, looks.keeps_tricks)
     places = []
     for step, position in enumerate(POSITIONS[view.players]):
         seat = ((view.seat or 0) + step) % view.players
@@ -73,7 +45,7 @@ def places_at(view: View, customs: Customs, hands: Sequence[Sequence[str]] | Non
                 seat=seat,
                 side=seat % len(view.score),
                 position=position,
-                face_up=sorted(known, key=customs.card_order),
+                face_up=sorted(known, key=looks.card_order),
                 face_down=view.cards_left[seat] - len(known),
                 played=played[seat],
                 speech=speech.get(seat),

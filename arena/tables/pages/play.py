@@ -9,6 +9,7 @@ from litestar.params import FromQuery
 from arena.accounts.pages.identity import person_or_new_guest
 from arena.core.context import Arena
 from arena.core.person import Person
+from arena.games import GAMES
 from arena.site.addresses import AnyRequest, client_address
 from arena.site.forms import see_other, typed_in
 from arena.site.rendering import link, page
@@ -22,13 +23,13 @@ from arena.tables.views import last_choices
 async def choose(
     arena: NamedDependency[Arena],
     viewer: NamedDependency[Person | None],
-    game: FromQuery[str] = "truco",
+    game: FromQuery[str] = GAMES[0],
 ) -> Response[str]:
     last = await last_choices(arena, viewer)
     tables = await open_tables(arena, viewer)
     return page(
         "tables/play.html",
-        choices=variant_choices(last.get(game, last["truco"]), *last.values()),
+        choices=variant_choices(last.get(game, last[GAMES[0]]), *last.values()),
         tables=sorted(tables, key=lambda table: not table.is_unfinished(game)),
     )
 

@@ -14,6 +14,7 @@ from arena.accounts.pages.identity import person_or_new_guest
 from arena.accounts.signing_up import rename_guest
 from arena.core import house
 from arena.core.context import Arena
+from arena.core.habits import habits_of
 from arena.core.person import Person
 from arena.games import get_variant
 from arena.site.addresses import AnyRequest, client_address
@@ -27,7 +28,7 @@ from arena.tables.pages.tables import at_table, to_table
 from arena.tables.pages.variant_form import chosen_terms
 from arena.tables.views import TableTerms, get_table
 
-_FIRST_VARIANT = "truco-2p-15"
+_FIRST_VARIANT = habits_of().first_variant
 _FIRST_TURN_SECONDS = 60
 
 _Arena = NamedDependency[Arena]

@@ -40,13 +40,13 @@ def chosen_terms(form: Mapping[str, str]) -> TableTerms:
 
 def _variant_name(form: Mapping[str, str]) -> str:
     game = form.get("game", "")
-    players = form.get(f"{game}-players")
-    name = f"{game}-{players}p-{form.get(f'{game}-target')}"
-    # A form without scripts also sends the boxes that the choices above them have hidden.
-    if game == "truco" and form.get("flor"):
-        name += "-flor"
-    if game == "tute" and players == "4" and form.get("relaxed"):
-        name += "-relaxed"
-    if name not in VARIANTS:
+    basis = [game, f"{form.get(f'{game}-players')}p", form.get(f"{game}-target")]
+    # A name ends in its boxes. A form without scripts also sends boxes that do not apply.
+    fitting = [
+        name
+        for name in VARIANTS
+        if name.split("-")[:3] == basis and all(map(form.get, name.split("-")[3:]))
+    ]
+    if not fitting:
         raise Invalid("choose a game, how many play it and what it is played to")
-    return name
+    return max(fitting, key=len)

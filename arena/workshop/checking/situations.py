@@ -7,17 +7,12 @@ from random import Random
 
 from msgspec import Struct
 
-from arena.games import VARIANTS, Deal, State, rank_of, suit_of
+from arena.games import VARIANTS, State
 from arena.protocol.messages import Fault, HandEnd, MatchEnd, Notice, Turn
 from arena.referee.match import Player, outcome_of, turn_for
-from arena.workshop.checking.kinds import kinds_of
+from arena.workshop.checking.kinds import kinds_of, situations_of
 
 TURNS_PER_MATCH = 3
-
-# Enough play for every kind of turn to come up, as a test holds.
-_TURNS_SEARCHED = {"truco": 900, "tute": 700}
-# Hands must last for their later situations to be met.
-_WEIGHTS = {"mazo": 0.02, "no-quiero": 0.2, "falta-envido": 0.3, "tute": 0.02, "quiero": 2}
 _PLAYERS = tuple(Player(id=f"check:{n}", name=f"seat {n}", luck=n + 1) for n in range(4))
 
 
@@ -37,7 +32,7 @@ class Situation(Struct, frozen=True):
 def every_kind(variant: str) -> tuple[Situation, ...]:
     """A few turns that between them are of every kind."""
     examples: dict[tuple[str, ...], State] = {}
-    for state in islice(_play(variant, "kinds"), _TURNS_SEARCHED[VARIANTS[variant].game]):
+    for state in islice(_play(variant, "kinds"), situations_of(variant).turns_searched):
         if state.to_act is not None:
             view = state.view(state.to_act)
             kinds = kinds_of(view)
@@ -96,25 +91,13 @@ def _situation(state: State, match_id: str) -> Situation:
 
 def _play(variant: str, purpose: str) -> Iterator[State]:
     """Match after match without end: the state after every deal and action."""
-    rng = Random(f"{variant}:{purpose}")
+    game, rng = situations_of(variant), Random(f"{variant}:{purpose}")
     while True:
         state = VARIANTS[variant].new_state()
         while state.winner is None:
             if state.to_act is None:
-                state.deal(_deal(state, rng))
+                state.deal(game.deal(state, rng))
             else:
                 legal = state.legal_actions()
-                state.apply(rng.choices(legal, [_WEIGHTS.get(action, 1) for action in legal])[0])
+                state.apply(rng.choices(legal, [game.weights.get(each, 1) for each in legal])[0])
             yield state
-
-
-def _deal(state: State, rng: Random) -> Deal:
-    """Some hands of Tute are stacked, as fair deals seldom allow a tute or a swap."""
-    deal = state.shuffled_deal(rng)
-    if deal.shown is None or state.hand % 2:
-        return deal
-    trump = rng.choice("ceb")
-    deck = rng.sample(state.variant.deck, len(state.variant.deck))
-    deck.sort(key=lambda card: (rank_of(card) < 11, rank_of(card) != 7 or suit_of(card) != trump))
-    deck.append(deck.pop(deck.index(f"10{trump}")))
-    return state.variant.deal_from(deck, deal.first)

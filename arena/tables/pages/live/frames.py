@@ -9,15 +9,16 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.core.hooks import MatchRating
-from arena.games import TuteView, get_variant
+from arena.games import DECK, get_variant
 from arena.matches.feeds import MatchFeed, Moment
 from arena.matches.pages.seating import addressed_to, names_at
 from arena.site.i18n import _, listed
+from arena.site.looks import looks_of
 from arena.site.narration import narrate_ending
 from arena.site.rendering import render
 from arena.site.table import render_table
 from arena.site.wording import card_name, the_card
-from arena.tables.pages.live.controls import calls_for, duty_of, questions_for
+from arena.tables.pages.live.controls import calls_for, duty_of
 from arena.tables.pages.live.history import HandLine, score_sheet
 from arena.tables.pages.live.telling import beat_of, missed_turns, plates_at, sentences_of
 from arena.tables.views import Table
@@ -121,11 +122,13 @@ class Framer:
             view = replace(view, legal_actions=())
         left_ms = feed.time_left_ms() if is_latest else None
         clock = None if left_ms is None or feed.turn_ms is None else Clock(left_ms, feed.turn_ms)
-        calls, questions = calls_for(view), questions_for(view)
+        looks = looks_of(view.variant)
+        calls, questions = calls_for(view), looks.questions(view)
         self._note_hands(moment)
         context = {
             "moment": moment,
             "view": view,
+            "looks": looks,
             "names": self._addressed,
             "plates": self._plates,
             "duty": duty_of(view),
@@ -149,8 +152,8 @@ class Framer:
                 plates=self._plates,
                 computers=houses | moment.taken_over,
             ),
-            envidos=[call for call in calls if call.is_envido],
-            other_calls=[call for call in calls if not call.is_envido],
+            side_bets=[call for call in calls if call.is_side_bet],
+            other_calls=[call for call in calls if not call.is_side_bet],
             questions=questions,
             asked=asked if asked in questions else None,
             missed=missed_turns(moment, feed, self._addressed),
@@ -199,7 +202,7 @@ def _cards_received(moment: Moment) -> list[str]:
     view = moment.view
     if moment.event == "deal" and view.cards:
         return [_("Your cards: %(cards)s.", cards=listed([card_name(c) for c in view.cards]))]
-    before = moment.before
-    if isinstance(view, TuteView) and isinstance(before, TuteView) and view.drawn != before.drawn:
-        return [_("You draw %(card)s.", card=the_card(view.drawn[-1]))]
-    return []
+    if moment.before is None or view.actions[-1] not in DECK:
+        return []
+    drawn = [card for card in view.cards if card not in moment.before.cards]
+    return [_("You draw %(card)s.", card=the_card(card)) for card in drawn]

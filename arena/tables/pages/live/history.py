@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from arena.games import View
-from arena.site.table import customs_of
-from arena.site.table.layout import Tally
+from arena.site.looks import Tally, looks_of
 
 
 class HandLine(Struct, frozen=True):
@@ -21,10 +20,10 @@ class HandLine(Struct, frozen=True):
 def score_sheet(hands: Sequence[View]) -> list[HandLine]:
     lines = []
     for number, view in enumerate(hands):
-        customs = customs_of(view)
-        tally = customs.tally(view) if customs.tally else None
+        looks = looks_of(view.variant)
+        tally = looks.tally(view) if looks.tally else None
         start = hands[number - 1].score if number else (0,) * len(view.score)
         gained = [now - then for now, then in zip(view.score, start, strict=True)]
         points = tally.totals if tally else gained
-        lines.append(HandLine(points, view.hand_winner, customs.calls(view), tally))
+        lines.append(HandLine(points, view.hand_winner, looks.calls(view), tally))
     return lines

@@ -2,10 +2,11 @@
 
 from msgspec import Struct
 
-from arena.games import DECK, TrucoView, View
+from arena.games import DECK, View
 from arena.matches.feeds import MatchFeed, Moment
 from arena.referee.match import DEFAULTS_TO_LEAVE
 from arena.site.i18n import _
+from arena.site.looks import looks_of
 from arena.site.names import Names
 from arena.site.narration import narrate_action, narrate_deal, narrate_ending
 from arena.site.wording import fault_sentence
@@ -99,10 +100,9 @@ def _last_warning(seat: int, count: int, feed: MatchFeed, names: Names) -> str:
 
 
 def beat_of(moment: Moment) -> Beat:
-    before, view = moment.before, moment.view
+    before, view, looks = moment.before, moment.view, looks_of(moment.view.variant)
     if moment.event == "deal":
-        has_flor = isinstance(view, TrucoView) and view.flor_seats
-        return Beat("call", 2600, skippable=True) if has_flor else Beat("deal", 800)
+        return Beat("call", 2600, skippable=True) if looks.speech(view) else Beat("deal", 800)
     if before is None:
         return Beat(None, 500)
     if view.to_act is None:
@@ -110,8 +110,8 @@ def beat_of(moment: Moment) -> Beat:
     if moment.timed_out:
         return Beat("call", 2600, skippable=True)
     if view.score != before.score:
-        counts_were_said = view.actions[-1] == "quiero"
-        return Beat(_scoring_sound(before, view), 2600 if counts_were_said else 1400, True)
+        declared = looks.marks(view) != looks.marks(before)
+        return Beat(_scoring_sound(before, view), 2600 if declared else 1400, True)
     if view.actions[-1] not in DECK:
         return Beat("call", 1200)
     trick_is_full = len(view.trick_winners) > len(before.trick_winners)

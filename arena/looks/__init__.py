@@ -1,0 +1,14 @@
+"""A folder for each game, holding all that the arena knows of it beside its rules.
+
+Nothing imports these. They are found by the names in `arena.games.GAMES`, and each on its own, so
+that the checklist and the statistics load no web code:
+
+site.py        `LOOKS`, an `arena.site.looks.Looks`
+habits.py      `HABITS`, an `arena.core.habits.Habits`
+situations.py  `SITUATIONS`, an `arena.workshop.checking.kinds.Situations`
+table.html     fills the blocks of table/frame.html
+rules.html     fills the blocks of rules/_page.html
+pieces.html    its parts of the pages that show every game
+style.css      comes before each page's own sheets
+badges.svg     an emblem for each achievement
+"""

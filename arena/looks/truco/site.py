@@ -1,0 +1,69 @@
+"""Truco on the site, and what a player is offered on their turn."""
+
+from arena.games import TrucoView, get_variant
+from arena.games.truco import STRENGTH, TrucoVariant
+from arena.games.truco.envido import accepted_worth
+from arena.looks.truco import narration, rules_examples, table
+from arena.site.i18n import _, ngettext
+from arena.site.looks import Call, Looks, Question
+from arena.site.wording import call_name
+
+_RAISES = {"truco": 2, "retruco": 3, "vale-cuatro": 4}
+
+
+def _terms(variant: TrucoVariant) -> list[str]:
+    return [_("to %(target)s", target=variant.target)] + [_("with flor")] * variant.flor
+
+
+def _button(view: TrucoView, word: str) -> Call:
+    label, key = call_name(word).capitalize(), "t" if word in _RAISES else word[0]
+    return Call(word, label, _hint(view, word), key, is_side_bet=word.endswith("envido"))
+
+
+def _hint(view: TrucoView, word: str) -> str:
+    if word in _RAISES or word == "quiero":
+        return _("play for %(points)s", points=_RAISES.get(word, view.accept_worth))
+    if word == "no-quiero":
+        return _("give %(points)s", points=view.refuse_worth)
+    if word == "mazo":
+        return _("fold, give %(points)s", points=view.stake)
+    if word == "paso":
+        return _("ask partner")
+    falta = get_variant(view.variant).target - max(view.score)
+    return _("bet %(points)s", points=accepted_worth((*view.envido_chain, word), falta))
+
+
+def _questions(view: TrucoView) -> dict[str, Question]:
+    legal, questions = view.legal_actions, {}
+    if "mazo" in legal:
+        text = ngettext(
+            "Fold, and give %(num)s point?", "Fold, and give %(num)s points?", view.stake
+        )
+        questions["mazo"] = Question(text, _("Yes, fold"))
+    if "falta-envido" in legal:
+        text = _("A falta envido can decide the match. Call it?")
+        questions["falta-envido"] = Question(text, _("Yes, call it"))
+    if "quiero" in legal and view.call == "falta-envido":
+        text = _("A falta envido can decide the match. Accept it?")
+        questions["quiero"] = Question(text, _("Yes, accept"))
+    return questions
+
+
+LOOKS = Looks(
+    terms=_terms,
+    examples=rules_examples,
+    narrate_deal=narration.deal,
+    narrate_action=narration.action,
+    word_name=call_name,
+    card_order=lambda card: (-STRENGTH[card], card),
+    keeps_tricks=True,
+    speech=table.speech,
+    marks=table.marks,
+    calls=table.calls,
+    button=_button,
+    questions=_questions,
+    duty=lambda view: _("Answer the call before you play a card."),
+    has_side_bets=True,
+    awaited=table.awaited,
+    drawings={"matchsticks": table.matchsticks},
+)

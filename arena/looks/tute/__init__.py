@@ -1,0 +1,1 @@
+"""How Tute looks."""
