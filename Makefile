@@ -7,16 +7,19 @@ stubs_into = $(PROTOC) --python_out=$(1) --mypy_out=quiet:$(1) --grpc_python_out
 PINNED_PROTOCOL := tests/interface/protocol.binpb
 BUF_BREAKING := $(RUN) buf breaking --against $(PINNED_PROTOCOL)
 
-.PHONY: demo test lint pin stubs check-stubs migration messages
+.PHONY: demo test quick lint pin stubs check-stubs migration messages
 
 demo: $(UV)
 	$(UV) sync --locked --no-dev --inexact
 	exec .venv/bin/arena demo $(ARGS)
 
 # Without cached bytecode, each test process would compile the arena and the tests anew.
-test: export PYTHONDONTWRITEBYTECODE =
+test quick: export PYTHONDONTWRITEBYTECODE =
 test: $(UV)
 	$(RUN) pytest -n 2 --dist worksteal $(ARGS)
+
+quick: $(UV)
+	$(RUN) pytest -n 2 --dist worksteal -m "not slow" $(ARGS)
 
 lint: $(UV) check-stubs
 	$(RUN) ruff check .

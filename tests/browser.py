@@ -1,11 +1,12 @@
-"""Fixtures for tests in a real browser. Import the ones you need into a test module or conftest.
+"""Serving the site, and visiting it in Chromium.
 
 Playwright's async API is used throughout: its sync API cannot share a process with pytest-asyncio.
 """
 
 import asyncio
+import shutil
 import socket
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import asynccontextmanager, contextmanager, nullcontext
 
 import pytest
 import uvicorn
@@ -34,32 +35,65 @@ async def serving(app):
         server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=2))
         # Ctrl-C belongs to pytest.
         server.capture_signals = nullcontext
+        # Its own loop looks for the sign to stop only ten times a second.
+        leaving = asyncio.Event()
+        server.main_loop = leaving.wait
         task = asyncio.create_task(server.serve([listener]))
         try:
             yield f"http://127.0.0.1:{listener.getsockname()[1]}"
         finally:
-            server.should_exit = True
+            leaving.set()
             await task
+
+
+@contextmanager
+def app_of(arena):
+    """An app that an earlier test may have built, which takes half a second. Add nothing to it."""
+    if _idle_apps:
+        app, state = _idle_apps.pop()
+        app.state.clear()
+        app.state.update(state, arena=arena)
+    else:
+        app = create_app(arena)
+        state = dict(app.state)
+    yield app
+    _idle_apps.append((app, state))
 
 
 @asynccontextmanager
 async def serving_site(arena):
-    """As `serving`, with an app that an earlier test may have built: that takes half a second."""
-    app = _idle_apps.pop() if _idle_apps else create_app(arena)
-    app.state.clear()
-    app.state.arena = arena
-    async with serving(app) as address:
-        yield address
-    _idle_apps.append(app)
+    with app_of(arena) as app:
+        async with serving(app) as address:
+            yield address
+
+
+@pytest.fixture(scope="session")
+async def playwright():
+    async with async_playwright() as driver:
+        yield driver
+
+
+async def launch_chromium(playwright, program, *flags):
+    path = require(program, "this test drives a real browser")
+    # Drawing straight to memory is far cheaper than imitating a graphics card.
+    flags = ["--disable-gpu", "--disable-software-rasterizer", *flags]
+    return await playwright.chromium.launch(executable_path=path, args=flags)
+
+
+@pytest.fixture(scope="session")
+async def chromium(playwright):
+    """The shell is Chromium without its window, which costs more to draw than the pages do."""
+    program = shutil.which("chromium-headless-shell") or "chromium"
+    async with await launch_chromium(playwright, program) as launched:
+        yield launched
 
 
 @pytest.fixture
-async def browser():
-    path = require("chromium", "this test drives a real browser")
-    async with async_playwright() as playwright:
-        chromium = await playwright.chromium.launch(executable_path=path)
-        yield chromium
-        await chromium.close()
+async def browser(chromium):
+    """Tests share the program, but no context: no cookie, storage, cache or permission."""
+    yield chromium
+    for context in chromium.contexts:
+        await context.close()
 
 
 @pytest.fixture

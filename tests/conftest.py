@@ -1,5 +1,6 @@
 """Fixtures for every test folder."""
 
+import asyncio
 import gc
 import os
 import secrets
@@ -13,7 +14,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # Without cached bytecode, each process that a test starts would compile the arena anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
-pytest_plugins = ["tests.site.fixtures"]
+pytest_plugins = ["tests.savings", "tests.tiers", "tests.site.fixtures"]
 
 
 def pytest_collection_finish():
@@ -22,23 +23,15 @@ def pytest_collection_finish():
     gc.set_threshold(20_000, 20, 20)
 
 
-@pytest.fixture(scope="session", autouse=True)
-def migrated_once(tmp_path_factory):
-    """A new embedded store starts as a copy of the first, which spares it the migrations."""
-    from arena.store import embedded
-
-    migrate, template = embedded._migrate, tmp_path_factory.mktemp("template") / "migrated"
-
-    def copy_and_migrate(path):
-        if path.stat().st_size == 0:
-            if not template.exists():
-                migrate(template)
-            shutil.copyfile(template, path)
-        migrate(path)
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(embedded, "_migrate", copy_and_migrate)
-        yield
+@pytest.fixture(autouse=True)
+async def no_task_outlives_its_test():
+    """All tests share one event loop."""
+    before = asyncio.all_tasks()
+    yield
+    left = asyncio.all_tasks() - before - {asyncio.current_task()}
+    for task in left:
+        task.cancel()
+    await asyncio.gather(*left, return_exceptions=True)
 
 
 @pytest.fixture(autouse=True)

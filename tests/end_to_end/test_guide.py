@@ -12,9 +12,8 @@ import httpx
 
 from tests.authors.pages.reading import free_port
 from tests.bots import PATIENCE
-from tests.browser import browser, visit  # noqa: F401
 from tests.conftest import require
-from tests.end_to_end.test_wheel import ROOT, run
+from tests.end_to_end.test_wheel import ROOT, lend_bytecode, run
 
 PASSWORD = "siete de espadas"
 # It needs quoting in a shell.
@@ -31,6 +30,7 @@ class Terminal:
         run(uv, "export", "--frozen", "--no-dev", "--no-emit-project", "-o", folder / "locked.txt")
         run(uv, "venv", "--seed", "--python", sys.executable, "venv", cwd=folder)
         run(uv, "pip", "install", "--python", "venv", "-r", "locked.txt", cwd=folder)
+        lend_bytecode(folder / "venv")
         kept = {k: v for k, v in os.environ.items() if not k.startswith(("ARENA_", "PYTHON"))}
         self._env = kept | {
             "PATH": f"{folder / 'venv' / 'bin'}{os.pathsep}{os.environ['PATH']}",
@@ -51,7 +51,7 @@ class Terminal:
 
 
 # One test, so that parallel workers do not each install the tools.
-async def test_the_guide_leads_from_nothing_to_a_finished_match(launch, visit, tmp_path):  # noqa: F811
+async def test_the_guide_leads_from_nothing_to_a_finished_match(launch, visit, tmp_path):
     require("npm", "the guide has a Node bot")
     options = "--port 0 --bot-host 0.0.0.0 --allow-bot-range 127.0.0.1/32 --bot-turn-seconds 30"
     server = launch("serve", "--data", "data", *options.split(), stderr=None)

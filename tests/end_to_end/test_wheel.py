@@ -25,6 +25,16 @@ def run(*command, cwd=ROOT):
     return done.stdout
 
 
+def lend_bytecode(environment):
+    """Spares compiling the libraries again. Python ignores any that does not fit its source."""
+    ours = Path(sysconfig.get_path("purelib"))
+    theirs = Path(sysconfig.get_path("purelib", vars={"base": environment}))
+    for package in theirs.iterdir():
+        for compiled in (ours / package.name).glob("**/__pycache__"):
+            if (place := theirs / compiled.relative_to(ours)).parent.is_dir():
+                shutil.copytree(compiled, place, dirs_exist_ok=True)
+
+
 def install_wheel(folder):
     """Returns the installed command. Dependencies are the locked ones, without those for tests."""
     local = shutil.which("uv", path=ROOT / ".tools" / "bin")
@@ -34,6 +44,7 @@ def install_wheel(folder):
     run(uv, "venv", "--python", sys.executable, "env", cwd=folder)
     [wheel] = folder.glob("*.whl")
     run(uv, "pip", "install", "--python", "env", "-c", "locked.txt", wheel, cwd=folder)
+    lend_bytecode(folder / "env")
     return folder / "env" / "bin" / "arena"
 
 

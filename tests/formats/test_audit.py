@@ -6,7 +6,6 @@ import sqlite3
 import threading
 
 import pytest
-import pytest_asyncio
 
 from arena.authors.submission import submit_bot
 from arena.authors.views import bot_row
@@ -125,9 +124,8 @@ async def audited(store):
         return await audit(arena)
 
 
-@pytest_asyncio.fixture(scope="module", loop_scope="module")
+@pytest.fixture(scope="module")
 async def scratch(tmp_path_factory):
-    """One for all the tamperings, which spares compiling the audit's queries for each."""
     async with open_arena(tmp_path_factory.mktemp("scratch")) as arena:
         yield arena
 

@@ -16,7 +16,6 @@ import grpc
 import pytest
 import schemathesis
 from schemathesis.engine import Status, events, from_schema
-from sqlalchemy import delete, insert, select
 
 from arena.server.app import create_app
 from arena.store.tables.base import METADATA
@@ -29,7 +28,7 @@ EXAMPLES = int(os.environ.get("ARENA_FUZZ_EXAMPLES", "0"))
 SEED = int(os.environ.get("ARENA_FUZZ_SEED", "1"))
 _QUICK_EXAMPLES = 4
 
-pytestmark = [pytest.mark.timeout(0)] if EXAMPLES else []
+pytestmark = [pytest.mark.slow, *([pytest.mark.timeout(0)] if EXAMPLES else [])]
 
 # What Python takes and a database cannot. Each place gets these in CI, and the rest in a long run.
 UNSTORABLE_TEXT = ["a\0b", "a\ud800b"]
@@ -79,20 +78,18 @@ async def club(store, monkeypatch):
 
 async def restorer(database):
     """A function that puts every row back as it is now."""
-    tables = METADATA.sorted_tables
-    rows = await database.read(
-        lambda s: {
-            t: [dict(r) for r in s.connection().execute(select(t)).mappings()] for t in tables
-        }
-    )
+    tables = [table.name for table in METADATA.sorted_tables]
 
-    def put_back(session):
-        for table in reversed(tables):
-            session.connection().execute(delete(table))
-        for table in filter(rows.get, tables):
-            session.connection().execute(insert(table), rows[table])
+    def run(statements):
+        # The rows stay in the database: this is done after each of hundreds of requests.
+        return database.write(
+            lambda session: list(map(session.connection().connection.cursor().execute, statements))
+        )
 
-    return lambda: database.write(put_back)
+    await run([f'CREATE TABLE "kept {name}" AS SELECT * FROM "{name}"' for name in tables])
+    emptying = [f'DELETE FROM "{name}"' for name in reversed(tables)]
+    refilling = [f'INSERT INTO "{name}" SELECT * FROM "kept {name}"' for name in tables]
+    return lambda: run(emptying + refilling)
 
 
 def allowed_rows(club, app):

@@ -7,7 +7,6 @@ import sqlite3
 from collections import defaultdict
 
 import pytest
-import pytest_asyncio
 import websockets
 from msgspec.structs import replace
 
@@ -19,8 +18,6 @@ from tests.routes.asking import ask, filled, is_api, names_for, route_of
 from tests.routes.club import open_club
 from tests.routes.table import ACCOUNTS, EVERYBODY, NOBODY, SECRETS, SUSPENDED, TABLE
 from tests.site.playing import cards_in
-
-pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 _WHO_IS_SUSPENDED = {"suspended owner": "owner", "suspended admin": "second admin"}
 
@@ -77,7 +74,7 @@ class Site:
         self._handled.set()
 
 
-@pytest_asyncio.fixture(scope="module", loop_scope="module")
+@pytest.fixture(scope="module")
 async def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("club")
     async with open_club(folder) as club:
@@ -178,8 +175,8 @@ async def test_an_admins_token_is_nobody_outside_the_api(site):
 
 
 async def test_options_tells_only_the_methods(site):
-    names = names_for(site.club, "owner")
+    names, before = names_for(site.club, "owner"), Snapshot(site.connection)
     for path in {filled(row.path, names) for row in TABLE if row.method != "WS"}:
         status, _, said = await site.ask("OPTIONS", path, None, {})
         assert status in (204, 401) and said.endswith("\n"), path
-    assert not site.stocked.undo()
+    assert not before.undo()

@@ -145,7 +145,8 @@ def test_other_users_cannot_read_the_seeds(tmp_path):
     assert [path.stat().st_mode & 0o077 for path in paths] == [0, 0]
 
 
-async def test_sqlite_asks_the_drive_itself_to_keep_a_commit(tmp_path):
+@pytest.mark.parametrize("commits_unflushed", [False])
+async def test_sqlite_asks_the_drive_itself_to_keep_a_commit(tmp_path, commits_unflushed):
     def settings(session):
         ask = session.connection().exec_driver_sql
         return [ask(f"PRAGMA {name}").scalar() for name in ("synchronous", "fullfsync")]

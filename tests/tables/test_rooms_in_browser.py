@@ -4,7 +4,7 @@ import asyncio
 import re
 
 import pytest
-from playwright.async_api import Expect, async_playwright
+from playwright.async_api import Expect
 
 from arena.matches.browsing import get_record
 from arena.matches.feeds import open_feed
@@ -14,8 +14,7 @@ from arena.settings import Settings
 from arena.tables import changes
 from arena.tables.opening import open_room
 from arena.tables.views import TableTerms, get_table
-from tests.browser import PHONE
-from tests.conftest import require
+from tests.browser import PHONE, launch_chromium
 from tests.people import ADDRESS, SkippingClock, follow, skip
 from tests.signing_in import new_guest
 
@@ -23,6 +22,8 @@ MARKUP = "<img src=x onerror=alert(1)> <b>hola</b>"
 MICROPHONE = {"permissions": ["microphone"], "reduced_motion": "reduce"}
 CLIPBOARD = ["clipboard-read", "clipboard-write"]
 PLAIN_HTTP_HOST = "club.test"
+# The window's own controls are pages too, and cost twice what the page under test does.
+WINDOW_PAGES = "InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup"
 
 expect = Expect()
 expect.set_options(timeout=30_000)
@@ -56,21 +57,19 @@ async def arena(tmp_path):
         yield arena
 
 
-@pytest.fixture
-async def browser():
-    path = require("chromium", "this test drives a real browser")
+@pytest.fixture(scope="module")
+async def chromium(playwright):
+    """The whole browser, since the shell has no microphone to ask for."""
     flags = [
         "--use-fake-device-for-media-stream",
         "--deny-permission-prompts",
         "--allow-loopback-in-peer-connection",
-        "--disable-features=WebRtcHideLocalIpsWithMdns",
+        f"--disable-features=WebRtcHideLocalIpsWithMdns,{WINDOW_PAGES}",
         "--no-proxy-server",
         f"--host-resolver-rules=MAP {PLAIN_HTTP_HOST} 127.0.0.1",
     ]
-    async with async_playwright() as playwright:
-        chromium = await playwright.chromium.launch(executable_path=path, args=flags)
-        yield chromium
-        await chromium.close()
+    async with await launch_chromium(playwright, "chromium", *flags) as launched:
+        yield launched
 
 
 @pytest.fixture

@@ -5,11 +5,11 @@ import contextlib
 import httpx
 import pytest
 
-from tests.browser import browser, serving_site, visit
+from tests.browser import serving_site
 from tests.signing_in import new_account
 from tests.submitted import PATIENCE, arena, folder
 
-__all__ = ["arena", "browser", "folder", "visit"]
+__all__ = ["arena", "folder"]
 
 
 @pytest.fixture

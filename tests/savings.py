@@ -1,0 +1,78 @@
+"""Work and waits that a server would not notice, but that add up over thousands of tests."""
+
+import asyncio
+import functools
+import shutil
+from types import SimpleNamespace
+
+import pytest
+from sqlalchemy import Engine, event
+
+from arena.store import embedded
+
+
+@pytest.fixture(scope="session", autouse=True)
+def migrated_once(tmp_path_factory):
+    """A new embedded store starts as a copy of the first, which spares it the migrations."""
+    migrate, template = embedded._migrate, tmp_path_factory.mktemp("template") / "migrated"
+
+    def copy_or_migrate(path):
+        if path.stat().st_size > 0:
+            return migrate(path)
+        if not template.exists():
+            migrate(template)
+        shutil.copyfile(template, path)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(embedded, "_migrate", copy_or_migrate)
+        yield
+
+
+class _Statements(dict):
+    """SQLAlchemy's keys begin with the engine's own dialect, which would keep engines apart."""
+
+    def get(self, key):
+        return super().get(key[1:])
+
+    def __setitem__(self, key, compiled):
+        super().__setitem__(key[1:], compiled)
+
+
+_STATEMENTS = {"sqlite": _Statements(), "postgresql": _Statements()}
+
+
+@event.listens_for(Engine, "engine_connect")
+def compiled_once(connection):
+    connection.execution_options(compiled_cache=_STATEMENTS[connection.dialect.name])
+
+
+@pytest.fixture(scope="session", autouse=True)
+def authorities_read_once():
+    """Each httpx client reads every certificate authority, even to speak plain HTTP."""
+    from httpx._transports import default
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(default, "create_ssl_context", functools.cache(default.create_ssl_context))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def servers_stop_promptly():
+    """Uvicorn waits a tenth of a second at each step of stopping, even with nobody connected."""
+    hurried = vars(asyncio) | {"sleep": lambda seconds: asyncio.sleep(seconds / 20)}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("uvicorn.server.asyncio", SimpleNamespace(**hurried))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def commits_unflushed(monkeypatch):
+    """Only the machine's own crash would show the difference."""
+    engine_for = embedded._engine
+
+    def unflushed(*given):
+        engine = engine_for(*given)
+        event.listen(engine, "connect", lambda sqlite, _: sqlite.execute("PRAGMA synchronous=OFF"))
+        return engine
+
+    monkeypatch.setattr(embedded, "_engine", unflushed)
