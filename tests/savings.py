@@ -18,7 +18,8 @@ def migrated_once(tmp_path_factory):
 
     def copy_or_migrate(path):
         if path.stat().st_size > 0:
-            return migrate(path)
+            migrate(path)
+            return
         if not template.exists():
             migrate(template)
         shutil.copyfile(template, path)

@@ -131,6 +131,14 @@ async def acting_as(site, role):
         site.stocked.undo()
 
 
+def quick_as_a_player(roles):
+    """Somebody with an account and nothing of their own finds most doors that are left open."""
+    return [
+        "player",
+        *(pytest.param(r, marks=pytest.mark.slow) for r in sorted(roles - {"player"})),
+    ]
+
+
 async def test_every_route_is_in_the_table(site):
     declared = {
         (method, route.path_format)
@@ -143,7 +151,7 @@ async def test_every_route_is_in_the_table(site):
     assert declared - tried == set(), "say in tests/routes/table.py who may use these"
 
 
-@pytest.mark.parametrize("role", sorted(EVERYBODY))
+@pytest.mark.parametrize("role", quick_as_a_player(EVERYBODY))
 async def test_a_cookie_gives_what_the_table_says(site, role):
     async with acting_as(site, role) as holder:
         headers = {} if role == "anonymous" else site.club.visitors[holder].headers
@@ -153,7 +161,7 @@ async def test_a_cookie_gives_what_the_table_says(site, role):
     assert told == {secret for secret, who in SECRETS.items() if role in who}
 
 
-@pytest.mark.parametrize("role", sorted(ACCOUNTS))
+@pytest.mark.parametrize("role", quick_as_a_player(ACCOUNTS))
 async def test_a_token_gives_what_the_table_says(site, role):
     headers = {"authorization": f"Bearer {site.club.tokens[role]}"}
     wrong, _ = await try_rows(site, role, headers, [row for row in TABLE if is_api(row.path)])
