@@ -6,12 +6,13 @@ from msgspec import Struct
 from sqlalchemy import func, select
 from sqlmodel import Session
 
+from arena.authors.audit import BotRecount
 from arena.core.context import Arena
 from arena.core.findings import Findings
 from arena.ladders.audit import check_ladders
 from arena.leagues.audit import check_leagues
 from arena.matches.audit import MATCH, check_result, replays
-from arena.profiles.audit import BotRecount, check_careers, check_who_was_counted
+from arena.profiles.audit import check_careers, check_who_was_counted
 from arena.store.soundness import damage_in
 from arena.store.tables import SetAsideRow
 
