@@ -157,11 +157,12 @@ def rating_steps(
     current = {key: at_version(ratings[key], version, now) for key, version in seats}
     sides = _sides(variant, [key for key, _ in seats])
     steps = rate(current, sides, places)
-    if given:
-        for key in (
-            k for side, place in zip(sides, places, strict=True) if place == 1 for k in side
-        ):
-            steps[key] = replace(steps[key], after=current[key], k=0.0)
+    for key, step in steps.items() if given else ():
+        if any(key in side for side, place in zip(sides, places, strict=True) if place == 1):
+            steps[key] = replace(step, after=current[key], k=0.0)
+        else:
+            # Or a newcomer would be believed after handing over enough matches.
+            steps[key] = replace(step, after=replace(step.after, run=current[key].run))
     return steps
 
 

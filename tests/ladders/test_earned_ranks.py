@@ -118,6 +118,16 @@ async def test_new_accounts_cannot_hand_over_a_rating(arena, play, rating):
     assert (await audit(arena)).differences == []
 
 
+async def test_handing_matches_over_does_not_end_being_a_newcomer(arena, monkeypatch):
+    monkeypatch.setattr("arena.competition.ratings.PROVISIONAL_MATCHES", 2)
+    ana, beto = await accounts(arena, "Ana", "Beto")
+    for _ in range(3):
+        await ranked(arena, [ana.id, beto.id])
+    assert (await get_entrant(arena, TRUCO, ana.id)).rating == 1500
+    assert (await get_entrant(arena, TRUCO, beto.id)).provisional
+    assert (await audit(arena)).differences == []
+
+
 @pytest.mark.parametrize("play", [cards_only, resigned_near_the_end])
 async def test_a_win_that_was_played_for_counts(arena, play):
     ana, beto = await accounts(arena, "Ana", "Beto")
