@@ -183,7 +183,7 @@ def match(variant: str, bot: str, rival: str, seeds: str) -> None:
 @click.argument("name", type=click.Choice(list(TABLES)))
 @click.option("--only", multiple=True, help="Keep rows whose 'VARIANT BOT against RIVAL' has this.")
 def table(name: str, only: tuple[str, ...]) -> None:
-    """Measure a table of docs/house-bots.md, with its fixed seeds and numbers of matches."""
+    """Measure a table of docs/measurements.md, with its fixed seeds and numbers of matches."""
     for row in TABLES[name]:
         if all(part in f"{row.variant} {row.bot} against {row.rival}" for part in only):
             report(row, FIRST_TABLE_SEED)

@@ -11,16 +11,14 @@ PAGES = [README, *sorted(path.name for path in DOCS.glob("*.md"))]
 NOT_RUN = {
     (README, "make demo"): "`make test` is this suite; test_wheel.py runs `arena demo`",
     (README, "uv tool install"): "it takes a commit, not this tree; test_wheel.py takes the wheel",
-    ("house-bots.md", "uv sync --group training"): "it trains, and replaces the shipped policies",
-    ("house-bots.md", "python benchmarks/truco_cfr.py"): "it trains for a long time",
-    ("house-bots.md", "for players in"): "it trains, and replaces the shipped policies",
-    ("languages.md", "make messages"): "it rewrites the checkout's catalogue",
+    ("developing.md", "uv run pytest tests/simulation"): "it is long; the tests run both smaller",
+    ("developing.md", "uv sync --group training"): "it trains, and replaces the shipped policies",
+    ("developing.md", "for players in"): "it trains, and replaces the shipped policies",
+    ("measurements.md", "python benchmarks/truco_cfr.py"): "it trains for a long time",
+    ("operating.md", "ARENA_TURN_SECRET"): "it is for a TURN server",
     ("operating.md", 'echo "POSTGRES_PASSWORD'): "it needs a Docker engine; see test_compose.py",
     ("operating.md", "docker build"): "it needs a Docker engine",
-    ("reliability.md", "uv run python -m tests.crashes"): "it is long; the tests run it smaller",
-    ("reliability.md", "uv run pytest tests/simulation"): "it is long; the tests run one seed",
-    ("rooms.md", "ARENA_TURN_SECRET"): "it is for a public name and a TURN server",
-    ("submitting-a-bot.md", "pip install"): "each site fills it in; test_guide.py runs a site's",
+    ("writing-a-bot.md", "pip install"): "each site fills it in; test_guide.py runs a site's",
 }
 
 

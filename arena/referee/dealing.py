@@ -1,4 +1,4 @@
-"""Deals from a secret seed, by a construction that any language can repeat (docs/formats.md)."""
+"""Deals from a secret seed, by a construction that any language can repeat (docs/api.md)."""
 
 import secrets
 from hashlib import sha256

@@ -2,16 +2,16 @@ import re
 import shlex
 import tomllib
 
+import click
 import pytest
 
-from arena.cli.leagues import run
-from arena.cli.playing import play
+from arena.cli import arena as root
 from arena.competition.terms import Terms
 from arena.sdk import Bot, Turn
 from tests.documents import README, blocks, commands, save_files, text_of
 
 
-@pytest.mark.parametrize("page", [README, "writing-a-bot.md", "leagues.md"])
+@pytest.mark.parametrize("page", [README, "writing-a-bot.md", "organising.md"])
 def test_the_commands_of_a_page_work_on_its_files(arena, launch, tmp_path, page):
     save_files(page, tmp_path)
     port = "0"
@@ -21,7 +21,9 @@ def test_the_commands_of_a_page_work_on_its_files(arena, launch, tmp_path, page)
         if arguments[-1] == "&":
             port = launch(*arguments[:-1]).stdout.readline().strip().rpartition(":")[2]
         else:
-            ran = arena(*arguments)
+            # A verdict can take thousands of matches.
+            briefly = ["--max-matches", 2, "--cores", 1] if arguments[0] == "compare" else []
+            ran = arena(*arguments, *briefly)
             assert ran.status == 0 and not re.search(r"\d (illegal|error),", ran.out), ran
 
 
@@ -30,21 +32,31 @@ def test_the_documented_entry_point_makes_a_house_bot(arena, plugin):
     assert tomllib.loads(entry_points)["project"]["entry-points"] == {
         "arena.bots": {"counter": "counter:bot"}
     }
-    plugin("counter", blocks(page, "python")[1])
+    plugin("counter", blocks(page, "python")[0])
     ran = arena("play", "truco-2p-15", "counter", "easy", "--json", "--turn-seconds", 90)
     assert ran.json()["sides"][0]["faults"] == [] and "final score" in ran.err
-
-
-def options_of(command):
-    return [name for option in command.params for name in option.opts if name.startswith("--")]
 
 
 @pytest.mark.parametrize(
     ("page", "names"),
     [
-        ("writing-a-bot.md", [*Bot.__struct_fields__, *Turn.__struct_fields__, *options_of(play)]),
-        ("leagues.md", [*Terms.__struct_fields__, *options_of(run)]),
+        ("writing-a-bot.md", [*Bot.__struct_fields__, *Turn.__struct_fields__]),
+        ("organising.md", Terms.__struct_fields__),
     ],
 )
-def test_every_field_key_and_option_is_documented(page, names):
+def test_every_field_and_key_is_documented(page, names):
     assert [name for name in names if not re.search(f"`{name}[` ]", text_of(page))] == []
+
+
+def options_under(command):
+    context = click.Context(command)
+    yield from (option for option in command.params if isinstance(option, click.Option))
+    if isinstance(command, click.Group):
+        for name in command.list_commands(context):
+            yield from options_under(command.get_command(context, name))
+
+
+def test_help_explains_every_option_since_the_manual_does_not():
+    options = list(options_under(root))
+    assert "--forfeit" in {option.opts[0] for option in options}
+    assert [o.opts for o in options if o.hidden or not (o.help or o.show_default)] == []

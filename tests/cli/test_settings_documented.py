@@ -11,10 +11,10 @@ from tests.documents import text_of
 
 
 @pytest.mark.parametrize("command", [serve, worker])
-def test_every_setting_of_the_server_is_documented_and_has_its_variable(command):
+def test_every_setting_of_the_server_has_help_and_its_variable(command):
     for option in command.params:
         flag = option.opts[0]
-        assert f"`{flag}`" in text_of("operating.md")
+        assert option.help, flag
         assert option.envvar == "ARENA" + flag[1:].replace("-", "_").upper()
 
 

@@ -240,6 +240,8 @@ def test_a_later_version_copies_a_store_as_it_is_and_migrates_it_on_restoring(
 
 def test_the_documented_commands_work(arena, copied, postgres_url):
     copied.rename("arena-data")
-    for line in commands("backups.md"):
+    _serve, _export, _site, _worker, *backups = commands("operating.md")
+    assert backups
+    for line in backups:
         program, *arguments = shlex.split(line.replace("$URL", postgres_url.text))
         assert program == "arena" and arena(*arguments).status == 0, line

@@ -1,27 +1,27 @@
 import doctest
-from pathlib import Path
+import re
 
 import pytest
 
-from arena.games import VARIANTS, TrucoView, TuteView
+from arena.games import TrucoView, TuteView
 from arena.games.truco import TrucoState
 from arena.games.tute import TuteState
-
-DOCS = Path(__file__).parents[2] / "docs"
-
-
-def test_the_examples_of_the_python_api_run_as_shown():
-    result = doctest.testfile(str(DOCS / "python-api.md"), module_relative=False, encoding="utf-8")
-    assert result.attempted > 20 and result.failed == 0
+from tests.documents import DOCS, text_of
 
 
-@pytest.mark.parametrize(
-    ("page", "names"),
-    [
-        ("python-api.md", [*TrucoView.__struct_fields__, *TuteView.__struct_fields__]),
-        ("rules.md", [*VARIANTS, *TrucoState.words, *TuteState.words]),
-    ],
-)
-def test_every_view_field_variant_and_word_is_documented(page, names):
-    text = (DOCS / page).read_text(encoding="utf-8")
-    assert [name for name in names if f"`{name}`" not in text] == []
+def test_the_examples_of_the_rules_engine_run_as_shown():
+    page = str(DOCS / "writing-a-bot.md")
+    result = doctest.testfile(page, module_relative=False, encoding="utf-8")
+    assert result.attempted > 15 and result.failed == 0
+
+
+def test_every_view_field_is_explained_by_the_manual_or_by_a_comment_in_the_proto():
+    proto = text_of("../protos/arena/protocol/v1/view.proto")
+    explained = re.findall(r"//.*\n.* (\w+) = \d+;", proto)
+    explained += re.findall(r"`(\w+)`", text_of("writing-a-bot.md"))
+    assert {*TrucoView.__struct_fields__, *TuteView.__struct_fields__} - set(explained) == set()
+
+
+@pytest.mark.parametrize("state", [TrucoState, TuteState])
+def test_a_games_words_are_listed_in_their_order(state):
+    assert ", ".join(f"`{word}`" for word in state.words) in " ".join(text_of("protocol.md").split())

@@ -12,13 +12,9 @@ from tests.documents import DOCS, NOT_RUN, PAGES, README, commands, shell_blocks
 STARTERS = [f"../bots/starters/{language}/README.md" for language in ("python", "node")]
 # Each of these runs all the `commands` of its pages.
 RUN_BY = {
-    "cli/test_documents.py": [README, "writing-a-bot.md", "leagues.md"],
+    "cli/test_documents.py": [README, "writing-a-bot.md", "organising.md"],
     "end_to_end/test_wheel.py": ["protocol.md"],
-    "formats/test_backups.py": ["backups.md"],
-    "manual/test_running.py": [
-        *("operating.md", "api.md", "accounts.md", "statistics.md"),
-        *("bot-tools.md", "house-bots.md"),
-    ],
+    "manual/test_running.py": ["operating.md", "api.md", "measurements.md"],
 }
 
 

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import shlex
 import sys
 from pathlib import Path
 
@@ -13,7 +12,6 @@ import pytest
 from arena.accounts.api_tokens import create_token
 from arena.server.opening import open_arena
 from tests.bots import PATIENCE, eventually
-from tests.commands import records_in
 from tests.conftest import require
 from tests.documents import DOCS, commands, save_files
 from tests.signing_in import new_account
@@ -48,7 +46,8 @@ def on_free_ports(lines):
 
 
 def test_a_site_and_a_worker_start_and_stop_on_postgresql(shell, postgres_url):
-    _, export, site, worker = on_free_ports(commands("operating.md"))
+    # formats/test_backups.py runs the rest.
+    _, export, site, worker, *_ = on_free_ports(commands("operating.md"))
     export = export.replace("postgresql://arena@db.internal/arena", postgres_url.text)
     for server in [shell(f"{export}; exec {line}") for line in (site, worker)]:
         greeting = server.stdout.readline()
@@ -58,7 +57,7 @@ def test_a_site_and_a_worker_start_and_stop_on_postgresql(shell, postgres_url):
 
 
 # One test, so that one server does for all.
-def test_the_api_and_the_bot_tools_work_on_a_server(shell, arena, puppet, tmp_path, monkeypatch):
+def test_the_api_and_a_replay_from_a_link_work_on_a_server(shell, arena, puppet, tmp_path, monkeypatch):
     require("curl", "the manual calls the API with it")
     token = asyncio.run(organisers_token(tmp_path / "arena-data"))
     monkeypatch.setenv("TOKEN", token)
@@ -70,7 +69,9 @@ def test_the_api_and_the_bot_tools_work_on_a_server(shell, arena, puppet, tmp_pa
         api.timeout = PATIENCE
         call_the_api(shell, api, url, bot.address(), tmp_path)
         finished = eventually(lambda: api.get("/matches?status=finished").json()["items"])
-    use_the_bot_tools(arena, url, finished[0]["id"], token, tmp_path)
+    monkeypatch.setenv("ARENA_API_TOKEN", token)
+    ran = arena("bot", "replay", f"{url}/matches/{finished[0]['id']}", "easy", "--seat", 0)
+    assert ran.status == 0, ran
 
 
 async def organisers_token(folder):
@@ -85,34 +86,20 @@ def call_the_api(shell, api, url, bot_address, folder):
         line = line.replace("tls://bot.example.org:443", bot_address)
         assert json.loads(output_of(shell(f"{line} --fail-with-body")))
 
-    save_files("leagues.md", folder)
+    save_files("organising.md", folder)
     cup = folder / "cup.toml"
     cup.write_text(cup.read_text().replace("2027-", "2099-"))
     (folder / "class.csv").write_text("name,id\nAna Pérez,0041\n", encoding="utf-8")
     for name, terms in {"Class Cup": 'players = "people"', "Open Cup": 'entry = "open"'}.items():
         api.post("/league-files", content=LEAGUE.format(name, terms) + SCHEDULE).raise_for_status()
 
-    *browsing, league, roster, join, submit, practise = commands("api.md")
+    *browsing, league, roster, submit, practise, join = commands("api.md")
     curl(submit)
     eventually(lambda: api.get("/bots/lince").json()["status"] != "checking")
     for line in (practise, league, roster, join, *browsing):
         curl(line)
-    for line in commands("accounts.md") + commands("statistics.md"):
-        curl(line)
-
-
-def use_the_bot_tools(arena, url, match, token, folder):
-    for line in commands("bot-tools.md"):
-        line = line.replace("https://arena.example.org/matches/MATCH", f"{url}/matches/{match}")
-        if " ID " in line:
-            line = line.replace(" ID ", f" {records_in(folder / 'matches.jsonl')[0]['id']} ")
-        program, *arguments = shlex.split(line.replace("TOKEN", token))
-        # These bots are so close that a verdict takes thousands of matches.
-        briefly = ["--max-matches", 2, "--cores", 1] if arguments[0] == "compare" else []
-        ran = arena(*arguments, *briefly)
-        assert program == "arena" and ran.status == 0, (line, ran)
 
 
 def test_a_house_bot_is_measured(shell):
-    [measure] = commands("house-bots.md")
+    [measure] = commands("measurements.md")
     assert "%" in output_of(shell(measure, cwd=DOCS.parent))

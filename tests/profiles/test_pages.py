@@ -64,13 +64,13 @@ async def test_the_leaderboard_marks_guests_and_the_reader(arena, client):
     assert (await client.get("/api/v1/leaderboard?game=mus")).status_code == 400
 
 
-def test_every_achievement_has_words_an_emblem_and_a_line_in_the_manual():
+def test_every_achievement_has_words_an_emblem_and_its_name_in_the_manual():
     now = datetime.now(UTC)
     earned = [Achievement(name, r.game, r.goal, r.goal, now, None) for name, r in RULES.items()]
     titles = re.findall("<b>(.+)</b>", render("profiles/earned.html", earned=earned))
     assert len(set(titles)) == len(RULES)
     emblems = re.findall(r'<symbol id="(.+?)"', (WEB / "static" / "badges.svg").read_text())
     assert emblems == list(RULES)
-    manual = (WEB.parent / "docs" / "statistics.md").read_text()
-    assert [name for name in RULES if f"| `{name}` |" not in manual] == []
+    manual = (WEB.parent / "docs" / "api.md").read_text()
+    assert [name for name in RULES if f"`{name}`" not in manual] == []
     assert render("profiles/earned.html", earned=[]).strip() == ""

@@ -6,7 +6,6 @@ import pytest
 
 from arena.referee.positions import final_state, parse
 from arena.referee.records import Record
-from arena.shipped import WEB
 from arena.server import api
 from tests.site.playing import begun, finished
 from tests.site.stocking import AnyCard, play_league, store_match
@@ -112,13 +111,12 @@ async def test_a_bug_gives_a_500_that_tells_only_the_log_why(arena, client, path
     assert "NoneType" not in response.text and "NoneType" in caplog.text
 
 
-async def test_openapi_and_the_manual_describe_every_route(client):
+async def test_openapi_describes_every_route(client):
     schema = (await client.get("/schema/openapi.json")).json()
     assert len(schema["paths"]) == len(api.router().routes)
-    manual = (WEB.parent / "docs" / "api.md").read_text()
     for path, operations in schema["paths"].items():
-        assert f"`{path.removeprefix('/api/v1')}`" in manual
         for operation in operations.values():
+            assert operation["description"], path
             bad_request = operation["responses"]["400"]["content"]["application/json"]
             assert bad_request["schema"]["$ref"].endswith("/ErrorBody")
     record = schema["paths"]["/api/v1/matches/{id}/record"]["get"]["responses"]["200"]
