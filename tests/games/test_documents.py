@@ -24,4 +24,6 @@ def test_every_view_field_is_explained_by_the_manual_or_by_a_comment_in_the_prot
 
 @pytest.mark.parametrize("state", [TrucoState, TuteState])
 def test_a_games_words_are_listed_in_their_order(state):
-    assert ", ".join(f"`{word}`" for word in state.words) in " ".join(text_of("protocol.md").split())
+    assert ", ".join(f"`{word}`" for word in state.words) in " ".join(
+        text_of("protocol.md").split()
+    )

@@ -57,7 +57,9 @@ def test_a_site_and_a_worker_start_and_stop_on_postgresql(shell, postgres_url):
 
 
 # One test, so that one server does for all.
-def test_the_api_and_a_replay_from_a_link_work_on_a_server(shell, arena, puppet, tmp_path, monkeypatch):
+def test_the_api_and_a_replay_from_a_link_work_on_a_server(
+    shell, arena, puppet, tmp_path, monkeypatch
+):
     require("curl", "the manual calls the API with it")
     token = asyncio.run(organisers_token(tmp_path / "arena-data"))
     monkeypatch.setenv("TOKEN", token)
