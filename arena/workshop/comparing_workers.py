@@ -1,5 +1,6 @@
 """Worker processes that load both Python bots and call them directly, with no gRPC in between."""
 
+import ast
 import asyncio
 import contextlib
 import multiprocessing
@@ -11,6 +12,7 @@ import threading
 import time
 from collections.abc import AsyncIterator
 from ctypes import c_double
+from importlib.util import find_spec
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
@@ -23,6 +25,7 @@ from arena.games import get_variant
 from arena.protocol.messages import Description, Notice, Turn
 from arena.referee.ports import Answer, answer_of
 from arena.sdk.loading import load_file, load_house_bot
+from arena.sdk.source_reading import imports_in
 from arena.sdk.thinking import Thinker
 from arena.seats.addresses import Address
 from arena.workshop.comparing_sets import Contest, play_set
@@ -40,14 +43,26 @@ class WorkerLost(Exception):
 
 
 def can_share_a_process(contest: Contest) -> bool:
-    """Not if the bots have like-named modules beside them: each must import its own."""
+    """Not if one bot could be handed the other's module, or see what the other has set in one."""
     if any(isinstance(source, Address) for source in contest.sources):
         return False
     files = [source.resolve() for source in contest.sources if isinstance(source, Path)]
+    if len(files) == 2 and all(map(_imports_its_own, files)):
+        return False
     if len({file.parent for file in files}) < 2:
         return True
     first, second = map(_importable_beside, files)
     return not (first & second) - ({files[0].stem} & {files[1].stem})
+
+
+def _imports_its_own(file: Path) -> bool:
+    try:
+        names = {name for _, name in imports_in(ast.parse(file.read_bytes())) if "." not in name}
+    except (OSError, SyntaxError, ValueError):
+        return False  # Loading it will say what is wrong.
+    # What is not installed is its own too, by way of a folder that it adds to `sys.path`.
+    missing = (name not in sys.modules and find_spec(name) is None for name in names)
+    return bool(names & _importable_beside(file)) or any(missing)
 
 
 def _importable_beside(file: Path) -> set[str]:
