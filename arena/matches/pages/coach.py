@@ -1,11 +1,8 @@
 """The coach's answer for one move of a finished match. The replay shows it in place."""
 
 from litestar import Response, get
-from litestar.di import NamedDependency
 from litestar.params import FromPath
 
-from arena.core.context import Arena
-from arena.core.person import Person
 from arena.games import DECK, get_variant
 from arena.matches.browsing import get_match, get_record
 from arena.matches.coach import ask_coach
@@ -13,6 +10,7 @@ from arena.matches.pages.match import Count
 from arena.matches.pages.replay import replay_at
 from arena.matches.pages.seating import names_in
 from arena.site.addresses import AnyRequest, client_address
+from arena.site.handlers import TheArena, Viewer
 from arena.site.looks import looks_of
 from arena.site.rendering import page
 from arena.site.wording import card_name
@@ -21,8 +19,8 @@ from arena.site.wording import card_name
 @get("/matches/{match_id:str}/coach")
 async def coach_page(
     request: AnyRequest,
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
+    arena: TheArena,
+    viewer: Viewer,
     match_id: FromPath[str],
     hand: Count = 0,
     action: Count = 0,
@@ -41,6 +39,3 @@ async def coach_page(
         coaching=coaching,
         action_name=lambda action: card_name(action) if action in DECK else word_name(action),
     )
-
-
-ROUTES = [coach_page]

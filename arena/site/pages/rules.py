@@ -21,6 +21,3 @@ async def rules_of_game(game: FromPath[str]) -> Response[str]:
         raise NotFound("there is nothing at this address")
     examples = looks_of(habits_of(game).first_variant).examples
     return page(f"looks/{game}/rules.html", game=game, examples=examples)
-
-
-ROUTES = [rules_index, rules_of_game]

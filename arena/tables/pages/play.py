@@ -3,15 +3,13 @@
 from typing import Any
 
 from litestar import Response, get, post
-from litestar.di import NamedDependency
 from litestar.params import FromQuery
 
 from arena.accounts.pages.identity import person_or_new_guest
-from arena.core.context import Arena
-from arena.core.person import Person
 from arena.games import GAMES
 from arena.site.addresses import AnyRequest, client_address
 from arena.site.forms import see_other, typed_in
+from arena.site.handlers import TheArena, Viewer
 from arena.site.rendering import link, page
 from arena.tables.opening import checked_terms, play_computer
 from arena.tables.pages.variant_form import chosen_terms, variant_choices
@@ -20,11 +18,7 @@ from arena.tables.views import last_choices
 
 
 @get("/play")
-async def choose(
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
-    game: FromQuery[str] = GAMES[0],
-) -> Response[str]:
+async def choose(arena: TheArena, viewer: Viewer, game: FromQuery[str] = GAMES[0]) -> Response[str]:
     last = await last_choices(arena, viewer)
     tables = await open_tables(arena, viewer)
     return page(
@@ -35,11 +29,7 @@ async def choose(
 
 
 @post("/play")
-async def deal(
-    request: AnyRequest,
-    arena: NamedDependency[Arena],
-    viewer: NamedDependency[Person | None],
-) -> Response[Any]:
+async def deal(request: AnyRequest, arena: TheArena, viewer: Viewer) -> Response[Any]:
     """A form that names only a game is offered any unfinished match, or else the last choice."""
     form = await typed_in(request)
     last = await last_choices(arena, viewer) if form.keys() == {"game"} else {}
@@ -51,6 +41,3 @@ async def deal(
     person = await person_or_new_guest(request)
     table_id = await play_computer(arena, person, terms, client_address(request))
     return see_other(f"/tables/{table_id}")
-
-
-ROUTES = [choose, deal]

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 from litestar import Response, get, post
-from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery
 from msgspec import Struct, structs
 
@@ -20,6 +19,7 @@ from arena.games import get_variant
 from arena.site.addresses import AnyRequest, client_address
 from arena.site.errors import REFUSALS, as_refusal, sentence_of
 from arena.site.forms import read_form, typed_in
+from arena.site.handlers import TheArena, Viewer
 from arena.site.rendering import page
 from arena.tables import changes
 from arena.tables.opening import checked_terms, find_room, open_room
@@ -30,9 +30,6 @@ from arena.tables.views import TableTerms, get_table
 
 _FIRST_VARIANT = habits_of().first_variant
 _FIRST_TURN_SECONDS = 60
-
-_Arena = NamedDependency[Arena]
-_Viewer = NamedDependency[Person | None]
 
 
 class _RoomForm(Struct):
@@ -67,7 +64,7 @@ async def new_room(variant: FromQuery[str] = _FIRST_VARIANT) -> Response[Any]:
 
 
 @post("/rooms/new")
-async def create_room(request: AnyRequest, arena: _Arena) -> Response[Any]:
+async def create_room(request: AnyRequest, arena: TheArena) -> Response[Any]:
     terms, name = _first_terms(_FIRST_VARIANT), ""
     try:
         name = (await read_form(request, _RoomForm)).name
@@ -79,20 +76,20 @@ async def create_room(request: AnyRequest, arena: _Arena) -> Response[Any]:
 
 
 @get("/join")
-async def join(request: AnyRequest, arena: _Arena, code: FromQuery[str] = "") -> Response[Any]:
+async def join(request: AnyRequest, arena: TheArena, code: FromQuery[str] = "") -> Response[Any]:
     if not code.strip():
         return page("tables/rooms/join.html", code="", problem=None)
     return await _enter(request, arena, code)
 
 
 @get("/r/{code:str}")
-async def invitation(request: AnyRequest, arena: _Arena, code: FromPath[str]) -> Response[Any]:
+async def invitation(request: AnyRequest, arena: TheArena, code: FromPath[str]) -> Response[Any]:
     return await _enter(request, arena, code)
 
 
 @post("/tables/{table_id:str}/sit")
 async def sit(
-    request: AnyRequest, arena: _Arena, viewer: _Viewer, table_id: FromPath[str]
+    request: AnyRequest, arena: TheArena, viewer: Viewer, table_id: FromPath[str]
 ) -> Response[Any]:
     form = await read_form(request, _SeatForm)
     sitting = partial(changes.sit, seat=form.seat)
@@ -101,7 +98,7 @@ async def sit(
 
 @post("/tables/{table_id:str}/ask")
 async def ask_in(
-    request: AnyRequest, arena: _Arena, viewer: _Viewer, table_id: FromPath[str]
+    request: AnyRequest, arena: TheArena, viewer: Viewer, table_id: FromPath[str]
 ) -> Response[Any]:
     form = await read_form(request, _AskingForm)
     return await _come_in(request, arena, viewer, table_id, form.name, changes.ask_in)
@@ -109,7 +106,7 @@ async def ask_in(
 
 @post("/tables/{table_id:str}/door")
 async def answer_door(
-    request: AnyRequest, arena: _Arena, viewer: _Viewer, table_id: FromPath[str]
+    request: AnyRequest, arena: TheArena, viewer: Viewer, table_id: FromPath[str]
 ) -> Response[Any]:
     person, form = at_table(viewer), await read_form(request, _DoorForm)
     await changes.answer_door(arena, person, table_id, form.player, let_in=form.let_in)
@@ -118,7 +115,7 @@ async def answer_door(
 
 @post("/tables/{table_id:str}/free")
 async def free(
-    request: AnyRequest, arena: _Arena, viewer: _Viewer, table_id: FromPath[str]
+    request: AnyRequest, arena: TheArena, viewer: Viewer, table_id: FromPath[str]
 ) -> Response[Any]:
     person, form = at_table(viewer), await read_form(request, _SeatForm)
     await changes.free_seat(arena, person, table_id, form.seat)
@@ -127,7 +124,7 @@ async def free(
 
 @post("/tables/{table_id:str}/terms")
 async def change_terms(
-    request: AnyRequest, arena: _Arena, viewer: _Viewer, table_id: FromPath[str]
+    request: AnyRequest, arena: TheArena, viewer: Viewer, table_id: FromPath[str]
 ) -> Response[Any]:
     await changes.change_terms(arena, at_table(viewer), table_id, await _posted_terms(request))
     return to_table(table_id)
@@ -135,7 +132,7 @@ async def change_terms(
 
 @post("/tables/{table_id:str}/start")
 async def start(
-    request: AnyRequest, arena: _Arena, viewer: _Viewer, table_id: FromPath[str]
+    request: AnyRequest, arena: TheArena, viewer: Viewer, table_id: FromPath[str]
 ) -> Response[Any]:
     """The lobby sends its terms too, and the ids of those whom it showed to be away."""
     person, form = at_table(viewer), await typed_in(request)
@@ -146,20 +143,20 @@ async def start(
 
 
 @post("/tables/{table_id:str}/room")
-async def back_to_room(arena: _Arena, viewer: _Viewer, table_id: FromPath[str]) -> Response[Any]:
+async def back_to_room(arena: TheArena, viewer: Viewer, table_id: FromPath[str]) -> Response[Any]:
     await changes.back_to_room(arena, at_table(viewer), table_id)
     return to_table(table_id)
 
 
 @post("/tables/{table_id:str}/leave")
-async def leave(arena: _Arena, viewer: _Viewer, table_id: FromPath[str]) -> Response[Any]:
+async def leave(arena: TheArena, viewer: Viewer, table_id: FromPath[str]) -> Response[Any]:
     await changes.leave(arena, at_table(viewer), table_id)
     return to_table(table_id)
 
 
 @post("/tables/{table_id:str}/listed")
 async def set_listed(
-    request: AnyRequest, arena: _Arena, viewer: _Viewer, table_id: FromPath[str]
+    request: AnyRequest, arena: TheArena, viewer: Viewer, table_id: FromPath[str]
 ) -> Response[Any]:
     person, form = at_table(viewer), await read_form(request, _ListedForm)
     await changes.set_listed(arena, person, table_id, form.listed)
@@ -230,9 +227,3 @@ async def _named_person(request: AnyRequest, arena: Arena, name: str) -> Person:
     if person.is_guest and name.strip() not in ("", person.name):
         return await rename_guest(arena, person, name)
     return person
-
-
-ROUTES = [
-    *(new_room, create_room, join, invitation),
-    *(sit, ask_in, answer_door, free, change_terms, start, back_to_room, leave, set_listed),
-]
