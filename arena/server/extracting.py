@@ -47,7 +47,11 @@ def _python(source: str) -> Iterator[_Call]:
         if isinstance(node, ast.Call):
             function = getattr(node.func, "id", None) or getattr(node.func, "attr", "")
             constants = (a.value if isinstance(a, ast.Constant) else None for a in node.args)
-            yield node.lineno, str(function), tuple(constants)
+            if function == "tell":
+                # `Names.tell` takes a seat, and then two messages.
+                yield from ((node.lineno, "_", (message,)) for message in constants)
+            else:
+                yield node.lineno, str(function), tuple(constants)
 
 
 def _jinja(source: str) -> Iterator[_Call]:

@@ -1,6 +1,6 @@
 """What the site asks of each game. The answers are in `arena.looks`."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -51,8 +51,8 @@ class Looks(Struct, frozen=True, kw_only=True):
     """What a variant is played to, and its options."""
     examples: ModuleType
     """For its rules page."""
-    narrate_deal: Callable[[Any, Names], list[str]]
-    narrate_action: Callable[[Any, Any, Names], list[str]]
+    narrate_deal: Callable[[Any, Names], Iterable[str]]
+    narrate_action: Callable[[Any, Any, Names], Iterable[str]]
     """From the views before and after: all but which card was played, and who won the match."""
     word_name: Callable[[str], str]
     card_order: Callable[[str], Any]

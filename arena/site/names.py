@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from arena.site.i18n import _
+
 
 class Names(Struct, frozen=True):
     seats: tuple[str, ...]
@@ -12,3 +14,7 @@ class Names(Struct, frozen=True):
     def about(self, seat: int, by_name: str, to_reader: str) -> str:
         """Whichever wording of a sentence about a seat suits the reader."""
         return to_reader if seat == self.reader else by_name
+
+    def tell(self, seat: int, by_name: str, to_reader: str, **values: object) -> str:
+        """As `about`, for messages that are yet to be translated. `%(name)s` is the seat's."""
+        return _(self.about(seat, by_name, to_reader), name=self.seats[seat], **values)

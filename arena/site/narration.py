@@ -16,7 +16,7 @@ from arena.site.wording import the_card
 
 def narrate_deal(view: View, names: Names) -> list[str]:
     """What happened at the deal, from the view before the hand's first action."""
-    return looks_of(view.variant).narrate_deal(view, names) + _match_won(view, names)
+    return [*looks_of(view.variant).narrate_deal(view, names), *_match_won(view, names)]
 
 
 def narrate_action(before: View, after: View, names: Names) -> list[str]:
@@ -24,23 +24,12 @@ def narrate_action(before: View, after: View, names: Names) -> list[str]:
     seat, action = after.actors[-1], after.actions[-1]
     sentences = []
     if action in DECK:
-        name, card = names.seats[seat], the_card(action)
-        if before.trick:
-            sentences.append(
-                names.about(
-                    seat,
-                    _("%(name)s plays %(card)s.", name=name, card=card),
-                    _("You play %(card)s.", card=card),
-                )
-            )
-        else:
-            sentences.append(
-                names.about(
-                    seat,
-                    _("%(name)s leads %(card)s.", name=name, card=card),
-                    _("You lead %(card)s.", card=card),
-                )
-            )
+        card = the_card(action)
+        sentences.append(
+            names.tell(seat, "%(name)s plays %(card)s.", "You play %(card)s.", card=card)
+            if before.trick
+            else names.tell(seat, "%(name)s leads %(card)s.", "You lead %(card)s.", card=card)
+        )
     sentences += looks_of(after.variant).narrate_action(before, after, names)
     return sentences + _match_won(after, names)
 
@@ -51,17 +40,14 @@ def narrate_ending(outcome: Outcome | Record, names: Names) -> str:
     if outcome.left is None:
         assert outcome.winner is not None
         return _win(names.sides[outcome.winner], outcome.score)
-    name = names.seats[outcome.left]
     if outcome.left_by == "resigned":
-        return names.about(
-            outcome.left,
-            _("%(name)s resigned, and so lost the match.", name=name),
-            _("You resigned."),
+        return names.tell(
+            outcome.left, "%(name)s resigned, and so lost the match.", "You resigned."
         )
-    return names.about(
+    return names.tell(
         outcome.left,
-        _("%(name)s missed three turns in a row, and so lost the match.", name=name),
-        _("You missed three turns in a row, and so lost the match."),
+        "%(name)s missed three turns in a row, and so lost the match.",
+        "You missed three turns in a row, and so lost the match.",
     )
 
 

@@ -36,22 +36,17 @@ def sentences_of(moment: Moment, names: Names) -> list[str]:
     if moment.outcome is not None and moment.outcome.ended != "played":
         return [narrate_ending(moment.outcome, names)]
     assert moment.actor is not None
-    name = names.seats[moment.actor]
     if moment.event == "takeover":
         return [
-            names.about(
+            names.tell(
                 moment.actor,
-                _("The computer takes over from %(name)s.", name=name),
-                _("The computer is playing your seat."),
+                "The computer takes over from %(name)s.",
+                "The computer is playing your seat.",
             )
         ]
     if moment.event == "return":
         return [
-            names.about(
-                moment.actor,
-                _("%(name)s is back at the table.", name=name),
-                _("You are back at the table."),
-            )
+            names.tell(moment.actor, "%(name)s is back at the table.", "You are back at the table.")
         ]
     assert moment.before is not None
     sentences = narrate_action(moment.before, moment.view, names)
@@ -82,19 +77,17 @@ def _missed_turn(moment: Moment, seat: int, names: Names) -> str:
 
 
 def _last_warning(seat: int, count: int, feed: MatchFeed, names: Names) -> str:
-    name = names.seats[seat]
-    missed = names.about(
+    missed = names.tell(
         seat,
-        _("%(name)s has missed %(count)s turns in a row.", name=name, count=count),
-        _("You have missed %(count)s turns in a row.", count=count),
+        "%(name)s has missed %(count)s turns in a row.",
+        "You have missed %(count)s turns in a row.",
+        count=count,
     )
     if feed.has_stand_in and feed.kinds[seat] == "person":
         cost = _("The computer is about to take over.")
     else:
-        cost = names.about(
-            seat,
-            _("They are about to lose the match."),
-            _("You are about to lose the match."),
+        cost = names.tell(
+            seat, "They are about to lose the match.", "You are about to lose the match."
         )
     return f"{missed} {cost}"
 
