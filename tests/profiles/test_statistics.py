@@ -95,7 +95,7 @@ async def test_who_left_or_was_replaced_wins_nothing(arena):
 
 async def test_a_match_without_people_asks_nothing_of_the_store(arena):
     stored = await finish(arena, "truco-2p-15", ["easy", "random"], at_random())
-    count_statistics(None, stored, 0)
+    count_statistics(None, [stored], 0)
     assert await record(arena, "house-easy") == {}
 
 
