@@ -5,7 +5,7 @@ import asyncio
 from arena.authors.checks import check_bot, take_due_checks
 from arena.core.changes import BOT_CHECKS_TOPIC, wait_for_change
 from arena.core.context import Arena
-from arena.core.tasks import surviving
+from arena.core.tasks import stop_all, surviving
 
 _LOOK_SECONDS = 2.0
 
@@ -34,6 +34,4 @@ async def run_due_checks(arena: Arena) -> None:
                         running[key] = asyncio.create_task(check(key, running.get(key)))
                 await wait_for_change(changed, _LOOK_SECONDS)
     finally:
-        for task in (tasks := list(running.values())):
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await stop_all(running.values())

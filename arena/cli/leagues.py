@@ -18,6 +18,7 @@ from arena.competition.standings import Standing
 from arena.competition.terms import Entrant, Terms, read_terms
 from arena.core.context import Arena
 from arena.core.person import OPERATOR
+from arena.core.tasks import stop_all
 from arena.errors import ArenaError, StorageError
 from arena.games import get_variant
 from arena.leagues.browsing import get_league
@@ -235,9 +236,7 @@ async def league_bots(
             playing = True
             yield {entrant.name: bot for entrant, bot in zip(terms.entrants, bots, strict=True)}
         finally:
-            for task in calls:
-                task.cancel()
-            await asyncio.gather(*calls, return_exceptions=True)
+            await stop_all(calls)
 
 
 def _places(file: Path, terms: Terms) -> dict[str, Entrant]:

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import logging
-from collections.abc import AsyncIterator, Coroutine, Iterator
+from collections.abc import AsyncIterator, Coroutine, Iterable, Iterator
 from typing import Any
 
 from arena.errors import StorageError
@@ -19,6 +19,13 @@ async def in_background(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
     finally:
         task.cancel()
         await asyncio.wait([task])
+
+
+async def stop_all(tasks: Iterable[asyncio.Task[Any]]) -> None:
+    """Cancel them, and wait until they have ended, whatever they raise."""
+    for task in (stopping := list(tasks)):
+        task.cancel()
+    await asyncio.gather(*stopping, return_exceptions=True)
 
 
 @contextlib.contextmanager

@@ -11,7 +11,7 @@ from arena.authors.admission import call_up
 from arena.core.changes import wait_for_change
 from arena.core.context import Arena
 from arena.core.errors import Refused
-from arena.core.tasks import surviving
+from arena.core.tasks import stop_all, surviving
 from arena.ladders.pairing import Proposal, deal_proposal, tables_for_bots, tables_for_people
 from arena.ladders.search import SEARCHES_TOPIC
 
@@ -56,9 +56,7 @@ class _Tables:
         self._spawn(self._deal(proposal))
 
     async def close(self) -> None:
-        for task in (tasks := list(self._tasks)):
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await stop_all(self._tasks)
 
     def _spawn(self, work: Coroutine[Any, Any, bool]) -> asyncio.Task[bool]:
         task = asyncio.create_task(work)

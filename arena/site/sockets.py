@@ -6,6 +6,8 @@ from typing import Any
 
 from litestar import WebSocket
 
+from arena.core.tasks import stop_all
+
 TRY_AGAIN = 1013
 
 Socket = WebSocket[Any, Any, Any]
@@ -17,7 +19,5 @@ async def until_either_ends(*directions: Coroutine[Any, Any, None]) -> None:
     try:
         done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
     finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await stop_all(tasks)
     done.pop().result()

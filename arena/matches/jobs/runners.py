@@ -7,6 +7,7 @@ import logging
 from sqlmodel import Session
 
 from arena.core.context import Arena
+from arena.core.tasks import stop_all
 from arena.errors import StorageError
 from arena.matches.hosting import queued_matches, run_hosted_match
 from arena.matches.setting_aside import CRASH_RETRY_SECONDS, set_match_aside
@@ -65,10 +66,7 @@ class LocalRunners:
     async def close(self) -> None:
         """Matches stop where they are. Their logs are all that the next start needs."""
         self._closed = True
-        tasks = list(self._tasks.values())
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await stop_all(self._tasks.values())
 
     def _wake(self, match_key: int) -> None:
         if self._closed:

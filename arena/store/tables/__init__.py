@@ -1,5 +1,8 @@
 """Every table. Times are milliseconds since 1970 in UTC; integer ids never leave the server."""
 
+# ruff: noqa: F401
+# mypy: implicit-reexport
+
 from arena.store.tables.base import METADATA
 from arena.store.tables.bots import BotFaultRow, BotResultRow, BotRow
 from arena.store.tables.calendars import CalendarRow
@@ -39,54 +42,3 @@ from arena.store.tables.processes import CallTicketRow, ProcessRow
 from arena.store.tables.server_key import ServerKeyRow
 from arena.store.tables.statistics import AchievementRow, CareerMatchRow, FigureRow, TallyRow
 from arena.store.tables.talk import ChatLineRow, ListenerRow, VoiceSignalRow
-
-__all__ = [
-    "METADATA",
-    "AchievementRow",
-    "ApiTokenRow",
-    "BotFaultRow",
-    "BotRequestRow",
-    "BotResultRow",
-    "BotRow",
-    "CalendarRow",
-    "CallTicketRow",
-    "CareerMatchRow",
-    "ChairRow",
-    "ChatLineRow",
-    "EntrantPlayerRow",
-    "EntrantRow",
-    "EntryRow",
-    "FigureRow",
-    "FixtureRow",
-    "FixtureSideRow",
-    "FormerNameRow",
-    "GuessRow",
-    "LadderRow",
-    "LeagueEventRow",
-    "LeagueRow",
-    "ListenerRow",
-    "MatchRow",
-    "MeetingRow",
-    "OneTimeLinkRow",
-    "OwnersDayRow",
-    "PersonRow",
-    "PlayerRow",
-    "ProcessRow",
-    "PulseRow",
-    "RankedMatchRow",
-    "RatingChangeRow",
-    "RatingRow",
-    "ReadyRow",
-    "RivalryRow",
-    "SearchRow",
-    "SeatRow",
-    "ServerKeyRow",
-    "SessionRow",
-    "SetAsideRow",
-    "SwitchRow",
-    "TableRow",
-    "TallyRow",
-    "UnseenMoveRow",
-    "VisitorRow",
-    "VoiceSignalRow",
-]

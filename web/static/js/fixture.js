@@ -1,7 +1,7 @@
 // Keeps a fixture's page up to date, and goes to the table once the reader's match is dealt.
 // Each fetch also tells the server that a reader who is ready is still there, so it goes on in a hidden tab.
 
-import { parseFragment, patch } from "./patch.js";
+import { patch, poll } from "./patch.js";
 
 const READY_MS = 1000;
 const WATCHING_MS = 3000;
@@ -21,15 +21,7 @@ while (fixture.dataset.live) {
   await new Promise((resolve) => setTimeout(resolve, isReady() ? READY_MS : WATCHING_MS));
   if (document.hidden && !isReady()) continue;
   const hadTable = fixture.dataset.table;
-  try {
-    const response = await fetch(fixture.dataset.live);
-    if (!response.ok) throw new Error(response.statusText);
-    patch(fixture, parseFragment(await response.text()));
-    failures = 0;
-  } catch {
-    failures += 1;
-  }
-  document.getElementById("connection-lost").hidden = failures < 2;
+  failures = await poll(fixture.dataset.live, failures, (wanted) => patch(fixture, wanted));
   if (fixture.dataset.table && !hadTable) {
     location.replace(fixture.dataset.table);
     break;

@@ -1,6 +1,6 @@
 // Keeps the viewer's notices up to date on a page that stays open.
 
-import { parseFragment, patch } from "./patch.js";
+import { fetchFragment, patch } from "./patch.js";
 
 const EVERY_MS = 20_000;
 const AT_MOST_EVERY_MS = 3000;
@@ -10,8 +10,8 @@ async function refresh() {
   if (document.hidden || performance.now() - askedAt < AT_MOST_EVERY_MS) return;
   askedAt = performance.now();
   try {
-    const response = await fetch(`/notices?${new URLSearchParams({ on: location.pathname })}`);
-    if (response.ok) patch(document.getElementById("notices"), parseFragment(await response.text()));
+    const wanted = await fetchFragment(`/notices?${new URLSearchParams({ on: location.pathname })}`);
+    patch(document.getElementById("notices"), wanted);
   } catch {
     // The next try will do. A page that depends on the server says for itself that it is away.
   }

@@ -7,6 +7,19 @@ export function parseFragment(html) {
   return template.content.firstElementChild;
 }
 
+export async function fetchFragment(url) {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(response.statusText);
+  return parseFragment(await response.text());
+}
+
+/** One round of polling. Returns the failures in a row, of which the page tells from the second. */
+export async function poll(url, failures, use) {
+  const count = await fetchFragment(url).then(use).then(() => 0, () => failures + 1);
+  document.getElementById("connection-lost").hidden = count < 2;
+  return count;
+}
+
 /** Make `current` look like `wanted`. Children are matched by id, or else by position. */
 export function patch(current, wanted) {
   const focused = document.activeElement;

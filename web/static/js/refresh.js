@@ -1,7 +1,7 @@
 // Keeps an element up to date by polling the fragment that its data-refresh names.
 // Polling stops when a fragment comes without that attribute.
 
-import { parseFragment, patch } from "./patch.js";
+import { patch, poll } from "./patch.js";
 
 const LONGEST_WAIT_MS = 30_000;
 const mouse = matchMedia("(hover: hover)");
@@ -12,17 +12,10 @@ async function keepFresh(element) {
   while (element.dataset.refresh) {
     await sleep(Math.min(element.dataset.refreshMs * 2 ** failures, LONGEST_WAIT_MS));
     if (document.hidden) continue;
-    try {
-      const response = await fetch(element.dataset.refresh);
-      if (!response.ok) throw new Error(response.statusText);
-      const wanted = parseFragment(await response.text());
+    failures = await poll(element.dataset.refresh, failures, (wanted) => {
       holdLists(element, wanted);
       patch(element, wanted);
-      failures = 0;
-    } catch {
-      failures += 1;
-    }
-    document.getElementById("connection-lost").hidden = failures < 2;
+    });
   }
 }
 

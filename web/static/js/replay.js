@@ -1,6 +1,6 @@
 // The replay's controls. The server draws every move; this fetches them and swaps them in.
 
-import { parseFragment, patch } from "./patch.js";
+import { fetchFragment, patch } from "./patch.js";
 import { swapTable } from "./table-swap.js";
 
 const MOVE_MS = 700;
@@ -50,9 +50,7 @@ async function catchUp() {
 async function load(wanted) {
   const [hand, action] = stops[wanted.step];
   const query = new URLSearchParams({ hand, action, view: wanted.view });
-  const response = await fetch(`${replay.dataset.fragment}?${query}`);
-  if (!response.ok) throw new Error(response.statusText);
-  const fragment = parseFragment(await response.text());
+  const fragment = await fetchFragment(`${replay.dataset.fragment}?${query}`);
   const neighbour = Math.abs(wanted.step - shown.step) === 1;
   const duration = neighbour ? 340 / Math.max(1, isPlaying() ? speed.value : 1) : 0;
   swapTable(replay.querySelector(".table"), fragment.querySelector(".table"), { duration });
