@@ -8,6 +8,7 @@ from playwright.async_api import expect
 from arena.matches.browsing import get_record
 from arena.server.app import create_app
 from arena.shipped import WEB
+from arena.site import looks
 from arena.tables.views import get_table
 from tests.browser import PHONE, serving
 from tests.firefox import firefox  # noqa: F401
@@ -107,7 +108,7 @@ async def test_menus_and_forms_work_without_popovers(arena, old_site, visit, mon
     ],
 )
 def test_styles_that_old_safari_drops_have_their_older_form(needs_company, company):
-    for sheet in (WEB / "static/css").rglob("*.css"):
+    for sheet in (*WEB.rglob("*.css"), *looks.FOLDER.rglob("*.css")):
         for rule in sheet.read_text().split("}"):
             for value in re.findall(needs_company, rule):
                 assert company.format(value) in rule, sheet.name
