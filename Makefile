@@ -15,8 +15,9 @@ demo: $(UV)
 
 # Without cached bytecode, each test process would compile the arena and the tests anew.
 test quick: export PYTHONDONTWRITEBYTECODE =
+# Many of the slow tests wait on other programs, so a third process keeps two cores busy.
 test: $(UV)
-	$(RUN) pytest -n 2 --dist worksteal $(ARGS)
+	$(RUN) pytest -n 3 --dist worksteal $(ARGS)
 
 quick: $(UV)
 	$(RUN) pytest -n 2 --dist worksteal -m "not slow" $(ARGS)

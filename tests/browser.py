@@ -4,6 +4,7 @@ Playwright's async API is used throughout: its sync API cannot share a process w
 """
 
 import asyncio
+import re
 import shutil
 import socket
 from contextlib import asynccontextmanager, contextmanager, nullcontext
@@ -13,6 +14,7 @@ import uvicorn
 from playwright.async_api import async_playwright
 
 from arena.server.app import create_app
+from arena.site import assets
 from tests.conftest import require
 
 PHONE = {"width": 390, "height": 750}
@@ -23,6 +25,12 @@ _idle_apps = []
 _REPORT_VIOLATIONS = """
 document.addEventListener("securitypolicyviolation", (event) =>
   console.error(`CSP: ${event.violatedDirective} blocked ${event.blockedURI}`));
+"""
+# No test reads pixels, and filling them is most of a browser's work. A transparent page is still
+# laid out, animated and hit by taps. Leave this out to take a screenshot.
+_PAINT_NOTHING = """
+document.adoptedStyleSheets = [new CSSStyleSheet()];
+document.adoptedStyleSheets[0].replaceSync("html { opacity: 0 }");
 """
 
 
@@ -97,7 +105,20 @@ async def browser(chromium):
 
 
 @pytest.fixture
-async def visit(browser):
+def plain_cards(monkeypatch):
+    """Each card's picture is dozens of elements to style at every move, and no test looks in it.
+
+    The real ones are drawn in Firefox, and in Chromium where the server is another process.
+    """
+    assets.static_url("logo.svg")  # Settles the files' version while they are still the real ones.
+    files = assets._files()
+    for name in [name for name in files if name.startswith("cards/")]:
+        plain = re.sub(rb"(?s)(<symbol[^>]*>).*?(</symbol>)", rb"\1\2", files[name])
+        monkeypatch.setitem(files, name, plain)
+
+
+@pytest.fixture
+async def visit(browser, plain_cards):
     """`await visit(url, **context_options)` opens a page, as a new visitor each time.
 
     The test fails if any page logs an error, breaks the content security policy or asks another
@@ -109,7 +130,7 @@ async def visit(browser):
         origin = "/".join(url.split("/")[:3])
         context = await browser.new_context(base_url=origin, viewport=viewport, **options)
         context.set_default_timeout(15_000)
-        await context.add_init_script(_REPORT_VIOLATIONS)
+        await context.add_init_script(_REPORT_VIOLATIONS + _PAINT_NOTHING)
         page = await context.new_page()
         page.on("pageerror", lambda error: complaints.append(str(error)))
         page.on("console", lambda line: line.type == "error" and complaints.append(line.text))

@@ -14,7 +14,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # Without cached bytecode, each process that a test starts would compile the arena anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
-pytest_plugins = ["tests.savings", "tests.tiers", "tests.site.fixtures"]
+pytest_plugins = ["tests.savings", "tests.tiers", "tests.browser", "tests.site.fixtures"]
 
 
 def pytest_collection_finish():

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 from sqlalchemy import Engine, event
+from sqlalchemy.orm import Mapper
 
 from arena.store import embedded
 
@@ -33,18 +34,25 @@ class _Statements(dict):
     """SQLAlchemy's keys begin with the engine's own dialect, which would keep engines apart."""
 
     def get(self, key):
-        return super().get(key[1:])
+        return super().get((key[0].name, *key[1:]))
 
     def __setitem__(self, key, compiled):
-        super().__setitem__(key[1:], compiled)
+        super().__setitem__((key[0].name, *key[1:]), compiled)
 
 
-_STATEMENTS = {"sqlite": _Statements(), "postgresql": _Statements()}
+@pytest.fixture(scope="session", autouse=True)
+def compiled_once():
+    statements = _Statements()
 
+    def share(connection):
+        connection.execution_options(compiled_cache=statements)
 
-@event.listens_for(Engine, "engine_connect")
-def compiled_once(connection):
-    connection.execution_options(compiled_cache=_STATEMENTS[connection.dialect.name])
+    event.listen(Engine, "engine_connect", share)
+    with pytest.MonkeyPatch.context() as patch:
+        # A flush looks in its mapper's cache, not in its connection's.
+        patch.setattr(Mapper, "_compiled_cache", statements)
+        yield
+    event.remove(Engine, "engine_connect", share)
 
 
 @pytest.fixture(scope="session", autouse=True)

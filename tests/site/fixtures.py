@@ -4,7 +4,7 @@ import httpx
 import pytest
 
 from arena.server.opening import open_arena
-from tests.browser import browser, chromium, playwright, serving_site, visit  # noqa: F401
+from tests.browser import serving_site
 
 
 @pytest.fixture
