@@ -1,6 +1,6 @@
 """What `make quick` leaves out: tests that start another program, and those marked `slow`.
 
-Mark any other test that takes more than about two seconds. `--durations` finds them.
+Mark any other test that takes much more than a second. `--durations` finds them.
 """
 
 import pytest

@@ -48,6 +48,7 @@ async def test_a_classmates_guesses_leave_the_owner_a_new_browser(
         assert (await sign_in(owners)).status_code == 303
 
 
+@pytest.mark.slow
 async def test_changing_browser_or_address_meets_a_limit_that_spares_a_known_browser(arena, client):
     await new_account(arena, "Ana")
     await sign_in(client)

@@ -177,6 +177,7 @@ async def test_cookies_are_kept_from_scripts_and_from_plain_http(tmp_path, https
         assert await me(client, headers={"cookie": cookies[0].partition(";")[0]})
 
 
+@pytest.mark.slow
 async def test_a_classroom_behind_one_address_meets_no_limit(arena, client):
     async def student(number):
         name = f"Student {number}"

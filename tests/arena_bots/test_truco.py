@@ -82,6 +82,7 @@ def test_listing_the_levels_does_not_load_numpy():
     ("bot", "rival", "variant"),
     [(normal, easy, "truco-2p-30"), (hard, easy, "truco-2p-30"), (hard, easy, "truco-4p-30")],
 )
+@pytest.mark.slow
 def test_the_higher_level_wins_most_matches(bot, rival, variant):
     rng, won = Random(1), 0
     for number in range(40):

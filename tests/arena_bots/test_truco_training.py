@@ -92,6 +92,7 @@ def train(*arguments):
     )
 
 
+@pytest.mark.slow
 def test_a_seed_repeats_a_training_run(tmp_path):
     start = policy_path(2)
     for name, seed in (("a", 1), ("b", 1), ("c", 2)):

@@ -79,6 +79,7 @@ async def test_public_addresses_and_the_operators_ranges_are_allowed():
         await guard.resolve(parse_address("c.example:1"))
 
 
+@pytest.mark.slow
 async def test_each_connection_checks_the_name_and_dials_what_it_checked(tmp_path, dialled):
     names = {"bot.example": [PUBLIC], "inside.example": ["10.0.0.5"], "unix": ["127.0.0.1"]}
     async with open_arena(tmp_path) as arena:

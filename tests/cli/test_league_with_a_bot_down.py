@@ -40,6 +40,7 @@ def test_the_rest_is_played_and_the_same_command_finishes_later(arena, tmp_path,
     assert played_and_faults(arena(*RUN[:-2])) == dict.fromkeys(("a", "b", "down"), (4, 0))
 
 
+@pytest.mark.slow
 def test_a_match_whose_bot_dies_goes_on_later_from_the_same_turn(arena, tmp_path, puppet):
     dying = puppet("answer", "hold")
     league_file(tmp_path, {"a": "easy", "dying": dying.address()}, "tute-2p-3", turn_seconds=2)
@@ -102,6 +103,7 @@ async def test_a_bot_that_returns_while_the_others_play_needs_no_second_run(tmp_
         assert await league_progress(arena, terms) == (3, 3)
 
 
+@pytest.mark.slow
 async def test_a_worker_that_cannot_reach_a_bot_leaves_its_match(tmp_path, puppet, monkeypatch):
     monkeypatch.setattr(runs, "_LOOK_AGAIN_SECONDS", 0.05)
     server = puppet()

@@ -89,6 +89,7 @@ def test_two_entrants_at_one_address_keep_to_its_limit(arena, tmp_path, puppet):
     assert server.most_in_flight() == 1
 
 
+@pytest.mark.slow
 def test_files_that_loop_or_exit_harm_only_their_own_seats(arena, tmp_path, bot_file, monkeypatch):
     monkeypatch.setattr(remote, "_OVERRUN_SECONDS", 0.1)
     bots = {

@@ -3,7 +3,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 
+
+@pytest.mark.slow
 def test_no_input_crashes_a_parser_or_takes_it_past_its_caps():
     count = 300 * int(os.environ.get("ARENA_FUZZ_EXAMPLES", "1"))
     seed = os.environ.get("ARENA_FUZZ_SEED", "1")

@@ -40,6 +40,7 @@ async def resume_and_check(store, diary):
     assert set(turns[len(before) :]).isdisjoint(before[:-1])
 
 
+@pytest.mark.slow
 def test_a_kill_on_either_side_of_any_commit_loses_nothing_and_counts_once(new_store, tmp_path):
     for commit in itertools.count():
         for side in ("before", "after"):

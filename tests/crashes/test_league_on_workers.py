@@ -1,9 +1,12 @@
+import pytest
+
 from tests.bots import PATIENCE
 from tests.crashes.cluster import cluster_in
 from tests.crashes.storm import Storm
 from tests.postgres import running_postgres
 
 
+@pytest.mark.slow
 def test_a_league_outlives_a_killed_worker_a_paused_one_and_a_database_restart(tmp_path):
     with (
         running_postgres() as postgres,

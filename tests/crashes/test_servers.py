@@ -3,6 +3,7 @@
 import signal
 
 import httpx
+import pytest
 
 from arena.authors.practice import start_practice
 from arena.authors.submission import submit_bot
@@ -46,6 +47,7 @@ async def play_a_card(arena, site, table, visitor):
     return card
 
 
+@pytest.mark.slow
 async def test_after_a_kill_the_server_has_every_move_and_gives_a_fresh_clock(tmp_path):
     serving = ("serve", "--port", 0, "--data", tmp_path / "data")
     with cluster_in(tmp_path, None) as cluster:

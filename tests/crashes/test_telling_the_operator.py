@@ -6,6 +6,7 @@ import socket
 from urllib.parse import urlsplit
 
 import httpx
+import pytest
 
 from tests.crashes.cluster import cluster_in, said
 
@@ -15,6 +16,7 @@ def readiness(url):
     return answer.status_code, answer.json()["status"]
 
 
+@pytest.mark.slow
 def test_a_server_that_cannot_write_is_not_ready_and_a_stop_leaves_no_traceback(tmp_path):
     with cluster_in(tmp_path, None) as cluster:
         server = cluster.start("serve", "--data", "data", "--port", 0, "--bot-port", 0)

@@ -60,6 +60,7 @@ async def assert_opens_whole(store, kept):
         assert (later.matches, later.unfinished, later.differences) == (report.matches + 1, 0, [])
 
 
+@pytest.mark.slow
 async def test_the_kept_database_opens_whole_and_is_played_on(kept, tmp_path):
     shutil.copyfile(kept / FILE_NAME, tmp_path / FILE_NAME)
     await assert_opens_whole(tmp_path, kept)

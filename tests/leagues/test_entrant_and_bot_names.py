@@ -1,6 +1,8 @@
 # ruff: noqa: F811
 """Neither an entrant nor a bot can pass for somebody else."""
 
+import pytest
+
 from arena.authors.names import FORMER_NAME_HELD_MS, MAX_HELD_NAMES
 from arena.leagues.demo import demo_organiser, keep_a_league_open
 from arena.operations import administration
@@ -20,6 +22,7 @@ async def test_an_organiser_who_adds_luisa_does_not_get_luis_a(club):
     assert list(await club.statuses(await club.league(entrants=both))) == ["Luis A", "Luisa"]
 
 
+@pytest.mark.slow
 async def test_the_form_takes_a_house_bot_as_the_pages_spell_it(club):
     league = await club.league()
     for name in ("Hard", " EASY", "Al azar", "Difícil"):
@@ -71,6 +74,7 @@ async def test_a_bot_cannot_pass_for_the_site_an_account_or_another_bot(club):
         await club.bot("Olga", name)
 
 
+@pytest.mark.slow
 async def test_a_bots_old_name_leads_to_it_and_is_held_for_a_time(club_on_each_store):
     club = club_on_each_store
 

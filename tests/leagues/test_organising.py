@@ -82,6 +82,7 @@ async def test_the_form_keeps_what_was_typed_and_gives_back_what_was_saved(arena
     await olga.page("/leagues/copa", 404)
 
 
+@pytest.mark.slow
 async def test_a_league_file_of_bots_is_planned_played_and_exported(olga):
     file = 'name = "Bots"\nvariant = "truco-2p-15"\nmatches_per_fixture = 3\n'
     file += '[[entrants]]\nname = "A"\nbot = "easy"\n[[entrants]]\nname = "B"\nbot = "random"\n'
@@ -173,6 +174,7 @@ async def test_only_the_organisers_export_has_ids_and_no_cell_is_a_formula(arena
         await ana.page(f"/api/v1{league}/{path}", 403)
 
 
+@pytest.mark.slow
 async def test_reloading_keeps_somebody_ready_until_their_walkover(arena, olga, ana, bo):
     league = await new_league(arena, olga, entrants=persons("Ana", "Bo"))
     await open_first_round(arena, olga, league)
@@ -228,6 +230,7 @@ async def test_an_agreed_time_moves_the_same_event_in_the_calendar(arena, client
     assert (await client.get(replacement)).status_code == 404
 
 
+@pytest.mark.slow
 async def test_each_ruling_needs_a_reason_and_shows_in_the_log(arena, olga, ana, bo):
     league = await new_league(arena, olga, entrants=persons("Ana", "Bo"), legs=3)
     await olga.post(f"{league}/start")
@@ -265,6 +268,7 @@ async def test_each_ruling_needs_a_reason_and_shows_in_the_log(arena, olga, ana,
     await ana.get(f"{league}/fixtures/{10**30}", 404)
 
 
+@pytest.mark.slow
 async def test_the_demos_league_waits_for_a_visitor_who_then_plays_at_once(arena, ana, bo):
     host = await demo.demo_organiser(arena)
     for _ in range(10):

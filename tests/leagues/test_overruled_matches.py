@@ -18,6 +18,7 @@ from tests.tables.at_table import hosting_arena  # noqa: F401
 
 
 @pytest.mark.parametrize("ruling", ["result", "replay"])
+@pytest.mark.slow
 async def test_it_is_marked_in_the_replay_lists_api_and_records(arena, club, ruling):
     olga, ana, bo = club
     league, (_, played), (_, stopped) = await under_way(arena, club, matches_per_fixture=2)

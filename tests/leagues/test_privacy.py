@@ -62,6 +62,7 @@ async def lists_seen_by(visitor, *people):
     return "".join([await visitor.page(path) for path in pages])
 
 
+@pytest.mark.slow
 async def test_a_members_only_league_does_not_exist_for_outsiders(arena, client, site, club):
     olga, ana, _ = club
     league, *tables = await under_way(arena, club, visibility="members", matches_per_fixture=2)
@@ -112,6 +113,7 @@ async def test_a_league_that_is_not_public_is_in_no_list(arena, client, club, vi
     assert NAME in await ana.page("/leagues")
 
 
+@pytest.mark.slow
 async def test_withheld_cards_and_seeds_come_out_only_at_the_end(arena, client, club):
     olga, ana, bo = club
     league, (table, match), last = await under_way(

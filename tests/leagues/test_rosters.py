@@ -73,6 +73,7 @@ async def test_a_list_sent_again_offers_only_the_newcomers(olga, league):
     assert await invited(olga, league) == [("Ana", None)]
 
 
+@pytest.mark.slow
 async def test_the_api_names_a_row_that_may_be_nobody_and_invites_all_or_none(olga, league):
     said = await refusal(olga, league, GRADEBOOK)
     assert said.startswith("line 2: 'Points Possible'") and "skip=2" in said
@@ -92,6 +93,7 @@ async def test_a_workbook_is_a_roster(olga, league, saved):
     assert await invited(olga, league) == [("Muñoz, Iñaki", "007"), ("Zoë", "40123456")]
 
 
+@pytest.mark.slow
 async def test_a_small_workbook_cannot_grow_past_the_limits(olga, league):
     for data, said in [
         (ods([["a" * 17_000_000]]), "up to 16 MiB when unpacked"),

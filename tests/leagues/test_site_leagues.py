@@ -69,6 +69,7 @@ def entry(*members):
     return Entry(tuple(Member(*member.split(":")) for member in members))
 
 
+@pytest.mark.slow
 async def test_a_season_runs_to_its_end_through_absences_downtime_and_both_clock_changes(season):
     await absent_bot(season, "ghost", "Dani")
     entrants = ["Ana", "Beto", "Caro", "easy", "random", "ghost"]

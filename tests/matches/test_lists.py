@@ -1,6 +1,7 @@
 from itertools import product
 
 import history
+import pytest
 from sqlmodel import select
 
 from arena.accounts.queries import find_person
@@ -29,6 +30,7 @@ def everything(arena, session):
     return matches, viewer, players[history.BUSY_BOT].public_id, hidden
 
 
+@pytest.mark.slow
 async def test_every_mix_of_filters_lists_just_the_matches_that_fit(store):
     await history.make_history(store, 20, sample=20)
     async with open_arena(store) as arena:

@@ -31,6 +31,7 @@ def redrawable_matches(variant):
                 yield match, other
 
 
+@pytest.mark.slow
 async def test_redrawing_unseen_cards_changes_nothing_that_a_spectator_gets(
     arena, client, monkeypatch
 ):

@@ -136,6 +136,7 @@ def test_league_run_sets_damaged_matches_aside_and_finishes(store, tmp_path, com
     assert [(r["ended"], "set_aside" in r) for r in records.values()] == [("played", False)] * 2
 
 
+@pytest.mark.slow
 async def test_a_hosted_league_goes_on_and_the_pages_say_what_happened(store):
     async with open_arena(store, StillClock(at("2027-03-01 12:00"))) as arena:
         season = Season(arena)

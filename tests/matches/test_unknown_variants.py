@@ -29,6 +29,7 @@ async def make_unknown(arena, match_id):
     await arena.database.write(write)
 
 
+@pytest.mark.slow
 async def test_lists_show_it_and_its_own_routes_say_why_it_has_no_replay(arena, client, site, club):
     _, ana, _ = club
     admin, person = await account(arena, client, "Root", "admin"), ana.visitor.person

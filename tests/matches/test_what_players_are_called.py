@@ -4,6 +4,8 @@
 import html
 import re
 
+import pytest
+
 from arena.core.namesakes import own_number, told_apart
 from arena.matches import moves
 from tests.leagues.organising import Api, meet, new_league, open_first_round
@@ -34,6 +36,7 @@ async def pages_of_a_league_match(arena, club, language="en", **terms):
     return match, pages | {path: await words(ana, path, language) for path in paths}
 
 
+@pytest.mark.slow
 async def test_an_entrant_has_its_name_in_the_standings_everywhere(arena, club):
     entrants = [{"name": "Ana", "person": "Ana"}, {"name": "Don Ramón", "bot": "normal"}]
     match, pages = await pages_of_a_league_match(arena, club, entrants=entrants)
@@ -45,6 +48,7 @@ async def test_an_entrant_has_its_name_in_the_standings_everywhere(arena, club):
     assert {player["id"]: player["entrant"] for player in players}["house-normal"] == "Don Ramón"
 
 
+@pytest.mark.slow
 async def test_teams_go_by_their_names(arena, club):
     entrants = [
         {"name": "Los Primos", "person": "Ana", "partner_bot": "easy"},
@@ -57,6 +61,7 @@ async def test_teams_go_by_their_names(arena, club):
         assert "Los Primos" in text and "Las Máquinas" in text and "easy" not in text, path
 
 
+@pytest.mark.slow
 async def test_spanish_pages_name_the_levels_in_spanish(arena, club):
     entrants = [{"name": "Ana", "person": "Ana"}, {"name": "easy", "bot": "easy"}]
     _, pages = await pages_of_a_league_match(arena, club, "es", entrants=entrants)

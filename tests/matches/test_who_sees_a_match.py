@@ -52,6 +52,7 @@ async def test_withheld_cards_are_in_no_figure_until_the_league_is_over(arena, c
     assert (await club[0].get(profile))["figures"] == own["figures"]
 
 
+@pytest.mark.slow
 async def test_a_profile_counts_a_members_only_match_only_for_members(arena, client, club):
     olga, ana, bo = club
     otto, person = await account(arena, client, "Otto"), ana.visitor.person
@@ -73,6 +74,7 @@ async def test_a_profile_counts_a_members_only_match_only_for_members(arena, cli
     assert earned == {"first-win"}
 
 
+@pytest.mark.slow
 async def test_a_bots_pages_name_no_rival_from_a_members_only_league(arena, client, club):
     olga, ana, _ = club
     owner = await account(arena, client, "Otto")
@@ -85,6 +87,7 @@ async def test_a_bots_pages_name_no_rival_from_a_members_only_league(arena, clie
         assert "house-hard" in await owner.page(path) and "house-hard" in await ana.page(path)
 
 
+@pytest.mark.slow
 async def test_a_bots_owner_finds_its_unlisted_matches(arena, client, club):
     _, ana, owner = club
     bot = await paper_bot(arena, owner.visitor.person)
@@ -94,6 +97,7 @@ async def test_a_bots_owner_finds_its_unlisted_matches(arena, client, club):
         assert match not in await ana.page(path)
 
 
+@pytest.mark.slow
 async def test_a_spectator_who_leaves_a_members_only_league_sees_no_more(arena, client, club):
     olga, ana, bo = club
     cy = (await account(arena, client, "Cy")).visitor.person

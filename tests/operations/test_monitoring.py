@@ -45,6 +45,7 @@ async def probes(client):
 
 
 @pytest.mark.parametrize("create", [create_app, monitoring.create_monitor])
+@pytest.mark.slow
 async def test_a_process_is_alive_throughout_and_ready_only_while_it_can_work(
     arena, create, monkeypatch
 ):

@@ -68,6 +68,7 @@ async def test_only_an_admin_sees_it(arena, client):
         assert (await client.get(path, headers=organiser.headers)).status_code == 403
 
 
+@pytest.mark.slow
 async def test_it_follows_a_match_and_a_bot_that_fails_but_tells_nothing_private(
     arena, client, read
 ):

@@ -19,6 +19,7 @@ def is_shut_to(role, allowed):
 
 
 @pytest.mark.asyncio
+@pytest.mark.slow
 async def test_no_body_is_read_before_the_role_is_checked(tmp_path):
     async with open_club(tmp_path) as club:
         app, names = create_app(club.arena), names_for(club, "owner")

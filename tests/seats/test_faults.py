@@ -103,6 +103,7 @@ async def test_a_single_thread_that_is_late_once_loses_that_turn_alone(seat, pup
     assert [(a.fault, a.took_ms <= since_ms + 1) for a in answers] == [(None, True)] * 5
 
 
+@pytest.mark.slow
 async def test_a_stall_of_the_arena_is_not_charged_to_the_bot(seat, puppet):
     server = puppet("hold")
     asking = asyncio.create_task((await seat(server.address())).decide(a_turn(2)))

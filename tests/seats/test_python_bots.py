@@ -39,6 +39,7 @@ async def test_a_file_that_raises_is_told_where(seat, bot_file, capfd):
     assert "Traceback" in capfd.readouterr().err
 
 
+@pytest.mark.slow
 async def test_a_file_stuck_in_one_turn_is_replaced_before_the_next(seat, bot_file, monkeypatch):
     monkeypatch.setattr(remote, "_OVERRUN_SECONDS", 0.5)
     source = """

@@ -29,6 +29,7 @@ async def simulate(store, seed, patch):
             return await broken_promises(season)
 
 
+@pytest.mark.slow
 def test_the_promise_holds_whatever_fails(store, seed, monkeypatch, caplog, request):
     print(f"To repeat this: pytest '{request.node.nodeid}' --seeds {seed}")
     with asyncio.Runner(loop_factory=async_solipsism.EventLoop) as runner:

@@ -26,6 +26,7 @@ async def stores(tmp_path):
     return tmp_path / "800", tmp_path / "3200"
 
 
+@pytest.mark.slow
 async def test_no_page_reads_more_as_matches_accumulate(stores, steps):
     costs = {page: [] for page in pages.PAGES}
     for store in stores:

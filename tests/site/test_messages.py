@@ -2,6 +2,7 @@
 
 from io import BytesIO
 
+import pytest
 from babel.messages.pofile import read_po
 
 from arena.server.extracting import extract, updated
@@ -46,6 +47,7 @@ def test_updating_keeps_translations_and_ignores_moved_lines(tmp_path):
     assert updated(first, "es", extracted(tmp_path, "\n\n" + PYTHON)) == first
 
 
+@pytest.mark.slow
 def test_every_translation_is_of_a_message_in_use_and_keeps_its_placeholders():
     in_use = extract()
     for code in LANGUAGES.keys() - {SOURCE_LANGUAGE}:

@@ -157,6 +157,7 @@ async def test_head_is_answered_like_get_without_the_body(client):
     assert (response.status_code, response.content) == (200, b"")
 
 
+@pytest.mark.slow
 def test_babel_finds_the_text_of_templates_and_of_python():
     def messages(folder, pattern, method):
         return [found[2] for found in extract_from_dir(folder, [(pattern, method)])]

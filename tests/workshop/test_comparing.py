@@ -32,6 +32,7 @@ async def test_in_a_set_both_bots_get_every_seats_cards_and_luck_equally_often(n
     assert result.won == ((3, 3) if "3p" in name else (1, 1))
 
 
+@pytest.mark.slow
 def test_the_better_bot_is_named_early_and_the_cores_change_nothing(arena):
     verdict = arena(*TRUCO, "random", "easy", "--json", "--cores", 2).json()
     assert (verdict["better"], verdict["stopped"]) == ("b", "decided")
@@ -90,6 +91,7 @@ def test_async_bots_are_played_and_notified(arena, bot_file, tmp_path):
 
 
 @pytest.mark.parametrize("mishap", ["os._exit(3)", "time.sleep(3600)"])
+@pytest.mark.slow
 def test_a_bot_that_crashes_or_hangs_does_not_take_the_command_with_it(
     arena, bot_file, monkeypatch, mishap
 ):

@@ -22,6 +22,7 @@ def dice_player(seed):
     return InstantBot(Bot(lambda turn: rng.choice(turn.legal_actions)))
 
 
+@pytest.mark.slow
 async def test_equal_randomising_bots_are_seldom_called_different():
     contest = Contest("truco-2p-15", ("a", "b"), ("A", "B"), "seed", 0, 60, 60)
     bots = [dice_player(1), dice_player(2)]

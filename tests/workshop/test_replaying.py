@@ -46,6 +46,7 @@ def test_a_bot_that_draws_on_its_luck_answers_as_before(arena, record):
     assert ran.status == 0 and ran.out.startswith("random now answers differently on 0 of ")
 
 
+@pytest.mark.slow
 def test_differences_are_shown_with_notes_and_old_faults(arena, puppet, bot_file):
     arena("play", "tute-2p-3", puppet("answer", "illegal").address(), "easy", *PLAY)
     command = ("bot", "replay", "games.jsonl", bot_file(LAST_LEGAL), "--seat", 0)

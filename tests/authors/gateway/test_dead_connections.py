@@ -79,6 +79,7 @@ async def test_a_quiet_connection_is_given_up_before_a_router_forgets_it(puppet,
         assert (await bot.decide(a_turn(NOTICED_WITHIN))).fault is None
 
 
+@pytest.mark.slow
 async def test_the_arena_notices_that_a_dialled_in_bot_is_gone(tmp_path, dial, monkeypatch):
     hurry(monkeypatch, server, "_OPTIONS")
     monkeypatch.setattr(channels, "KEEPALIVE", ())
@@ -87,6 +88,7 @@ async def test_the_arena_notices_that_a_dialled_in_bot_is_gone(tmp_path, dial, m
         await asyncio.wait_for(bot_in(arena, ada, "lince", "offline"), NOTICED_WITHIN)
 
 
+@pytest.mark.slow
 async def test_a_dialled_in_bot_notices_and_dials_again(tmp_path, dial, monkeypatch):
     hurry(monkeypatch, server, "_OPTIONS")
     hurry(monkeypatch, channels, "KEEPALIVE")
@@ -96,6 +98,7 @@ async def test_a_dialled_in_bot_notices_and_dials_again(tmp_path, dial, monkeypa
         assert "the connection was lost" in news[1] and news[2] == news[0]
 
 
+@pytest.mark.slow
 async def test_between_a_worker_and_a_site_it_is_mended_within_the_turn(
     tmp_path, dial, monkeypatch
 ):

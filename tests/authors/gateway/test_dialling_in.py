@@ -104,6 +104,7 @@ async def test_the_bot_port_can_use_tls(tmp_path, folder):
 
 
 @pytest.mark.parametrize("store", ["sqlite"], indirect=True)
+@pytest.mark.slow
 async def test_a_class_of_sixty_signs_up_dials_in_and_is_checked_at_once(arena, dial):
     address = f"127.0.0.1:{arena.settings.bot_port}"
 

@@ -70,6 +70,7 @@ async def challenge(arena, person):
     return (await get_table(arena, person, table_id)).match_id
 
 
+@pytest.mark.slow
 async def test_a_bot_at_both_its_caps_plays_its_league_at_once(arena, olga, eve, puppet):
     await submitted(arena, olga, a_bot(puppet), max_at_once=1, max_per_day=1)
     held = await challenge(arena, eve.person)
@@ -81,6 +82,7 @@ async def test_a_bot_at_both_its_caps_plays_its_league_at_once(arena, olga, eve,
     assert "only league matches" in (await olga.get("/bots/lince")).text
 
 
+@pytest.mark.slow
 async def test_challengers_leave_half_of_each_cap(arena, olga, ada, eve, puppet):
     await submitted(arena, olga, a_bot(puppet), max_at_once=2, max_per_day=4)
     for refusal in ("busy with other challengers", "no more challenges today"):
@@ -100,6 +102,7 @@ async def is_idle(arena, olga):
     return (await get_bot(arena, olga.person, "lince")).matches_in_play == 0
 
 
+@pytest.mark.slow
 async def test_the_owner_is_told_what_pausing_and_retiring_cost(arena, olga, eve, puppet):
     await submitted(arena, olga, a_bot(puppet))
     await league_with_it(arena, olga, schedule=NEXT_YEARS, legs=2)
@@ -122,6 +125,7 @@ async def test_the_owner_is_told_what_pausing_and_retiring_cost(arena, olga, eve
     assert WARNING not in (await olga.get("/settings")).text
 
 
+@pytest.mark.slow
 async def test_a_bot_at_an_address_is_found_changed_or_down_before_its_round(arena, olga, puppet):
     async def has_been_greeted():
         due = await arena.database.read(lambda s: bot_row(s, "lince").check_due_at)
@@ -164,6 +168,7 @@ async def test_a_bot_that_dials_in_changed_is_noticed_at_once(arena, olga, folde
     await until(is_warned)
 
 
+@pytest.mark.slow
 async def test_a_lock_on_the_file_alone_admits_its_parts_once(arena, olga, puppet):
     server = a_bot(puppet, "0123abcd")
     await submitted(arena, olga, server)
@@ -187,6 +192,7 @@ async def test_a_lock_on_the_file_alone_admits_its_parts_once(arena, olga, puppe
     assert await to_its_end(arena, slug, 24 * 3600) == (2, 1)
 
 
+@pytest.mark.slow
 async def test_a_league_with_a_tight_clock_marks_no_bot_down(arena, olga, puppet):
     server = a_bot(puppet)
     await submitted(arena, olga, server)
@@ -195,6 +201,7 @@ async def test_a_league_with_a_tight_clock_marks_no_bot_down(arena, olga, puppet
     assert (await get_bot(arena, olga.person, "lince")).status == "ready"
 
 
+@pytest.mark.slow
 async def test_its_page_shows_each_viewer_the_leagues_and_matches_that_are_theirs_to_see(
     arena, olga, eve, stranger, puppet
 ):

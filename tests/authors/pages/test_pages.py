@@ -6,6 +6,7 @@ import re
 import shlex
 import zipfile
 
+import pytest
 from msgspec.structs import replace
 
 from arena.authors.views import get_bot, my_bots
@@ -195,6 +196,7 @@ async def test_the_protos_are_served_singly_and_as_a_zip(stranger):
         assert (await stranger.get(f"/bots/kit/{wrong}")).status_code == 404
 
 
+@pytest.mark.slow
 async def test_sixty_students_behind_one_address_sign_up_and_submit_at_once(client_for):
     async def student(number):
         client = await client_for()
