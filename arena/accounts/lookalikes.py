@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 from confusable_homoglyphs.confusables import confusables_data  # type: ignore[import-untyped]
 
@@ -25,11 +25,9 @@ def look_alike(one: str, other: str) -> bool:
     Accents and the breaks between words count. Letters are compared in pairs because the relation
     does not chain: `Iara` looks like `lara`, which is `Lara`, but `Iara` and `Lara` are two names.
     """
-    if name_key(one) == name_key(other):
-        return True
-    if likeness(one) != likeness(other):
-        return False
-    one, other = _as_seen(one), _as_seen(other)
+    (key, rough, one), (other_key, other_rough, other) = _forms(one), _forms(other)
+    if key == other_key or rough != other_rough:
+        return key == other_key
     return _letters_match(one, other) or _letters_match(
         one.replace("rn", "m"), other.replace("rn", "m")
     )
@@ -46,6 +44,12 @@ def spelling(name: str) -> str:
     return _as_seen(name).casefold()
 
 
+@lru_cache(maxsize=512)
+def _forms(name: str) -> tuple[str, str, str]:
+    """Kept, since a league's names are each compared with all the rest while other writes wait."""
+    return name_key(name), likeness(name), _as_seen(name)
+
+
 def _as_seen(name: str) -> str:
     """Its words, with one space for whatever parts them."""
     seen = "".join(
@@ -57,7 +61,7 @@ def _as_seen(name: str) -> str:
 
 
 def _letters_match(one: str, other: str) -> bool:
-    pairs = zip(one, other, strict=False)
+    pairs = ((a, b) for a, b in zip(one, other, strict=False) if a != b)
     return len(one) == len(other) and all(_readings(a) & _readings(b) for a, b in pairs)
 
 

@@ -78,3 +78,12 @@ async def test_accounts_stored_under_keys_without_spaces_still_sign_in(tmp_path)
         for name, key in [("luis a", 1), ("José Peña", 2), ("Luisa", luisa.key)]:
             assert (await sign_in(arena, name, PASSWORD, ADDRESS)).person.key == key
             assert (await get_account(arena, name)).key == key
+
+
+def test_comparing_a_leagues_names_with_each_other_reads_each_once(monkeypatch):
+    names, read = [f"Entrant {number} of many" for number in range(128)], []
+    monkeypatch.setattr(
+        "arena.accounts.lookalikes.likeness", lambda name: read.append(name) or likeness(name)
+    )
+    assert sum(look_alike(one, other) for one in names for other in names) == len(names)
+    assert read == names
