@@ -14,7 +14,8 @@ raise Refused(Phrase("seat %(seat)s " "is taken", seat=1))
 raise Forbidden("not yours")
 raise NotFound(f"no {thing}")
 raise Invalid("half of " + it)
-print("not a message")
+print("not a message"); file.tell()
+names.tell(0, "%(name)s folds.", "You fold.")
 """
 JINJA = """{{ _("100%% sure") }}{% trans n=1 %}Over
    two lines, {{ n }}{% endtrans %}{{ _(variable) }}"""
@@ -34,6 +35,8 @@ def test_constant_messages_are_found_in_code_and_templates(tmp_path):
         ("deck", "Spanish"),
         (None, "seat %(seat)s is taken"),
         (None, "not yours"),
+        (None, "%(name)s folds."),
+        (None, "You fold."),
         (None, "100%% sure"),
         (None, "Over two lines, %(n)s"),
     ]

@@ -4,10 +4,8 @@ import html
 import re
 
 import pytest
-from babel.messages.extract import extract_from_dir
 
 from arena.referee.match import Entry
-from arena.shipped import WEB
 from arena.site import i18n
 from tests.site.playing import act, begun, finished
 from tests.site.stocking import AnyCard, play_league, store_match
@@ -155,15 +153,6 @@ async def test_static_files_are_kept_only_under_their_version_and_are_compressed
 async def test_head_is_answered_like_get_without_the_body(client):
     response = await client.head("/healthz")
     assert (response.status_code, response.content) == (200, b"")
-
-
-@pytest.mark.slow
-def test_babel_finds_the_text_of_templates_and_of_python():
-    def messages(folder, pattern, method):
-        return [found[2] for found in extract_from_dir(folder, [(pattern, method)])]
-
-    assert "Standings" in messages(WEB / "templates", "**.html", "jinja2")
-    assert "%(name)s folds (mazo)." in messages(WEB.parent / "arena/site", "**.py", "python")
 
 
 def test_numbers_follow_the_language_of_the_request():
