@@ -11,8 +11,8 @@ from arena.shipped import WEB
 from arena.site import looks
 from arena.tables.views import get_table
 from tests.browser import PHONE, serving
-from tests.firefox import firefox  # noqa: F401
 from tests.tables.at_table import SKIP_PAUSES, hosting_arena, rig_deal, seated  # noqa: F401
+from tests.tables.firefox import firefox  # noqa: F401
 
 # Raises the stakes whenever it can, which makes a short match.
 _PLAY_BOLDLY = """setInterval(() => {
