@@ -22,11 +22,11 @@ from arena.core.errors import Invalid
 from arena.leagues.pages.notices import NOTICES
 from arena.operations.pages import admin, monitoring
 from arena.server import api, routes
+from arena.site.api_conventions import require_readable_json
 from arena.site.assets import static_file
 from arena.site.errors import answer_error
 from arena.site.forms import MAX_BODY_BYTES
 from arena.site.i18n import _
-from arena.site.json_bodies import require_readable_json
 from arena.site.middleware.headers import add_standard_headers
 from arena.site.middleware.measuring import with_measures
 from arena.site.middleware.origins import refusing_other_origins
