@@ -4,7 +4,6 @@ from datetime import datetime
 from typing import Annotated, Any
 
 from litestar import get, post
-from litestar.di import NamedDependency
 from litestar.params import FromPath, JSONBody, QueryParameter
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
@@ -22,14 +21,14 @@ from arena.leagues.pages.calendar_feed import calendar_url
 from arena.leagues.pages.forms import its_organiser_only
 from arena.matches.browsing import MatchSummary
 from arena.site.addresses import AnyRequest, site_url
-from arena.site.api_conventions import NEEDS_TOKEN, Cursor, Limit, errors
+from arena.site.api_conventions import Cursor, Limit, errors, with_token
+from arena.site.handlers import TheArena
 from arena.site.local_times import checked_moment
 from arena.site.viewer import current_viewer
 from arena.times import in_ms
 
 Instant = Annotated[datetime, Meta(tz=True)]
 
-_TAGS = ["leagues"]
 _ACTING: dict[str, Any] = {**CHANGING, "status_code": 200}
 _RULING: dict[str, Any] = {**_ACTING, "guards": [its_organiser_only]}
 _FIXTURE = "/leagues/{slug:str}/fixtures/{number:int}"
@@ -82,9 +81,9 @@ class CalendarFeed(Struct, frozen=True):
     url: str | None
 
 
-@get("/leagues/{slug:str}/fixtures", tags=_TAGS, responses=errors(404))
+@get("/leagues/{slug:str}/fixtures", responses=errors(404))
 async def list_fixtures(
-    arena: NamedDependency[Arena],
+    arena: TheArena,
     slug: FromPath[str],
     round: Annotated[int | None, QueryParameter(ge=1, le=1_000_000)] = None,
     entrant: Annotated[str | None, QueryParameter(description="An entrant's id.")] = None,
@@ -97,17 +96,15 @@ async def list_fixtures(
     )
 
 
-@get(_FIXTURE, tags=_TAGS, responses=errors(404))
-async def get_fixture(
-    arena: NamedDependency[Arena], slug: FromPath[str], number: FromPath[int]
-) -> FixtureDetail:
+@get(_FIXTURE, responses=errors(404))
+async def get_fixture(arena: TheArena, slug: FromPath[str], number: FromPath[int]) -> FixtureDetail:
     """One fixture, and who is there."""
     return await _detail(arena, slug, number)
 
 
-@get(f"{_FIXTURE}/matches", tags=_TAGS, responses=errors(404))
+@get(f"{_FIXTURE}/matches", responses=errors(404))
 async def list_fixture_matches(
-    arena: NamedDependency[Arena],
+    arena: TheArena,
     slug: FromPath[str],
     number: FromPath[int],
     cursor: Cursor = None,
@@ -121,10 +118,7 @@ async def list_fixture_matches(
 
 @post(f"{_FIXTURE}/ready", **_ACTING)
 async def say_ready(
-    arena: NamedDependency[Arena],
-    slug: FromPath[str],
-    number: FromPath[int],
-    data: JSONBody[Readiness],
+    arena: TheArena, slug: FromPath[str], number: FromPath[int], data: JSONBody[Readiness]
 ) -> FixtureDetail:
     """Say that you are there. It lapses unless it is said again within 90 seconds."""
     await meeting.set_ready(arena, asker(), slug, number, data.ready)
@@ -133,10 +127,7 @@ async def say_ready(
 
 @post(f"{_FIXTURE}/propose", **_ACTING)
 async def propose_time(
-    arena: NamedDependency[Arena],
-    slug: FromPath[str],
-    number: FromPath[int],
-    data: JSONBody[Proposal],
+    arena: TheArena, slug: FromPath[str], number: FromPath[int], data: JSONBody[Proposal]
 ) -> FixtureDetail:
     """Name a time for your side. It is set once every side with people has named it."""
     await meeting.propose_time(arena, asker(), slug, number, in_ms(checked_moment(data.at)))
@@ -145,10 +136,7 @@ async def propose_time(
 
 @post(f"{_FIXTURE}/reschedule", **_RULING)
 async def reschedule_fixture(
-    arena: NamedDependency[Arena],
-    slug: FromPath[str],
-    number: FromPath[int],
-    data: JSONBody[NewWindow],
+    arena: TheArena, slug: FromPath[str], number: FromPath[int], data: JSONBody[NewWindow]
 ) -> FixtureDetail:
     """Give a fixture a new window."""
     await rulings.reschedule(arena, asker(), slug, data.reason, *data.in_ms(), number=number)
@@ -157,10 +145,7 @@ async def reschedule_fixture(
 
 @post(f"{_FIXTURE}/replay", **_RULING)
 async def replay_fixture(
-    arena: NamedDependency[Arena],
-    slug: FromPath[str],
-    number: FromPath[int],
-    data: JSONBody[NewWindow],
+    arena: TheArena, slug: FromPath[str], number: FromPath[int], data: JSONBody[NewWindow]
 ) -> FixtureDetail:
     """Void a fixture's results, and have it played again in a new window."""
     await rulings.replay_fixture(arena, asker(), slug, number, data.reason, *data.in_ms())
@@ -169,10 +154,7 @@ async def replay_fixture(
 
 @post(f"{_FIXTURE}/result", **_RULING)
 async def set_fixture_result(
-    arena: NamedDependency[Arena],
-    slug: FromPath[str],
-    number: FromPath[int],
-    data: JSONBody[NewResult],
+    arena: TheArena, slug: FromPath[str], number: FromPath[int], data: JSONBody[NewResult]
 ) -> FixtureDetail:
     """Replace all of a fixture's results."""
     await rulings.set_result(arena, asker(), slug, number, data.reason, data.wins)
@@ -181,10 +163,7 @@ async def set_fixture_result(
 
 @post(f"{_FIXTURE}/walkover", **_RULING)
 async def give_walkover(
-    arena: NamedDependency[Arena],
-    slug: FromPath[str],
-    number: FromPath[int],
-    data: JSONBody[Walkover],
+    arena: TheArena, slug: FromPath[str], number: FromPath[int], data: JSONBody[Walkover]
 ) -> FixtureDetail:
     """Give a fixture's unplayed matches to these sides, in place of any earlier award."""
     await rulings.give_walkover(arena, asker(), slug, number, data.reason, data.winners)
@@ -193,10 +172,7 @@ async def give_walkover(
 
 @post("/leagues/{slug:str}/rounds/{round:int}/reschedule", **_RULING)
 async def reschedule_round(
-    arena: NamedDependency[Arena],
-    slug: FromPath[str],
-    round: FromPath[int],
-    data: JSONBody[NewWindow],
+    arena: TheArena, slug: FromPath[str], round: FromPath[int], data: JSONBody[NewWindow]
 ) -> Page[FixtureSummary]:
     """Give a new window to what is unsettled of a round."""
     await rulings.reschedule(arena, asker(), slug, data.reason, *data.in_ms(), round=round)
@@ -205,7 +181,7 @@ async def reschedule_round(
 
 @post("/leagues/{slug:str}/pause", **_RULING)
 async def pause_league(
-    arena: NamedDependency[Arena], slug: FromPath[str], data: JSONBody[Reasoned]
+    arena: TheArena, slug: FromPath[str], data: JSONBody[Reasoned]
 ) -> LeagueSummary:
     """Deal and settle nothing until it is resumed."""
     await rulings.pause_league(arena, asker(), slug, data.reason)
@@ -214,7 +190,7 @@ async def pause_league(
 
 @post("/leagues/{slug:str}/resume", **_RULING)
 async def resume_league(
-    arena: NamedDependency[Arena], slug: FromPath[str], data: JSONBody[Reasoned]
+    arena: TheArena, slug: FromPath[str], data: JSONBody[Reasoned]
 ) -> LeagueSummary:
     """End a pause. Windows get back the time that they lost."""
     await rulings.resume_league(arena, asker(), slug, data.reason)
@@ -223,19 +199,16 @@ async def resume_league(
 
 @post("/leagues/{slug:str}/entrants/{id:str}/substitute", **_RULING)
 async def substitute_partner(
-    arena: NamedDependency[Arena],
-    slug: FromPath[str],
-    id: FromPath[str],
-    data: JSONBody[Substitution],
+    arena: TheArena, slug: FromPath[str], id: FromPath[str], data: JSONBody[Substitution]
 ) -> EntrantSummary:
     """Put an account or a bot in one seat of a pair, from its next match on."""
     await rulings.substitute(arena, asker(), slug, id, data.position, data.member, data.reason)
     return (await entrants_among(arena, slug, id))[0]
 
 
-@get("/me/fixtures", tags=_TAGS, security=NEEDS_TOKEN, responses=errors(401))
+@get("/me/fixtures", **with_token())
 async def list_my_fixtures(
-    arena: NamedDependency[Arena],
+    arena: TheArena,
     finished: Annotated[bool | None, QueryParameter(description="Only such, or none.")] = None,
     cursor: Cursor = None,
     limit: Limit = DEFAULT_LIMIT,
@@ -246,15 +219,15 @@ async def list_my_fixtures(
     )
 
 
-@get("/me/calendar", tags=_TAGS, security=NEEDS_TOKEN, responses=errors(401))
-async def get_calendar(request: AnyRequest, arena: NamedDependency[Arena]) -> CalendarFeed:
+@get("/me/calendar", **with_token())
+async def get_calendar(request: AnyRequest, arena: TheArena) -> CalendarFeed:
     """The secret address of your iCalendar feed, if you have made one."""
     secret = (await mine.get_agenda(arena, asker())).calendar_secret
     return CalendarFeed(secret and calendar_url(site_url(request), secret))
 
 
 @post("/me/calendar", **CHANGING)
-async def replace_calendar(request: AnyRequest, arena: NamedDependency[Arena]) -> CalendarFeed:
+async def replace_calendar(request: AnyRequest, arena: TheArena) -> CalendarFeed:
     """Make a new address for your feed. Any earlier one stops working."""
     secret = await mine.replace_calendar(arena, asker())
     return CalendarFeed(calendar_url(site_url(request), secret))
@@ -268,11 +241,3 @@ async def _detail(arena: Arena, slug: str, number: int) -> FixtureDetail:
         ready=seen.ready,
         table=seen.my_table,
     )
-
-
-ROUTES = [
-    *(list_fixtures, get_fixture, list_fixture_matches, say_ready, propose_time),
-    *(reschedule_fixture, replay_fixture, set_fixture_result, give_walkover, reschedule_round),
-    *(pause_league, resume_league, substitute_partner),
-    *(list_my_fixtures, get_calendar, replace_calendar),
-]

@@ -4,13 +4,11 @@ import asyncio
 from typing import Annotated, Any
 
 from litestar import Response, get
-from litestar.di import NamedDependency
 from litestar.openapi import ResponseSpec
 from litestar.params import FromPath, FromQuery, QueryParameter
 from litestar.response import Stream
 
 from arena.competition.standings import Meeting
-from arena.core.context import Arena
 from arena.core.paging import DEFAULT_LIMIT, Page
 from arena.core.person import require_account
 from arena.leagues import browsing, exports, log
@@ -19,13 +17,13 @@ from arena.leagues.log import LogLine
 from arena.matches.browsing import Status
 from arena.site.addresses import AnyRequest, client_address, site_url
 from arena.site.api_conventions import NEEDS_TOKEN, Cursor, Limit, errors
+from arena.site.handlers import TheArena
 from arena.site.viewer import current_viewer
 
 WithRoster = Annotated[
     bool, QueryParameter(description="Add roster names and outside ids. For the organiser.")
 ]
 
-_TAGS = ["leagues"]
 _JSON_LINES = "application/jsonl"
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
@@ -34,9 +32,9 @@ def _file(media_type: str, description: str) -> dict[int, ResponseSpec]:
     return {200: ResponseSpec(str, False, description, media_type)}
 
 
-@get("/leagues", tags=_TAGS, responses=errors(401))
+@get("/leagues", responses=errors(401))
 async def list_leagues(
-    arena: NamedDependency[Arena],
+    arena: TheArena,
     status: FromQuery[Status | None] = None,
     mine: Annotated[bool, QueryParameter(description="Those you organise or are in.")] = False,
     cursor: Cursor = None,
@@ -47,30 +45,27 @@ async def list_leagues(
     return await browsing.list_leagues(arena, status=status, cursor=cursor, limit=limit, of=of)
 
 
-@get("/leagues/{slug:str}", tags=_TAGS, responses=errors(404))
-async def get_league(arena: NamedDependency[Arena], slug: FromPath[str]) -> LeagueSummary:
+@get("/leagues/{slug:str}", responses=errors(404))
+async def get_league(arena: TheArena, slug: FromPath[str]) -> LeagueSummary:
     """A league's terms and progress."""
     return await browsing.get_summary(arena, slug, current_viewer())
 
 
-@get("/leagues/{slug:str}/standings", tags=_TAGS, responses=errors(404))
-async def get_standings(arena: NamedDependency[Arena], slug: FromPath[str]) -> list[LeagueStanding]:
+@get("/leagues/{slug:str}/standings", responses=errors(404))
+async def get_standings(arena: TheArena, slug: FromPath[str]) -> list[LeagueStanding]:
     """The league's table, best first."""
     return (await browsing.get_league(arena, slug, current_viewer())).standings
 
 
-@get("/leagues/{slug:str}/meetings", tags=_TAGS, responses=errors(404))
-async def get_meetings(arena: NamedDependency[Arena], slug: FromPath[str]) -> list[Meeting]:
+@get("/leagues/{slug:str}/meetings", responses=errors(404))
+async def get_meetings(arena: TheArena, slug: FromPath[str]) -> list[Meeting]:
     """The cross-table: each entrant's results against each rival that it has met."""
     return (await browsing.get_league(arena, slug, current_viewer())).meetings
 
 
-@get("/leagues/{slug:str}/log", tags=_TAGS, responses=errors(404))
+@get("/leagues/{slug:str}/log", responses=errors(404))
 async def get_league_log(
-    arena: NamedDependency[Arena],
-    slug: FromPath[str],
-    cursor: Cursor = None,
-    limit: Limit = DEFAULT_LIMIT,
+    arena: TheArena, slug: FromPath[str], cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
 ) -> Page[LogLine]:
     """What has happened in the league, with its organiser's reasons, the latest first."""
     return await log.read_log(arena, slug, current_viewer(), cursor=cursor, limit=limit)
@@ -78,11 +73,10 @@ async def get_league_log(
 
 @get(
     "/leagues/{slug:str}/standings.csv",
-    tags=_TAGS,
     responses={**_file("text/csv", "A row for each entrant."), **errors(401, 403, 404)},
 )
 async def export_standings_csv(
-    arena: NamedDependency[Arena], slug: FromPath[str], roster: WithRoster = False
+    arena: TheArena, slug: FromPath[str], roster: WithRoster = False
 ) -> Response[bytes]:
     """The standings for a spreadsheet."""
     sheet = await exports.standings_sheet(arena, slug, current_viewer(), with_roster=roster)
@@ -91,20 +85,19 @@ async def export_standings_csv(
 
 @get(
     "/leagues/{slug:str}/standings.xlsx",
-    tags=_TAGS,
     responses={**_file(_XLSX, "A row for each entrant."), **errors(401, 403, 404)},
 )
 async def export_standings_xlsx(
-    arena: NamedDependency[Arena], slug: FromPath[str], roster: WithRoster = False
+    arena: TheArena, slug: FromPath[str], roster: WithRoster = False
 ) -> Response[bytes]:
     """The rows of the CSV file, as a workbook."""
     sheet = await exports.standings_sheet(arena, slug, current_viewer(), with_roster=roster)
     return await _workbook(sheet, f"{slug}-standings.xlsx")
 
 
-@get("/leagues/{slug:str}/standings.json", tags=_TAGS, responses=errors(401, 403, 404))
+@get("/leagues/{slug:str}/standings.json", responses=errors(401, 403, 404))
 async def export_standings_json(
-    arena: NamedDependency[Arena], slug: FromPath[str], roster: WithRoster = False
+    arena: TheArena, slug: FromPath[str], roster: WithRoster = False
 ) -> Response[list[dict[str, Any]]]:
     """The rows of the CSV file, as objects."""
     sheet = await exports.standings_sheet(arena, slug, current_viewer(), with_roster=roster)
@@ -113,12 +106,11 @@ async def export_standings_json(
 
 @get(
     "/leagues/{slug:str}/invitations.csv",
-    tags=_TAGS,
     security=NEEDS_TOKEN,
     responses={**_file("text/csv", "A row for each invited person."), **errors(401, 403, 404)},
 )
 async def export_invitations(
-    request: AnyRequest, arena: NamedDependency[Arena], slug: FromPath[str]
+    request: AnyRequest, arena: TheArena, slug: FromPath[str]
 ) -> Response[bytes]:
     """Everybody's invitation link, for the organiser."""
     person = require_account(current_viewer())
@@ -129,12 +121,11 @@ async def export_invitations(
 
 @get(
     "/leagues/{slug:str}/invitations.xlsx",
-    tags=_TAGS,
     security=NEEDS_TOKEN,
     responses={**_file(_XLSX, "A row for each invited person."), **errors(401, 403, 404)},
 )
 async def export_invitations_xlsx(
-    request: AnyRequest, arena: NamedDependency[Arena], slug: FromPath[str]
+    request: AnyRequest, arena: TheArena, slug: FromPath[str]
 ) -> Response[bytes]:
     """The rows of the CSV file, as a workbook."""
     person = require_account(current_viewer())
@@ -144,12 +135,9 @@ async def export_invitations_xlsx(
 
 @get(
     "/leagues/{slug:str}/records.jsonl",
-    tags=_TAGS,
     responses={**_file(_JSON_LINES, "A record on each line."), **errors(404, 409, 429)},
 )
-async def export_records(
-    request: AnyRequest, arena: NamedDependency[Arena], slug: FromPath[str]
-) -> Stream:
+async def export_records(request: AnyRequest, arena: TheArena, slug: FromPath[str]) -> Stream:
     """The records of all finished matches, streamed. 409 while the league withholds them."""
     lines = await exports.record_lines(arena, slug, current_viewer(), client_address(request))
     return Stream(lines, media_type=_JSON_LINES, headers=_saved(f"{slug}-records.jsonl"))
@@ -162,10 +150,3 @@ async def _workbook(sheet: exports.Sheet, name: str) -> Response[bytes]:
 def _saved(name: str) -> dict[str, str]:
     # The slug has been found by now, and so holds only letters, digits and hyphens.
     return {"content-disposition": f'attachment; filename="{name}"', "cache-control": "no-store"}
-
-
-ROUTES = [
-    *(list_leagues, get_league, get_standings, get_meetings, get_league_log),
-    *(export_standings_csv, export_standings_json, export_invitations, export_records),
-    *(export_standings_xlsx, export_invitations_xlsx),
-]

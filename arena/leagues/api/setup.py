@@ -4,7 +4,6 @@ from typing import Annotated, Any, get_type_hints
 
 import msgspec
 from litestar import delete, get, patch, post
-from litestar.di import NamedDependency
 from litestar.params import FromPath, JSONBody, QueryParameter
 from msgspec import UNSET, Struct, UnsetType, defstruct
 
@@ -30,10 +29,10 @@ from arena.site.access import organisers_only
 from arena.site.addresses import AnyRequest
 from arena.site.api_conventions import NEEDS_TOKEN, errors
 from arena.site.errors import message_of
+from arena.site.handlers import TheArena
 from arena.site.viewer import current_viewer
 
 CHANGING: dict[str, Any] = {
-    "tags": ["leagues"],
     "security": NEEDS_TOKEN,
     "responses": errors(401, 403, 404, 409, 429),
 }
@@ -82,22 +81,20 @@ def asker() -> Person:
 
 
 @post("/leagues", guards=[organisers_only], **CHANGING)
-async def create_league(arena: NamedDependency[Arena], data: JSONBody[NewLeague]) -> LeagueSummary:
+async def create_league(arena: TheArena, data: JSONBody[NewLeague]) -> LeagueSummary:
     """Create a league. It needs the organiser's role."""
     return await _created(arena, asker(), league_terms.checked_terms(msgspec.to_builtins(data)))
 
 
 @post("/league-files", guards=[organisers_only], **CHANGING)
-async def create_league_from_file(
-    request: AnyRequest, arena: NamedDependency[Arena]
-) -> LeagueSummary:
+async def create_league_from_file(request: AnyRequest, arena: TheArena) -> LeagueSummary:
     """Create a league from the league file that is the request's body."""
     return await _created(arena, asker(), await league_terms.terms_in_file(await request.body()))
 
 
 @patch("/leagues/{slug:str}", guards=[its_organiser_only], **CHANGING)
 async def change_league(
-    arena: NamedDependency[Arena], slug: FromPath[str], data: JSONBody[LeagueKeys]
+    arena: TheArena, slug: FromPath[str], data: JSONBody[LeagueKeys]
 ) -> LeagueSummary:
     """Change the keys given, until the league starts. A schedule is replaced whole."""
     terms = await league_terms.organised_terms(arena, asker(), slug)
@@ -107,33 +104,33 @@ async def change_league(
 
 
 @delete("/leagues/{slug:str}", **CHANGING)
-async def delete_league(arena: NamedDependency[Arena], slug: FromPath[str]) -> None:
+async def delete_league(arena: TheArena, slug: FromPath[str]) -> None:
     """Delete a league that has not started."""
     await setup.delete_league(arena, asker(), slug)
 
 
 @get("/leagues/{slug:str}/plan", **CHANGING)
-async def get_plan(arena: NamedDependency[Arena], slug: FromPath[str]) -> list[PlannedFixture]:
+async def get_plan(arena: TheArena, slug: FromPath[str]) -> list[PlannedFixture]:
     """For the organiser: the fixtures that starting now would give."""
     return await setup.plan_league(arena, asker(), slug)
 
 
 @post("/leagues/{slug:str}/start", status_code=200, **CHANGING)
-async def start_league(arena: NamedDependency[Arena], slug: FromPath[str]) -> LeagueSummary:
+async def start_league(arena: TheArena, slug: FromPath[str]) -> LeagueSummary:
     """Close entries now. Rounds still open at their times."""
     await setup.start_league(arena, asker(), slug)
     return await get_summary(arena, slug, asker())
 
 
-@get("/leagues/{slug:str}/entrants", tags=["leagues"], responses=errors(404))
-async def list_entrants(arena: NamedDependency[Arena], slug: FromPath[str]) -> list[EntrantSummary]:
+@get("/leagues/{slug:str}/entrants", responses=errors(404))
+async def list_entrants(arena: TheArena, slug: FromPath[str]) -> list[EntrantSummary]:
     """The entrants. The organiser also gets roster names, outside ids and invitations."""
     return await browsing.list_entrants(arena, slug, current_viewer())
 
 
 @post("/leagues/{slug:str}/entrants", guards=[its_organiser_only], **CHANGING)
 async def add_entrants(
-    arena: NamedDependency[Arena], slug: FromPath[str], data: JSONBody[NewEntrants]
+    arena: TheArena, slug: FromPath[str], data: JSONBody[NewEntrants]
 ) -> list[EntrantSummary]:
     """The organiser adds all of these, or none."""
     try:
@@ -151,7 +148,7 @@ async def add_entrants(
 )
 async def import_roster(
     request: AnyRequest,
-    arena: NamedDependency[Arena],
+    arena: TheArena,
     slug: FromPath[str],
     column: Annotated[
         list[Column] | None, QueryParameter(description="What each column holds, in order.")
@@ -172,7 +169,7 @@ async def import_roster(
 
 @post("/leagues/{slug:str}/join", **CHANGING)
 async def join_league(
-    arena: NamedDependency[Arena], slug: FromPath[str], data: JSONBody[Entry]
+    arena: TheArena, slug: FromPath[str], data: JSONBody[Entry]
 ) -> EntrantSummary:
     """Enter yourself or your own bots."""
     entrant_id = await league_entries.join_league(arena, asker(), slug, data)
@@ -181,7 +178,7 @@ async def join_league(
 
 @post("/leagues/{slug:str}/entrants/{id:str}/approve", status_code=200, **CHANGING)
 async def approve_entrant(
-    arena: NamedDependency[Arena], slug: FromPath[str], id: FromPath[str]
+    arena: TheArena, slug: FromPath[str], id: FromPath[str]
 ) -> EntrantSummary:
     """Let in an entrant that has applied."""
     await league_entries.approve_entrant(arena, asker(), slug, id)
@@ -190,24 +187,21 @@ async def approve_entrant(
 
 @post("/leagues/{slug:str}/entrants/{id:str}/withdraw", status_code=204, **CHANGING)
 async def withdraw_entrant(
-    arena: NamedDependency[Arena],
-    slug: FromPath[str],
-    id: FromPath[str],
-    data: JSONBody[Leaving | None] = None,
+    arena: TheArena, slug: FromPath[str], id: FromPath[str], data: JSONBody[Leaving | None] = None
 ) -> None:
     """Leave or, as the organiser, remove an entrant: with a reason, once it is under way."""
     await withdrawal.withdraw(arena, asker(), slug, id, data.reason if data else "")
 
 
-@get("/invitations/{token:str}", tags=["leagues"], responses=errors(404))
-async def get_invitation(arena: NamedDependency[Arena], token: FromPath[str]) -> Invitation:
+@get("/invitations/{token:str}", responses=errors(404))
+async def get_invitation(arena: TheArena, token: FromPath[str]) -> Invitation:
     """What an invitation is to. Looking uses nothing up."""
     return await invitations.get_invitation(arena, token, current_viewer())
 
 
 @post("/invitations/{token:str}", status_code=200, **CHANGING)
 async def accept_invitation(
-    arena: NamedDependency[Arena], token: FromPath[str], data: JSONBody[Acceptance | None] = None
+    arena: TheArena, token: FromPath[str], data: JSONBody[Acceptance | None] = None
 ) -> LeagueSummary:
     """Take the invited seat."""
     slug = await league_entries.accept_invitation(arena, asker(), token, data.bot if data else None)
@@ -225,10 +219,3 @@ async def _created(arena: Arena, person: Person, terms: Terms) -> LeagueSummary:
     except BadEntry as error:
         raise Invalid(f"entrant {error.index + 1}: {message_of(error)}") from None
     return await get_summary(arena, slug, person)
-
-
-ROUTES = [
-    *(create_league, create_league_from_file, change_league, delete_league, get_plan),
-    *(start_league, list_entrants, add_entrants, import_roster, join_league, approve_entrant),
-    *(withdraw_entrant, get_invitation, accept_invitation),
-]

@@ -6,7 +6,6 @@ The roster's text travels in the form, so nothing is kept until somebody is invi
 from typing import Any
 
 from litestar import Response, get, post
-from litestar.di import NamedDependency
 from litestar.params import FromPath
 from msgspec import Struct
 
@@ -24,6 +23,7 @@ from arena.site.addresses import AnyRequest
 from arena.site.errors import REFUSALS, sentence_of
 from arena.site.form_pages import form_page
 from arena.site.forms import MAX_BODY_BYTES, pasted_or_uploaded, read_form, see_other
+from arena.site.handlers import TheArena
 
 
 class _Form(Struct):
@@ -42,7 +42,7 @@ class _Form(Struct):
 
 
 @get("/leagues/{slug:str}/roster", guards=[its_organiser_only])
-async def roster_page(arena: NamedDependency[Arena], slug: FromPath[str]) -> Response[Any]:
+async def roster_page(arena: TheArena, slug: FromPath[str]) -> Response[Any]:
     return await _page(arena, slug, "", None)
 
 
@@ -51,9 +51,7 @@ async def roster_page(arena: NamedDependency[Arena], slug: FromPath[str]) -> Res
     guards=[its_organiser_only],
     request_max_body_size=MAX_WORKBOOK_BYTES + MAX_BODY_BYTES,
 )
-async def send_roster(
-    request: AnyRequest, arena: NamedDependency[Arena], slug: FromPath[str]
-) -> Response[Any]:
+async def send_roster(request: AnyRequest, arena: TheArena, slug: FromPath[str]) -> Response[Any]:
     form = await read_form(request, _Form)
     text, roster = form.text, None
     try:
@@ -88,6 +86,3 @@ async def _page(
         problems=problems,
         sentence=lambda cause: sentence_of(Invalid(cause)),
     )
-
-
-ROUTES = [roster_page, send_roster]

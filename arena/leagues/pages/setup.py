@@ -4,7 +4,6 @@ from itertools import groupby
 from typing import Any
 
 from litestar import Response, get, post
-from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery
 
 from arena.competition.terms import NUMBERS
@@ -20,7 +19,7 @@ from arena.leagues.entrants.entries import BadEntry, Entry
 from arena.leagues.entrants.lineups import Member
 from arena.leagues.fixtures.browsing import get_rounds
 from arena.leagues.log import read_log
-from arena.leagues.pages import roster, terms_form
+from arena.leagues.pages import terms_form
 from arena.leagues.pages.forms import its_organiser_only, organised
 from arena.leagues.pages.terms_form import Fields
 from arena.leagues.terms import organised_terms, terms_in_file
@@ -29,6 +28,7 @@ from arena.site.addresses import AnyRequest, site_url
 from arena.site.errors import REFUSALS
 from arena.site.form_pages import form_page
 from arena.site.forms import pasted_or_uploaded, see_other, typed_in
+from arena.site.handlers import TheArena
 from arena.site.local_times import zone_names
 from arena.times import moment
 
@@ -36,12 +36,12 @@ _ROUNDS_PER_PAGE = 20
 
 
 @get("/leagues/new", guards=[organisers_only])
-async def new_league_page(arena: NamedDependency[Arena]) -> Response[Any]:
+async def new_league_page(arena: TheArena) -> Response[Any]:
     return _terms_page(terms_form.first_fields(moment(arena.clock.now_ms())), is_fresh=True)
 
 
 @post("/leagues/new", guards=[organisers_only], request_max_body_size=4 * MAX_FILE_BYTES)
-async def create(request: AnyRequest, arena: NamedDependency[Arena]) -> Response[Any]:
+async def create(request: AnyRequest, arena: TheArena) -> Response[Any]:
     person, fields = asker(), await typed_in(request)
     from_file = "text" in fields or not fields
     try:
@@ -59,7 +59,7 @@ async def create(request: AnyRequest, arena: NamedDependency[Arena]) -> Response
 
 
 @get("/leagues/{slug:str}/edit")
-async def edit_page(arena: NamedDependency[Arena], slug: FromPath[str]) -> Response[Any]:
+async def edit_page(arena: TheArena, slug: FromPath[str]) -> Response[Any]:
     league = (await organised(arena, slug)).summary
     if league.phase != "entering":
         raise Refused("this league has already started")
@@ -68,9 +68,7 @@ async def edit_page(arena: NamedDependency[Arena], slug: FromPath[str]) -> Respo
 
 
 @post("/leagues/{slug:str}/edit")
-async def edit(
-    request: AnyRequest, arena: NamedDependency[Arena], slug: FromPath[str]
-) -> Response[Any]:
+async def edit(request: AnyRequest, arena: TheArena, slug: FromPath[str]) -> Response[Any]:
     league, fields = await organised(arena, slug), await typed_in(request)
     try:
         await setup.change_league(arena, asker(), slug, terms_form.terms_in(fields))
@@ -80,16 +78,12 @@ async def edit(
 
 
 @get("/leagues/{slug:str}/manage")
-async def manage_page(
-    request: AnyRequest, arena: NamedDependency[Arena], slug: FromPath[str]
-) -> Response[Any]:
+async def manage_page(request: AnyRequest, arena: TheArena, slug: FromPath[str]) -> Response[Any]:
     return await managing(request, arena, slug)
 
 
 @post("/leagues/{slug:str}/entrants", guards=[its_organiser_only])
-async def add(
-    request: AnyRequest, arena: NamedDependency[Arena], slug: FromPath[str]
-) -> Response[Any]:
+async def add(request: AnyRequest, arena: TheArena, slug: FromPath[str]) -> Response[Any]:
     fields = await typed_in(request)
     try:
         seats = [seat for seat in "12" if seat == "1" or fields.get(f"name{seat}", "").strip()]
@@ -101,16 +95,14 @@ async def add(
 
 
 @post("/leagues/{slug:str}/entrants/{entrant_id:str}/approve")
-async def approve(
-    arena: NamedDependency[Arena], slug: FromPath[str], entrant_id: FromPath[str]
-) -> Response[Any]:
+async def approve(arena: TheArena, slug: FromPath[str], entrant_id: FromPath[str]) -> Response[Any]:
     await entries.approve_entrant(arena, asker(), slug, entrant_id)
     return see_other(f"/leagues/{slug}/manage#entrant-{entrant_id}")
 
 
 @get("/leagues/{slug:str}/plan")
 async def plan_page(
-    arena: NamedDependency[Arena], slug: FromPath[str], page: FromQuery[int] = 1
+    arena: TheArena, slug: FromPath[str], page: FromQuery[int] = 1
 ) -> Response[Any]:
     league = await organised(arena, slug)
     if league.summary.phase != "entering":
@@ -129,9 +121,7 @@ async def plan_page(
 
 
 @post("/leagues/{slug:str}/start")
-async def start(
-    request: AnyRequest, arena: NamedDependency[Arena], slug: FromPath[str]
-) -> Response[Any]:
+async def start(request: AnyRequest, arena: TheArena, slug: FromPath[str]) -> Response[Any]:
     try:
         await setup.start_league(arena, asker(), slug)
     except REFUSALS as error:
@@ -140,7 +130,7 @@ async def start(
 
 
 @post("/leagues/{slug:str}/delete")
-async def delete(arena: NamedDependency[Arena], slug: FromPath[str]) -> Response[Any]:
+async def delete(arena: TheArena, slug: FromPath[str]) -> Response[Any]:
     await setup.delete_league(arena, asker(), slug)
     return see_other("/leagues")
 
@@ -195,10 +185,3 @@ def _terms_page(
         zones=zone_names(),
         suggest_zone=is_fresh,
     )
-
-
-ROUTES = [
-    *(new_league_page, create, edit_page, edit, manage_page),
-    *(add, approve, plan_page, start, delete),
-    *roster.ROUTES,
-]
