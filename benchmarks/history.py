@@ -15,7 +15,6 @@ from history_repeating import Stretch
 from sqlmodel import Session, select
 
 from arena.accounts.signing_up import add_account
-from arena.competition.pairings import seating
 from arena.competition.terms import Entrant, Terms
 from arena.core.context import Arena
 from arena.core.person import person_of
@@ -23,7 +22,9 @@ from arena.games import get_variant
 from arena.ladders.entry import prepare_ladders
 from arena.ladders.queries import find_ladder
 from arena.leagues.entrants import bot_requests
-from arena.leagues.fixtures.queries import fixture_sides, lineup_of
+from arena.leagues.fixtures.due import take_match
+from arena.leagues.fixtures.queries import fixture_sides
+from arena.leagues.queries import lineup_of
 from arena.leagues.setup import create_league, start_league
 from arena.matches.hosting import seated
 from arena.matches.running import finish
@@ -164,20 +165,10 @@ class _History:
 
         def deal(session: Session) -> StoredMatch:
             fixture = session.get_one(FixtureRow, next(keys))
-            sides = [side.entrant_id for side in fixture_sides(session, fixture)]
-            sides = list(seating(sides, fixture.started))
-            fixture.started += 1
-            return self._deal(
-                session,
-                TRUCO,
-                [lineup_of(session, side)[0][1] for side in sides],
-                sides,
-                kind="fixture",
-                listed=visibility == "public",
-                league_id=fixture.league_id,
-                fixture_id=fixture.id,
-                fixture_match=fixture.started - 1,
-            )
+            sides = [lineup_of(session, s.entrant_id) for s in fixture_sides(session, fixture)]
+            match = take_match(fixture, terms, sides)
+            keys_by_seat, rows = zip(*match.seats, strict=True)
+            return self._deal(session, TRUCO, rows, keys_by_seat, kind="fixture", **match.columns)
 
         return deal
 
@@ -234,4 +225,4 @@ class _History:
             sitters = [Sitter(r.id, key, r.kind) for r, key in zip(rows, entrants, strict=True)]
         match = Match(new_id(), get_variant(variant), self._rng.randbytes(32), players)
         now = self._clock.at_ms
-        return add_match(session, match, sitters, now=now, bot_turn_ms=2000, **columns)
+        return add_match(session, match, sitters, now=now, **{"bot_turn_ms": 2000} | columns)

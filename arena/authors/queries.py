@@ -25,6 +25,7 @@ from arena.store.tables import (
     PlayerRow,
     SeatRow,
 )
+from arena.store.tables.leagues import TO_DEAL
 from arena.times import DAY_MS
 
 IS_COMPETING = (col(EntrantRow.status) == "entered") & col(LeagueRow.finished_at).is_(None)
@@ -106,16 +107,15 @@ def league_places(*conditions: Any) -> Select[BotRow, LeagueRow, EntrantRow, Any
 
 def matches_to_deal(session: Session, entrant_key: int) -> tuple[int, int | None, int | None]:
     """How many an entrant has, when the first is due, and when the first chance runs out."""
-    left = col(FixtureRow.matches) - col(FixtureRow.started) - col(FixtureRow.unplayed)
     count, next_at, needed_by = session.exec(
         select(
-            func.sum(left),
+            func.sum(TO_DEAL),
             func.min(func.coalesce(FixtureRow.set_at, FixtureRow.opens_at)),
             func.min(func.coalesce(FixtureRow.set_at, FixtureRow.closes_at)),
         )
         .select_from(FixtureRow)
         .join(FixtureSideRow)
-        .where(FixtureSideRow.entrant_id == entrant_key, left > 0)
+        .where(FixtureSideRow.entrant_id == entrant_key, TO_DEAL > 0)
     ).one()
     return count or 0, next_at, needed_by
 

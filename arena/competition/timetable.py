@@ -11,6 +11,7 @@ from arena.errors import ArenaError, Phrase, quoted
 
 GRACE = timedelta(minutes=15)
 """How long a side that is there at the set time waits for its rival."""
+GRACE_MS = GRACE // timedelta(milliseconds=1)
 SHORTEST_FOR_PEOPLE = 2 * GRACE
 
 _DAY = timedelta(days=1)

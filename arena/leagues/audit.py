@@ -28,7 +28,7 @@ def check_leagues(findings: Findings) -> int:
 
 
 class _Recount:
-    """It shares no sums with `store.standings`, so that a mistake there shows here."""
+    """It shares no sums with `leagues.standings`, so that a mistake there shows here."""
 
     def __init__(self, findings: Findings, league: Row[Any]) -> None:
         self._findings = findings
@@ -76,9 +76,7 @@ class _Recount:
         left = fixture.matches - dealt - fixture.unplayed
         if left < 0:
             findings.add(place, f"it has {-left} more played or awarded than its length")
-        is_on_site = self._league.organiser_id is not None
-        state = {"done": left <= 0 and not in_play} if is_on_site else {}
-        findings.compare(place, fixture, {"started": dealt, **state})
+        findings.compare(place, fixture, {"started": dealt, "done": left <= 0 and not in_play})
         for side in sides:
             due = {"played": played, "won": won[side.entrant_id]}
             findings.compare(f"{place}, {self._entrant(side.entrant_id)}", side, due)

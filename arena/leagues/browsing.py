@@ -20,12 +20,11 @@ from arena.leagues.entrants.browsing import (
     EntrantPlayer,
     EntrantStatus,
     EntrantSummary,
-    Lineup,
-    lineups,
     player_of,
+    players_of,
     summarise_entrants,
 )
-from arena.leagues.queries import terms_of
+from arena.leagues.queries import Lineup, lineups_in, terms_of
 from arena.leagues.standings import read_totals
 from arena.matches.browsing import MatchSummary, Status, summarise_matches
 from arena.store.tables import (
@@ -130,8 +129,8 @@ async def get_summary(arena: Arena, slug: str, viewer: Person | None = None) -> 
 async def get_league(arena: Arena, slug: str, viewer: Person | None = None) -> League:
     def read(session: Session) -> League:
         row = league_row(session, slug, viewer)
-        tallies, meetings = read_totals(session, row.id)
-        everybody = list(lineups(session, EntrantRow.league_id == row.id).values())
+        everybody = lineups_in(session, row.id).values()
+        tallies, meetings = read_totals(session, everybody)
         by_id = {lineup.entrant.public_id: lineup for lineup in everybody}
         latest = session.exec(
             select(MatchRow)
@@ -199,5 +198,5 @@ def _standing(standing: Standing, lineup: Lineup) -> LeagueStanding:
         one_owner=row.one_owner,
         walkovers_won=row.walkovers_won,
         walkovers_lost=row.walkovers_lost,
-        players=lineup.players,
+        players=players_of(lineup),
     )

@@ -12,9 +12,9 @@ from arena.core.context import Arena
 from arena.core.paging import DEFAULT_LIMIT, Page, page_of
 from arena.core.person import Person
 from arena.leagues.access import league_row
-from arena.leagues.entrants.browsing import lineups
 from arena.leagues.fixtures.browsing import summarise_fixtures
 from arena.leagues.fixtures.queries import EventKind
+from arena.leagues.queries import lineups
 from arena.store.tables import EntrantRow, FixtureRow, LeagueEventRow, PlayerRow
 from arena.times import moment, moment_if_any
 

@@ -1,10 +1,8 @@
 """Giving back the time in which a league could not be played: our downtime, or a pause."""
 
-from datetime import timedelta
-
 from sqlmodel import Session, col, select
 
-from arena.competition.timetable import GRACE, same_hour_after
+from arena.competition.timetable import GRACE_MS, same_hour_after
 from arena.core.context import Arena
 from arena.leagues.fixtures.queries import log_event, unsettled_fixtures
 from arena.leagues.fixtures.times import move_time
@@ -12,7 +10,6 @@ from arena.leagues.queries import terms_of
 from arena.store.tables import FixtureRow, LeagueRow, PulseRow
 from arena.times import in_ms, moment
 
-GRACE_MS = GRACE // timedelta(milliseconds=1)
 PULSE_SECONDS = 10
 OUTAGE_SECONDS = 3 * PULSE_SECONDS
 """A longer silence than this is an outage."""
@@ -41,7 +38,7 @@ async def note_pulse(arena: Arena, *, after_a_stop: bool) -> None:
 
 def make_up_for(session: Session, league: LeagueRow, since: int, now: int) -> bool:
     """Lengthen each window by what it lost, and move set times that were missed. True if any."""
-    schedule, changed = terms_of(league).schedule, False
+    zone, changed = terms_of(league).timezone, False
     for fixture in unsettled_fixtures(session, league.id):
         assert fixture.opens_at is not None and fixture.closes_at is not None
         fixture.due_at = now
@@ -50,7 +47,7 @@ def make_up_for(session: Session, league: LeagueRow, since: int, now: int) -> bo
         changed = True
         fixture.closes_at += now - max(since, fixture.opens_at)
         if fixture.set_at is not None and since - GRACE_MS < fixture.set_at < now:
-            _set_anew(session, fixture, schedule.timezone if schedule else "UTC", now)
+            _set_anew(session, fixture, zone, now)
     return changed
 
 

@@ -1,11 +1,11 @@
-"""Storing a league and its fixtures."""
+"""Storing a league and its fixtures, and reading who plays for its entrants."""
 
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import msgspec
 from msgspec import Struct
-from sqlalchemy import bindparam, insert, update
+from sqlalchemy import insert
 from sqlmodel import Session, col, select
 
 from arena.competition.pairings import Fixture
@@ -23,28 +23,45 @@ from arena.store.tables import (
 )
 
 _FIXTURE = FixtureRow.__table__
-_UNSTARTED = select(_FIXTURE.c.id, _FIXTURE.c.started, _FIXTURE.c.matches).where(
-    _FIXTURE.c.id.in_(bindparam("keys"))
-)
-_CHANGE_FIXTURE = update(_FIXTURE).where(_FIXTURE.c.id == bindparam("key"))
 
 
-class Side(Struct, frozen=True):
-    """An entrant, with the player in each seat of its side."""
+class Lineup(Struct, frozen=True):
+    """An entrant's rows. A seat that is only invited has no player."""
 
     entrant: EntrantRow
-    players: list[PlayerRow]
+    seats: list[tuple[EntrantPlayerRow, PlayerRow | None]]
+
+    @property
+    def players(self) -> list[PlayerRow]:
+        return [row for _, row in self.seats if row is not None]
+
+    @property
+    def distinct_players(self) -> list[PlayerRow]:
+        """A bot that fills both seats comes once."""
+        return list({row.id: row for row in self.players}.values())
 
     @property
     def name(self) -> str:
         """Joined when it is read, so that a rename or a deletion reaches it."""
-        return self.entrant.name or " & ".join(dict.fromkeys(row.name for row in self.players))
+        return self.entrant.name or " & ".join(row.name for row in self.distinct_players)
 
+    @property
+    def people(self) -> set[int]:
+        return {row.id for row in self.players if row.kind == "person"}
 
-class OpenFixture(Struct):
-    key: int
-    entrant_keys: tuple[int, ...]
-    unstarted: int
+    @property
+    def bot_seats(self) -> list[tuple[int, EntrantPlayerRow]]:
+        """Those of its submitted bots, each with the bot's key."""
+        return [(row.id, seat) for seat, row in self.seats if row and row.kind == "bot"]
+
+    @property
+    def open_seats(self) -> list[EntrantPlayerRow]:
+        return [seat for seat, row in self.seats if row is None]
+
+    @property
+    def is_from_roster(self) -> bool:
+        """Only an organiser can make an entrant that is all invitations."""
+        return all(seat.invitation or row is None for seat, row in self.seats)
 
 
 def find_league(session: Session, slug: str) -> LeagueRow | None:
@@ -125,31 +142,30 @@ def _add_entrant(session: Session, league: LeagueRow, position: int, name: str, 
     return entrant.id
 
 
-def sides_of(session: Session, league_key: int) -> dict[int, Side]:
-    """By entrant key, in the order of entry. A seat that is only invited has no player."""
-    sides: dict[int, Side] = {}
-    for entrant, player in session.exec(
-        select(EntrantRow, PlayerRow)
+def lineups(session: Session, *conditions: Any) -> dict[int, Lineup]:
+    """By entrant key, in the order of entry."""
+    found: dict[int, Lineup] = {}
+    for entrant, seat, player in session.exec(
+        select(EntrantRow, EntrantPlayerRow, PlayerRow)
         .join(EntrantPlayerRow, col(EntrantPlayerRow.entrant_id) == EntrantRow.id)
-        .join(PlayerRow)
-        .where(EntrantRow.league_id == league_key)
+        .outerjoin(PlayerRow)
+        .where(*conditions)
         .order_by(col(EntrantRow.position), col(EntrantPlayerRow.position))
     ):
-        sides.setdefault(entrant.id, Side(entrant, [])).players.append(player)
-    return sides
+        found.setdefault(entrant.id, Lineup(entrant, [])).seats.append((seat, player))
+    return found
 
 
-def open_fixtures(session: Session, league_key: int) -> list[OpenFixture]:
-    """The fixtures with matches still to deal, in order of round."""
-    entrants: dict[tuple[int, int], list[int]] = defaultdict(list)
-    for key, unstarted, entrant_key in session.exec(
-        select(FixtureRow.id, FixtureRow.matches - FixtureRow.started, FixtureSideRow.entrant_id)
-        .join(FixtureSideRow)
-        .where(FixtureRow.league_id == league_key, FixtureRow.started < FixtureRow.matches)
-        .order_by(col(FixtureRow.round), col(FixtureRow.id), col(FixtureSideRow.side))
-    ):
-        entrants[key, unstarted].append(entrant_key)
-    return [OpenFixture(key, tuple(keys), unstarted) for (key, unstarted), keys in entrants.items()]
+def lineups_in(session: Session, league_key: int) -> dict[int, Lineup]:
+    return lineups(session, EntrantRow.league_id == league_key)
+
+
+def lineup_of(session: Session, entrant_key: int) -> Lineup:
+    return lineups(session, EntrantRow.id == entrant_key)[entrant_key]
+
+
+def entrants_in(session: Session, league: LeagueRow) -> Sequence[EntrantRow]:
+    return session.exec(select(EntrantRow).where(EntrantRow.league_id == league.id)).all()
 
 
 def unfinished_match_keys(session: Session, league_key: int) -> list[int]:
@@ -157,15 +173,3 @@ def unfinished_match_keys(session: Session, league_key: int) -> list[int]:
         MatchRow.league_id == league_key, col(MatchRow.finished_at).is_(None)
     )
     return sorted(session.exec(unfinished))
-
-
-def next_match_numbers(session: Session, fixture_keys: Sequence[int]) -> list[int | None]:
-    """For each key, count one more of the fixture's matches as dealt. None if they all are."""
-    connection = session.connection()
-    rows = connection.execute(_UNSTARTED, {"keys": list(set(fixture_keys))}).all()
-    unstarted = {key: iter(range(started, matches)) for key, started, matches in rows}
-    numbers = [next(unstarted[key], None) for key in fixture_keys]
-    last = {key: n for key, n in zip(fixture_keys, numbers, strict=True) if n is not None}
-    if last:
-        connection.execute(_CHANGE_FIXTURE, [{"key": k, "started": n + 1} for k, n in last.items()])
-    return numbers

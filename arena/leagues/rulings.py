@@ -6,9 +6,12 @@ A ruling changes the standings, and never a record.
 import contextlib
 import json
 from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
 from sqlmodel import Session
 
+from arena.competition.timetable import GRACE_MS
 from arena.core.changes import LEAGUES_TOPIC
 from arena.core.context import Arena
 from arena.core.errors import Invalid, Refused
@@ -25,7 +28,7 @@ from arena.leagues.fixtures.times import (
     tell_of_move,
     time_with_notice,
 )
-from arena.leagues.outages import GRACE_MS, make_up_for
+from arena.leagues.outages import make_up_for
 from arena.leagues.queries import terms_of
 from arena.matches.moves import append_composed
 from arena.referee.match import Entry
@@ -89,7 +92,7 @@ async def reschedule(
         for fixture in chosen:
             _set_window(session, fixture, opens_ms, closes_ms, now)
         place = {"round": round} if number is None else {"fixture_id": chosen[0].id}
-        log("rescheduled", {"opens_ms": opens_ms, "closes_ms": closes_ms}, **place)
+        log("rescheduled", detail={"opens_ms": opens_ms, "closes_ms": closes_ms}, **place)
 
     await _rule(arena, person, slug, reason, ruling)
 
@@ -105,7 +108,8 @@ async def replay_fixture(
         voided = queries.set_aside(session, fixture, None, (), now)
         queries.set_time(session, fixture, None)
         _set_window(session, fixture, opens_ms, closes_ms, now)
-        log("replayed", {"opens_ms": opens_ms, "closes_ms": closes_ms}, fixture_id=fixture.id)
+        window = {"opens_ms": opens_ms, "closes_ms": closes_ms}
+        log("replayed", detail=window, fixture_id=fixture.id)
         return voided
 
     await _rule(arena, person, slug, reason, ruling)
@@ -124,7 +128,7 @@ async def set_result(
             raise Invalid(
                 Phrase("give each side's wins, adding up to %(count)s at most", count=length)
             )
-        log("result-set", {"wins": list(wins)}, fixture_id=fixture.id)
+        log("result-set", detail={"wins": list(wins)}, fixture_id=fixture.id)
         return queries.set_aside(session, fixture, "ruling", wins, now)
 
     await _rule(arena, person, slug, reason, ruling)
@@ -143,11 +147,7 @@ async def give_walkover(
             raise Invalid("a walkover goes to some of the fixture's sides, and not to all")
         if fixture.started == fixture.matches:
             raise Refused("all its matches have been dealt: set its result instead")
-        how: queries.EventKind = "walkover" if winners else "no-show"
-        keys = [side.entrant_id for side in sides if side.side in winners]
-        queries.settle_rest(session, fixture, how, keys, now)
-        detail = {"sides": sorted(set(winners)), "matches": fixture.unplayed}
-        log(how, detail, fixture_id=fixture.id)
+        queries.walk_over(session, fixture, winners, now, **_signed(person, reason))
 
     await _rule(arena, person, slug, reason, ruling)
 
@@ -182,16 +182,23 @@ def checked_reason(text: str) -> str:
     return reason
 
 
-async def cancel_matches(arena: Arena, match_ids: Sequence[str]) -> None:
-    def cancel(stored: StoredMatch) -> Entry | None:
+async def end_matches(arena: Arena, match_ids: Sequence[str], loser_key: int | None = None) -> None:
+    """Cancel them, or else resign them for this entrant."""
+
+    def end(stored: StoredMatch) -> Entry | None:
+        number, now = stored.match.next_number, arena.clock.now_ms()
         if stored.match.outcome is not None:
             return None
-        return Entry(stored.match.next_number, "cancelled", 0, arena.clock.now_ms())
+        if loser_key is None:
+            return Entry(number, "cancelled", 0, now)
+        seat = [sitter.entrant_key for sitter in stored.sitters].index(loser_key)
+        return Entry(number, "resigned", seat, now)
 
     for match_id in match_ids:
-        # Quick bots may keep getting in first. The match then ends by itself, and does not count.
+        # Quick bots may keep getting in first. The match then ends by itself.
         with contextlib.suppress(Refused):
-            await append_composed(arena, match_id, cancel)
+            await append_composed(arena, match_id, end)
+    arena.changes.publish(LEAGUES_TOPIC)
 
 
 async def _rule(arena: Arena, person: Person, slug: str, reason: str, ruling: _Ruling) -> None:
@@ -199,17 +206,14 @@ async def _rule(arena: Arena, person: Person, slug: str, reason: str, ruling: _R
         league, now = organised_league(session, slug, person), arena.clock.now_ms()
         if league.taking_entries:
             raise Refused("this league has not started")
-        signed = {"actor_id": person.key, "reason": checked_reason(reason)}
-
-        def log(
-            kind: queries.EventKind, detail: dict[str, object] | None = None, **at: int
-        ) -> None:
-            queries.log_event(session, league.id, kind, now, detail, **signed, **at)
-
+        log = partial(queries.log_event, session, league.id, now=now, **_signed(person, reason))
         return ruling(session, league, now, log) or ()
 
-    await cancel_matches(arena, await arena.database.write(write))
-    arena.changes.publish(LEAGUES_TOPIC)
+    await end_matches(arena, await arena.database.write(write))
+
+
+def _signed(person: Person, reason: str) -> dict[str, Any]:
+    return {"actor_id": person.key, "reason": checked_reason(reason)}
 
 
 def _set_window(session: Session, fixture: FixtureRow, opens: int, closes: int, now: int) -> None:
@@ -219,7 +223,7 @@ def _set_window(session: Session, fixture: FixtureRow, opens: int, closes: int, 
     if with_people and closes - start < 2 * GRACE_MS:
         raise Invalid("people need a window of at least 30 minutes")
     # Bots would play at once, for good, because of a slip in the date.
-    if opens < now - GRACE_MS and now < (fixture.opens_at or 0):
+    if opens < now - GRACE_MS and not fixture.has_opened(now):
         raise Invalid("that opening has passed: to open it now, give the present time")
     same_opening, deadline = in_same_minute(opens, fixture.opens_at or 0), fixture.deadline
     fixture.opens_at, fixture.closes_at, fixture.due_at = opens, closes, now

@@ -9,7 +9,6 @@ from functools import partial
 
 from sqlmodel import Session
 
-from arena.competition.pairings import seating
 from arena.competition.term_changes import changed_terms
 from arena.competition.terms import Terms
 from arena.core.changes import match_end_topic, wait_for_change
@@ -19,12 +18,14 @@ from arena.core.grouping import Grouped
 from arena.errors import ArenaError, StorageError
 from arena.games import get_variant
 from arena.leagues import queries
-from arena.leagues.queries import OpenFixture, Side
+from arena.leagues.fixtures import due
+from arena.leagues.fixtures.due import OpenFixture
+from arena.leagues.fixtures.queries import locked_fixtures
 from arena.matches.hosting import add_hosted_match
 from arena.matches.running import play_stored, store_results
 from arena.matches.setting_aside import CRASH_RETRY_SECONDS, set_match_aside
 from arena.referee.dealing import new_seed
-from arena.referee.match import Match, Player, new_id, new_luck
+from arena.referee.match import Match, new_id, new_luck
 from arena.referee.ports import Bot, BotSeat
 from arena.seats.awaited import AwaitedBot
 from arena.store.matches import (
@@ -37,7 +38,8 @@ from arena.store.matches import (
     load_match,
     queue_matches,
 )
-from arena.store.tables import LeagueRow, MatchRow
+from arena.store.players import as_player
+from arena.store.tables import FixtureRow, LeagueRow, MatchRow
 
 DEFAULT_AT_ONCE = 256
 
@@ -50,8 +52,8 @@ _GAP_SECONDS = 0.05
 _log = logging.getLogger(__name__)
 
 OnMatch = Callable[[Match], None]
-_Deal = tuple[OpenFixture, Mapping[int, str | None]]
-"""A fixture's next match, with its bots' versions by entrant."""
+_Deal = tuple[int, Mapping[int, str | None]]
+"""A fixture's key, and its bots' versions by entrant, in the order of its sides."""
 
 
 async def league_progress(arena: Arena, terms: Terms) -> tuple[int, int]:
@@ -139,12 +141,10 @@ class _LeagueRun:
     ) -> None:
         self._arena = arena
         self._league_key = league_key
-        self._variant = get_variant(terms.variant)
-        self._turn_seconds = terms.turn_seconds
-        self._listed = terms.visibility == "public"
+        self._terms = terms
         self._on_match = on_match
         self._forfeit = forfeit
-        self._sides = queries.sides_of(session, league_key)
+        self._sides = queries.lineups_in(session, league_key)
         self._down: dict[int, str] = {}
         self.has_finished_any = self.has_left_any = False
         self._bots = {key: bots[side.entrant.name] for key, side in self._sides.items()}
@@ -155,8 +155,8 @@ class _LeagueRun:
         self._results = Grouped(
             partial(store_results, arena), most=_MOST_IN_A_COMMIT, gap_seconds=_GAP_SECONDS
         )
-        fixtures = queries.open_fixtures(session, league_key)
-        self.remaining = len(self._interrupted) + sum(fixture.unstarted for fixture in fixtures)
+        fixtures = due.open_fixtures(session, league_key)
+        self.remaining = len(self._interrupted) + sum(fixture.to_deal for fixture in fixtures)
         self._pairings: dict[frozenset[int], deque[OpenFixture]] = {}
         for fixture in fixtures:
             self._pairings.setdefault(frozenset(fixture.entrant_keys), deque()).append(fixture)
@@ -180,7 +180,7 @@ class _LeagueRun:
                 # All of it at once: a pairing may have a million matches.
                 self._pairings.pop(frozenset(fixture.entrant_keys), None)
                 return
-            deal = fixture, dict(zip(fixture.entrant_keys, versions, strict=True))
+            deal = fixture.key, dict(zip(fixture.entrant_keys, versions, strict=True))
             if (stored := await self._deals.submit(deal)) is not None:
                 await self._play(stored)
 
@@ -194,8 +194,8 @@ class _LeagueRun:
         # Putting it back last lets equals take turns, so the table fills evenly.
         fixtures = self._pairings.pop(pairing)
         fixture = fixtures[0]
-        fixture.unstarted -= 1
-        if fixture.unstarted == 0:
+        fixture.to_deal -= 1
+        if fixture.to_deal == 0:
             fixtures.popleft()
         if fixtures:
             self._pairings[pairing] = fixtures
@@ -251,47 +251,31 @@ class _LeagueRun:
 
     async def _deal(self, deals: Sequence[_Deal]) -> list[StoredMatch | None]:
         def write(session: Session) -> list[StoredMatch | None]:
-            numbers = queries.next_match_numbers(session, [fixture.key for fixture, _ in deals])
-            numbered = zip(deals, numbers, strict=True)
-            matches = [self._new_match(*deal, n) for deal, n in numbered if n is not None]
-            added = iter(self._add(session, matches))
-            return [None if number is None else next(added) for number in numbers]
+            league, now = session.get_one(LeagueRow, self._league_key), self._arena.clock.now_ms()
+            rows = locked_fixtures(session, (key for key, _ in deals))
+            matches = [
+                self._new_match(rows[key], versions) if due.is_due(league, rows[key], now) else None
+                for key, versions in deals
+            ]
+            added = iter(self._add(session, list(filter(None, matches))))
+            return [None if match is None else next(added) for match in matches]
 
         return await self._arena.database.write(write)
 
-    def _new_match(
-        self, fixture: OpenFixture, versions: Mapping[int, str | None], number: int
-    ) -> NewMatch:
-        sides = [self._sides[key] for key in seating(fixture.entrant_keys, number)]
-        players, sitters = self._seat(sides, versions)
-        columns = {
-            "bot_turn_ms": round(self._turn_seconds * 1000),
-            "listed": self._listed,
-            "league_id": self._league_key,
-            "fixture_id": fixture.key,
-            "fixture_match": number,
-        }
-        return NewMatch(Match(new_id(), self._variant, new_seed(), players), sitters, columns)
+    def _new_match(self, fixture: FixtureRow, versions: Mapping[int, str | None]) -> NewMatch:
+        next_match = due.take_match(fixture, self._terms, [self._sides[key] for key in versions])
+        players = [as_player(row, versions[key], new_luck()) for key, row in next_match.seats]
+        match = Match(new_id(), get_variant(self._terms.variant), new_seed(), players)
+        sitters = [Sitter(row.id, key) for key, row in next_match.seats]
+        return NewMatch(match, sitters, next_match.columns)
 
     def _add(self, session: Session, matches: Sequence[NewMatch]) -> list[StoredMatch]:
         return add_matches(session, matches, self._arena.clock.now_ms())
 
-    def _seat(
-        self, sides: Sequence[Side], versions: Mapping[int, str | None]
-    ) -> tuple[list[Player], list[Sitter]]:
-        players, sitters = [], []
-        for seat in range(self._variant.players):
-            side = sides[self._variant.side_of(seat)]
-            row, version = side.players[seat // len(sides)], versions[side.entrant.id]
-            players.append(
-                Player(id=row.public_id, name=row.name, version=version, luck=new_luck())
-            )
-            sitters.append(Sitter(row.id, side.entrant.id))
-        return players, sitters
-
     async def _play(self, stored: StoredMatch) -> None:
         bots = [self._bots[key] for key in _entrant_keys(stored)]
-        seats = [BotSeat(b if self._forfeit else AwaitedBot(b), self._turn_seconds) for b in bots]
+        seconds = self._terms.turn_seconds
+        seats = [BotSeat(bot if self._forfeit else AwaitedBot(bot), seconds) for bot in bots]
         # After a crash it is finished by itself, since one bad result fails its whole group.
         finishing = None if stored.key in self._crashes else self._results.submit
         try:

@@ -1,7 +1,6 @@
 """Creating a league on the site, seeing its plan, and starting it."""
 
 import secrets
-from datetime import timedelta
 
 import msgspec
 from limits import parse
@@ -30,9 +29,17 @@ from arena.leagues.access import organised_league
 from arena.leagues.entrants.consent import ask_again
 from arena.leagues.entrants.entries import Entry, enter_all, remove_entrant
 from arena.leagues.entrants.lineups import Member
-from arena.leagues.fixtures.queries import last_logged, lineup_of, log_event, people_of
+from arena.leagues.fixtures.queries import last_logged, log_event
 from arena.leagues.fixtures.times import BEFORE_THE_START, move_time, notice_ms, tell_entrants
-from arena.leagues.queries import Side, add_fixtures, find_league, sides_of, terms_of
+from arena.leagues.queries import (
+    Lineup,
+    add_fixtures,
+    entrants_in,
+    find_league,
+    lineup_of,
+    lineups_in,
+    terms_of,
+)
 from arena.store.tables import (
     BotRow,
     EntrantRow,
@@ -41,12 +48,12 @@ from arena.store.tables import (
     LeagueRow,
     UnseenMoveRow,
 )
-from arena.times import in_ms, in_same_minute, moment
+from arena.times import DAY_MS, in_ms, in_same_minute, moment
 
 MAX_FIXTURES = 20_000
 MAX_MATCHES = 1_000_000
-UNSCHEDULED_WINDOW = timedelta(days=7)
 
+_UNSCHEDULED_WINDOW_MS = 7 * DAY_MS
 _LEAGUES_PER_ORGANISER = parse("30/hour")
 _RESERVED_SLUGS = ("new", "mine")
 _FIXED_BY_ENTRIES = ("variant", "players", "same_owner_pairs")
@@ -79,7 +86,7 @@ async def create_league(arena: Arena, person: Person, terms: Terms) -> str:
             elif len(terms.entrants) < get_variant(terms.variant).sides:
                 raise Invalid("entries would already have closed, with too few entrants")
             else:
-                cause: dict[str, object] = {"cause": "its entries closed before it was created"}
+                cause = {"cause": "its entries closed before it was created"}
                 log_event(session, league.id, "not-started", now, cause)
         enter_all(session, league, [_entry_of(entrant) for entrant in terms.entrants])
         return league.slug
@@ -94,7 +101,7 @@ async def change_league(arena: Arena, person: Person, slug: str, terms: Terms) -
 
     def write(session: Session) -> None:
         league = _unstarted(session, slug, person)
-        old, has_entrants = terms_of(league), bool(_all_entrants(session, league))
+        old, has_entrants = terms_of(league), bool(entrants_in(session, league))
         if has_entrants and any(getattr(old, k) != getattr(terms, k) for k in _FIXED_BY_ENTRIES):
             raise Refused("the variant and who may play cannot change once there are entrants")
         _apply(league, terms, len(_entered(session, league)))
@@ -113,7 +120,7 @@ async def delete_league(arena: Arena, person: Person, slug: str) -> None:
 
     def write(session: Session) -> None:
         league = _unstarted(session, slug, person)
-        for entrant in _all_entrants(session, league):
+        for entrant in entrants_in(session, league):
             remove_entrant(session, entrant)
         session.exec(delete(LeagueEventRow).where(col(LeagueEventRow.league_id) == league.id))
         session.exec(delete(UnseenMoveRow).where(col(UnseenMoveRow.league_id) == league.id))
@@ -158,17 +165,14 @@ def begin(session: Session, league: LeagueRow, now: int, actor_key: int | None =
         windows = {n: tuple(map(in_ms, round_window(plan, n, moment(now)))) for n in rounds}
         league.terms = msgspec.json.encode(replace(terms, schedule=plan)).decode()
     else:
-        windows = dict.fromkeys(
-            rounds, (now, now + UNSCHEDULED_WINDOW // timedelta(milliseconds=1))
-        )
-    with_people = [any(player.kind == "person" for player in side.players) for side in sides]
+        windows = dict.fromkeys(rounds, (now, now + _UNSCHEDULED_WINDOW_MS))
 
     def times_of(fixture: Fixture) -> dict[str, int | None]:
         opens, closes = windows[fixture.round]
-        set_at = opens if any(with_people[index] for index in fixture.entrants) else None
+        set_at = opens if any(sides[index].people for index in fixture.entrants) else None
         return {"opens_at": opens, "closes_at": closes, "set_at": set_at, "due_at": opens}
 
-    for entrant in _all_entrants(session, league):
+    for entrant in entrants_in(session, league):
         if entrant.status != "entered":
             entrant.status = "lapsed"
         elif terms.lock_versions:
@@ -176,14 +180,14 @@ def begin(session: Session, league: LeagueRow, now: int, actor_key: int | None =
     league.taking_entries, league.entries_close_at = False, None
     add_fixtures(session, league, [side.entrant.id for side in sides], times_of)
     log_event(session, league.id, "started", now, {"entrants": len(sides)}, actor_id=actor_key)
-    if terms.schedule and any(with_people):
+    if terms.schedule and any(side.people for side in sides):
         _give_notice(session, league, in_ms(round_opens(terms.schedule, 1)), windows[1][0], now)
 
 
 def lock_versions(session: Session, entrant: EntrantRow) -> None:
-    for seat, player in lineup_of(session, entrant.id):
-        if player.kind == "bot" and seat.locked_version is None:
-            seat.locked_version = session.get_one(BotRow, player.id).version or ""
+    for key, seat in lineup_of(session, entrant.id).bot_seats:
+        if seat.locked_version is None:
+            seat.locked_version = session.get_one(BotRow, key).version or ""
 
 
 def _give_notice(session: Session, league: LeagueRow, planned: int, opens: int, now: int) -> None:
@@ -209,9 +213,9 @@ def _change_dates(
         league.entries_close_at = closing
     elif old is None or not in_same_minute(closing, in_ms(entries_close(old))):
         raise Invalid("entries would already have closed: choose a later time, or start it now")
-    expected = [row.id for row in _all_entrants(session, league) if people_of(session, row.id)]
+    expected = [key for key, side in lineups_in(session, league.id).items() if side.people]
     if is_moved and expected:
-        window: dict[str, object] = {"opens_ms": opens, "closes_ms": in_ms(round_closes(new, 1))}
+        window = {"opens_ms": opens, "closes_ms": in_ms(round_closes(new, 1))}
         log_event(session, league.id, "rescheduled", now, window, round=1)
         tell_entrants(session, league.id, BEFORE_THE_START, expected)
 
@@ -261,12 +265,8 @@ def _unstarted(session: Session, slug: str, person: Person) -> LeagueRow:
     return league
 
 
-def _all_entrants(session: Session, league: LeagueRow) -> list[EntrantRow]:
-    return list(session.exec(select(EntrantRow).where(EntrantRow.league_id == league.id)))
-
-
-def _entered(session: Session, league: LeagueRow) -> list[Side]:
-    return [s for s in sides_of(session, league.id).values() if s.entrant.status == "entered"]
+def _entered(session: Session, league: LeagueRow) -> list[Lineup]:
+    return [s for s in lineups_in(session, league.id).values() if s.entrant.status == "entered"]
 
 
 def _entry_of(entrant: Entrant) -> Entry:

@@ -14,7 +14,7 @@ from sqlalchemy import text
 from sqlmodel import Session, col, select
 
 from arena.competition.standings import Meeting, Tally
-from arena.leagues.queries import sides_of
+from arena.leagues.queries import Lineup
 from arena.store.matches import StoredMatch, faults_by_seat
 from arena.store.tables import FixtureRow, FixtureSideRow, MatchRow, MeetingRow, SeatRow
 from arena.store.tables.leagues import IN_STANDINGS
@@ -41,10 +41,7 @@ _COUNT_SIDE = text(
     "UPDATE fixture_side SET played = played + :played, won = won + :won"
     " WHERE fixture_id = :fixture AND entrant_id = :key"
 )
-_COUNT_LEAGUE = text(
-    "UPDATE league SET matches_finished = matches_finished + :matches, finished_at ="
-    " CASE WHEN matches_finished + :matches = matches_total THEN :now END WHERE id = :key"
-)
+_COUNT_LEAGUE = text("UPDATE league SET matches_finished = matches_finished + :n WHERE id = :key")
 
 
 class _SideResult(Struct):
@@ -54,12 +51,12 @@ class _SideResult(Struct):
     faults: int
 
 
-def count_results(session: Session, matches: Sequence[StoredMatch], now: int) -> None:
+def count_results(session: Session, matches: Sequence[StoredMatch]) -> None:
     """Add finished league matches. A shared first place is a win for each."""
     if not matches:
         return
     for league_key, count in Counter(stored.league_key for stored in matches).items():
-        count_progress(session, league_key, count, now)
+        count_progress(session, league_key, count)
     results = list(map(_results_of, matches))
     _count_played(session, results, 1)
     sides = []
@@ -87,12 +84,12 @@ def _results_of(stored: StoredMatch) -> list[_SideResult]:
     ]
 
 
-def count_progress(session: Session, league_key: int | None, matches: int, now: int) -> None:
-    session.connection().execute(_COUNT_LEAGUE, {"key": league_key, "matches": matches, "now": now})
+def count_progress(session: Session, league_key: int | None, matches: int) -> None:
+    session.connection().execute(_COUNT_LEAGUE, {"key": league_key, "n": matches})
 
 
 def count_fixture(
-    session: Session, fixture: FixtureRow, sides: Sequence[FixtureSideRow], sign: int, now: int
+    session: Session, fixture: FixtureRow, sides: Sequence[FixtureSideRow], sign: int
 ) -> None:
     """All that a fixture has added, worked out afresh from its stored matches and its awards."""
     matches: dict[int, dict[int | None, _SideResult]] = defaultdict(dict)
@@ -106,16 +103,16 @@ def count_fixture(
         matches[seat.match_id].setdefault(seat.entrant_id, fresh).faults += seat.faults
     placed = [[side for side in results.values() if side.place] for results in matches.values()]
     _count_played(session, placed, sign)
-    count_progress(session, fixture.league_id, sign * len(matches), now)
-    count_unplayed(session, fixture, sides, sign, now)
+    count_progress(session, fixture.league_id, sign * len(matches))
+    count_unplayed(session, fixture, sides, sign)
 
 
 def count_unplayed(
-    session: Session, fixture: FixtureRow, sides: Sequence[FixtureSideRow], sign: int, now: int
+    session: Session, fixture: FixtureRow, sides: Sequence[FixtureSideRow], sign: int
 ) -> None:
     """The matches that were settled without play. They count as played, with no score."""
     matches, by_ruling = fixture.unplayed, fixture.settled_by == "ruling"
-    count_progress(session, fixture.league_id, sign * matches, now)
+    count_progress(session, fixture.league_id, sign * matches)
     if not matches or fixture.settled_by == "annulled":
         return
 
@@ -203,8 +200,8 @@ def _summed(rows: Iterable[dict[str, Any]], *keys: str) -> list[dict[str, Any]]:
     return list(sums.values())
 
 
-def read_totals(session: Session, league_key: int) -> tuple[list[Tally], list[Meeting]]:
-    sides = [s for s in sides_of(session, league_key).values() if s.entrant.status in IN_STANDINGS]
+def read_totals(session: Session, lineups: Iterable[Lineup]) -> tuple[list[Tally], list[Meeting]]:
+    sides = [side for side in lineups if side.entrant.status in IN_STANDINGS]
     ids = {side.entrant.id: side.entrant.public_id for side in sides}
     meetings = session.connection().execute(
         MeetingRow.__table__.select().where(

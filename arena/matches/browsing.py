@@ -238,7 +238,7 @@ def _record(arena: Arena, session: Session, match_id: str, viewer: Person | None
 
 
 def _is_overruled(row: MatchRow, fixture: FixtureRow | None) -> bool:
-    return fixture is not None and (row.fixture_match or 0) < fixture.counts_from
+    return fixture is not None and not fixture.counts(row.fixture_match)
 
 
 def seats_of(session: Session, rows: Sequence[MatchRow]) -> dict[int, list[SeatSummary]]:

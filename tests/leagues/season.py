@@ -17,7 +17,7 @@ from arena.leagues.fixtures import queries
 from arena.leagues.fixtures.meeting import set_ready
 from arena.leagues.fixtures.play import advance_fixture
 from arena.leagues.outages import note_pulse
-from arena.leagues.queries import sides_of
+from arena.leagues.queries import lineups_in
 from arena.leagues.setup import create_league
 from arena.leagues.standings import count_fixture
 from arena.matches.jobs.runners import LocalRunners
@@ -125,7 +125,7 @@ class Season:
         """Each row, with its sides' names."""
 
         def look(session, league):
-            sides = sides_of(session, league.id)
+            sides = lineups_in(session, league.id)
             return [
                 (
                     row,
@@ -170,7 +170,7 @@ class Season:
         return {row.name: (row.played, row.won) for row in (await self.league()).standings}
 
     async def entrant_id(self, name):
-        sides = await self.read(lambda session, league: sides_of(session, league.id))
+        sides = await self.read(lambda session, league: lineups_in(session, league.id))
         return next(side.entrant.public_id for side in sides.values() if side.name == name)
 
     async def log(self, kind=None):
@@ -182,7 +182,7 @@ class Season:
 
         def leftovers(session):
             for row in session.exec(select(FixtureRow)).all():
-                count_fixture(session, row, queries.fixture_sides(session, row), -1, 0)
+                count_fixture(session, row, queries.fixture_sides(session, row), -1)
             session.expire_all()
             left = {
                 getattr(row, name)

@@ -11,10 +11,11 @@ from arena.core.errors import NotFound, Refused
 from arena.core.person import Person, require_account
 from arena.leagues.access import may_organise
 from arena.leagues.browsing import LeagueSummary, summary_of
-from arena.leagues.entrants.browsing import IS_LIVE_REQUEST, lineups
+from arena.leagues.entrants.browsing import IS_LIVE_REQUEST
 from arena.leagues.entrants.consent import admit
 from arena.leagues.entrants.lineups import Member
 from arena.leagues.entrants.substitution import Substitution, seat_substitute
+from arena.leagues.queries import lineup_of
 from arena.store.tables import BotRequestRow, BotRow, EntrantRow, LeagueRow
 
 _LIVE = (
@@ -122,7 +123,7 @@ def _gone() -> NotFound:
 def _summary(
     session: Session, request: BotRequestRow, entrant: EntrantRow, league: LeagueRow
 ) -> BotRequest:
-    lineup = lineups(session, EntrantRow.id == entrant.id)[entrant.id]
+    lineup = lineup_of(session, entrant.id)
     partners = [
         player.name
         for seat, player in lineup.seats

@@ -1,7 +1,7 @@
 """A league's entrants. Roster names, outside ids and invitations are for its organiser."""
 
-from collections.abc import Sequence
-from typing import Any, Literal, cast
+from collections.abc import Iterable
+from typing import Literal, cast
 
 from msgspec import Struct
 from sqlmodel import Session, col, select
@@ -9,8 +9,8 @@ from sqlmodel import Session, col, select
 from arena.core.context import Arena
 from arena.core.person import Person
 from arena.leagues.access import entrants_of, league_row, may_organise
-from arena.leagues.queries import terms_of
-from arena.store.tables import BotRequestRow, EntrantPlayerRow, EntrantRow, LeagueRow, PlayerRow
+from arena.leagues.queries import Lineup, lineups_in, terms_of
+from arena.store.tables import BotRequestRow, EntrantRow, LeagueRow, PlayerRow
 
 EntrantStatus = Literal["invited", "applied", "entered", "withdrawn", "annulled", "lapsed"]
 
@@ -60,58 +60,18 @@ class EntrantSummary(Struct, frozen=True):
     """Only for the organiser and the entrant's own people."""
 
 
-class Lineup(Struct, frozen=True):
-    """An entrant's rows, with the seats that nobody has taken yet."""
-
-    entrant: EntrantRow
-    seats: list[tuple[EntrantPlayerRow, PlayerRow | None]]
-
-    @property
-    def players(self) -> list[EntrantPlayer]:
-        """A bot that fills both seats comes once."""
-        return list(dict.fromkeys(player_of(row) for _, row in self.seats if row is not None))
-
-    @property
-    def name(self) -> str:
-        return self.entrant.name or " & ".join(player.name for player in self.players)
-
-    @property
-    def people(self) -> list[PlayerRow]:
-        return [row for _, row in self.seats if row is not None and row.kind == "person"]
-
-    @property
-    def is_from_roster(self) -> bool:
-        """Only an organiser can make an entrant that is all invitations."""
-        return all(seat.invitation or row is None for seat, row in self.seats)
-
-
-def lineups(session: Session, *conditions: Any) -> dict[int, Lineup]:
-    """By entrant key, in the order of entry."""
-    found: dict[int, Lineup] = {}
-    for entrant, seat, player in session.exec(
-        select(EntrantRow, EntrantPlayerRow, PlayerRow)
-        .join(EntrantPlayerRow, col(EntrantPlayerRow.entrant_id) == EntrantRow.id)
-        .outerjoin(PlayerRow)
-        .where(*conditions)
-        .order_by(col(EntrantRow.position), col(EntrantPlayerRow.position))
-    ):
-        found.setdefault(entrant.id, Lineup(entrant, [])).seats.append((seat, player))
-    return found
-
-
 async def list_entrants(arena: Arena, slug: str, viewer: Person | None) -> list[EntrantSummary]:
     """Those who are not in yet show only to themselves and the organiser."""
 
     def read(session: Session) -> list[EntrantSummary]:
         league = league_row(session, slug, viewer)
-        everybody = lineups(session, EntrantRow.league_id == league.id).values()
-        return summarise_entrants(session, league, list(everybody), viewer)
+        return summarise_entrants(session, league, lineups_in(session, league.id).values(), viewer)
 
     return await arena.database.read(read)
 
 
 def summarise_entrants(
-    session: Session, league: LeagueRow, everybody: Sequence[Lineup], viewer: Person | None
+    session: Session, league: LeagueRow, everybody: Iterable[Lineup], viewer: Person | None
 ) -> list[EntrantSummary]:
     organises, mine = may_organise(league, viewer), set()
     if viewer is not None:
@@ -160,6 +120,10 @@ def _awaited_bots(session: Session, league: LeagueRow) -> dict[int, list[Awaited
         bot = AwaitedBot(request.public_id, name, request.declined, request.position)
         found.setdefault(request.entrant_id, []).append(bot)
     return found
+
+
+def players_of(lineup: Lineup) -> list[EntrantPlayer]:
+    return list(map(player_of, lineup.distinct_players))
 
 
 def player_of(row: PlayerRow) -> EntrantPlayer:

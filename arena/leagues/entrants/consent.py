@@ -7,12 +7,11 @@ from sqlmodel import Session, col, select
 
 from arena.competition.terms import Terms
 from arena.competition.timetable import Schedule, Spacing, parse_every, round_opens
-from arena.leagues.fixtures.queries import lineup_of
+from arena.leagues.queries import entrants_in, lineup_of
 from arena.referee.match import new_id
 from arena.store.tables import (
     BotRequestRow,
     BotRow,
-    EntrantPlayerRow,
     EntrantRow,
     LeagueRow,
     PlayerRow,
@@ -30,18 +29,18 @@ def needs_consent(session: Session, league: LeagueRow, player: PlayerRow) -> boo
 def ask_owners(session: Session, league: LeagueRow, entrant: EntrantRow) -> None:
     """For an entrant of a league that has not started. One who has declined is not pestered."""
     earlier = {request.bot_id: request for request in _requests_of(session, entrant)}
-    for key, player in {player.id: player for _, player in lineup_of(session, entrant.id)}.items():
-        if key in earlier:
-            earlier[key].public_id = new_id()
+    for player in lineup_of(session, entrant.id).distinct_players:
+        if player.id in earlier:
+            earlier[player.id].public_id = new_id()
         elif needs_consent(session, league, player):
-            session.add(BotRequestRow(public_id=new_id(), entrant_id=entrant.id, bot_id=key))
+            session.add(BotRequestRow(public_id=new_id(), entrant_id=entrant.id, bot_id=player.id))
 
 
 def ask_again(session: Session, league: LeagueRow, old: Terms, new: Terms) -> None:
     """Terms that ask more of a bot undo its owner's agreement."""
     if not asks_more(old, new):
         return
-    for entrant in session.exec(select(EntrantRow).where(EntrantRow.league_id == league.id)).all():
+    for entrant in entrants_in(session, league):
         ask_owners(session, league, entrant)
         if entrant.status == "entered":
             admit(session, entrant)
@@ -63,16 +62,8 @@ def asks_more(old: Terms, new: Terms) -> bool:
 
 def admit(session: Session, entrant: EntrantRow) -> None:
     """It is in as soon as every seat is taken and every owner has agreed."""
-    is_waiting = open_seats(session, entrant) or _requests_of(session, entrant)
+    is_waiting = lineup_of(session, entrant.id).open_seats or _requests_of(session, entrant)
     entrant.status = "invited" if is_waiting else "entered"
-
-
-def open_seats(session: Session, entrant: EntrantRow) -> Sequence[EntrantPlayerRow]:
-    return session.exec(
-        select(EntrantPlayerRow).where(
-            EntrantPlayerRow.entrant_id == entrant.id, col(EntrantPlayerRow.player_id).is_(None)
-        )
-    ).all()
 
 
 def drop_requests(session: Session, entrant: EntrantRow, position: int | None = None) -> None:

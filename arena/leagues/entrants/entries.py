@@ -16,10 +16,10 @@ from arena.core.person import Person, require_account
 from arena.errors import ArenaError, Phrase, quoted
 from arena.games import get_variant
 from arena.leagues.access import entrant_row, league_row, organised_league
-from arena.leagues.entrants.consent import admit, ask_owners, drop_requests, open_seats
+from arena.leagues.entrants.consent import admit, ask_owners, drop_requests
 from arena.leagues.entrants.lineups import Member, check_lineup, owner_of, player_for
 from arena.leagues.entrants.names import check_chosen_name, tell_apart
-from arena.leagues.queries import terms_of
+from arena.leagues.queries import lineup_of, terms_of
 from arena.referee.match import new_id
 from arena.store.tables import EntrantPlayerRow, EntrantRow, LeagueRow, PlayerRow
 
@@ -125,7 +125,7 @@ def take_seat(session: Session, person: Person, token: str, bot: str | None = No
     seat.player_id = player.id
     if player.kind == "bot":
         # As anywhere, a bot that was invited alone fills both seats of its side.
-        for twin in open_seats(session, entrant):
+        for twin in lineup_of(session, entrant.id).open_seats:
             if twin.invitation is None:
                 twin.player_id = player.id
     check_lineup(session, league, entrant)

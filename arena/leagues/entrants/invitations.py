@@ -13,11 +13,10 @@ from arena.core.context import Arena
 from arena.core.errors import Forbidden
 from arena.core.person import Person, person_of
 from arena.leagues.browsing import LeagueSummary, summary_of
-from arena.leagues.entrants.browsing import Lineup, lineups
 from arena.leagues.entrants.entries import invitation_rows, take_seat
 from arena.leagues.entrants.lineups import owner_of
-from arena.leagues.queries import terms_of
-from arena.store.tables import EntrantRow, LeagueRow, PlayerRow, SwitchRow
+from arena.leagues.queries import Lineup, lineup_of, terms_of
+from arena.store.tables import LeagueRow, PlayerRow, SwitchRow
 
 
 class Invitation(Struct, frozen=True):
@@ -36,7 +35,7 @@ async def get_invitation(arena: Arena, token: str, viewer: Person | None) -> Inv
 
     def read(session: Session) -> Invitation:
         seat, entrant, league = invitation_rows(session, token)
-        lineup = lineups(session, EntrantRow.id == entrant.id)[entrant.id]
+        lineup = lineup_of(session, entrant.id)
         summary = summary_of(session, league)
         if seat.player_id is not None:
             owner = owner_of(session, session.get_one(PlayerRow, seat.player_id))
@@ -69,7 +68,7 @@ async def sign_up_by_invitation(
 
     def write(session: Session) -> tuple[SignedIn, str]:
         _, entrant, league = invitation_rows(session, token)
-        lineup = lineups(session, EntrantRow.id == entrant.id)[entrant.id]
+        lineup = lineup_of(session, entrant.id)
         if not _may_sign_up(session, league, lineup):
             raise Forbidden("sign-up is closed on this site")
         now = arena.clock.now_ms()

@@ -15,8 +15,7 @@ from arena.core import house
 from arena.core.errors import Invalid, Refused
 from arena.errors import Phrase, quoted
 from arena.games import get_variant
-from arena.leagues.fixtures.queries import lineup_of
-from arena.leagues.queries import terms_of
+from arena.leagues.queries import lineup_of, terms_of
 from arena.store.players import house_player
 from arena.store.tables import (
     BotRow,
@@ -83,7 +82,7 @@ def owner_of(session: Session, player: PlayerRow) -> int | None:
 def check_lineup(session: Session, league: LeagueRow, entrant: EntrantRow) -> None:
     """Judge an entrant whose seats have just changed, and label it if it is all one owner's."""
     terms = terms_of(league)
-    players = [player for _, player in lineup_of(session, entrant.id)]
+    players = lineup_of(session, entrant.id).players
     if len(players) == 2 and players[0] is players[1] and players[0].kind == "person":
         raise Invalid("nobody can be their own partner")
     owners = [owner for player in players if (owner := owner_of(session, player)) is not None]

@@ -9,7 +9,7 @@ from arena.accounts.names import accounts_like, is_reserved, passes_for
 from arena.authors.names import bots_like
 from arena.core.errors import Invalid, Refused
 from arena.errors import Phrase, quoted
-from arena.leagues.entrants.browsing import Lineup, lineups
+from arena.leagues.queries import Lineup, lineups_in
 from arena.sdk.loading import house_bots
 from arena.store.tables import BotRow, EntrantPlayerRow, EntrantRow, LeagueRow
 
@@ -17,7 +17,7 @@ from arena.store.tables import BotRow, EntrantPlayerRow, EntrantRow, LeagueRow
 def check_chosen_name(session: Session, entrant: EntrantRow) -> None:
     """Judge the name that was given to an entrant whose seats have been made."""
     (own, others), name = _with_rivals(session, entrant), entrant.name
-    players = [player for _, player in own.seats if player is not None]
+    players = own.players
     keys: set[int | None] = {player.id for player in players}
     if all(player is not None and player.kind == "house" for _, player in own.seats):
         keys.add(session.get_one(LeagueRow, entrant.league_id).organiser_id)
@@ -65,11 +65,11 @@ def tell_apart_after_rename(session: Session, player_key: int) -> None:
 
 def _with_rivals(session: Session, entrant: EntrantRow) -> tuple[Lineup, list[str]]:
     """Its own lineup, and the names of the rest of its league."""
-    everybody = lineups(session, EntrantRow.league_id == entrant.league_id)
+    everybody = lineups_in(session, entrant.league_id)
     own = everybody.pop(entrant.id)
     return own, [other.name for other in everybody.values() if _has_name(other)]
 
 
 def _has_name(lineup: Lineup) -> bool:
     """Half a pair has none yet."""
-    return bool(lineup.entrant.name) or all(player is not None for _, player in lineup.seats)
+    return bool(lineup.entrant.name) or not lineup.open_seats

@@ -11,11 +11,10 @@ from arena.core.uploads import parse_aside
 from arena.games import get_variant
 from arena.leagues.access import organised_league
 from arena.leagues.entrants import workbooks
-from arena.leagues.entrants.browsing import lineups
 from arena.leagues.entrants.entries import BadEntry, Entry, enter_all
 from arena.leagues.entrants.lineups import Member
-from arena.leagues.queries import terms_of
-from arena.store.tables import EntrantRow, LeagueRow
+from arena.leagues.queries import lineups_in, terms_of
+from arena.store.tables import LeagueRow
 from arena.textfiles import decode_text
 
 MAX_PROBLEMS = 20
@@ -99,6 +98,6 @@ def _pairs_in(league: LeagueRow) -> Pairs:
 def _entered(session: Session, league: LeagueRow) -> list[Listed]:
     return [
         Listed(seat.roster_name or "", seat.outside_id)
-        for lineup in lineups(session, EntrantRow.league_id == league.id).values()
+        for lineup in lineups_in(session, league.id).values()
         for seat, _ in lineup.seats
     ]

@@ -11,7 +11,7 @@ from arena.leagues.entrants.lineups import Member, check_lineup, player_for
 from arena.leagues.entrants.names import tell_apart
 from arena.leagues.fixtures import queries
 from arena.leagues.fixtures.times import follow_substitution
-from arena.leagues.queries import terms_of
+from arena.leagues.queries import lineup_of, terms_of
 from arena.leagues.setup import lock_versions
 from arena.referee.match import new_id
 from arena.store.tables import BotRequestRow, EntrantPlayerRow, EntrantRow, LeagueRow, PlayerRow
@@ -58,7 +58,7 @@ def seat_substitute(
     terms = terms_of(league)
     if entrant.status != "entered":
         raise Refused("this entrant is no longer in the league")
-    if len(queries.lineup_of(session, entrant.id)) != 2:
+    if len(lineup_of(session, entrant.id).players) != 2:
         raise Refused("only a partner can be substituted, and this league has no pairs")
     if change.position not in (0, 1):
         raise NotFound("a pair has seats 0 and 1")

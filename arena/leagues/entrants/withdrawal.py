@@ -4,24 +4,17 @@ Before the start it leaves no trace. After it, an entrant that has played under 
 is annulled with all its results; otherwise they stand, and the rest are walkovers for its rivals.
 """
 
-import contextlib
-
-from msgspec import Struct
 from sqlalchemy import delete, update
 from sqlmodel import Session, col, select
 
-from arena.core.changes import LEAGUES_TOPIC
 from arena.core.context import Arena
 from arena.core.errors import Refused
 from arena.core.person import Person
 from arena.leagues.access import entrant_row, entrants_of, organised_league
 from arena.leagues.entrants.entries import remove_entrant
 from arena.leagues.fixtures import queries
-from arena.leagues.queries import terms_of
-from arena.leagues.rulings import cancel_matches, checked_reason
-from arena.matches.moves import append_composed
-from arena.referee.match import Entry
-from arena.store.matches import StoredMatch
+from arena.leagues.queries import lineup_of, terms_of
+from arena.leagues.rulings import checked_reason, end_matches
 from arena.store.tables import (
     BotRow,
     EntrantPlayerRow,
@@ -31,13 +24,8 @@ from arena.store.tables import (
     UnseenMoveRow,
 )
 
-
-class _Aftermath(Struct):
-    """The entrant's matches that were in play."""
-
-    entrant_key: int
-    to_cancel: list[str] = []
-    to_resign: list[str] = []
+_Aftermath = tuple[list[str], int | None]
+"""The entrant's matches that were in play, and its key if it loses them."""
 
 
 async def withdraw(
@@ -51,14 +39,12 @@ async def withdraw(
             entrant, needs_reason = own, bool(reason.strip())
         else:
             league = organised_league(session, slug, person)
-            entrant, needs_reason = (
-                entrant_row(session, league, entrant_id),
-                not league.taking_entries,
-            )
+            entrant = entrant_row(session, league, entrant_id)
+            needs_reason = not league.taking_entries
         logged = checked_reason(reason) if needs_reason else None
         return _withdraw(session, entrant, arena.clock.now_ms(), person.key, logged)
 
-    await _end_matches(arena, await arena.database.write(write))
+    await end_matches(arena, *await arena.database.write(write))
 
 
 async def withdraw_from_leagues(arena: Arena, person: Person) -> None:
@@ -68,14 +54,14 @@ async def withdraw_from_leagues(arena: Arena, person: Person) -> None:
         now, aftermaths = arena.clock.now_ms(), []
         for entrant in session.exec(entrants_of(person)).all():
             league = session.get_one(LeagueRow, entrant.league_id)
-            has_partner = bool(set(queries.people_of(session, entrant.id)) - {person.key})
+            has_partner = bool(lineup_of(session, entrant.id).people - {person.key})
             running = entrant.status == "entered" and league.finished_at is None
             if league.taking_entries or (running and not has_partner):
                 aftermaths.append(_withdraw(session, entrant, now, person.key, None))
         return aftermaths
 
     for aftermath in await arena.database.write(write):
-        await _end_matches(arena, aftermath)
+        await end_matches(arena, *aftermath)
 
 
 def forget_in_leagues(session: Session, player_key: int) -> None:
@@ -97,49 +83,33 @@ def _withdraw(
     session: Session, entrant: EntrantRow, now: int, actor_key: int, reason: str | None
 ) -> _Aftermath:
     league = session.get_one(LeagueRow, entrant.league_id, with_for_update=True)
-    aftermath = _Aftermath(entrant.id)
     if league.taking_entries:
         remove_entrant(session, entrant)
-        return aftermath
+        return [], None
     if entrant.status != "entered":
         raise Refused("this entrant is no longer in the league")
     if league.finished_at is not None:
         raise Refused("this league is over")
     own = [f for f in queries.fixtures_of(session, entrant.id) if f.settled_by != "annulled"]
     # What a withdrawn rival gave away ahead of its round has not been played in any sense.
-    unearned = [f for f in own if f.settled_by == "withdrawal" and now < (f.opens_at or 0)]
+    unearned = [f for f in own if f.settled_by == "withdrawal" and not f.has_opened(now)]
     played = entrant.played - sum(fixture.unplayed for fixture in unearned)
     annul = 2 * played < len(own) * terms_of(league).matches_per_fixture
     kind: queries.EventKind = "annulled" if annul else "withdrawn"
-    entrant.status = kind
+    entrant.status, in_play = kind, []
     for fixture in own:
         if annul:
-            aftermath.to_cancel += queries.set_aside(session, fixture, "annulled", (), now)
+            in_play += queries.set_aside(session, fixture, "annulled", (), now)
             continue
-        aftermath.to_resign += [m.public_id for m in queries.matches_in_play(session, fixture)]
+        in_play += [m.public_id for m in queries.matches_in_play(session, fixture)]
         if fixture.to_deal or fixture in unearned:
             queries.settle_rest(session, fixture, "withdrawal", _staying(session, fixture), now)
     queries.log_event(
         session, league.id, kind, now, actor_id=actor_key, reason=reason, entrant_id=entrant.id
     )
-    return aftermath
+    return in_play, None if annul else entrant.id
 
 
 def _staying(session: Session, fixture: FixtureRow) -> list[int]:
     keys = [side.entrant_id for side in queries.fixture_sides(session, fixture)]
     return [key for key in keys if session.get_one(EntrantRow, key).status == "entered"]
-
-
-async def _end_matches(arena: Arena, aftermath: _Aftermath) -> None:
-    def resign(stored: StoredMatch) -> Entry | None:
-        if stored.match.outcome is not None:
-            return None
-        seat = [sitter.entrant_key for sitter in stored.sitters].index(aftermath.entrant_key)
-        return Entry(stored.match.next_number, "resigned", seat, arena.clock.now_ms())
-
-    await cancel_matches(arena, aftermath.to_cancel)
-    for match_id in aftermath.to_resign:
-        # Quick bots may keep getting in first. The match then ends by itself, and counts as played.
-        with contextlib.suppress(Refused):
-            await append_composed(arena, match_id, resign)
-    arena.changes.publish(LEAGUES_TOPIC)

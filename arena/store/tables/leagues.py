@@ -1,7 +1,7 @@
 """Leagues, their entrants and fixtures, and the running totals that standings are made from."""
 
 from sqlalchemy import BigInteger, Index, UniqueConstraint
-from sqlmodel import Field
+from sqlmodel import Field, col
 
 from arena.store.tables.base import CLUSTERED, Row, serial_key, with_default
 
@@ -94,8 +94,8 @@ class FixtureRow(Row, table=True):
     `no-show`, `ruling` or `annulled`."""
     settled_by: str | None = None
     done: bool = with_default(False)
-    """With the times below, kept only for leagues on the site."""
     opens_at: int | None = Field(default=None, sa_type=BigInteger)
+    """With the times below, kept only for leagues on the site."""
     closes_at: int | None = Field(default=None, sa_type=BigInteger)
     set_at: int | None = Field(default=None, sa_type=BigInteger)
     """When its people are to meet. None with no people, or once that time passed with nobody."""
@@ -115,6 +115,17 @@ class FixtureRow(Row, table=True):
     @property
     def to_deal(self) -> int:
         return self.matches - self.started - self.unplayed
+
+    def has_opened(self, now: int) -> bool:
+        return now >= (self.opens_at or 0)
+
+    def counts(self, fixture_match: int | None) -> bool:
+        """False for a match that a ruling has set aside since it was dealt."""
+        return (fixture_match or 0) >= self.counts_from
+
+
+TO_DEAL = col(FixtureRow.matches) - col(FixtureRow.started) - col(FixtureRow.unplayed)
+"""`FixtureRow.to_deal`, for queries."""
 
 
 class FixtureSideRow(Row, table=True):
