@@ -10,6 +10,7 @@ from arena.competition.names import MAX_NAME_LENGTH
 from arena.competition.terms import CHOICES, FLAGS, NUMBERS, Terms
 from arena.competition.timetable import SHORTEST_FOR_PEOPLE, Schedule, parse_every
 from arena.core.errors import Invalid
+from arena.core.habits import habits_of
 from arena.errors import Phrase
 from arena.leagues.terms import checked_terms
 from arena.site.local_times import for_field, from_field
@@ -29,7 +30,8 @@ _UNITS = {
 def first_fields(now: datetime) -> dict[str, str]:
     """A class or a club: people, invited, one round a week from this day next week."""
     first = (now + timedelta(weeks=1)).replace(hour=18, minute=0, tzinfo=None)
-    terms = Terms("", "truco-2p-15", schedule=Schedule("UTC", first, "1 week"), players="people")
+    schedule = Schedule("UTC", first, "1 week")
+    terms = Terms("", habits_of().first_variant, schedule=schedule, players="people")
     return {**fields_of(terms), "same_owner_pairs": ""}
 
 
@@ -54,7 +56,7 @@ def game_choices(fields: Fields) -> VariantChoices:
     try:
         chosen = chosen_terms(fields)
     except Invalid:
-        chosen = TableTerms("truco-2p-15", "")
+        chosen = TableTerms(habits_of().first_variant, "")
     return replace(variant_choices(chosen), levels=[])
 
 
