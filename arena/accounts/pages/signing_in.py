@@ -83,10 +83,11 @@ async def sign_up(request: AnyRequest, arena: TheArena, viewer: Viewer) -> Respo
 
 @post("/sign-out")
 async def sign_out(request: AnyRequest, arena: TheArena, viewer: Viewer) -> Response[Any]:
+    form = await read_form(request, Credentials)
     if viewer is not None and not viewer.is_guest:
         await cancel_search(arena, viewer)
     await identity.leave_account(request)
-    return see_other("/")
+    return see_other(local_path(form.next))
 
 
 @get("/first-admin")
