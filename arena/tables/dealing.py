@@ -33,7 +33,7 @@ def deal_match(arena: Arena, session: Session, table: TableRow) -> None:
         chair.wants_rematch = False
         taken[chair.seat] = player
     for visitor, _, _ in visitors_of(session, table.id, now):
-        if visitor.standing in ("left", "withdrawn"):
+        if visitor.standing in ("left", "withdrawn", "was_guest"):
             visitor.standing = "welcome"
     rows = [taken.get(s) or house_player(session, table.level) for s in range(variant.players)]
     stand_in = table.level if table.kind == "room" and habits_of(variant.game).stands_in else None

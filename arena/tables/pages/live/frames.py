@@ -14,6 +14,7 @@ from arena.matches.feeds import MatchFeed, Moment
 from arena.matches.pages.seating import addressed_to, names_at
 from arena.site.i18n import _, listed
 from arena.site.looks import looks_of
+from arena.site.names import Names
 from arena.site.narration import narrate_ending
 from arena.site.rendering import render
 from arena.site.table import render_table
@@ -63,7 +64,7 @@ class Framer:
     def pass_over(self, moments: Sequence[Moment]) -> None:
         """Note moments that get no frame, so that the latest moves still list them."""
         self._recent += (
-            sentences_of(moment, self._addressed) for moment in moments[-_RECENT_MOMENTS:]
+            sentences_of(moment, self._names_in(moment)) for moment in moments[-_RECENT_MOMENTS:]
         )
 
     def frames(self, moments: Sequence[Moment], table: Table | None) -> list[Frame]:
@@ -83,7 +84,8 @@ class Framer:
     ) -> Frame:
         moment = self.feed.latest
         assert moment.outcome is not None
-        side, places = moment.view.side, moment.outcome.places
+        is_void = rating is not None and rating.unrated == "void"
+        side, places = moment.view.side, None if is_void else moment.outcome.places
         # As in the statistics, a seat that was left to the computer wins nothing for its player.
         gave_up = bool(places) and self.feed.seat in moment.taken_over
         won = None if side is None or not places else places[side] == 1 and not gave_up
@@ -96,6 +98,11 @@ class Framer:
         if not is_news:
             return frame
         return replace(frame, say=f"{headline} {ending}", sound="defeat" if won is False else "win")
+
+    def _names_in(self, moment: Moment) -> Names:
+        """A match that the computer finished for the reader does not go to "you"."""
+        is_given_up = moment.outcome is not None and self.feed.seat in moment.taken_over
+        return self.names if is_given_up else self._addressed
 
     def _told(self, moment: Moment, table: Table | None) -> Frame:
         self.pass_over([moment])
@@ -129,7 +136,7 @@ class Framer:
             "moment": moment,
             "view": view,
             "looks": looks,
-            "names": self._addressed,
+            "names": self._names_in(moment),
             "plates": self._plates,
             "duty": duty_of(view),
             "sentences": self._recent[-1],
