@@ -3,8 +3,10 @@
 import re
 from datetime import UTC, datetime
 
+from arena.games import GAMES
 from arena.profiles.achievements import RULES, Achievement
 from arena.shipped import WEB
+from arena.site import looks
 from arena.site.rendering import render
 from tests.results import at_random, beat, finish, lose, win
 from tests.signing_in import new_account, new_guest
@@ -69,7 +71,8 @@ def test_every_achievement_has_words_an_emblem_and_its_name_in_the_manual():
     earned = [Achievement(name, r.game, r.goal, r.goal, now, None) for name, r in RULES.items()]
     titles = re.findall("<b>(.+)</b>", render("profiles/earned.html", earned=earned))
     assert len(set(titles)) == len(RULES)
-    emblems = re.findall(r'<symbol id="(.+?)"', (WEB / "static" / "badges.svg").read_text())
+    sheets = [WEB / "static/badges.svg", *(looks.FOLDER / game / "badges.svg" for game in GAMES)]
+    emblems = re.findall(r'<symbol id="(.+?)"', "".join(sheet.read_text() for sheet in sheets))
     assert emblems == list(RULES)
     manual = (WEB.parent / "docs" / "api.md").read_text()
     assert [name for name in RULES if f"`{name}`" not in manual] == []
