@@ -19,6 +19,8 @@ from tests.conftest import require
 
 PHONE = {"width": 390, "height": 750}
 DESKTOP = {"width": 1280, "height": 800}
+# The shell is Chromium without its window, which costs more to draw than the pages do.
+LIGHTEST_CHROMIUM = shutil.which("chromium-headless-shell") or "chromium"
 
 _idle_apps = []
 
@@ -90,9 +92,7 @@ async def launch_chromium(playwright, program, *flags):
 
 @pytest.fixture(scope="session")
 async def chromium(playwright):
-    """The shell is Chromium without its window, which costs more to draw than the pages do."""
-    program = shutil.which("chromium-headless-shell") or "chromium"
-    async with await launch_chromium(playwright, program) as launched:
+    async with await launch_chromium(playwright, LIGHTEST_CHROMIUM) as launched:
         yield launched
 
 

@@ -6,6 +6,7 @@ import shutil
 from types import SimpleNamespace
 
 import pytest
+from httpx._transports import default as transports
 from sqlalchemy import Engine, event
 from sqlalchemy.orm import Mapper
 
@@ -58,10 +59,9 @@ def compiled_once():
 @pytest.fixture(scope="session", autouse=True)
 def authorities_read_once():
     """Each httpx client reads every certificate authority, even to speak plain HTTP."""
-    from httpx._transports import default
-
+    remembered = functools.cache(transports.create_ssl_context)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(default, "create_ssl_context", functools.cache(default.create_ssl_context))
+        patch.setattr(transports, "create_ssl_context", remembered)
         yield
 
 

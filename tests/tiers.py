@@ -1,10 +1,11 @@
-"""What `make quick` leaves out: tests that start another program, and those marked `slow`.
+"""What `make quick` leaves out: tests marked `slow`, as those that use these fixtures are.
 
 Mark any other test that takes much more than a second. `--durations` finds them.
 """
 
 import pytest
 
+# Each starts a browser, a database server, `arena` itself or npm.
 _START_A_PROGRAM = {"browser", "firefox", "postgres", "launch", "folder", "node_modules"}
 
 

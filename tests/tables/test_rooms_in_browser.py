@@ -14,7 +14,7 @@ from arena.settings import Settings
 from arena.tables import changes
 from arena.tables.opening import open_room
 from arena.tables.views import TableTerms, get_table
-from tests.browser import PHONE, launch_chromium
+from tests.browser import LIGHTEST_CHROMIUM, PHONE, launch_chromium
 from tests.people import ADDRESS, SkippingClock, follow, skip
 from tests.signing_in import new_guest
 
@@ -57,18 +57,24 @@ async def arena(tmp_path):
         yield arena
 
 
-@pytest.fixture(scope="module")
-async def chromium(playwright):
-    """The whole browser, since the shell has no microphone to ask for."""
+@pytest.fixture
+def refuses_microphones():
+    return False
+
+
+@pytest.fixture
+async def chromium(playwright, refuses_microphones):
+    """The shell keeps no permissions, so refusing one takes the whole browser."""
+    program = "chromium" if refuses_microphones else LIGHTEST_CHROMIUM
     flags = [
         "--use-fake-device-for-media-stream",
-        "--deny-permission-prompts",
+        "--deny-permission-prompts" if refuses_microphones else "--use-fake-ui-for-media-stream",
         "--allow-loopback-in-peer-connection",
         f"--disable-features=WebRtcHideLocalIpsWithMdns,{WINDOW_PAGES}",
         "--no-proxy-server",
         f"--host-resolver-rules=MAP {PLAIN_HTTP_HOST} 127.0.0.1",
     ]
-    async with await launch_chromium(playwright, "chromium", *flags) as launched:
+    async with await launch_chromium(playwright, program, *flags) as launched:
         yield launched
 
 
@@ -273,6 +279,7 @@ async def test_chat_and_voice_come_back_after_the_network_does(pair, visit):
         await until(page, "made.connections.every((each) => each.connectionState === 'closed')")
 
 
+@pytest.mark.parametrize("refuses_microphones", [True])
 async def test_a_player_is_told_why_there_is_no_voice(pair, site):
     refusing = await pair(0)
     await button(refusing, "Join voice").click()
