@@ -82,7 +82,8 @@ async def test_the_calendar_has_bots_and_organised_fixtures_after_ones_own(
         feed = (await person.post("/me/calendar"))["url"]
         return Calendar.from_ical((await client.get(feed)).content)
 
-    assert [part.name for part in (await calendar(olga)).subcomponents] == ["VTIMEZONE"]
+    [zone] = (await calendar(olga)).subcomponents
+    assert (zone.name, list(zone)) == ("VTIMEZONE", ["TZID"])
     league = await started(arena, olga, "easy", "random")
 
     def give_ana_a_bot(session):

@@ -24,8 +24,10 @@ def calendar_of(appointments: Sequence[Appointment], site_url: str, now: datetim
     calendar.add("version", "2.0")
     calendar.add("x-wr-calname", "Naipes Arena")
     calendar.add("refresh-interval", vDuration(_REFRESH), parameters={"VALUE": "DURATION"})
-    # RFC 5545 requires a component, and there may be no event.
-    calendar.add_component(Timezone.from_tzid("UTC"))
+    # RFC 5545 requires a component, and there may be no event. It allows a zone no comment.
+    zone = Timezone.from_tzid("UTC")
+    zone.pop("comment", None)
+    calendar.add_component(zone)
     for appointment in appointments:
         calendar.add_component(_event(appointment, site_url, now))
     written: bytes = calendar.to_ical()
