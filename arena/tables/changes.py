@@ -212,8 +212,10 @@ async def carry_rooms_over(arena: Arena, guest: Person, account: Person) -> None
                 continue
             set_standing(session, room.id, account.key, "welcome")
             chair = queries.chair_of(session, room.id, guest.key)
-            if chair is not None and phase_of(session, room) != "playing":
-                if queries.chair_of(session, room.id, account.key) is None:
+            if chair is not None:
+                if phase_of(session, room) == "playing":
+                    set_standing(session, room.id, account.key, "was_guest")
+                elif queries.chair_of(session, room.id, account.key) is None:
                     chair.player_id = account.key
                 else:
                     vacate(session, chair, "welcome")

@@ -8,8 +8,9 @@ from sqlmodel import Session, col, select
 
 from arena.store.tables import ListenerRow, PlayerRow, VisitorRow
 
-Standing = Literal["welcome", "asking", "removed", "missed", "left", "withdrawn"]
-"""`missed` lost their seat by being away, and `withdrawn` was deleted or suspended."""
+Standing = Literal["welcome", "asking", "removed", "missed", "left", "withdrawn", "was_guest"]
+"""`missed` lost their seat by being away, `withdrawn` was deleted or suspended, and `was_guest`
+signed in while seated as a guest in the latest match."""
 
 IS_HERE: ColumnElement[bool] = or_(
     col(VisitorRow.expected_until) > bindparam("now"),
