@@ -18,7 +18,7 @@ from tests.end_to_end.test_wheel import ROOT, lend_bytecode, run
 PASSWORD = "siete de espadas"
 # It needs quoting in a shell.
 ACCOUNT = "Ada O'Byron"
-REBUILD = "import sys; from arena.site import kit; sys.stdout.buffer.write(kit.wheel())"
+REBUILD = "import sys; from arena.authors.pages import kit; sys.stdout.buffer.write(kit.wheel())"
 
 
 class Terminal:
