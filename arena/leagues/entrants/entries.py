@@ -18,7 +18,7 @@ from arena.games import get_variant
 from arena.leagues.access import entrant_row, league_row, organised_league
 from arena.leagues.entrants.consent import admit, ask_owners, drop_requests
 from arena.leagues.entrants.lineups import Member, check_lineup, owner_of, player_for
-from arena.leagues.entrants.names import check_chosen_name, tell_apart
+from arena.leagues.entrants.names import name_newcomer, names_in, tell_apart
 from arena.leagues.queries import lineup_of, terms_of
 from arena.referee.match import new_id
 from arena.store.tables import EntrantPlayerRow, EntrantRow, LeagueRow, PlayerRow
@@ -54,10 +54,10 @@ async def add_entries(
 
 def enter_all(session: Session, league: LeagueRow, entries: Sequence[Entry]) -> list[str]:
     _require_taking_entries(league)
-    ids = []
+    ids, names = [], names_in(session, league.id)
     for index, entry in enumerate(entries):
         try:
-            entrant = _add_entrant(session, league, entry)
+            entrant = _add_entrant(session, league, entry, names)
         except (Invalid, Refused) as error:
             raise BadEntry(index, error) from None
         ask_owners(session, league, entrant)
@@ -84,7 +84,7 @@ async def join_league(arena: Arena, person: Person, slug: str, entry: Entry) -> 
         owners = {owner_of(session, player) for player in players if player is not None}
         if owners - {None} != {person.key}:
             raise Forbidden("you can enter only yourself or your own bots: invite a partner")
-        entrant = _add_entrant(session, league, entry)
+        entrant = _add_entrant(session, league, entry, names_in(session, league.id))
         if terms.entry == "approval":
             entrant.status = "applied"
         else:
@@ -158,7 +158,7 @@ def _require_taking_entries(league: LeagueRow) -> None:
         raise Refused("entries to this league have closed")
 
 
-def _add_entrant(session: Session, league: LeagueRow, entry: Entry) -> EntrantRow:
+def _add_entrant(session: Session, league: LeagueRow, entry: Entry, names: set[str]) -> EntrantRow:
     terms, members = terms_of(league), list(entry.members)
     variant = get_variant(terms.variant)
     seats = variant.players // variant.sides
@@ -183,10 +183,7 @@ def _add_entrant(session: Session, league: LeagueRow, entry: Entry) -> EntrantRo
             session, league, entrant, place, members[place % len(members)], place < len(members)
         )
     check_lineup(session, league, entrant)
-    if name:
-        check_chosen_name(session, entrant)
-    else:
-        tell_apart(session, entrant)
+    name_newcomer(session, entrant, names)
     return entrant
 
 

@@ -1,6 +1,5 @@
 """Who may fill an entrant's seats."""
 
-from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -89,20 +88,22 @@ def check_lineup(session: Session, league: LeagueRow, entrant: EntrantRow) -> No
     entrant.one_owner = len(owners) == 2 and owners[0] == owners[1]
     if entrant.one_owner and not terms.same_owner_pairs:
         raise Refused("this league takes no pair of one owner's, since they could share cards")
-    others = session.exec(
+    others = (
         select(PlayerRow)
         .join(EntrantPlayerRow)
         .join(EntrantRow)
         .where(EntrantRow.league_id == league.id, EntrantRow.id != entrant.id)
         .where(EntrantRow.status != "lapsed")
-    ).all()
+    )
     for player in players:
         if player.kind != "house" and (
-            player in others or _played_for_another(session, entrant, player)
+            session.exec(others.where(PlayerRow.id == player.id)).first()
+            or _played_for_another(session, entrant, player)
         ):
             raise Refused(Phrase("%(name)s is already in this league", name=player.name))
     # Every two entrants meet, so at tables of three an owner can have only one.
-    if get_variant(terms.variant).sides == 3 and _share_an_owner(session, owners, others):
+    rivals = session.exec(others).all() if owners and get_variant(terms.variant).sides == 3 else ()
+    if any(owner_of(session, rival) in owners for rival in rivals):
         raise Refused("at tables of three, nobody can have a second entrant")
 
 
@@ -115,7 +116,3 @@ def _played_for_another(session: Session, entrant: EntrantRow, player: PlayerRow
         .where(col(SeatRow.entrant_id) != entrant.id)
     )
     return session.exec(seats.limit(1)).first() is not None
-
-
-def _share_an_owner(session: Session, owners: Sequence[int], others: Sequence[PlayerRow]) -> bool:
-    return any(owner_of(session, other) in owners for other in others)

@@ -1,5 +1,6 @@
 """What an entrant may be called: not as somebody who is not in it, nor as another entrant."""
 
+from collections.abc import Set
 from itertools import count
 
 from sqlmodel import Session, col, select
@@ -9,14 +10,24 @@ from arena.accounts.names import accounts_like, is_reserved, passes_for
 from arena.authors.names import bots_like
 from arena.core.errors import Invalid, Refused
 from arena.errors import Phrase, quoted
-from arena.leagues.queries import Lineup, lineups_in
+from arena.leagues.queries import Lineup, lineup_of, lineups
 from arena.sdk.loading import house_bots
 from arena.store.tables import BotRow, EntrantPlayerRow, EntrantRow, LeagueRow
 
 
-def check_chosen_name(session: Session, entrant: EntrantRow) -> None:
-    """Judge the name that was given to an entrant whose seats have been made."""
-    (own, others), name = _with_rivals(session, entrant), entrant.name
+def name_newcomer(session: Session, entrant: EntrantRow, taken: set[str]) -> None:
+    """For an entrant whose seats have just been made. `taken` is from `names_in`, and grows."""
+    own = lineup_of(session, entrant.id)
+    if entrant.name:
+        _check_chosen_name(session, own, taken)
+    else:
+        _number(own, taken)
+    if _has_name(own):
+        taken.add(own.name)
+
+
+def _check_chosen_name(session: Session, own: Lineup, others: Set[str]) -> None:
+    entrant, name = own.entrant, own.name
     players = own.players
     keys: set[int | None] = {player.id for player in players}
     if all(player is not None and player.kind == "house" for _, player in own.seats):
@@ -45,16 +56,22 @@ def check_chosen_name(session: Session, entrant: EntrantRow) -> None:
 
 
 def tell_apart(session: Session, entrant: EntrantRow) -> None:
+    """After a change of its players, or of their names."""
+    others = names_in(session, entrant.league_id, EntrantRow.id != entrant.id)
+    _number(lineup_of(session, entrant.id), others)
+
+
+def _number(own: Lineup, others: Set[str]) -> None:
     """One that goes by its players' names gets a number if another entrant is called the same."""
-    own, others = _with_rivals(session, entrant)
+    entrant = own.entrant
     if entrant.name or not _has_name(own):
         return
 
     def is_free(name: str) -> bool:
-        return not any(look_alike(name, other) for other in others)
+        return name not in others and not any(look_alike(name, other) for other in others)
 
-    if not is_free(own.name):
-        entrant.name = next(filter(is_free, (f"{own.name} ({number})" for number in count(2))))
+    if not is_free(joined := own.name):
+        entrant.name = next(filter(is_free, (f"{joined} ({number})" for number in count(2))))
 
 
 def tell_apart_after_rename(session: Session, player_key: int) -> None:
@@ -63,11 +80,9 @@ def tell_apart_after_rename(session: Session, player_key: int) -> None:
         tell_apart(session, entrant)
 
 
-def _with_rivals(session: Session, entrant: EntrantRow) -> tuple[Lineup, list[str]]:
-    """Its own lineup, and the names of the rest of its league."""
-    everybody = lineups_in(session, entrant.league_id)
-    own = everybody.pop(entrant.id)
-    return own, [other.name for other in everybody.values() if _has_name(other)]
+def names_in(session: Session, league_key: int, *conditions: object) -> set[str]:
+    found = lineups(session, EntrantRow.league_id == league_key, *conditions).values()
+    return {lineup.name for lineup in found if _has_name(lineup)}
 
 
 def _has_name(lineup: Lineup) -> bool:
