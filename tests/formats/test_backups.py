@@ -215,6 +215,7 @@ def test_an_interrupted_restore_keeps_nothing(stocked, store, monkeypatch):
     assert not any(rows_in(store).values())
 
 
+@pytest.mark.slow
 def test_a_later_version_copies_a_store_as_it_is_and_migrates_it_on_restoring(
     arena, stocked, store, tmp_path, monkeypatch
 ):
