@@ -1,6 +1,7 @@
 """What an entrant may be called: not as somebody who is not in it, nor as another entrant."""
 
 from collections.abc import Set
+from functools import cache
 from itertools import count
 
 from sqlmodel import Session, col, select
@@ -40,6 +41,7 @@ def _check_chosen_name(session: Session, own: Lineup, others: Set[str]) -> None:
         raise Invalid("that name is kept for the site and its bots: choose another")
     keys.update(session.exec(select(BotRow.owner_id).where(col(BotRow.player_id).in_(keys))))
 
+    @cache
     def is_a_strangers(part: str) -> bool:
         holders = accounts_like(session, part) | bots_like(session, part)
         return bool(holders) and not holders & keys
