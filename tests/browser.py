@@ -13,6 +13,7 @@ import pytest
 import uvicorn
 from playwright.async_api import async_playwright
 
+from arena.cli.server.listening import WebSockets
 from arena.server.app import create_app
 from arena.site import assets
 from tests.conftest import require
@@ -42,7 +43,8 @@ async def serving(app):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         # asyncio sets this only on sockets that it made; without it each answer waits 40 ms.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=2))
+        config = uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=2, ws=WebSockets)
+        server = uvicorn.Server(config)
         # Ctrl-C belongs to pytest.
         server.capture_signals = nullcontext
         # Its own loop looks for the sign to stop only ten times a second.

@@ -46,8 +46,8 @@ def narrate_ending(outcome: Outcome | Record, names: Names) -> str:
         )
     return names.tell(
         outcome.left,
-        "%(name)s missed three turns in a row, and so lost the match.",
-        "You missed three turns in a row, and so lost the match.",
+        "%(name)s missed too many turns in a row, and so lost the match.",
+        "You missed too many turns in a row, and so lost the match.",
     )
 
 

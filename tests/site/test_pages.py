@@ -98,7 +98,7 @@ async def test_a_fault_is_marked_with_its_reason_and_a_bots_note_is_not_shown(ar
     await play_league(arena, "Cup", ["Ada", "Bo"], bots={"Bo": AnyCard(fault="late")})
     (match_id,) = await match_ids(client)
     response = await client.get(f"/matches/{match_id}")
-    assert "Bo missed three turns in a row, and so lost the match." in text_of(response)
+    assert "Bo missed too many turns in a row, and so lost the match." in text_of(response)
     first_fault = re.search(r'<li><a href="([^"]+)"[^>]*>Hand \d+, move', response.text)[1]
     there = await client.get(html.unescape(first_fault))
     assert re.search(r'id="story" class="[^"]*is-fault[^>]*>Bo ran out of time', there.text)

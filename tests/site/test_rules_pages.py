@@ -17,9 +17,7 @@ def others(*taken):
 
 
 def test_the_ladders_are_the_engines():
-    steps = [
-        {truco.STRENGTH[card] for card in step.split()} for step in truco_examples.LADDER
-    ]
+    steps = [{truco.STRENGTH[card] for card in step.split()} for step in truco_examples.LADDER]
     assert steps == [{strength} for strength in range(13, -1, -1)]
     assert sorted(" ".join(truco_examples.LADDER).split()) == sorted(DECK)
     assert [tute.STRENGTH[card] for card in tute_examples.LADDER] == list(range(9, -1, -1))

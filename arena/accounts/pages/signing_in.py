@@ -83,11 +83,11 @@ async def sign_up(request: AnyRequest, arena: TheArena, viewer: Viewer) -> Respo
 
 @post("/sign-out")
 async def sign_out(request: AnyRequest, arena: TheArena, viewer: Viewer) -> Response[Any]:
-    form = await read_form(request, Credentials)
+    way_on = "" if viewer is None else (await read_form(request, Credentials)).next
     if viewer is not None and not viewer.is_guest:
         await cancel_search(arena, viewer)
     await identity.leave_account(request)
-    return see_other(local_path(form.next))
+    return see_other(local_path(way_on))
 
 
 @get("/first-admin")

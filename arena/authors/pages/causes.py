@@ -9,12 +9,14 @@ from functools import cache
 from babel.messages.pofile import read_po
 
 from arena.errors import Phrase
+from arena.games import GAMES
 from arena.site.i18n import SOURCE_LANGUAGE, catalogue_path, language
 from arena.site.wording import error_text
 
 _WRITTEN_IN = (
     *("arena/games/", "arena/sdk/", "arena/seats/", "arena/workshop/checking/"),
     "arena/authors/gateway/",
+    *(f"arena/looks/{game}/situations.py" for game in GAMES),
 )
 _PLACEHOLDER = re.compile(r"%\((\w+)\)s")
 # Sentences are also strung together, so only these values and quotations may hold a joint.

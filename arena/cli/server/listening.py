@@ -9,6 +9,7 @@ from types import FrameType
 
 import uvicorn
 from litestar import Litestar
+from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 
 from arena.errors import ArenaError
 from arena.operations.pages.monitoring import announce_stop
@@ -45,6 +46,13 @@ def on_stop_signal(handle: Callable[[int, FrameType | None], object]) -> None:
         signal.signal(number, handle)
 
 
+class WebSockets(WebSocketsSansIOProtocol):
+    def shutdown(self) -> None:
+        # Uvicorn would fail on one that its browser has only just closed, and stop no further.
+        if not self.transport.is_closing():
+            super().shutdown()
+
+
 class Server(uvicorn.Server):
     def __init__(self, app: Litestar, settings: Settings) -> None:
         super().__init__(
@@ -55,6 +63,7 @@ class Server(uvicorn.Server):
                 access_log=False,
                 server_header=False,
                 forwarded_allow_ips=list(settings.trusted_proxies),
+                ws=WebSockets,
                 ws_max_size=_MAX_SOCKET_MESSAGE_BYTES,
                 # A compressor for each connection costs far more memory than its frames save.
                 ws_per_message_deflate=False,

@@ -11,7 +11,7 @@ from msgspec.structs import asdict
 from arena.core.context import Arena
 from arena.core.paging import DEFAULT_LIMIT, Page
 from arena.leagues import rulings
-from arena.leagues.api.setup import CHANGING, asker, entrants_among
+from arena.leagues.api.setup import CHANGING, entrants_among
 from arena.leagues.browsing import LeagueSummary, get_summary
 from arena.leagues.entrants.browsing import EntrantSummary
 from arena.leagues.entrants.lineups import Member
@@ -20,6 +20,7 @@ from arena.leagues.fixtures.browsing import FixtureSummary
 from arena.leagues.pages.calendar_feed import calendar_url
 from arena.leagues.pages.forms import its_organiser_only
 from arena.matches.browsing import MatchSummary
+from arena.site.access import asker
 from arena.site.addresses import AnyRequest, site_url
 from arena.site.api_conventions import Cursor, Limit, errors, with_token
 from arena.site.handlers import TheArena

@@ -14,7 +14,7 @@ from arena.competition.terms import Entrant, Terms
 from arena.competition.timetable import Schedule
 from arena.core.context import Arena
 from arena.core.errors import Invalid
-from arena.core.person import Person, require_account
+from arena.core.person import Person
 from arena.leagues import setup
 from arena.leagues import terms as league_terms
 from arena.leagues.browsing import LeagueSummary, get_summary
@@ -25,7 +25,7 @@ from arena.leagues.entrants.entries import BadEntry, Entry
 from arena.leagues.entrants.invitations import Invitation
 from arena.leagues.entrants.workbooks import MAX_WORKBOOK_BYTES
 from arena.leagues.pages.forms import its_organiser_only
-from arena.site.access import organisers_only
+from arena.site.access import asker, organisers_only
 from arena.site.addresses import AnyRequest
 from arena.site.api_conventions import NEEDS_TOKEN, errors
 from arena.site.errors import message_of
@@ -74,10 +74,6 @@ class Acceptance(Struct, frozen=True, forbid_unknown_fields=True):
 
 class Leaving(Struct, frozen=True, forbid_unknown_fields=True):
     reason: str = ""
-
-
-def asker() -> Person:
-    return require_account(current_viewer())
 
 
 @post("/leagues", guards=[organisers_only], **CHANGING)
