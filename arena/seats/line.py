@@ -110,6 +110,8 @@ class Line:
 
     async def prepare(self) -> None:
         """Connect, so that no call's time is spent on that. A failure is left for the call."""
+        if self._connection is not None and self._connection.is_up:
+            return
         with contextlib.suppress(CallFailed, TimeoutError):
             async with self._using() as connection:
                 deadline = asyncio.get_running_loop().time() + _PREPARE_SECONDS

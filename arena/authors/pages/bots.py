@@ -61,16 +61,25 @@ async def bots_page(
 async def bot_page(request: AnyRequest, name: FromPath[str]) -> Response[Any]:
     if name.lower() in house.levels():
         return see_other("/bots#house")
-    if (present := (await _bot(request, name)).name).lower() != name.lower():
-        return see_other(f"/bots/{present}")
-    return await show_bot(request, name)
+    bot = await _bot(request, name)
+    if bot.name.lower() != name.lower():
+        return see_other(f"/bots/{bot.name}")
+    return await _page_of(request, bot)
 
 
 async def show_bot(
     request: AnyRequest, name: str, error: Exception | None = None, credential: str | None = None
 ) -> Response[Any]:
     """The bot's page, with what was wrong with a form, or with a token or secret just issued."""
-    bot = await _bot(request, name)
+    return await _page_of(request, await _bot(request, name), error, credential)
+
+
+async def _page_of(
+    request: AnyRequest,
+    bot: BotSummary,
+    error: Exception | None = None,
+    credential: str | None = None,
+) -> Response[Any]:
     context = _about(request, bot) | await _activity(arena_of(request), bot)
     own = await enrolments_of(arena_of(request), current_viewer())
     context["enrolments"] = [each for each in own if each.player_id == bot.id]
