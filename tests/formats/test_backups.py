@@ -155,7 +155,8 @@ def test_a_damaged_store_is_still_copied_with_a_warning(arena, copied):
         (lambda whole: whole[:-1], "cut short"),
         (lambda whole: whole + b"\n", "checksum is wrong"),
         (lambda whole: whole.replace(b"lince", b"tigre"), "checksum is wrong"),
-        (lambda whole: whole.replace(b"\n", b"\r\n"), "checksum is wrong"),
+        # Past the header, where a chance line feed in the sum would also shift the backup's mark.
+        (lambda whole: whole[:100] + whole[100:].replace(b"\n", b"\r\n"), "checksum is wrong"),
         (lambda whole: whole[:16] + b"\0\3" + whole[18:], "cannot read the backup"),
         (lambda whole: gzip.compress(whole, 1), "compressed; unpack it first"),
         (lambda whole: b'{"variant": "truco-2p-15"}\n', "not a backup that `arena backup` wrote"),

@@ -10,9 +10,10 @@ from arena.tables import changes
 from arena.tables.pages.live.frames import Framer
 from arena.tables.views import my_tables
 from tests.browser import PHONE
-from tests.ladders.test_ladders import TRUCO, seat_everybody
+from tests.ladders.test_ladders import TRUCO
 from tests.people import skip, table_in
 from tests.signing_in import new_account
+from tests.submitted import until
 from tests.tables.at_table import hosting_arena, page_at, rig_deal, two_friends  # noqa: F401
 from tests.tables.test_table_tells import play_until
 
@@ -33,7 +34,7 @@ async def test_a_void_match_is_nobodys_loss_at_the_table_or_in_lists(arena, clie
     ana, beto = await new_account(arena, "Ana"), await new_account(arena, "Beto")
     for player in (ana, beto):
         await start_search(arena, player.person, TRUCO)
-    await seat_everybody(arena)
+    await until(lambda: my_tables(arena, ana.person))
     [table] = await my_tables(arena, ana.person)
     skip(arena, 10)
     await resign(arena, ana.person, table.match_id)
