@@ -23,6 +23,7 @@ from arena.site import i18n, local_times, looks, wording
 from arena.site.assets import static_url
 from arena.site.notices import notices
 from arena.site.preferences import preferences, way_back
+from arena.site.qr import qr_svg
 from arena.site.viewer import current_viewer
 
 _REMEMBERED = 8192
@@ -83,6 +84,7 @@ def environment() -> Environment:
         listed=i18n.listed,
         number=i18n.number,
         percent=i18n.percent,
+        qr_svg=qr_svg,
         call_name=wording.call_name,
         card_name=wording.card_name,
         level_name=wording.level_name,
