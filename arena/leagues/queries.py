@@ -114,6 +114,7 @@ def add_fixtures(
                 "number": number,
                 "round": fixture.round,
                 "leg": fixture.leg,
+                "length": terms.matches_per_fixture,
                 "matches": terms.matches_per_fixture,
                 **times_of(fixture),
             }

@@ -33,8 +33,9 @@ _COUNT_ENTRANT = text(
     f"UPDATE entrant SET {', '.join(f'{n} = {n} + :sign * :{n}' for n in TOTALS)} WHERE id = :key"
 )
 _COUNT_MEETING = text(
-    "INSERT INTO meeting (entrant_id, rival_id, played, won, lost)"
-    " VALUES (:key, :rival, :played, :won, :lost) ON CONFLICT (entrant_id, rival_id) DO UPDATE SET"
+    "INSERT INTO meeting (entrant_id, stage, rival_id, played, won, lost)"
+    " VALUES (:key, 1, :rival, :played, :won, :lost)"
+    " ON CONFLICT (entrant_id, stage, rival_id) DO UPDATE SET"
     " played = meeting.played + :played, won = meeting.won + :won, lost = meeting.lost + :lost"
 )
 _COUNT_SIDE = text(

@@ -23,7 +23,6 @@ from arena.store.tables.leagues import (
     FixtureSideRow,
     LeagueEventRow,
     LeagueRow,
-    MeetingRow,
     PulseRow,
     ReadyRow,
     UnseenMoveRow,
@@ -40,5 +39,6 @@ from arena.store.tables.people import (
 from arena.store.tables.players import BotRequestRow, FormerNameRow, PlayerRow
 from arena.store.tables.processes import CallTicketRow, ProcessRow
 from arena.store.tables.server_key import ServerKeyRow
+from arena.store.tables.stages import ByeRow, DrawRow, MeetingRow, StageEntrantRow
 from arena.store.tables.statistics import AchievementRow, CareerMatchRow, FigureRow, TallyRow
 from arena.store.tables.talk import ChatLineRow, ListenerRow, VoiceSignalRow

@@ -25,7 +25,12 @@ class LeagueRow(Row, table=True):
     entries_close_at: int | None = Field(default=None, sa_type=BigInteger, index=True)
     """When it starts by itself. None once it has, or could not."""
     paused_at: int | None = Field(default=None, sa_type=BigInteger)
+    draw_seed: str | None = None
+    """In hex, and secret until it starts. None if it finished before ties were ever drawn."""
+    draw_due_at: int | None = Field(default=None, sa_type=BigInteger, index=True)
+    """When the server must next see whether a round is to be drawn."""
     matches_total: int = Field(sa_type=BigInteger)
+    """Of the fixtures drawn so far."""
     matches_finished: int = 0
     """Played, or settled without play."""
     created_at: int = Field(sa_type=BigInteger)
@@ -47,7 +52,13 @@ class EntrantRow(Row, table=True):
     `annulled` (withdrawn with its results void), or `lapsed` if it was not entered in time."""
     one_owner: bool = with_default(False)
     """Both its seats are one owner's, who could share their cards."""
+    checked_in: bool = with_default(False)
+    code: str | None = Field(default=None, unique=True, index=True)
+    """The secret in its QR code."""
+    place: int | None = None
+    """In the final ranking, once the league is over."""
     played: int = 0
+    """This and the totals below are over all stages."""
     won: int = 0
     score_for: int = 0
     score_against: int = 0
@@ -72,28 +83,54 @@ class EntrantPlayerRow(Row, table=True):
     """What the organiser knows the person as. It and `outside_id` are for the organiser alone."""
     outside_id: str | None = None
     locked_version: str | None = None
+    guest_id: int | None = Field(default=None, index=True)
+    """The `PlayerRow` of whoever took the seat by the entrant's QR code."""
+    asked_at: int | None = Field(default=None, sa_type=BigInteger)
 
 
 class FixtureRow(Row, table=True):
     __tablename__ = "fixture"
-    __table_args__ = (Index(None, "league_id", "number"),)
+    __table_args__ = (
+        Index(None, "league_id", "number"),
+        Index(None, "league_id", "stage", "round"),
+        Index(None, "league_id", "done"),
+    )
 
     id: int = serial_key()
     league_id: int = Field(foreign_key="league.id")
     number: int = with_default(0)
-    """Its place in the league's plan, from 1."""
+    """In the order in which the league's fixtures were drawn, from 1."""
+    stage: int = with_default(1)
     round: int
+    """Within its stage."""
     leg: int
+    group: int | None = None
+    """From 1, in a round-robin of several groups."""
+    bracket: str | None = None
+    """Its part of a knock-out, or `play-off`. Such a fixture must have a winner."""
+    slot: int | None = None
+    """Which tie of its stage's knock-out it is."""
+    table_number: int | None = None
+    """From 1 in each round."""
+    real_cards: bool | None = None
+    """None to go by the league's terms."""
+    length: int = with_default(1)
+    """How many matches its terms give it."""
+    stops_early: bool = with_default(False)
+    """It is the best of `length` matches."""
     matches: int
+    """Those sure to be needed. It grows while a fixture that needs a winner has none."""
     started: int = 0
     """A match gets its row only when it is dealt, so a long league costs nothing up front."""
     counts_from: int = with_default(0)
     """Earlier matches were set aside by a ruling, which raised `matches` by as many."""
     unplayed: int = with_default(0)
     """How many were settled without play, and `settled_by` how: `walkover`, `withdrawal`,
-    `no-show`, `ruling` or `annulled`."""
+    `no-show`, `ruling` or `annulled`. One that is `redrawn` has been struck from its draw."""
     settled_by: str | None = None
     done: bool = with_default(False)
+    held: bool = with_default(False)
+    """It waits for the round before it to end, in a league with no set times."""
     opens_at: int | None = Field(default=None, sa_type=BigInteger)
     """With the times below, kept only for leagues on the site."""
     closes_at: int | None = Field(default=None, sa_type=BigInteger)
@@ -117,7 +154,7 @@ class FixtureRow(Row, table=True):
         return self.matches - self.started - self.unplayed
 
     def has_opened(self, now: int) -> bool:
-        return now >= (self.opens_at or 0)
+        return not self.held and now >= (self.opens_at or 0)
 
     def counts(self, fixture_match: int | None) -> bool:
         """False for a match that a ruling has set aside since it was dealt."""
@@ -186,6 +223,7 @@ class LeagueEventRow(Row, table=True):
     once: str | None = None
     """Names a thing that must happen only once, such as a round's opening."""
     actor_id: int | None = Field(default=None, foreign_key="player.id")
+    stage: int | None = None
     round: int | None = None
     fixture_id: int | None = Field(default=None, foreign_key="fixture.id")
     entrant_id: int | None = Field(default=None, foreign_key="entrant.id")
@@ -203,16 +241,3 @@ class PulseRow(Row, table=True):
     at_ms: int = Field(sa_type=BigInteger)
     mended_at: int | None = Field(default=None, sa_type=BigInteger)
     """When a site that shares the database last failed the people and bots connected to it."""
-
-
-class MeetingRow(Row, table=True):
-    """An entrant's results against one rival."""
-
-    __tablename__ = "meeting"
-    __table_args__ = CLUSTERED
-
-    entrant_id: int = Field(foreign_key="entrant.id", primary_key=True)
-    rival_id: int = Field(foreign_key="entrant.id", primary_key=True)
-    played: int = 0
-    won: int = 0
-    lost: int = 0
