@@ -79,7 +79,7 @@ def check_result(findings: Findings, row: Row[Any], seats: Seats, match: Match) 
         }
         findings.compare(f"{place}, seat {seat.seat}", seat, due)
     # The replay has shown all else that `verify` would.
-    if faults or outcome.left_by == "absent":
+    if faults or outcome.left_by == "absent" or match.time_call:
         try:
             verify(record_of(match))
         except ArenaError as error:

@@ -15,7 +15,7 @@ from arena.games import View
 from arena.matches.browsing import SeatSummary, match_row, require_known_variant, seats_of
 from arena.matches.moves import load_for, seat_in
 from arena.protocol.messages import FaultReason
-from arena.referee.match import Entry, EntryKind, Match, Outcome
+from arena.referee.match import Entry, EntryKind, Match, Outcome, TimeCall
 from arena.referee.timekeeping import deadline_ms
 from arena.store.entries import progress_of
 from arena.store.matches import StoredMatch
@@ -41,6 +41,8 @@ class Moment(Struct, frozen=True, kw_only=True):
     taken_over: frozenset[int]
     missed: Mapping[int, Sequence[FaultReason]]
     """By seat, why each default was played for it since it last moved."""
+    time_call: TimeCall | None
+    is_played_out: bool
     outcome: Outcome | None
 
 
@@ -141,6 +143,8 @@ class MatchFeed:
                 seat: [default.fault for default in defaults if default.fault]
                 for seat, defaults in self._match.defaults.items()
             },
+            time_call=self._match.time_call,
+            is_played_out=self._match.is_played_out,
             # A flor can win at the deal, which must not show before that deal does.
             outcome=self._match.outcome if is_last else None,
         )

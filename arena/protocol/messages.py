@@ -16,7 +16,7 @@ MAX_LABEL_CHARS = 64
 MAX_NOTE_CHARS = 200
 
 FaultReason = Literal["late", "illegal", "unreachable", "error"]
-Ending = Literal["played", "left", "cancelled"]
+Ending = Literal["played", "time", "left", "cancelled"]
 
 
 def printable(text: str, limit: int) -> str:

@@ -17,7 +17,10 @@ _LUCK_BITS = 53
 _LUCK_STRIDE = 0x13C6EF372FE94F
 
 LeftBy = Literal["resigned", "absent"]
-EntryKind = Literal["action", "resigned", "absent", "takeover", "return", "cancelled"]
+EntryKind = Literal[
+    "action", "resigned", "absent", "takeover", "return", "cancelled", "time", "slow", "more-time"
+]
+"""`time` calls time on the match. So does `slow`, naming a seat whose side cannot win by it."""
 
 _KINDS, _FAULTS = frozenset(get_args(EntryKind)), frozenset((None, *get_args(FaultReason)))
 
@@ -64,6 +67,20 @@ class Outcome(Struct, frozen=True):
     """Each side's place from 1. Empty for a cancelled match."""
     left: int | None = None
     left_by: LeftBy | None = None
+
+
+class TimeCall(Struct, frozen=True):
+    """Its round's clock has run out. The first hand to end with one side ahead ends the match,
+    unless that is the slow side: then it is played to its target, so that stalling gains nothing.
+    """
+
+    hand: int
+    action: int
+    slow_side: int | None
+
+
+def leader_of(score: Sequence[int]) -> int | None:
+    return score.index(max(score)) if score.count(max(score)) == 1 else None
 
 
 def outcome_of(
@@ -119,6 +136,10 @@ class Match:
         self.taken_over: set[int] = set()
         self.defaults: dict[int, list[Entry]] = {}
         """By seat, the default actions played for it since it last moved."""
+        self.time_call: TimeCall | None = None
+        self.time_called_ms = 0
+        self.is_played_out = False
+        """Time was called, and the slow side was ahead."""
         self.last_action_ms = 0
         self.dealt_ms = 0
         """When the hand in play was dealt; 0 for the first."""
@@ -152,6 +173,12 @@ class Match:
             if entry.seat in self.taken_over:
                 self.taken_over.remove(entry.seat)
                 self.defaults.pop(entry.seat, None)
+        elif entry.kind in ("time", "slow"):
+            slow_side = self.variant.side_of(entry.seat) if entry.kind == "slow" else None
+            self.time_call = TimeCall(self.state.hand, len(self.state.actions), slow_side)
+            self.time_called_ms, self.is_played_out = entry.at_ms, False
+        elif entry.kind == "more-time":
+            self.time_call, self.is_played_out = None, False
         elif entry.kind == "cancelled":
             self.outcome = outcome_of(self.state, "cancelled")
         else:
@@ -175,8 +202,18 @@ class Match:
         if state.winner is not None:
             self.outcome = outcome_of(state, "played")
         elif state.to_act is None:
-            return state.copy()
+            self._judge_on_time()
+            return None if self.outcome else state.copy()
         return None
+
+    def _judge_on_time(self) -> None:
+        leader = leader_of(self.state.score)
+        if self.time_call is None or self.is_played_out or leader is None:
+            return
+        if leader == self.time_call.slow_side:
+            self.is_played_out = True
+        else:
+            self.outcome = outcome_of(self.state, "time")
 
     def _deal(self) -> None:
         deal = deal_for(self.seed, self.variant, len(self.deals))

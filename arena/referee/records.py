@@ -9,7 +9,7 @@ from msgspec import UNSET, Struct, UnsetType
 
 from arena.protocol.messages import Ending, FaultReason
 from arena.referee.dealing import seed_hash
-from arena.referee.match import LeftBy, Match
+from arena.referee.match import LeftBy, Match, TimeCall
 from arena.referee.positions import Hand, Position
 
 
@@ -57,6 +57,7 @@ class Record(Position, kw_only=True):
     ended: Ending
     left: int | None = None
     left_by: LeftBy | None = None
+    time_called: TimeCall | UnsetType = UNSET
     set_aside: bool | UnsetType = UNSET
     """It was cancelled because it could not be resumed, and holds what could be replayed."""
     overruled: bool | UnsetType = UNSET
@@ -109,6 +110,7 @@ def record_of(
         ended=outcome.ended,
         left=outcome.left,
         left_by=outcome.left_by,
+        time_called=match.time_call or UNSET,
         seed=match.seed.hex(),
         seed_hash=seed_hash(match.seed),
         faults=faults,

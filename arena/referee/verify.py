@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from arena.errors import ArenaError
 from arena.games import Deal, State, Variant, get_variant, normal_action
 from arena.referee.dealing import deal_for, seed_hash
-from arena.referee.match import DEFAULTS_TO_LEAVE, outcome_of
+from arena.referee.match import DEFAULTS_TO_LEAVE, leader_of, outcome_of
 from arena.referee.positions import final_state, steps
 from arena.referee.records import Record, RecordedNote, RecordedTakeover
 
@@ -25,6 +25,7 @@ def verify(record: Record) -> None:
     # Deals first: a changed card would otherwise be reported as an illegal play.
     _check_deals(record, variant)
     _check_result(record, final_state(record))
+    _check_time(record, variant)
     _check_faults(record)
     _check_places_named(record, "note", record.notes or ())
     _check_places_named(record, "takeover", record.takeovers or ())
@@ -71,6 +72,24 @@ def _check_result(record: Record, state: State) -> None:
             )
 
 
+def _check_time(record: Record, variant: Variant) -> None:
+    last_hand = None
+    if call := record.time_called:
+        if call.slow_side not in (None, *range(variant.sides)):
+            raise ArenaError(f"time_called names side {call.slow_side}, which is not a side")
+        _check_place(record, "time_called", call.hand, call.action)
+        for state in steps(record):
+            leader = leader_of(state.score)
+            if state.hand >= call.hand and state.to_act is None and leader is not None:
+                if state.winner is None and leader != call.slow_side:
+                    last_hand = state.hand
+                break
+    if last_hand is None and record.ended == "time":
+        raise ArenaError("ended is 'time', but no call of time ends the match")
+    if last_hand is not None and (record.ended, len(record.hands) - 1) != ("time", last_hand):
+        raise ArenaError(f"time was called, so the match ended on time with hand {last_hand}")
+
+
 def _check_faults(record: Record) -> None:
     faults = {(fault.hand, fault.action): fault for fault in record.faults}
     if len(faults) != len(record.faults):
@@ -103,9 +122,10 @@ def _check_places_named(
     for mark in marks:
         if not 0 <= mark.seat < len(record.seats):
             raise ArenaError(f"a {kind} names seat {mark.seat}, which is not a seat")
-        # A takeover may follow the last action played.
-        in_match = 0 <= mark.hand < len(record.hands)
-        if not (in_match and 0 <= mark.action <= len(record.hands[mark.hand].actions)):
-            raise ArenaError(
-                f"a {kind} names hand {mark.hand}, action {mark.action}, which was never played"
-            )
+        _check_place(record, f"a {kind}", mark.hand, mark.action)
+
+
+def _check_place(record: Record, what: str, hand: int, action: int) -> None:
+    # It may follow the last action played.
+    if not (0 <= hand < len(record.hands) and 0 <= action <= len(record.hands[hand].actions)):
+        raise ArenaError(f"{what} names hand {hand}, action {action}, which was never played")

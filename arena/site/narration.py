@@ -6,7 +6,7 @@ Sentences use only what is public in a view, so they tell every seat the same.
 from collections.abc import Sequence
 
 from arena.games import DECK, View
-from arena.referee.match import Outcome
+from arena.referee.match import Outcome, TimeCall
 from arena.referee.records import Record
 from arena.site.i18n import _
 from arena.site.looks import looks_of
@@ -39,7 +39,8 @@ def narrate_ending(outcome: Outcome | Record, names: Names) -> str:
         return _("The match was cancelled, and has no winner.")
     if outcome.left is None:
         assert outcome.winner is not None
-        return _win(names.sides[outcome.winner], outcome.score)
+        won = _win(names.sides[outcome.winner], outcome.score)
+        return f"{_('The round’s time is up.')} {won}" if outcome.ended == "time" else won
     if outcome.left_by == "resigned":
         return names.tell(
             outcome.left, "%(name)s resigned, and so lost the match.", "You resigned."
@@ -48,6 +49,15 @@ def narrate_ending(outcome: Outcome | Record, names: Names) -> str:
         outcome.left,
         "%(name)s missed too many turns in a row, and so lost the match.",
         "You missed too many turns in a row, and so lost the match.",
+    )
+
+
+def narrate_time_call(call: TimeCall, names: Names) -> str:
+    if call.slow_side is None:
+        return _("Time! Whoever is ahead after this hand wins.")
+    return _(
+        "Time! Whoever is ahead after this hand wins, but a lead for the slower side (%(side)s) means playing to the end.",  # noqa: E501
+        side=names.sides[call.slow_side],
     )
 
 

@@ -12,7 +12,7 @@ from arena.referee.positions import steps
 from arena.referee.records import Record
 from arena.site.i18n import _
 from arena.site.names import Names
-from arena.site.narration import narrate_action, narrate_deal, narrate_ending
+from arena.site.narration import narrate_action, narrate_deal, narrate_ending, narrate_time_call
 from arena.site.rendering import link
 from arena.site.table import render_table
 from arena.site.wording import fault_sentence
@@ -135,6 +135,8 @@ def _move(record: Record, names: Names, views: Sequence[View], taken: int, viewe
                 sentences.append(_("%(name)s is back at the table.", name=name))
             else:
                 sentences.append(_("The computer takes over from %(name)s.", name=name))
+    if (call := record.time_called) and (call.hand, call.action) == (hand, taken):
+        sentences.append(narrate_time_call(call, names))
     if record.ended != "played" and _is_last(record, hand, taken):
         sentences.append(ending_sentence(record, names))
     # A note may tell of cards that another seat's view hides.

@@ -401,7 +401,7 @@ class MatchEnd(_message.Message):
     PLACES_FIELD_NUMBER: _builtins.int
     LEFT_FIELD_NUMBER: _builtins.int
     ended: _builtins.str
-    """"played" (to the target), "left" or "cancelled"."""
+    """"played" (to the target), "time" (on a round's clock), "left" or "cancelled"."""
     winner: _builtins.int
     """The one winning side, if there is one."""
     left: _builtins.int

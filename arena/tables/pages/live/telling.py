@@ -8,7 +8,7 @@ from arena.referee.match import DEFAULTS_TO_LEAVE
 from arena.site.i18n import _
 from arena.site.looks import looks_of
 from arena.site.names import Names
-from arena.site.narration import narrate_action, narrate_deal, narrate_ending
+from arena.site.narration import narrate_action, narrate_deal, narrate_ending, narrate_time_call
 from arena.site.wording import fault_sentence
 
 
@@ -33,8 +33,12 @@ def plates_at(names: Names, seat: int | None) -> Names:
 def sentences_of(moment: Moment, names: Names) -> list[str]:
     if moment.event == "deal":
         return narrate_deal(moment.view, names)
-    if moment.outcome is not None and moment.outcome.ended != "played":
+    if moment.outcome is not None and moment.event != "action":
         return [narrate_ending(moment.outcome, names)]
+    if moment.event == "more-time":
+        return [_("The round has been given more time.")]
+    if moment.event in ("time", "slow") and moment.time_call:
+        return [narrate_time_call(moment.time_call, names)]
     assert moment.actor is not None
     if moment.event == "takeover":
         return [
@@ -52,6 +56,8 @@ def sentences_of(moment: Moment, names: Names) -> list[str]:
     sentences = narrate_action(moment.before, moment.view, names)
     if moment.timed_out:
         sentences.insert(0, _missed_turn(moment, moment.actor, names))
+    if moment.outcome is not None and moment.outcome.ended == "time":
+        sentences.append(narrate_ending(moment.outcome, names))
     return sentences
 
 
@@ -97,7 +103,7 @@ def beat_of(moment: Moment) -> Beat:
     if moment.event == "deal":
         return Beat("call", 2600, skippable=True) if looks.speech(view) else Beat("deal", 800)
     if before is None:
-        return Beat(None, 500)
+        return Beat("call" if moment.event in ("time", "slow") else None, 500)
     if view.to_act is None:
         return Beat(_scoring_sound(before, view), 2900, skippable=True)
     if moment.timed_out:
