@@ -1,10 +1,8 @@
 """Leagues, their standings and log, and what can be exported."""
 
-import asyncio
 from typing import Annotated, Any
 
 from litestar import Response, get
-from litestar.openapi import ResponseSpec
 from litestar.params import FromPath, FromQuery, QueryParameter
 from litestar.response import Stream
 
@@ -17,6 +15,7 @@ from arena.leagues.log import LogLine
 from arena.matches.browsing import Status
 from arena.site.addresses import AnyRequest, client_address, site_url
 from arena.site.api_conventions import NEEDS_TOKEN, Cursor, Limit, errors
+from arena.site.downloads import XLSX, file_spec, saved_as, sheet_download
 from arena.site.handlers import TheArena
 from arena.site.viewer import current_viewer
 
@@ -25,11 +24,6 @@ WithRoster = Annotated[
 ]
 
 _JSON_LINES = "application/jsonl"
-_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-
-
-def _file(media_type: str, description: str) -> dict[int, ResponseSpec]:
-    return {200: ResponseSpec(str, False, description, media_type)}
 
 
 @get("/leagues", responses=errors(401))
@@ -73,26 +67,26 @@ async def get_league_log(
 
 @get(
     "/leagues/{slug:str}/standings.csv",
-    responses={**_file("text/csv", "A row for each entrant."), **errors(401, 403, 404)},
+    responses={**file_spec("text/csv", "A row for each entrant."), **errors(401, 403, 404)},
 )
 async def export_standings_csv(
     arena: TheArena, slug: FromPath[str], roster: WithRoster = False
 ) -> Response[bytes]:
     """The standings for a spreadsheet."""
     sheet = await exports.standings_sheet(arena, slug, current_viewer(), with_roster=roster)
-    return Response(sheet.as_csv(), media_type="text/csv", headers=_saved(f"{slug}-standings.csv"))
+    return await sheet_download(sheet, f"{slug}-standings.csv")
 
 
 @get(
     "/leagues/{slug:str}/standings.xlsx",
-    responses={**_file(_XLSX, "A row for each entrant."), **errors(401, 403, 404)},
+    responses={**file_spec(XLSX, "A row for each entrant."), **errors(401, 403, 404)},
 )
 async def export_standings_xlsx(
     arena: TheArena, slug: FromPath[str], roster: WithRoster = False
 ) -> Response[bytes]:
     """The rows of the CSV file, as a workbook."""
     sheet = await exports.standings_sheet(arena, slug, current_viewer(), with_roster=roster)
-    return await _workbook(sheet, f"{slug}-standings.xlsx")
+    return await sheet_download(sheet, f"{slug}-standings.xlsx")
 
 
 @get("/leagues/{slug:str}/standings.json", responses=errors(401, 403, 404))
@@ -101,13 +95,13 @@ async def export_standings_json(
 ) -> Response[list[dict[str, Any]]]:
     """The rows of the CSV file, as objects."""
     sheet = await exports.standings_sheet(arena, slug, current_viewer(), with_roster=roster)
-    return Response(sheet.rows, headers=_saved(f"{slug}-standings.json"))
+    return await sheet_download(sheet, f"{slug}-standings.json")
 
 
 @get(
     "/leagues/{slug:str}/invitations.csv",
     security=NEEDS_TOKEN,
-    responses={**_file("text/csv", "A row for each invited person."), **errors(401, 403, 404)},
+    responses={**file_spec("text/csv", "A row for each invited person."), **errors(401, 403, 404)},
 )
 async def export_invitations(
     request: AnyRequest, arena: TheArena, slug: FromPath[str]
@@ -115,14 +109,13 @@ async def export_invitations(
     """Everybody's invitation link, for the organiser."""
     person = require_account(current_viewer())
     sheet = await exports.invitations_sheet(arena, slug, person, site_url(request))
-    headers = _saved(f"{slug}-invitations.csv")
-    return Response(sheet.as_csv(), media_type="text/csv", headers=headers)
+    return await sheet_download(sheet, f"{slug}-invitations.csv")
 
 
 @get(
     "/leagues/{slug:str}/invitations.xlsx",
     security=NEEDS_TOKEN,
-    responses={**_file(_XLSX, "A row for each invited person."), **errors(401, 403, 404)},
+    responses={**file_spec(XLSX, "A row for each invited person."), **errors(401, 403, 404)},
 )
 async def export_invitations_xlsx(
     request: AnyRequest, arena: TheArena, slug: FromPath[str]
@@ -130,23 +123,14 @@ async def export_invitations_xlsx(
     """The rows of the CSV file, as a workbook."""
     person = require_account(current_viewer())
     sheet = await exports.invitations_sheet(arena, slug, person, site_url(request))
-    return await _workbook(sheet, f"{slug}-invitations.xlsx")
+    return await sheet_download(sheet, f"{slug}-invitations.xlsx")
 
 
 @get(
     "/leagues/{slug:str}/records.jsonl",
-    responses={**_file(_JSON_LINES, "A record on each line."), **errors(404, 409, 429)},
+    responses={**file_spec(_JSON_LINES, "A record on each line."), **errors(404, 409, 429)},
 )
 async def export_records(request: AnyRequest, arena: TheArena, slug: FromPath[str]) -> Stream:
     """The records of all finished matches, streamed. 409 while the league withholds them."""
     lines = await exports.record_lines(arena, slug, current_viewer(), client_address(request))
-    return Stream(lines, media_type=_JSON_LINES, headers=_saved(f"{slug}-records.jsonl"))
-
-
-async def _workbook(sheet: exports.Sheet, name: str) -> Response[bytes]:
-    return Response(await asyncio.to_thread(sheet.as_xlsx), media_type=_XLSX, headers=_saved(name))
-
-
-def _saved(name: str) -> dict[str, str]:
-    # The slug has been found by now, and so holds only letters, digits and hyphens.
-    return {"content-disposition": f'attachment; filename="{name}"', "cache-control": "no-store"}
+    return Stream(lines, media_type=_JSON_LINES, headers=saved_as(f"{slug}-records.jsonl"))
