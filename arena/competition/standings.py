@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
 from arena.competition.intervals import clearly_ahead, wilson_interval
 
-TieBreak = Literal["head-to-head", "sonneborn-berger", "score-difference"]
+TieBreak = Literal["buchholz", "head-to-head", "sonneborn-berger", "score-difference"]
+TIE_BREAKS: tuple[TieBreak, ...] = get_args(TieBreak)
 # Matches won, then the value of each tie-break. More is better.
 _Merit = tuple[int, int, int, int]
 _DECIDED_BY: tuple[TieBreak | None, ...] = (

@@ -4,11 +4,13 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 from msgspec import Struct
-from msgspec.structs import fields
+from msgspec.structs import fields, replace
 
 from arena.competition.names import clean_name, league_slug, name_key
 from arena.competition.pairings import Fixture, Size, round_robin, round_robin_size
 from arena.competition.schedule_section import check_schedule, read_schedule
+from arena.competition.stages.stage import OVERRIDES, Stage
+from arena.competition.standings import TIE_BREAKS, TieBreak
 from arena.competition.timetable import Schedule
 from arena.competition.toml_sections import MAX_FILE_BYTES, Section, parse_toml
 from arena.errors import Phrase
@@ -23,6 +25,8 @@ DEFAULT_TURN_SECONDS = 2.0
 Players = Literal["bots", "people", "both"]
 EntryRule = Literal["invitation", "approval", "open"]
 Visibility = Literal["public", "unlisted", "members"]
+Seeding = Literal["list", "rating", "draw"]
+LastResort = Literal["draw", "play-off"]
 
 
 class Entrant(Struct, frozen=True):
@@ -57,6 +61,25 @@ class Terms(Struct, frozen=True):
     lock_versions: bool = False
     same_owner_pairs: bool = True
     """Whether both seats of a side may be one owner's, who could share their cards."""
+    stages: tuple[Stage, ...] = ()
+    seeding: Seeding = "list"
+    tie_breaks: tuple[TieBreak, ...] = TIE_BREAKS
+    last_resort: LastResort = "draw"
+    """What parts those still level for a place that decides who goes on, or the champion."""
+
+    @property
+    def all_stages(self) -> tuple[Stage, ...]:
+        """A league that names none is one round-robin."""
+        return self.stages or (Stage("round-robin"),)
+
+    @property
+    def sides(self) -> int:
+        return get_variant(self.variant).sides
+
+    def in_stage(self, number: int) -> "Terms":
+        """With the variant, legs, matches and clocks of that stage, counted from 1."""
+        own = {key: getattr(self.all_stages[number - 1], key) for key in OVERRIDES}
+        return replace(self, **{key: value for key, value in own.items() if value is not None})
 
     @property
     def slug(self) -> str:

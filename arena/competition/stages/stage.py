@@ -1,0 +1,51 @@
+"""One stage's terms."""
+
+from typing import Annotated, Literal
+
+from msgspec import Struct
+
+MAX_ENTRANTS = 2048
+MIN_TURN_SECONDS = 0.01
+MAX_TURN_SECONDS = 3600
+
+Format = Literal["round-robin", "swiss", "knockout", "double-knockout"]
+Legs = Annotated[int, 1, 100]
+Matches = Annotated[int, 1, 1_000_000]
+BestOf = Annotated[int, 1, 999_999]
+TurnSeconds = Annotated[float, MIN_TURN_SECONDS, MAX_TURN_SECONDS]
+PersonTurnSeconds = Annotated[int, 5, 600]
+
+
+class Stage(Struct, frozen=True, omit_defaults=True):
+    """The fields are the keys of a `[[stages]]` section. The last five default to the league's."""
+
+    format: Format
+    groups: Annotated[int, 1, MAX_ENTRANTS // 2] = 1
+    rounds: Annotated[int, 1, MAX_ENTRANTS // 2] | None = None
+    advance: Annotated[int, 2, MAX_ENTRANTS] | None = None
+    """How many go on to the next stage, in all."""
+    best_of: BestOf | None = None
+    """By default the matches per fixture, and one more if that is even."""
+    final_best_of: BestOf | None = None
+    third_place: bool = False
+    legs: Legs | None = None
+    variant: str | None = None
+    matches_per_fixture: Matches | None = None
+    turn_seconds: TurnSeconds | None = None
+    person_turn_seconds: PersonTurnSeconds | None = None
+
+    @property
+    def is_knockout(self) -> bool:
+        return self.format in ("knockout", "double-knockout")
+
+
+OVERRIDES = ("legs", "variant", "matches_per_fixture", "turn_seconds", "person_turn_seconds")
+ONLY_IN: dict[str, tuple[Format, ...]] = {
+    "groups": ("round-robin",),
+    "legs": ("round-robin",),
+    "rounds": ("swiss",),
+    "best_of": ("knockout", "double-knockout"),
+    "final_best_of": ("knockout", "double-knockout"),
+    "third_place": ("knockout",),
+}
+"""The keys that not every format takes."""
