@@ -39,6 +39,7 @@ from arena.store.tables.people import (
 from arena.store.tables.players import BotRequestRow, FormerNameRow, PlayerRow
 from arena.store.tables.processes import CallTicketRow, ProcessRow
 from arena.store.tables.room import AssistantRow, RoomScoreRow, ScoreReportRow
+from arena.store.tables.series import SeriesEventRow, SeriesMemberRow, SeriesRow, SeriesSeasonRow
 from arena.store.tables.server_key import ServerKeyRow
 from arena.store.tables.stages import ByeRow, DrawRow, MeetingRow, StageEntrantRow
 from arena.store.tables.statistics import AchievementRow, CareerMatchRow, FigureRow, TallyRow

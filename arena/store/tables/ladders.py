@@ -7,17 +7,28 @@ from arena.store.tables.base import CLUSTERED, Row, serial_key, with_default
 
 
 class LadderRow(Row, table=True):
-    """Whatever changes a ladder's ratings or deals its matches locks this row first."""
+    """One season of a ladder. Whatever changes its ratings or deals its matches locks it first."""
 
     __tablename__ = "ladder"
 
     id: int = serial_key()
-    variant: str = Field(unique=True)
+    variant: str = Field(index=True)
     pinned_id: int = Field(foreign_key="player.id")
     opened_at: int = Field(sa_type=BigInteger)
     paired_at: int = Field(sa_type=BigInteger)
     """When bots were last given a turn to be paired."""
     rated_matches: int = 0
+    season: int = with_default(1)
+    ended_at: int | None = Field(default=None, sa_type=BigInteger)
+    """When the next season took over. Nothing of this one changes after that."""
+    ends_at: int | None = Field(default=None, sa_type=BigInteger)
+    season_plan: str | None = None
+    """The `SeasonPlan` that `ends_at` follows from, as JSON."""
+    closed_at: int | None = Field(default=None, sa_type=BigInteger)
+    is_practice: bool = with_default(False)
+    """It belongs to the class of one of the two below, or did until that was deleted."""
+    league_id: int | None = Field(default=None, foreign_key="league.id", ondelete="SET NULL")
+    series_id: int | None = Field(default=None, foreign_key="series.id", ondelete="SET NULL")
 
 
 class RatingRow(Row, table=True):
