@@ -97,6 +97,14 @@ def generated_name(session: Session) -> str:
     return _numbered(session, f"{secrets.choice(_ANIMALS)} {secrets.choice(_TRAITS)}")
 
 
+def name_for_guest(session: Session, known_as: str) -> str:
+    """As near to a name from a list as a guest's may be."""
+    name = known_as[:MAX_NAME_LENGTH].rstrip()
+    if not likeness(name) or is_reserved(name):
+        return generated_name(session)
+    return _numbered(session, name) if accounts_like(session, name) else name
+
+
 def _numbered(session: Session, stem: str) -> str:
     ceiling = 100
     while True:

@@ -3,7 +3,7 @@
 from limits import parse
 from sqlmodel import Session
 
-from arena.accounts.names import checked_name, generated_name, give_name
+from arena.accounts.names import checked_name, generated_name, give_name, name_for_guest
 from arena.accounts.passwords import hash_new_password
 from arena.accounts.queries import PersonRows, find_person, revoke
 from arena.accounts.sessions import SignedIn, open_session
@@ -31,6 +31,13 @@ async def new_guest(arena: Arena, address: str, name: str | None = None) -> Sign
         return open_session(session, *rows, now)
 
     return await arena.database.write(write)
+
+
+def add_guest(session: Session, known_as: str, now: int) -> PersonRows:
+    """One whom somebody else has listed, and who has no session yet."""
+    rows = _add_person(session, now)
+    give_name(session, *rows, name_for_guest(session, known_as))
+    return rows
 
 
 async def rename_guest(arena: Arena, guest: Person, name: str) -> Person:

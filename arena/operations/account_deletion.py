@@ -24,6 +24,7 @@ from arena.profiles.queries import delete_career
 from arena.referee.match import new_id
 from arena.store.tables import (
     ApiTokenRow,
+    EntrantPlayerRow,
     OneTimeLinkRow,
     PersonRow,
     PlayerRow,
@@ -37,6 +38,12 @@ IDLE_GUEST_MS = 30 * DAY_MS
 """A guest who has never played, and has stayed away this long, is deleted."""
 
 _GUESTS_AT_ONCE = 50
+_TOOK_PART = [
+    col(SeatRow.player_id),
+    col(EntrantPlayerRow.player_id),
+    col(EntrantPlayerRow.guest_id),
+]
+"""A guest who is in any of these is kept."""
 
 
 def _revoke_secrets(session: Session, player_key: int) -> None:
@@ -103,8 +110,8 @@ async def clear_expired_people(arena: Arena) -> None:
         idle = people().where(col(PersonRow.on_trial), PersonRow.seen_at < now - IDLE_GUEST_MS)
         guests = session.exec(idle.limit(_GUESTS_AT_ONCE).with_for_update()).all()
         for player, row in guests:
-            seats = select(SeatRow.match_id).where(SeatRow.player_id == player.id)
-            if session.exec(seats.limit(1)).first() is None:
+            uses = (select(column).where(column == player.id).limit(1) for column in _TOOK_PART)
+            if all(session.exec(use).first() is None for use in uses):
                 _erase(session, player.id)
                 # The nameless row stays only if something points to it, such as a room.
                 with contextlib.suppress(IntegrityError), session.begin_nested():

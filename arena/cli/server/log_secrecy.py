@@ -20,6 +20,7 @@ _SECRETS = re.compile(
     r"""
       (?<=://)[^\s/]*(?=@)                       # the user and password of a URL
     | (?<=password=)\S+
+    | (?<=/go/)[\w-]+ | (?<=/codes/)[\w-]+        # an entrant's code
     | (?<=DETAIL:).*                             # where PostgreSQL quotes a row
     | \bb'(?:\\.|[^'\\])*' | \bb"(?:\\.|[^"\\])*"  # bytes, such as a seed
     | [0-9a-f]{24,}                              # a link's key, a session or a seed

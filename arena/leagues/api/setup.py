@@ -153,13 +153,20 @@ async def import_roster(
     keep: Annotated[
         list[int] | None, QueryParameter(description="Lines to invite though they are in doubt.")
     ] = None,
+    guests: Annotated[
+        bool | None,
+        QueryParameter(
+            description="Enter them at once, with no accounts. It is the default for a league"
+            " with real cards or no set times."
+        ),
+    ] = None,
 ) -> list[EntrantSummary]:
     """Invite everybody in the CSV, .xlsx or .ods file that is the request's body, or nobody.
 
     A row that may be nobody is named in a refusal, until `skip` or `keep` gives its line.
     """
     choices = Choices(column, dict.fromkeys(keep or (), True) | dict.fromkeys(skip or (), False))
-    ids = await rosters.import_roster(arena, asker(), slug, await request.body(), choices)
+    ids = await rosters.import_roster(arena, asker(), slug, await request.body(), choices, guests)
     return await entrants_among(arena, slug, *ids)
 
 

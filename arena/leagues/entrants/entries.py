@@ -8,6 +8,7 @@ from msgspec import Struct
 from sqlalchemy import delete, func
 from sqlmodel import Session, col, select
 
+from arena.accounts.queries import find_person
 from arena.competition.names import clean_name
 from arena.competition.terms import MAX_ENTRANTS
 from arena.core.context import Arena
@@ -17,7 +18,8 @@ from arena.errors import ArenaError, Phrase, quoted
 from arena.games import get_variant
 from arena.leagues.access import entrant_row, league_row, organised_league
 from arena.leagues.entrants.consent import admit, ask_owners, drop_requests
-from arena.leagues.entrants.lineups import Member, check_lineup, owner_of, player_for
+from arena.leagues.entrants.guests import new_code, seat_guest
+from arena.leagues.entrants.lineups import KnownGuest, Member, check_lineup, owner_of, player_for
 from arena.leagues.entrants.names import name_newcomer, names_in, tell_apart
 from arena.leagues.queries import lineup_of, terms_of
 from arena.referee.match import new_id
@@ -66,6 +68,17 @@ def enter_all(session: Session, league: LeagueRow, entries: Sequence[Entry]) -> 
     return ids
 
 
+def known_member(session: Session, name: str, key: int | None) -> Member:
+    """The account or the guest with that key. With none, or one that is gone, a new guest."""
+    rows = None if key is None else find_person(session, key)
+    if rows is None:
+        return Member("guest", name)
+    player, person = rows
+    if person.password_hash is not None:
+        return Member("person", player.name)
+    return KnownGuest("guest", name, key=player.id)
+
+
 async def join_league(arena: Arena, person: Person, slug: str, entry: Entry) -> str:
     """Enter oneself or one's own bots. A partner is a house bot, one's own, or an invitee."""
     require_account(person)
@@ -82,7 +95,7 @@ async def join_league(arena: Arena, person: Person, slug: str, entry: Entry) -> 
             raise Forbidden("only the league's organiser can give an outside id")
         players = [player_for(session, terms, member) for member in entry.members]
         owners = {owner_of(session, player) for player in players if player is not None}
-        if owners - {None} != {person.key}:
+        if owners - {None} != {person.key} or any(m.kind == "guest" for m in entry.members):
             raise Forbidden("you can enter only yourself or your own bots: invite a partner")
         entrant = _add_entrant(session, league, entry, names_in(session, league.id))
         if terms.entry == "approval":
@@ -176,6 +189,7 @@ def _add_entrant(session: Session, league: LeagueRow, entry: Entry, names: set[s
     name = _cleaned(entry.name) or ""
     position = 0 if last is None else last + 1
     entrant = EntrantRow(public_id=new_id(), league_id=league.id, position=position, name=name)
+    entrant.code = None if terms.players == "bots" else new_code()
     session.add(entrant)
     session.flush()
     for place in range(seats):
@@ -196,7 +210,9 @@ def _add_seat(
     seat = EntrantPlayerRow(entrant_id=entrant.id, position=place, player_id=key)
     if own:
         seat.outside_id = checked_outside_id(session, league, member)
-        if player is None:
+        if member.kind == "guest":
+            seat_guest(session, league, seat, member)
+        elif player is None:
             seat.roster_name, seat.invitation = _cleaned(member.name), secrets.token_hex(12)
     session.add(seat)
 

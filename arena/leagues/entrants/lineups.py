@@ -28,18 +28,25 @@ from arena.store.tables import (
 
 
 class Member(Struct, frozen=True, forbid_unknown_fields=True):
-    """One seat: an account or a bot by its name here, or somebody to invite by any name."""
+    """One seat: an account or a bot by its name here, or by any name somebody to invite or a
+    guest, who is entered at once and needs no account."""
 
-    kind: Literal["person", "bot", "invitee"]
+    kind: Literal["person", "bot", "invitee", "guest"]
     name: str
     outside_id: str | None = None
     """The organiser's own id for them, such as a student number."""
 
 
+class KnownGuest(Member, frozen=True, kw_only=True):
+    """Somebody from an earlier league, who stays the same person in this one."""
+
+    key: int
+
+
 def player_for(session: Session, terms: Terms, member: Member) -> PlayerRow | None:
-    """None for an invitee."""
-    if member.kind == "invitee":
-        # In a league of bots, they answer the invitation with one.
+    """None for an invitee or a guest."""
+    if member.kind in ("invitee", "guest"):
+        # In a league of bots, an invitee answers with one.
         return None
     if member.kind == "bot" and terms.players == "people":
         raise Invalid("this league is for people only")

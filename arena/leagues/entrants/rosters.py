@@ -1,4 +1,6 @@
-"""Reading a roster for a league, and turning it into invitations."""
+"""Reading a roster for a league, and turning it into invitations or guests."""
+
+from functools import partial
 
 from sqlmodel import Session
 
@@ -12,6 +14,7 @@ from arena.games import get_variant
 from arena.leagues.access import organised_league
 from arena.leagues.entrants import workbooks
 from arena.leagues.entrants.entries import BadEntry, Entry, enter_all
+from arena.leagues.entrants.guests import takes_guests
 from arena.leagues.entrants.lineups import Member
 from arena.leagues.queries import lineups_in, terms_of
 from arena.store.tables import LeagueRow
@@ -50,7 +53,12 @@ async def preview_roster(
 
 
 async def import_roster(
-    arena: Arena, person: Person, slug: str, data: bytes, choices: Choices
+    arena: Arena,
+    person: Person,
+    slug: str,
+    data: bytes,
+    choices: Choices,
+    guests: bool | None = None,
 ) -> list[str]:
     """With no preview, so a row that may be nobody must be ticked or unticked beforehand."""
     _, roster = await preview_roster(arena, person, slug, data, choices)
@@ -63,20 +71,24 @@ async def import_roster(
         ]
     ):
         raise BadRoster(*doubts, *(roster.problems() if roster.entries else ()))
-    return await invite_roster(arena, person, slug, roster)
+    return await invite_roster(arena, person, slug, roster, guests)
 
 
-async def invite_roster(arena: Arena, person: Person, slug: str, roster: Roster) -> list[str]:
-    """Invite everybody who is ticked, or nobody. Returns the entrants' ids."""
+async def invite_roster(
+    arena: Arena, person: Person, slug: str, roster: Roster, guests: bool | None = None
+) -> list[str]:
+    """Everybody who is ticked, or nobody. `guests` are entered at once. Returns entrants' ids."""
     if problems := roster.problems():
         raise BadRoster(*problems)
-    entries = [
-        Entry(tuple(Member("invitee", one.name, one.outside_id) for one in row.people), row.team)
-        for row in roster.entries
-    ]
 
     def write(session: Session) -> list[str]:
         league = organised_league(session, slug, person)
+        as_guests = takes_guests(terms_of(league)) if guests is None else guests
+        member = partial(Member, "guest" if as_guests else "invitee")
+        entries = [
+            Entry(tuple(member(one.name, one.outside_id) for one in row.people), row.team)
+            for row in roster.entries
+        ]
         # With no ids, nothing else would stop the same list being sent twice at once.
         if again := already_in(roster.entries, _entered(session, league)):
             raise BadRoster(*again)

@@ -7,6 +7,7 @@ from arena.core.errors import Invalid, NotFound, Refused
 from arena.errors import Phrase
 from arena.leagues.entrants.consent import drop_requests, needs_consent
 from arena.leagues.entrants.entries import checked_outside_id
+from arena.leagues.entrants.guests import seat_guest
 from arena.leagues.entrants.lineups import Member, check_lineup, player_for
 from arena.leagues.entrants.names import tell_apart
 from arena.leagues.fixtures import queries
@@ -62,24 +63,27 @@ def seat_substitute(
         raise Refused("only a partner can be substituted, and this league has no pairs")
     if change.position not in (0, 1):
         raise NotFound("a pair has seats 0 and 1")
-    player = player_for(session, terms, change.member)
-    if player is None:
-        raise Invalid("a substitute must be an account or a bot")
     seat = session.get_one(EntrantPlayerRow, (entrant.id, change.position))
-    if seat.player_id == player.id:
+    leaver_key = seat.player_id
+    seat.invitation = seat.roster_name = seat.locked_version = seat.guest_id = seat.asked_at = None
+    player = player_for(session, terms, change.member)
+    if change.member.kind == "guest":
+        player = session.get_one(PlayerRow, seat_guest(session, league, seat, change.member))
+    if player is None:
+        raise Invalid("a substitute must be an account, a guest or a bot")
+    if leaver_key == player.id:
         raise Refused(Phrase("%(name)s is already in this league", name=player.name))
     queries.log_event(
         session,
         league.id,
         "substituted",
         now,
-        {"out": seat.player_id, "in": player.id},
+        {"out": leaver_key, "in": player.id},
         entrant_id=entrant.id,
         actor_id=change.actor_key,
         reason=change.reason,
     )
     seat.player_id, seat.outside_id = player.id, checked_outside_id(session, league, change.member)
-    seat.invitation = seat.roster_name = seat.locked_version = None
     check_lineup(session, league, entrant)
     tell_apart(session, entrant)
     drop_requests(session, entrant, change.position)

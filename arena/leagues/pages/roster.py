@@ -33,6 +33,7 @@ class _Form(Struct):
     """The columns by which the page read its rows."""
     keep: list[int] = []
     invite: bool = False
+    guests: bool | None = None
 
     def choices(self) -> Choices:
         if not self.columns:
@@ -58,10 +59,10 @@ async def send_roster(request: AnyRequest, arena: TheArena, slug: FromPath[str])
         sent = await pasted_or_uploaded(request)
         text, roster = await preview_roster(arena, asker(), slug, sent, form.choices())
         if not form.invite or form.shown.split() != roster.columns:
-            return await _page(arena, slug, text, roster, is_unseen=form.invite)
-        await invite_roster(arena, asker(), slug, roster)
+            return await _page(arena, slug, text, roster, is_unseen=form.invite, guests=form.guests)
+        await invite_roster(arena, asker(), slug, roster, form.guests)
     except REFUSALS as error:
-        return await _page(arena, slug, text, roster, error)
+        return await _page(arena, slug, text, roster, error, guests=form.guests)
     return see_other(f"/leagues/{slug}/manage#entrants")
 
 
@@ -73,6 +74,7 @@ async def _page(
     error: Exception | None = None,
     *,
     is_unseen: bool = False,
+    guests: bool | None = None,
 ) -> Response[Any]:
     problems = error.problems if isinstance(error, BadRoster) else ()
     return form_page(
@@ -82,6 +84,7 @@ async def _page(
         text=text,
         roster=roster,
         is_unseen=is_unseen,
+        guests=guests,
         refused=bool(problems),
         problems=problems,
         sentence=lambda cause: sentence_of(Invalid(cause)),

@@ -160,6 +160,8 @@ def member_in(fields: Fields, suffix: str = "") -> Member:
     if not name:
         raise Invalid("the name is missing")
     outside_id = fields.get(f"outside_id{suffix}")
+    if kind == "guest":
+        return Member("guest", name, outside_id)
     if kind == "invitee":
         return Member("invitee", name, outside_id)
     return Member("bot" if kind == "bot" else "person", name, outside_id)
