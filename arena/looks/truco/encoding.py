@@ -1,0 +1,64 @@
+"""Truco's own fields of an observation. A change here is a new `arena.training.EDITION`."""
+
+from arena.games.truco import PARDA, SON_BUENAS, STRENGTH, TrucoView
+from arena.training.fields import Fields, Numbers, Writer
+
+_CALLS = ("envido", "real-envido", "falta-envido", "truco", "retruco", "vale-cuatro")
+_STRENGTH = {card: (level + 1) / 14 for card, level in STRENGTH.items()}
+# That of a flor. An envido stops at 33.
+_TOP_COUNT = 38
+
+
+def writer(fields: Fields) -> Writer:
+    target, players = fields.variant.target, fields.variant.players
+    strengths = fields.numbers("strengths", 3)
+    trick_strengths = fields.seats("trick_strengths")
+    trick_winners = fields.seats("trick_winners", 3)
+    pardas = fields.numbers("pardas", 3)
+    stake = fields.each("stake", (1, 2, 3, 4))
+    raiser = fields.sides("raiser")
+    call = fields.each("call", _CALLS)
+    caller = fields.seats("caller")
+    worth = fields.numbers("worth", 2)
+    truco_waiting = fields.numbers("truco_waiting")
+    envido_count = fields.numbers("envido_count")
+    envido_points = fields.sides("envido_points")
+    flor_seats = fields.seats("flor_seats")
+    flor_points = fields.sides("flor_points")
+    declared_counts = fields.seats("declared_counts")
+    son_buenas = fields.seats("son_buenas")
+
+    def write(view: TrucoView, out: Numbers) -> None:
+        place = strengths
+        for strength in sorted(map(_STRENGTH.__getitem__, view.cards), reverse=True):
+            out[place] = strength
+            place += 1
+        if view.trick:
+            for seat, card in enumerate(view.trick, view.leader):
+                out[trick_strengths[seat % players]] = _STRENGTH[card]
+        if view.trick_winners:
+            for number, seat in enumerate(view.trick_winners):
+                out[number + (pardas if seat == PARDA else trick_winners[seat])] = 1.0
+        out[stake[view.stake]] = 1.0
+        out[envido_count] = (view.envido_count or 0) / _TOP_COUNT
+        if view.raiser is not None:
+            out[raiser[view.raiser]] = 1.0
+        if view.call is not None and view.caller is not None:
+            out[call[view.call]] = out[caller[view.caller]] = 1.0
+            out[worth] = view.accept_worth / target
+            out[worth + 1] = view.refuse_worth / target
+            out[truco_waiting] = view.truco_waiting
+        if view.envido_winner is not None:
+            out[envido_points[view.envido_winner]] = view.envido_points / target
+        if view.flor_winner is not None:
+            out[flor_points[view.flor_winner]] = min(view.flor_points / target, 1.0)
+            for seat in view.flor_seats:
+                out[flor_seats[seat]] = 1.0
+        if view.declarers:
+            for seat, count in zip(view.declarers, view.declared_counts, strict=True):
+                if count == SON_BUENAS:
+                    out[son_buenas[seat]] = 1.0
+                else:
+                    out[declared_counts[seat]] = (count + 1) / (_TOP_COUNT + 1)
+
+    return write
