@@ -9,7 +9,14 @@ from arena.core.person import Person
 from arena.errors import Phrase, quoted
 from arena.leagues.fixtures.queries import find_fixture
 from arena.leagues.queries import find_league, terms_of
-from arena.store.tables import BotRow, EntrantPlayerRow, EntrantRow, FixtureRow, LeagueRow
+from arena.store.tables import (
+    AssistantRow,
+    BotRow,
+    EntrantPlayerRow,
+    EntrantRow,
+    FixtureRow,
+    LeagueRow,
+)
 
 _MEMBER_STATUSES = ("invited", "entered", "withdrawn", "annulled")
 
@@ -53,8 +60,15 @@ def may_organise(league: LeagueRow, viewer: Person | None) -> bool:
     return is_own or viewer.has_role("admin")
 
 
+def may_score(session: Session, league: LeagueRow, viewer: Person | None) -> bool:
+    """Whether they organise the league, or assist at it."""
+    if viewer is None:
+        return False
+    return may_organise(league, viewer) or bool(session.get(AssistantRow, (league.id, viewer.key)))
+
+
 def may_see(session: Session, league: LeagueRow, viewer: Person | None) -> bool:
-    if league.visibility != "members" or may_organise(league, viewer):
+    if league.visibility != "members" or may_score(session, league, viewer):
         return True
     if viewer is None:
         return False

@@ -16,6 +16,14 @@ def asker() -> Person:
     return require_account(current_viewer())
 
 
+def somebody() -> Person:
+    """A guest will do."""
+    refuse_suspended()
+    if (viewer := current_viewer()) is None:
+        raise Unauthorized("you are not signed in")
+    return viewer
+
+
 def token_holder() -> Person:
     if (viewer := current_viewer()) is None or viewer.is_guest:
         raise Unauthorized("send an API token as `Authorization: Bearer TOKEN`")

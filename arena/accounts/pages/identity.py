@@ -72,6 +72,11 @@ async def enter_account(connection: Connection, signed_in: SignedIn) -> None:
     _set_cookie(connection, _MARK_COOKIE, mark, sessions.GUEST_SESSION_MS)
 
 
+def enter_as_guest(connection: Connection, signed_in: SignedIn) -> None:
+    """Make a guest's new session this browser's, in place of any guest that it had."""
+    _remember(connection, signed_in)
+
+
 async def leave_account(connection: Connection) -> None:
     """A guest is never signed out, since they would have no way back."""
     person = current_visit.get().person
