@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
 from random import Random
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from msgspec import Struct
 
@@ -45,7 +45,7 @@ class Trick(Struct, frozen=True):
     winner: int | None
 
 
-class View(Struct, frozen=True, kw_only=True, tag_field="game"):
+class View(Struct, frozen=True, tag_field="game"):
     """All that one seat may know of the hand. With `seat` None, all that a spectator may."""
 
     variant: str
@@ -266,6 +266,30 @@ class State(ABC):
 
     def __copy__(self) -> Self:
         return self.copy()
+
+    def _shared_view(self, seat: int | None) -> tuple[Any, ...]:
+        """The fields of `View`, in order: to name so many arguments would double a view's cost."""
+        shown = self._open
+        return (
+            self.variant.name,
+            seat,
+            self.hand,
+            self.first,
+            self.to_act,
+            () if seat is None else tuple(self._hands[seat]),
+            self._legal if seat == self.to_act else (),
+            self.score,
+            tuple(self._actions),
+            tuple(self._actors),
+            self._leader,
+            self._trick,
+            self._trick_winners,
+            tuple(map(len, self._hands)),
+            tuple(shown) if shown else (),
+            tuple(shown.values()) if shown else (),
+            self.hand_winner,
+            self.winner,
+        )
 
     def _clear_table(self) -> None:
         self.hand_winner = None

@@ -3,7 +3,7 @@
 from arena.games.contract import View
 
 
-class TrucoView(View, frozen=True, kw_only=True, tag="truco"):
+class TrucoView(View, frozen=True, tag="truco"):
     stake: int
     """What the hand is worth as things stand: 1 to 4."""
     raiser: int | None

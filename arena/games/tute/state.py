@@ -254,31 +254,15 @@ class TuteState(State):
         )
 
     def _view(self, seat: int | None) -> TuteView:
-        return TuteView(
-            variant=self.variant.name,
-            seat=seat,
-            hand=self.hand,
-            first=self.first,
-            to_act=self.to_act,
-            cards=() if seat is None else tuple(self._hands[seat]),
-            legal_actions=self.legal_actions() if seat == self.to_act else (),
-            score=self.score,
-            actions=self.actions,
-            actors=self.actors,
-            leader=self._leader,
-            trick=self._trick,
-            trick_winners=self._trick_winners,
-            cards_left=tuple(map(len, self._hands)),
-            open_cards=tuple(self._open),
-            open_holders=tuple(self._open.values()),
-            hand_winner=self.hand_winner,
-            winner=self.winner,
-            trump=self._trump,
-            shown=self._shown,
-            face_up=self._stock[-1] if self._stock else None,
-            stock_size=len(self._stock),
-            drawn=() if seat is None else self._drawn[seat::2],
-            arrastre=not self._stock,
-            points=self.points,
-            sung=self._sung,
+        stock = self._stock
+        own = (
+            self._trump,
+            self._shown,
+            stock[-1] if stock else None,
+            len(stock),
+            () if seat is None else self._drawn[seat::2],
+            not stock,
+            tuple(self._points),
+            self._sung,
         )
+        return TuteView(*(self._shared_view(seat) + own))

@@ -3,7 +3,7 @@
 from arena.games.contract import View
 
 
-class TuteView(View, frozen=True, kw_only=True, tag="tute"):
+class TuteView(View, frozen=True, tag="tute"):
     trump: str
     """The suit letter of trumps."""
     shown: str
