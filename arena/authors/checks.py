@@ -96,10 +96,10 @@ async def check_bot(arena: Arena, key: int) -> None:
                 # This was a check of something that is no longer there.
                 row.check_due_at = now if row.check_asked or row.down_since else None
                 return
+            _conclude(row, report, now)
             if greeting is not None:
                 note_greeting(row, greeting)
                 row.address_proved, row.checks_secret = True, checks_secret
-            _conclude(row, report, now)
 
         await arena.database.write(write)
     arena.changes.publish(bot_topic(key))
@@ -134,8 +134,16 @@ async def _greet(arena: Arena, before: BotRow) -> None:
 
 def note_greeting(row: BotRow, greeting: Greeting) -> None:
     row.version = greeting.description.version
-    row.variants = " ".join(greeting.description.variants)
+    row.variants = " ".join(greeting.description.variants or _found_to_play(row))
     row.round_trip_ms = greeting.round_trip_ms
+
+
+def _found_to_play(row: BotRow) -> tuple[str, ...]:
+    """By its last check, of a bot that claims nothing. Empty means everything."""
+    report = None if row.report is None else msgspec.json.decode(row.report, type=Report)
+    if report is not None and report.left_out and report.description is not None:
+        return report.description.variants
+    return ()
 
 
 def _subject(row: BotRow) -> object:

@@ -9,10 +9,11 @@ import click
 from msgspec import Struct
 
 from arena.cli import options, output
-from arena.cli.bot.access import explain_wait, parse_bot
+from arena.cli.bot.access import explain_wait
 from arena.errors import ArenaError
 from arena.games import get_variant
 from arena.seats.addresses import Address
+from arena.seats.opening import parse_seat
 from arena.workshop.comparing import Comparison, Watcher, usable_cores
 from arena.workshop.comparing_evidence import elo_difference
 from arena.workshop.comparing_sets import Contest, FaultCount, seatings
@@ -75,17 +76,17 @@ def compare(
 ) -> int:
     """Play two bots on mirrored deals until it is clear which is better.
 
-    A and B are each a Python file, a house bot, or a gRPC host:port or tls://host:port. Two equal
-    bots are called different at most 5% of the time. Ctrl-C reports what is known so far.
+    A and B are each a folder, a Python file, exec:COMMAND, a house bot, or a gRPC address. Two
+    equal bots are called different at most 5% of the time. Ctrl-C reports what is known so far.
     """
     variant = get_variant(variant_name)
     per_set = len(seatings(variant))
     if max_matches < per_set:
         raise ArenaError(f"--max-matches must be at least {per_set}, one mirrored set")
     with placed("A"):
-        first = parse_bot(a)
+        first = parse_seat(a)
     with placed("B"):
-        second = parse_bot(b)
+        second = parse_seat(b)
     contest = Contest(
         variant.name,
         (first, second),

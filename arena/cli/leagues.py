@@ -193,7 +193,8 @@ async def _hand_to_workers(arena: Arena, file: Path, terms: Terms) -> bool:
     for entrant in terms.entrants:
         source = parse_seat(entrant.bot or "", file.parent)
         is_local = isinstance(source, Address) and server_at(source).host in ("127.0.0.1", "::1")
-        if isinstance(source, Path) or (is_local and set(hosts) != {socket.gethostname()}):
+        is_ours = not isinstance(source, str | Address)
+        if is_ours or (is_local and set(hosts) != {socket.gethostname()}):
             output.warn(f"playing here, since workers cannot reach {entrant.name}'s bot")
             return False
     from arena.matches.jobs.job_queue import JobQueue

@@ -57,8 +57,9 @@ def play(
 ) -> None:
     """Play matches between bots, with no server.
 
-    Give one SEAT for each player: a house bot (such as random or easy), a Python file, or a gRPC
-    host:port or tls://host:port. Seats stay as given; with four, 0 and 2 play against 1 and 3.
+    Give one SEAT for each player: a house bot (such as random or easy), a bot's folder, a Python
+    file, exec:COMMAND for any program, or a gRPC host:port or tls://host:port. Seats stay as
+    given; with four, 0 and 2 play against 1 and 3.
     """
     variant = get_variant(variant_name)
     if len(seats) != variant.players:

@@ -13,7 +13,7 @@ from arena.games import TrucoView, TuteView, View, sample_state
 from arena.protocol.messages import Fault, HandEnd, MatchEnd, Notice, Turn
 from arena.sdk.advice import Advice, Option
 from arena.sdk.bot import Bot, Choice
-from arena.sdk.server import serve
+from arena.sdk.standalone import serve
 
 __all__ = [
     "Advice",

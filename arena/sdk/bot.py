@@ -33,8 +33,8 @@ class Bot(Struct, frozen=True):
     version: str = ""
     owner: str = ""
     """The account that may submit this bot to a site."""
-    variants: Sequence[str] = GAMES
-    """Variant names. A bare `truco` or `tute` means all of that game."""
+    variants: Sequence[str] = ()
+    """Variant names. A bare `truco` or `tute` means all of that game, and none means any."""
     max_batch: int = 1
     """How many turns may come in one call. They share one deadline, so raise it only if quick."""
     max_calls: int = 1
@@ -74,6 +74,8 @@ class Bot(Struct, frozen=True):
 
 def move_from(turn: Turn, choice: Any) -> Move:
     """What the function returned, as a move."""
+    if isinstance(choice, Move):
+        return choice
     if isinstance(choice, str):
         return Move(turn.turn_id, printable(choice, MAX_NOTE_CHARS))
     if isinstance(choice, tuple) and len(choice) == 2 and isinstance(choice[0], str):

@@ -1,18 +1,16 @@
 """Dialling in to an arena, for a bot that has no public address."""
 
 import asyncio
-import contextlib
 import random
 from collections.abc import AsyncIterator, Callable
 
 import grpc
 
 from arena.errors import ArenaError
-from arena.protocol import convert
 from arena.protocol.messages import MAX_NOTE_CHARS, printable
 from arena.protocol.v1.arena_pb2 import ConnectRequest, ConnectResponse, Unimplemented
 from arena.protocol.v1.arena_pb2_grpc import ArenaServiceStub
-from arena.protocol.v1.bot_pb2 import NotifyResponse
+from arena.sdk.answering import answer_call
 from arena.sdk.bot import Bot, report
 from arena.sdk.channels import NotReached, Tls, open_channel
 from arena.sdk.thinking import Thinker
@@ -20,7 +18,6 @@ from arena.sdk.thinking import Thinker
 _FIRST_PAUSE_SECONDS = 0.1
 _LONGEST_PAUSE_SECONDS = 5.0
 _STEADY_SECONDS = 5.0
-_NOTIFY_SECONDS = 2.0
 _FINAL = (grpc.StatusCode.UNAUTHENTICATED, grpc.StatusCode.ABORTED)
 
 
@@ -80,7 +77,7 @@ async def _converse(
 
     async def work_on(call: ConnectResponse) -> None:
         try:
-            answers.put_nowait(await _answer(thinker, call))
+            answers.put_nowait(await answer_call(thinker, call))
         except ValueError as error:
             report(error)
             answers.put_nowait(ConnectRequest(call_id=call.call_id, unimplemented=Unimplemented()))
@@ -101,24 +98,6 @@ async def _converse(
             answers.put_nowait(None)
             for task in working:
                 task.cancel()
-
-
-async def _answer(thinker: Thinker, call: ConnectResponse) -> ConnectRequest:
-    description, kind = thinker.bot.description, call.WhichOneof("call")
-    if kind == "describe":
-        return ConnectRequest(call_id=call.call_id, describe=convert.describe_response(description))
-    if kind == "decide":
-        moves = await thinker.decide([convert.read_turn(turn) for turn in call.decide.turns])
-        decided = convert.decide_response(moves, description.version)
-        return ConnectRequest(call_id=call.call_id, decide=decided)
-    if kind == "notify" and thinker.bot.notify is not None:
-        notices = map(convert.read_notice, call.notify.notices)
-        # No deadline travels on the stream, so a slow function is cut loose here.
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(_NOTIFY_SECONDS):
-                await thinker.notify([notice for notice in notices if notice is not None])
-        return ConnectRequest(call_id=call.call_id, notify=NotifyResponse())
-    return ConnectRequest(call_id=call.call_id, unimplemented=Unimplemented())
 
 
 def _cause_of(error: grpc.aio.AioRpcError, uses_tls: bool) -> str:

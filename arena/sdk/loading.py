@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from arena.errors import ArenaError, quoted
 from arena.protocol.messages import printable
 from arena.sdk.bot import Bot
-from arena.sdk.server import LOADING_A_FILE
+from arena.sdk.standalone import LOADING_A_FILE
 from arena.sdk.versioning import noting_reads, version_of
 
 ENTRY_POINT_GROUP = "arena.bots"
@@ -50,23 +50,25 @@ def load_house_bot(name: str) -> Bot:
     )
 
 
-def load_file(path: Path) -> Bot:
+def load_file(path: Path, shown: str | None = None) -> Bot:
     """The file's `Bot`, or its function `decide`, or its only public function.
 
-    Unless the bot says otherwise, it is named after the file, and its version is a hash.
+    Unless the bot says otherwise, it is named after the file, and its version is a hash. Errors
+    call the file `shown`.
     """
+    shown = shown or str(path)
     if not path.is_file():
-        raise ArenaError(f"{path}: no such file")
+        raise ArenaError(f"{shown}: no such file")
     resolved, before = path.resolve(), set(sys.path)
     with noting_reads() as opened:
-        bot = _find_bot(_run(path), path)
+        bot = _find_bot(_run(path, shown), shown)
     folders = [resolved.parent, *(Path(each).resolve() for each in sys.path if each not in before)]
     name = resolved.parent.name if path.stem == "bot" else path.stem
     version = bot.version or version_of(bot, resolved, folders, opened)
     return replace(bot, name=bot.name or name, version=version)
 
 
-def _run(path: Path) -> ModuleType:
+def _run(path: Path, shown: str) -> ModuleType:
     source = str(path.resolve())
     loader = SourceFileLoader(_MODULE_NAME, source)
     spec = importlib.util.spec_from_file_location(_MODULE_NAME, source, loader=loader)
@@ -79,7 +81,7 @@ def _run(path: Path) -> ModuleType:
         # Compiled afresh: cached bytecode misses an edit made within the same second.
         exec(loader.source_to_code(loader.get_data(source), source), vars(module))
     except SyntaxError as error:
-        where = path if error.filename in (source, None) else error.filename
+        where = shown if error.filename in (source, None) else error.filename
         line = f", line {error.lineno}" if error.lineno else ""
         raise ArenaError(f"{where}{line}: SyntaxError: {error.msg}") from None
     except (Exception, SystemExit) as error:
@@ -88,13 +90,13 @@ def _run(path: Path) -> ModuleType:
         ]
         line = f", line {lines[-1]}" if lines else ""
         kind = "" if isinstance(error, ArenaError) else f"{type(error).__name__}: "
-        raise ArenaError(f"{path}{line}: {kind}{printable(str(error), 300)}") from None
+        raise ArenaError(f"{shown}{line}: {kind}{printable(str(error), 300)}") from None
     finally:
         LOADING_A_FILE.reset(loading)
     return module
 
 
-def _find_bot(module: ModuleType, path: Path) -> Bot:
+def _find_bot(module: ModuleType, shown: str) -> Bot:
     names = vars(module)
     if isinstance(names.get("bot"), Bot):
         return module.bot  # type: ignore[no-any-return]
@@ -110,4 +112,6 @@ def _find_bot(module: ModuleType, path: Path) -> Bot:
     ]
     if len(functions) == 1:
         return Bot(functions[0])
-    raise ArenaError(f"{path}: no bot here: define a function decide(turn), or bot = Bot(function)")
+    raise ArenaError(
+        f"{shown}: no bot here: define a function decide(turn), or bot = Bot(function)"
+    )

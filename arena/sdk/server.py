@@ -1,11 +1,8 @@
 """Serving a bot over gRPC, with health checks and reflection."""
 
-import asyncio
 import contextlib
 import hmac
-import signal
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextvars import ContextVar
+from collections.abc import AsyncIterator
 from typing import Any
 
 import grpc
@@ -14,14 +11,12 @@ from grpc_reflection.v1alpha import reflection
 
 from arena.errors import ArenaError
 from arena.protocol import convert
-from arena.protocol.messages import SECRET_METADATA, Turn
+from arena.protocol.messages import SECRET_METADATA
 from arena.protocol.v1 import bot_pb2, bot_pb2_grpc
-from arena.sdk.bot import Bot, Choice
+from arena.sdk.bot import Bot
 from arena.sdk.thinking import Thinker
 
 _SERVICE = bot_pb2.DESCRIPTOR.services_by_name["BotService"].full_name
-
-LOADING_A_FILE = ContextVar("loading_a_file", default=False)
 
 
 class _BotService(bot_pb2_grpc.BotServiceServicer):
@@ -85,34 +80,3 @@ async def serving(bot: Bot, host: str, port: int, secret: str | None = None) -> 
     finally:
         await server.stop(grace=1)
         thinker.close()
-
-
-def serve(
-    bot: Bot | Callable[[Turn], Choice | Awaitable[Choice]],
-    port: int = 50051,
-    host: str = "127.0.0.1",
-    *,
-    secret: str | None = None,
-    on_ready: Callable[[int], None] | None = None,
-) -> None:
-    """Serve a bot, or a bare function, until Ctrl-C or SIGTERM.
-
-    With a `secret`, calls that do not carry it are refused. `on_ready` is told the port.
-    """
-    if LOADING_A_FILE.get():
-        raise ArenaError(
-            'the arena serves this file itself: put serve() under `if __name__ == "__main__":`'
-        )
-
-    async def run() -> None:
-        stop = asyncio.Event()
-        # Signals can be handled only on the main thread, and not on Windows.
-        with contextlib.suppress(NotImplementedError, RuntimeError):
-            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stop.set)
-        async with serving(bot if isinstance(bot, Bot) else Bot(bot), host, port, secret) as bound:
-            if on_ready is not None:
-                on_ready(bound)
-            await stop.wait()
-
-    with contextlib.suppress(KeyboardInterrupt):
-        asyncio.run(run())

@@ -1,56 +1,106 @@
-"""The program that `BotProcess` runs: `python -m arena.seats.child FILE-OR-PLUGIN`.
+"""What a `PythonLine` runs, in the bot's folder: `python -m arena.seats.child PLUGIN`, or
+`python -m arena.seats.child FILE NAME-IN-ERRORS`.
 
-It reads a secret from standard input, and prints its port or why it could not start.
+It writes a frame that is empty or says why the bot does not load. Then it answers the messages that
+a bot that dials in gets, one to a frame. It loads no gRPC, since a class's bots run side by side.
 """
 
+import asyncio
+import contextlib
 import os
 import signal
 import sys
 import threading
+from collections.abc import Callable
+from pathlib import Path
+from queue import SimpleQueue
 from typing import BinaryIO
 
 from arena.errors import ArenaError
-from arena.sdk import serve
-from arena.sdk.loading import load_bot
+from arena.protocol import convert
+from arena.protocol.v1.arena_pb2 import ConnectRequest, ConnectResponse
+from arena.sdk.answering import answer_call
+from arena.sdk.bot import Bot, answer
+from arena.sdk.loading import load_file, load_house_bot
+from arena.sdk.thinking import Thinker, is_async
+
+SIZE_BYTES = 4
+
+_Calls = SimpleQueue[ConnectResponse]
 
 
-def _die_with(parent: BinaryIO) -> None:
-    """With any workers that the bot starts. The pipe closes however the parent ends."""
-    if sys.platform == "linux":
-        import fcntl
-
-        # The kernel then ends our process group with SIGIO, even while the bot loops inside C code
-        # and the thread below cannot run.
-        fcntl.fcntl(parent, fcntl.F_SETOWN, -os.getpid())
-        fcntl.fcntl(parent, fcntl.F_SETFL, fcntl.fcntl(parent, fcntl.F_GETFL) | os.O_ASYNC)
-
-    def watch() -> None:
-        try:
-            parent.read()
-            if sys.platform != "win32":
-                os.killpg(os.getpid(), signal.SIGKILL)
-        finally:
-            os._exit(0)
-
-    threading.Thread(target=watch, daemon=True).start()
+def framed(data: bytes) -> bytes:
+    return len(data).to_bytes(SIZE_BYTES) + data
 
 
-def main(name_or_path: str) -> None:
+def _listen(parent: BinaryIO, calls: _Calls) -> None:
+    """The pipe closes however the parent ends, and we end too, with any workers of the bot's."""
+    try:
+        while size := parent.read(SIZE_BYTES):
+            calls.put(ConnectResponse.FromString(parent.read(int.from_bytes(size))))
+        if sys.platform != "win32":
+            os.killpg(os.getpid(), signal.SIGKILL)
+    finally:
+        os._exit(0)
+
+
+def _answer_in_order(bot: Bot, calls: _Calls, send: Callable[[ConnectRequest], None]) -> None:
+    """Most bots do one thing at a time, and are quicker with no event loop in their way."""
+    version = bot.description.version
+    while True:
+        call = calls.get()
+        if call.HasField("decide"):
+            moves = [answer(bot, convert.read_turn(turn)) for turn in call.decide.turns]
+            decided = convert.decide_response(moves, version)
+            send(ConnectRequest(call_id=call.call_id, decide=decided))
+        else:
+            send(asyncio.run(answer_call(Thinker(bot), call)))
+
+
+async def _answer_at_once(bot: Bot, calls: _Calls, send: Callable[[ConnectRequest], None]) -> None:
+    thinker, loop = Thinker(bot), asyncio.get_running_loop()
+
+    async def work_on(call: ConnectResponse) -> None:
+        send(await answer_call(thinker, call))
+
+    async with asyncio.TaskGroup() as working:
+        while True:
+            working.create_task(work_on(await loop.run_in_executor(None, calls.get)))
+
+
+def main(source: str, shown: str | None = None) -> None:
     # The bot must not get at our two pipes: what it prints goes to standard error.
-    parent = os.fdopen(os.dup(0), "rb")
-    report = os.fdopen(os.dup(1), "w", 1, encoding="utf-8", errors="replace")
+    parent, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    secret = parent.readline().decode().strip()
-    _die_with(parent)
+    calls: _Calls = SimpleQueue()
+    threading.Thread(target=_listen, args=(parent, calls), daemon=True).start()
+
+    def write(data: bytes) -> None:
+        replies.write(framed(data))
+        replies.flush()
+
+    def send(reply: ConnectRequest) -> None:
+        write(reply.SerializeToString())
+
     try:
-        bot = load_bot(name_or_path)
-        serve(bot, 0, secret=secret, on_ready=lambda port: print(port, file=report))
+        bot = load_house_bot(source) if shown is None else load_file(Path(source), shown)
     except ArenaError as error:
-        print(error, file=report)
-    # A thread that is stuck in the bot's code would hold up an ordinary exit.
-    os._exit(1)
+        write(str(error).encode(errors="replace"))
+        return
+    write(b"")
+    if bot.max_calls == 1 and bot.notify is None and not is_async(bot.decide):
+        _answer_in_order(bot, calls, send)
+    else:
+        asyncio.run(_answer_at_once(bot, calls, send))
 
 
 if __name__ == "__main__":
-    main(sys.argv.pop())
+    arguments, sys.argv[1:] = sys.argv[1:], []
+    try:
+        with contextlib.suppress(BrokenPipeError):
+            main(*arguments)
+    except BaseException as error:
+        sys.excepthook(type(error), error, error.__traceback__)
+    # A thread that is stuck in the bot's code would hold up an ordinary exit.
+    os._exit(1)

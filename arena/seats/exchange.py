@@ -11,7 +11,7 @@ from arena.protocol import convert
 from arena.protocol.messages import FaultReason, Turn
 from arena.protocol.v1.bot_pb2 import DecideResponse
 from arena.referee.ports import Answer
-from arena.seats.line import CallFailed, Line
+from arena.seats.line import CallFailed, Link
 
 RETRY_SECONDS = 0.05
 # A timer this far behind means that it was we who stalled, perhaps with the answer unread.
@@ -32,7 +32,7 @@ class Ask(Struct):
 class Exchange:
     """The asks are settled by the deadline. `run` may go on after it, while the bot is busy."""
 
-    def __init__(self, line: Line, asks: Sequence[Ask]) -> None:
+    def __init__(self, line: Link, asks: Sequence[Ask]) -> None:
         self._line = line
         self._asks = asks
         self._loop = asyncio.get_running_loop()

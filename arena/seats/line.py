@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 import grpc
 
@@ -49,6 +49,21 @@ class CallFailed(ArenaError):
     def __init__(self, failure: Failure, cause: str) -> None:
         super().__init__(printable(cause, MAX_NOTE_CHARS))
         self.failure = failure
+
+
+class Link(Protocol):
+    """What carries the protocol's calls to one bot: a `Line`, or the pipes of its process."""
+
+    @property
+    def connected(self) -> bool: ...
+
+    async def call(self, method: str, request: Any, seconds: float) -> Any: ...
+
+    async def prepare(self) -> None: ...
+
+    def dial_afresh(self) -> None: ...
+
+    async def hang_up(self) -> None: ...
 
 
 class _Connection:

@@ -1,4 +1,4 @@
-"""A bot reached over gRPC: the queue in front of it, and the limits that it set for itself."""
+"""A bot reached by calls: the queue in front of it, and the limits that it set for itself."""
 
 import asyncio
 import contextlib
@@ -14,7 +14,7 @@ from arena.protocol.messages import Description, Notice, Turn
 from arena.protocol.v1.bot_pb2 import DescribeRequest
 from arena.referee.ports import Answer
 from arena.seats.exchange import RETRY_SECONDS, Ask, Exchange
-from arena.seats.line import CallFailed, Line
+from arena.seats.line import CallFailed, Link
 
 DEFAULT_WAKE_SECONDS = 60.0
 
@@ -50,7 +50,7 @@ class RemoteBot:
 
     def __init__(
         self,
-        line: Line,
+        line: Link,
         wake_seconds: float = DEFAULT_WAKE_SECONDS,
         on_hang: Callable[[], Awaitable[None]] | None = None,
         gate: Gate | None = None,
@@ -260,7 +260,7 @@ def _fail(asks: list[Ask], error: Exception) -> None:
 
 
 async def describe(
-    line: Line, seconds: float, retry_seconds: float | None = None
+    line: Link, seconds: float, retry_seconds: float | None = None
 ) -> Description | CallFailed:
     """Call `Describe` until the bot is there to answer or the time is up.
 

@@ -28,6 +28,7 @@ from arena.sdk.loading import load_file, load_house_bot
 from arena.sdk.source_reading import imports_in
 from arena.sdk.thinking import Thinker
 from arena.seats.addresses import Address
+from arena.seats.programs.recipes import Recipe
 from arena.workshop.comparing_sets import Contest, play_set
 from arena.workshop.lineup import placed, wake_for
 
@@ -44,7 +45,7 @@ class WorkerLost(Exception):
 
 def can_share_a_process(contest: Contest) -> bool:
     """Not if one bot could be handed the other's module, or see what the other has set in one."""
-    if any(isinstance(source, Address) for source in contest.sources):
+    if any(isinstance(source, Address | Recipe) for source in contest.sources):
         return False
     files = [source.resolve() for source in contest.sources if isinstance(source, Path)]
     if len(files) == 2 and all(map(_imports_its_own, files)):
@@ -142,7 +143,8 @@ class _Stopwatch:
 class _LoadedBot:
     """It cannot be interrupted, so a late answer is waited for and then counted as late."""
 
-    def __init__(self, bot: sdk.Bot, stopwatch: _Stopwatch) -> None:
+    def __init__(self, bot: sdk.Bot, stopwatch: _Stopwatch, folder: Path) -> None:
+        self._folder = folder
         self._thinker = Thinker(replace(bot, instant=True))
         self._stopwatch = stopwatch
         self._notices: list[Notice] = []
@@ -155,6 +157,7 @@ class _LoadedBot:
     async def decide(self, turn: Turn, *, urgent: bool = False) -> Answer:
         if self._notices:
             await self.deliver_notices()
+        os.chdir(self._folder)
         began = self._stopwatch.start(turn.time_left_ms / 1000)
         [move] = await self._thinker.decide([turn])
         took_ms = round((self._stopwatch.stop() - began) * 1000)
@@ -168,6 +171,7 @@ class _LoadedBot:
     async def deliver_notices(self) -> None:
         notices, self._notices = self._notices, []
         if notices:
+            os.chdir(self._folder)
             self._stopwatch.start(0)
             await self._thinker.notify(notices)
             self._stopwatch.stop()
@@ -194,15 +198,17 @@ def _work(contest: Contest, first: int, stride: int, results: Connection, due_at
 
 def _load(contest: Contest, which: int, stopwatch: _Stopwatch) -> _LoadedBot:
     source = contest.sources[which]
+    file = source.resolve() if isinstance(source, Path) else None
+    folder = Path.cwd() if file is None else file.parent
     stopwatch.start(contest.wake_seconds)
-    with placed(contest.places[which]):
-        if isinstance(source, Path):
+    with placed(contest.places[which]), contextlib.chdir(folder):
+        if file is not None:
             # As in any other match, only a plugin may be exempt from the clock.
-            bot = replace(load_file(source), instant=False)
+            bot = replace(load_file(file, str(source)), instant=False)
         else:
             bot = load_house_bot(str(source))
     stopwatch.stop()
-    return _LoadedBot(bot, stopwatch)
+    return _LoadedBot(bot, stopwatch, folder)
 
 
 async def _play(

@@ -104,7 +104,7 @@ def test_files_that_loop_or_exit_harm_only_their_own_seats(arena, tmp_path, bot_
     records = records_in(tmp_path / "out")
     faults = {(r["seats"][f["seat"]], f["reason"]) for r in records for f in r["faults"]}
     assert {name for name, _ in faults} == {"loops", "exits"}
-    assert faults >= {("loops", "late"), ("exits", "unreachable")}
+    assert faults >= {("loops", "late"), ("exits", "error")}
     assert arena("verify", "out").out == "6 of 6 records verified.\n"
 
 

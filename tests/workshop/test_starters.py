@@ -83,5 +83,4 @@ def test_other_mistakes_are_one_line(arena, tmp_path):
 
 def test_naming_a_node_bot_by_its_file_is_explained(arena):
     arena("bot", "new", "mine", "--language", "node")
-    for seat in ("mine", "mine/bot.js"):
-        assert "start it yourself" in arena("bot", "check", seat).refusal()
+    assert "start it yourself" in arena("bot", "check", "mine/bot.js").refusal()

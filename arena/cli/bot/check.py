@@ -5,7 +5,9 @@ import asyncio
 import click
 
 from arena.cli import options, output
-from arena.cli.bot.access import explain_wait, line_to, parse_bot, secret_option
+from arena.cli.bot.access import explain_wait, line_to, secret_option
+from arena.seats.opening import parse_seat
+from arena.seats.programs.recipes import games_or_variants
 from arena.workshop.checking import Check, Report, run_checklist
 
 _MARKS = {"passed": ("ok", "green"), "failed": ("FAIL", "red"), "skipped": ("skip", "yellow")}
@@ -14,19 +16,31 @@ _INDENT = " " * 6
 
 @click.command()
 @click.argument("seat")
+@click.option(
+    "--variant",
+    "variants",
+    metavar="NAME",
+    multiple=True,
+    help="Check it on this game or variant alone, whatever it claims. May be repeated.",
+)
 @secret_option
 @options.turn_seconds
 @options.wake_seconds
 @options.as_json
 def check(
-    seat: str, secret: str | None, turn_seconds: float, wake_seconds: float, as_json: bool
+    seat: str,
+    variants: tuple[str, ...],
+    secret: str | None,
+    turn_seconds: float,
+    wake_seconds: float,
+    as_json: bool,
 ) -> int:
     """Run the checklist that a site runs on a submitted bot.
 
-    SEAT is a Python file, a house bot, or a gRPC host:port or tls://host:port. The exit status is
-    1 if a check fails.
+    SEAT is a folder, a Python file, exec:COMMAND, a house bot, or a gRPC host:port or
+    tls://host:port. The exit status is 1 if a check fails.
     """
-    source = parse_bot(seat)
+    source, only = parse_seat(seat), games_or_variants(variants)
 
     async def run() -> Report:
         async with line_to(source, secret, wake_seconds) as line:
@@ -38,14 +52,16 @@ def check(
                     _print(settled)
 
             return await run_checklist(
-                line, turn_seconds=turn_seconds, wake_seconds=wake_seconds, on_check=show
+                line, turn_seconds=turn_seconds, wake_seconds=wake_seconds, only=only, on_check=show
             )
 
     report = asyncio.run(run())
     if as_json:
         output.print_json(report)
     else:
-        click.echo(f"\n{seat} {'passes' if report.passed else 'does not pass'} the checklist.")
+        verdict = "passes" if report.passed else "does not pass"
+        but = f", but does not play {' or '.join(report.left_out)}" if report.left_out else ""
+        click.echo(f"\n{seat} {verdict} the checklist{but}.")
     return 0 if report.passed else 1
 
 
@@ -59,4 +75,4 @@ def _print(settled: Check) -> None:
             for number, row in enumerate(text.splitlines()):
                 click.echo(f"{_INDENT}{'' if number else label + ':':<10}{row}")
     elif details := settled.problem or ": ".join(filter(None, [settled.sent, settled.received])):
-        click.echo(_INDENT + click.style(details, dim=True))
+        click.echo(_INDENT + click.style(details.replace("\n", "\n" + _INDENT), dim=True))

@@ -1,26 +1,22 @@
 """`arena bot connect`."""
 
-import asyncio
-import contextlib
-import os
 import re
-import sys
 from pathlib import Path
 
 import click
 
-from arena.cli import output
+from arena.cli import options
+from arena.cli.bot.lending import lend
 from arena.errors import ArenaError
 from arena.protocol.transport import PIN
 from arena.sdk.channels import Tls
 from arena.sdk.dialling import stay_connected
-from arena.sdk.loading import load_bot
 from arena.seats.addresses import Address, parse_address
 from arena.textfiles import read_text
 
 
 @click.command(short_help="Dial in to an arena with a bot, and play there.")
-@click.argument("file")
+@click.argument("seat")
 @click.option(
     "--arena",
     "arena_address",
@@ -36,28 +32,30 @@ from arena.textfiles import read_text
     type=click.Path(path_type=Path),
     help="Trust this certificate authority, for an arena that has its own.",
 )
+@options.wake_seconds
 def connect(
-    file: str, arena_address: str, pin: str | None, token: str | None, ca_file: Path | None
+    seat: str,
+    arena_address: str,
+    pin: str | None,
+    token: str | None,
+    ca_file: Path | None,
+    wake_seconds: float,
 ) -> None:
-    """Dial in to an arena with a Python FILE, or a house bot, and play there until Ctrl-C.
+    """Dial in to an arena with a bot, and play there until Ctrl-C.
 
-    The bot needs no public address, and reconnects by itself.
+    SEAT is a folder, a Python file, exec:COMMAND or a house bot. It runs on this machine, needs no
+    public address, and reconnects by itself.
     """
     address = parse_address(arena_address)
     token = (token or "").strip()
     if not re.fullmatch(r"[!-~]+", token):
         raise ArenaError("give the token from your bot's page, as --token or ARENA_BOT_TOKEN")
     tls = _tls_for(address, pin, ca_file)
-    bot, status = load_bot(file), 0
-    try:
-        with contextlib.suppress(KeyboardInterrupt):
-            asyncio.run(stay_connected(bot, address.authority, token, tls, click.echo))
-    except ArenaError as error:
-        output.warn(str(error))
-        status = 1
-    sys.stdout.flush()
-    # A thread that is stuck in the bot's code would hold up an ordinary exit.
-    os._exit(status)
+    lend(
+        seat,
+        wake_seconds,
+        lambda bot: stay_connected(bot, address.authority, token, tls, click.echo),
+    )
 
 
 def _tls_for(address: Address, pin: str | None, ca_file: Path | None) -> Tls | None:

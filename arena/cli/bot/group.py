@@ -1,17 +1,16 @@
 """`arena bot`: the bot author's tools."""
 
-import os
-import sys
-
 import click
 from msgspec.structs import replace
 
-from arena import sdk
+from arena.cli import options
 from arena.cli.bot.check import check
 from arena.cli.bot.connect import connect
+from arena.cli.bot.lending import lend
 from arena.cli.bot.new import new
 from arena.cli.bot.replay import replay
-from arena.sdk.loading import load_bot
+from arena.sdk import Bot
+from arena.sdk.standalone import serve_until_stopped
 from arena.seats.addresses import Address
 
 
@@ -21,23 +20,25 @@ def bot() -> None:
 
 
 @bot.command()
-@click.argument("file")
+@click.argument("seat")
 @click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 for every address.")
 @click.option("--port", type=click.IntRange(0, 65535), default=50051, show_default=True)
 @click.option("--secret", envvar="ARENA_BOT_SECRET", help="Refuse calls that do not carry this.")
 @click.option("--owner", envvar="ARENA_BOT_OWNER", help="Your account on the site it is for.")
-def serve(file: str, host: str, port: int, secret: str | None, owner: str | None) -> None:
-    """Serve a Python FILE, or a house bot, over gRPC."""
-    loaded = load_bot(file)
-    loaded = replace(loaded, owner=owner or loaded.owner)
+@options.wake_seconds
+def serve(
+    seat: str, host: str, port: int, secret: str | None, owner: str | None, wake_seconds: float
+) -> None:
+    """Serve a bot over gRPC. SEAT is a folder, a Python file, exec:COMMAND or a house bot."""
 
-    def announce(bound: int) -> None:
-        click.echo(f"Serving {loaded.name} {loaded.version} on {Address(host, bound)}")
+    async def work(lent: Bot) -> None:
+        def announce(bound: int) -> None:
+            click.echo(f"Serving {lent.name} {lent.version} on {Address(host, bound)}")
 
-    sdk.serve(loaded, port, host, secret=secret, on_ready=announce)
-    sys.stdout.flush()
-    # A thread that is stuck in the bot's code would hold up an ordinary exit.
-    os._exit(0)
+        owned = replace(lent, owner=owner or lent.owner)
+        await serve_until_stopped(owned, port, host, secret, announce)
+
+    lend(seat, wake_seconds, work)
 
 
 bot.add_command(check)

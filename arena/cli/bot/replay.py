@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from arena.cli import options, output
-from arena.cli.bot.access import bot_at, explain_wait, parse_bot, secret_option
+from arena.cli.bot.access import bot_at, explain_wait, secret_option
 from arena.cli.judging import documents_in
 from arena.competition.terms import MAX_TURN_SECONDS, MIN_TURN_SECONDS
 from arena.errors import ArenaError, quoted
@@ -17,8 +17,9 @@ from arena.games import get_variant
 from arena.protocol.messages import MAX_LABEL_CHARS, printable
 from arena.referee import positions
 from arena.referee.records import Record
+from arena.seats.opening import parse_seat
+from arena.seats.programs.lines import turn_fields
 from arena.workshop import replaying
-from arena.workshop.checking.asking import turn_fields
 from arena.workshop.lineup import placed, wake_for
 from arena.workshop.match_links import MatchLink, fetch_record, is_link, parse_link
 from arena.workshop.replaying import PastTurn, ReplayedMove, Reply
@@ -81,11 +82,11 @@ def replay(
     """Send a bot the very turns of a past match, and show where it now answers differently.
 
     RECORD-OR-URL is a file of records (- for standard input), or the address of a match on a site.
-    SEAT is the bot: a Python file, a house bot, or a gRPC host:port or tls://host:port.
+    SEAT is the bot: a folder, a Python file, exec:COMMAND, a house bot, or a gRPC address.
     """
     if action is not None and hand is None:
         raise ArenaError("--action counts within a hand, so it needs --hand")
-    bot_source = parse_bot(bot_seat)
+    bot_source = parse_seat(bot_seat)
     link = parse_link(source) if is_link(source) else None
     records = [fetch_record(link, token)] if link else _read_records(source)
     if match_id is not None:

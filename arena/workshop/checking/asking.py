@@ -4,16 +4,16 @@ import asyncio
 from collections.abc import Sequence
 
 import msgspec
-from google.protobuf.json_format import MessageToDict
 from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.errors import Phrase, quoted
-from arena.protocol import convert
 from arena.protocol.messages import MAX_NOTE_CHARS, Turn, printable
 from arena.referee.ports import Answer
 from arena.seats.exchange import Ask, Exchange
-from arena.seats.line import Line
+from arena.seats.line import Link
+from arena.seats.programs.lines import turn_fields
+from arena.seats.programs.running import Program
 from arena.workshop.checking import wording
 from arena.workshop.checking.situations import Situation
 from arena.workshop.checking.wording import Trouble
@@ -30,17 +30,8 @@ class Finding(Struct, frozen=True):
     trouble: Trouble | None = None
 
 
-def turn_fields(turn: Turn) -> dict[str, object]:
-    """The turn as it travels, in protobuf's JSON form with the field names of the .proto files."""
-    return MessageToDict(
-        convert.decide_request([turn]).turns[0],
-        always_print_fields_with_no_presence=True,
-        preserving_proto_field_name=True,
-    )
-
-
 class Asker:
-    def __init__(self, line: Line, turn_seconds: float, round_trip_ms: int) -> None:
+    def __init__(self, line: Link | Program, turn_seconds: float, round_trip_ms: int) -> None:
         self._line = line
         self._allowed_ms = round(turn_seconds * 1000)
         self._round_trip_ms = round_trip_ms
@@ -50,25 +41,32 @@ class Asker:
 
     async def ask(self, situations: Sequence[Situation]) -> Finding | None:
         """Make one call. Returns the first thing wrong with its reply."""
-        loop = asyncio.get_running_loop()
         turns = [replace(each.turn, time_left_ms=self._allowed_ms) for each in situations]
+        answers, took_ms, answered = await self._put(turns)
+        self._slowest_ms = max(self._slowest_ms, took_ms)
+        self.gone = self.gone or not answered
+        for situation, turn, answer in zip(situations, turns, answers, strict=True):
+            if wrong := self._judge(situation, answer, took_ms, answered):
+                trouble, reply = wrong
+                fields = msgspec.json.encode(turn_fields(turn)).decode()
+                batch = ""
+                if len(turns) > 1:
+                    batch = ", " + Phrase("in a batch of %(count)s", count=len(turns))
+                sent = f"{turn.variant}{batch}: {situation.kind}\n{fields}"
+                return Finding(sent, f"{reply}\n{self._timing(f'{took_ms} ms')}", trouble)
+        return None
+
+    async def _put(self, turns: Sequence[Turn]) -> tuple[list[Answer], int, bool]:
+        """The answers, the time taken, and whether the bot is free for more."""
+        if isinstance(self._line, Program):
+            answers = [await self._line.decide(turn) for turn in turns]
+            return answers, sum(answer.took_ms for answer in answers), True
+        loop = asyncio.get_running_loop()
         asks = [Ask(turn, loop.create_future(), loop.time()) for turn in turns]
         exchange = Exchange(self._line, asks)
         await exchange.run(OVERRUN_SECONDS)
         took_ms = round((loop.time() - exchange.sent_at) * 1000)
-        self._slowest_ms = max(self._slowest_ms, took_ms)
-        answered = exchange.version is not None
-        self.gone = self.gone or not answered
-        for situation, ask in zip(situations, asks, strict=True):
-            if wrong := self._judge(situation, ask.answer.result(), took_ms, answered):
-                trouble, reply = wrong
-                turn = msgspec.json.encode(turn_fields(ask.turn)).decode()
-                batch = ""
-                if len(asks) > 1:
-                    batch = ", " + Phrase("in a batch of %(count)s", count=len(asks))
-                sent = f"{ask.turn.variant}{batch}: {situation.kind}\n{turn}"
-                return Finding(sent, f"{reply}\n{self._timing(f'{took_ms} ms')}", trouble)
-        return None
+        return [ask.answer.result() for ask in asks], took_ms, exchange.version is not None
 
     def all_well(self, sent: str) -> Finding:
         """Sum up the calls since the last summary."""
@@ -89,6 +87,10 @@ class Asker:
     ) -> tuple[Trouble, str] | None:
         note = printable(answer.note, MAX_NOTE_CHARS)
         match answer.fault:
+            case "late" if isinstance(self._line, Program):
+                return wording.NO_LINE, note
+            case "illegal" if isinstance(self._line, Program):
+                return wording.STRAY_LINE, note
             case "late" if answered:
                 far = took_ms - self._round_trip_ms < self._allowed_ms
                 return wording.FAR if far else wording.SLOW, Phrase("an answer that came too late")

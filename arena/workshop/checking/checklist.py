@@ -12,11 +12,13 @@ from arena.games import GAMES, VARIANTS
 from arena.protocol import convert
 from arena.protocol.messages import Description
 from arena.protocol.v1.bot_pb2 import DescribeRequest
-from arena.seats.line import CallFailed, Line
+from arena.seats.line import CallFailed, Link
+from arena.seats.programs.running import Program
 from arena.seats.remote import describe
 from arena.workshop.checking import situations, wording
 from arena.workshop.checking.asking import OVERRUN_SECONDS, Asker, Finding
 from arena.workshop.checking.report import Check, Report
+from arena.workshop.checking.single_turns import every_kind, games_played
 from arena.workshop.checking.situations import Situation
 from arena.workshop.checking.wording import Trouble
 
@@ -41,14 +43,15 @@ def time_limit(turn_seconds: float = 2, wake_seconds: float = 60) -> float:
 
 
 async def run_checklist(
-    line: Line,
+    line: Link | Program,
     *,
     turn_seconds: float = 2,
     wake_seconds: float = 60,
     owner: str | None = None,
+    only: Sequence[str] = (),
     on_check: Callable[[Check], None] | None = None,
 ) -> Report:
-    """Check the bot on the variants that it claims. The caller hangs the line up.
+    """Check the bot on the variants that it claims, or `only` on these. The caller hangs up.
 
     With an `owner`, a bot that names another is sent nothing after `Describe`, and the report
     tells nothing about it. `on_check` hears of each check as it is settled.
@@ -58,14 +61,14 @@ async def run_checklist(
     limit = time_limit(turn_seconds, wake_seconds)
     try:
         async with asyncio.timeout(limit):
-            await _run(sheet, line, turn_seconds, wake_seconds, owner)
+            await _run(sheet, line, turn_seconds, wake_seconds, owner, only)
     except TimeoutError:
         stopped = Phrase("stopped after %(seconds)s s", seconds=f"{limit:g}")
         sheet.enter(sheet.due[0], Finding("", stopped, wording.OUT_OF_TIME))
     while sheet.due:
         sheet.skip(sheet.due[0], wording.AFTER_A_FAILURE)
     passed = all(check.status != "failed" for check in sheet.checks)
-    return Report(passed, sheet.description, sheet.checks)
+    return Report(passed, sheet.description, sheet.checks, sheet.left_out if passed else [])
 
 
 class _Sheet:
@@ -75,6 +78,7 @@ class _Sheet:
         self.due = due
         self.checks: list[Check] = []
         self.description: Description | None = None
+        self.left_out: list[str] = []
         self._on_check = on_check
 
     def enter(self, name: str, finding: Finding) -> bool:
@@ -100,16 +104,32 @@ class _Sheet:
 
 
 async def _run(
-    sheet: _Sheet, line: Line, turn_seconds: float, wake_seconds: float, owner: str | None
+    sheet: _Sheet,
+    line: Link | Program,
+    turn_seconds: float,
+    wake_seconds: float,
+    owner: str | None,
+    only: Sequence[str],
 ) -> None:
     description = await _introduce(sheet, line, wake_seconds, owner)
     if description is None:
         return
+    if only:
+        description = replace(description, variants=tuple(only))
     variants = [name for name, variant in VARIANTS.items() if description.plays(variant)]
     kinds, matches = await asyncio.to_thread(_situations_for, variants, description)
     asker = Asker(line, turn_seconds, await _round_trip_ms(line))
+    if description.variants:
+        finding = await every_kind(asker, kinds)
+    else:
+        finding, sheet.left_out = await games_played(asker, kinds)
+    if sheet.left_out:
+        played = tuple(game for game in GAMES if game not in sheet.left_out)
+        sheet.description = description = replace(description, variants=played)
+        variants = [name for name in variants if description.plays(VARIANTS[name])]
+        kinds, matches = await asyncio.to_thread(_situations_for, variants, description)
     # A bot that fails on single turns would fail the other checks of turns for the same reason.
-    if sheet.enter("turns", await _every_kind(asker, kinds, len(variants))):
+    if sheet.enter("turns", finding):
         sheet.enter("matches", await _interleaved(asker, matches, description.max_calls))
         if description.max_batch == 1:
             sheet.skip("batches", wording.NO_BATCHES)
@@ -123,10 +143,10 @@ async def _run(
 
 
 async def _introduce(
-    sheet: _Sheet, line: Line, wake_seconds: float, owner: str | None
+    sheet: _Sheet, line: Link | Program, wake_seconds: float, owner: str | None
 ) -> Description | None:
     """The checks that `Describe` settles. Returns the description if they pass."""
-    result = await describe(line, wake_seconds)
+    result = line.description if isinstance(line, Program) else await describe(line, wake_seconds)
     if isinstance(result, CallFailed):
         trouble = _DESCRIBE_TROUBLES.get(result.failure, wording.DESCRIBE_FAILED)
         if result.failure == "unreachable":
@@ -184,8 +204,10 @@ def _situations_for(
         )
 
 
-async def _round_trip_ms(line: Line) -> int:
+async def _round_trip_ms(line: Link | Program) -> int:
     """The quickest of a few `Describe` calls, now that the bot is awake and connected."""
+    if isinstance(line, Program):
+        return 0
     loop, times = asyncio.get_running_loop(), []
     for _ in range(3):
         began = loop.time()
@@ -195,16 +217,6 @@ async def _round_trip_ms(line: Line) -> int:
             break
         times.append(loop.time() - began)
     return round(min(times, default=0) * 1000)
-
-
-async def _every_kind(asker: Asker, kinds: Sequence[Situation], variants: int) -> Finding:
-    for situation in kinds:
-        if wrong := await asker.ask([situation]):
-            return wrong
-    if variants == 1:
-        return asker.all_well(Phrase("%(turns)s turns of 1 variant", turns=len(kinds)))
-    sent = Phrase("%(turns)s turns of %(count)s variants", turns=len(kinds), count=variants)
-    return asker.all_well(sent)
 
 
 async def _interleaved(
@@ -245,7 +257,9 @@ async def _repeat(asker: Asker, answered_before: Situation) -> Finding:
     return asker.all_well(Phrase("an earlier turn, twice more"))
 
 
-async def _notify(line: Line, variant: str) -> Finding:
+async def _notify(line: Link | Program, variant: str) -> Finding:
+    if isinstance(line, Program):
+        return Finding(received=Phrase("a program is sent none"))
     sent = f"{variant}: " + Phrase("a fault, the end of a hand and the end of a match")
     try:
         request = convert.notify_request(situations.notices(variant))

@@ -30,3 +30,5 @@ class Report(Struct, frozen=True):
     description: Description | None
     """None if the bot gave none, or is somebody else's."""
     checks: list[Check]
+    left_out: list[str] = []
+    """Games that a bot which claims nothing proved not to play. `description` has the others."""

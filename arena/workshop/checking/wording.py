@@ -84,6 +84,19 @@ UNANSWERED = Trouble(
     Phrase("The reply holds no move for this turn."),
     Phrase("Return one move for each turn of the request, and copy the turn's turn_id into it."),
 )
+NO_LINE = Trouble(
+    Phrase("The program did not print its answer in time."),
+    Phrase(
+        "Print one line for each turn within time_left_ms, and flush standard output after it. "
+        "Load models and tables before reading the first turn."
+    ),
+)
+STRAY_LINE = Trouble(
+    Phrase("The program printed something that is not its answer."),
+    Phrase(
+        "Print only the action, or a JSON Move, on standard output. Standard error is for all else."
+    ),
+)
 FAILED = Trouble(
     Phrase("The bot failed on this turn."),
     Phrase(
