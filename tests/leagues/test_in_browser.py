@@ -39,7 +39,7 @@ async def test_four_phones_join_by_invitation_and_finish_a_fixture(arena, site, 
     await desk.get_by_role("button", name="Create the league").click()
     await desk.get_by_label("Paste names").fill(ROSTER)
     await desk.get_by_role("button", name="Check the list").click()
-    await desk.get_by_role("button", name="Invite those who are ticked").click()
+    await desk.get_by_role("button", name="Add those who are ticked").click()
 
     async def join(name):
         link = await desk.get_by_label(f"Invitation for {name}").input_value()

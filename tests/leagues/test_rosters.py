@@ -52,7 +52,7 @@ async def test_an_organiser_corrects_the_preview_without_javascript(olga, league
     await page.get_by_text("Choose the columns", exact=True).click()
     await page.get_by_label("ID 311").select_option("ignore")
     await page.get_by_label("SIS User ID 0041").select_option("id")
-    invite = page.get_by_role("button", name="Invite those who are ticked")
+    invite = page.get_by_role("button", name="Add those who are ticked")
     await invite.click()
     await expect(page.get_by_role("alert")).to_contain_text("The columns have changed")
     await expect(page.get_by_role("checkbox", name="Pérez, Ana 0041")).to_be_checked()

@@ -3,6 +3,7 @@
 from arena.competition.timetable import round_opens
 from arena.games import get_variant
 from arena.leagues.browsing import LeagueSummary
+from arena.leagues.entrants.guests import takes_guests
 from arena.leagues.pages.terms_form import spacing_parts
 
 
@@ -14,5 +15,6 @@ FILTERS = {
     "first_opening": lambda schedule: round_opens(schedule, 1),
     "is_in_pairs": lambda variant: get_variant(variant).players == 4,
     "spacing_parts": spacing_parts,
+    "takes_guests": takes_guests,
     "zone_of": zone_of,
 }
