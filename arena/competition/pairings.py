@@ -44,6 +44,8 @@ def round_robin(entrants: int, *, sides: int, legs: int) -> list[Fixture]:
 
 
 def round_robin_size(entrants: int, *, sides: int, legs: int) -> Size:
+    if sides == 2 <= entrants:
+        return Size(legs * (entrants - 1 + entrants % 2), legs * entrants * (entrants - 1) // 2)
     rounds = _rounds_of_leg(entrants, sides)
     return Size(legs * len(rounds), legs * sum(map(len, rounds)))
 

@@ -12,8 +12,8 @@ from arena.competition.roster_columns import columns_of
 from arena.errors import ArenaError, Phrase
 
 MAX_BYTES = 512 * 1024
-MAX_LINES = 5000
-MAX_ROWS = 500
+MAX_LINES = 10_000
+MAX_ROWS = 4200
 MAX_COLUMNS = 200
 
 _DELIMITERS = "\t;,|"

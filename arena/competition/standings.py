@@ -1,7 +1,7 @@
 """A league's table, from its running totals."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import Literal, get_args
 
@@ -11,14 +11,9 @@ from arena.competition.intervals import clearly_ahead, wilson_interval
 
 TieBreak = Literal["buchholz", "head-to-head", "sonneborn-berger", "score-difference"]
 TIE_BREAKS: tuple[TieBreak, ...] = get_args(TieBreak)
-# Matches won, then the value of each tie-break. More is better.
-_Merit = tuple[int, int, int, int]
-_DECIDED_BY: tuple[TieBreak | None, ...] = (
-    None,
-    "head-to-head",
-    "sonneborn-berger",
-    "score-difference",
-)
+LastResort = Literal["draw", "play-off"]
+# Matches or fixtures won, then the value of each tie-break. More is better.
+_Merit = tuple[float, ...]
 
 
 class Tally(Struct, frozen=True):
@@ -31,6 +26,9 @@ class Tally(Struct, frozen=True):
     score_for: int = 0
     score_against: int = 0
     faults: int = 0
+    fixtures_won: float | None = None
+    """Only in Swiss, with its `byes` among them."""
+    byes: int = 0
 
 
 class Meeting(Struct, frozen=True):
@@ -60,36 +58,59 @@ class Standing(Struct, frozen=True):
     score_against: int
     sonneborn_berger: int
     faults: int
-    tie_break: TieBreak | None
+    tie_break: TieBreak | LastResort | None
     """The last tie-break needed to part this rank from the ranks above and below it."""
     too_close: bool
     """Luck could explain this row's lead over the next: see `intervals.clearly_ahead`."""
+    fixtures_won: float | None
+    """Only in Swiss, as `buchholz` is. A bye counts as one, and a level fixture as a half."""
+    buchholz: float | None
+    byes: int
 
 
-def rank(tallies: Iterable[Tally], meetings: Iterable[Meeting]) -> list[Standing]:
-    """The table, best first: by matches won, head-to-head, Sonneborn-Berger and score difference.
+def rank(
+    tallies: Iterable[Tally], meetings: Iterable[Meeting], order: Sequence[TieBreak] = TIE_BREAKS
+) -> list[Standing]:
+    """The table, best first: by matches won, or in Swiss by fixtures won, and then by `order`.
 
-    Head-to-head is wins less losses among all who are level on matches won, applied once.
+    Buchholz, which only Swiss has, adds up the fixtures won by the rivals met.
+    Head-to-head is wins less losses among all who are level so far, applied once.
     Sonneborn-Berger adds up, for each win over a rival, the matches which that rival has won.
     Entrants who are still level share a rank and are listed by name. Meetings with an entrant
     that has no tally are ignored.
     """
     by_id = {tally.id: tally for tally in tallies}
     met = {(m.entrant, m.rival): m for m in meetings if m.entrant in by_id and m.rival in by_id}
-    merits = _merits(by_id, met.values())
+    buchholz = dict.fromkeys(by_id, 0.0)
+    sonneborn_berger = dict.fromkeys(by_id, 0)
+    for meeting in met.values():
+        buchholz[meeting.entrant] += by_id[meeting.rival].fixtures_won or 0
+        sonneborn_berger[meeting.entrant] += meeting.won * by_id[meeting.rival].won
+    values: dict[TieBreak, Mapping[str, float]] = {
+        "buchholz": buchholz,
+        "sonneborn-berger": sonneborn_berger,
+        "score-difference": {t.id: t.score_for - t.score_against for t in by_id.values()},
+    }
+    merits: dict[str, _Merit] = {
+        t.id: (t.won if t.fixtures_won is None else t.fixtures_won,) for t in by_id.values()
+    }
+    for tie_break in order:
+        value = values[tie_break] if tie_break in values else _head_to_head(merits, met.values())
+        merits = {entrant: (*merit, value[entrant]) for entrant, merit in merits.items()}
     rows = sorted(by_id.values(), key=lambda tally: (tally.name.casefold(), tally.name, tally.id))
     rows.sort(key=lambda tally: merits[tally.id], reverse=True)
-    ordered_merits = [merits[tally.id] for tally in rows]
-    tie_breaks = _tie_breaks(ordered_merits)
+    ranks: dict[_Merit, int] = {}
+    for place, tally in enumerate(rows, start=1):
+        ranks.setdefault(merits[tally.id], place)
+    tie_breaks = _tie_breaks(list(ranks), order)
 
     standings = []
     for place, tally in enumerate(rows, start=1):
         merit = merits[tally.id]
-        _, _, sonneborn_berger, _ = merit
         low, high = wilson_interval(tally.won, tally.played)
         standings.append(
             Standing(
-                rank=ordered_merits.index(merit) + 1,
+                rank=ranks[merit],
                 id=tally.id,
                 name=tally.name,
                 played=tally.played,
@@ -100,37 +121,36 @@ def rank(tallies: Iterable[Tally], meetings: Iterable[Meeting]) -> list[Standing
                 win_rate_high=high,
                 score_for=tally.score_for,
                 score_against=tally.score_against,
-                sonneborn_berger=sonneborn_berger,
+                sonneborn_berger=sonneborn_berger[tally.id],
                 faults=tally.faults,
                 tie_break=tie_breaks[merit],
                 too_close=place < len(rows) and _too_close(tally, rows[place], met),
+                fixtures_won=tally.fixtures_won,
+                buchholz=None if tally.fixtures_won is None else buchholz[tally.id],
+                byes=tally.byes,
             )
         )
     return standings
 
 
-def _merits(tallies: dict[str, Tally], meetings: Iterable[Meeting]) -> dict[str, _Merit]:
-    head_to_head: Counter[str] = Counter()
-    sonneborn_berger: Counter[str] = Counter()
+def _head_to_head(merits: Mapping[str, _Merit], meetings: Iterable[Meeting]) -> Counter[str]:
+    balance: Counter[str] = Counter()
     for meeting in meetings:
-        rival_won = tallies[meeting.rival].won
-        sonneborn_berger[meeting.entrant] += meeting.won * rival_won
-        if tallies[meeting.entrant].won == rival_won:
+        if merits[meeting.entrant] == merits[meeting.rival]:
             # Losses count too, or those who have met more often would gain by it.
-            head_to_head[meeting.entrant] += meeting.won - meeting.lost
-    return {
-        t.id: (t.won, head_to_head[t.id], sonneborn_berger[t.id], t.score_for - t.score_against)
-        for t in tallies.values()
-    }
+            balance[meeting.entrant] += meeting.won - meeting.lost
+    return balance
 
 
-def _tie_breaks(ordered_merits: list[_Merit]) -> dict[_Merit, TieBreak | None]:
+def _tie_breaks(
+    ordered_merits: list[_Merit], order: Sequence[TieBreak]
+) -> dict[_Merit, TieBreak | None]:
     depths = dict.fromkeys(ordered_merits, 0)
     for above, below in pairwise(list(depths)):
         depth = next(i for i in range(len(above)) if above[i] != below[i])
         depths[above] = max(depths[above], depth)
         depths[below] = depth
-    return {merit: _DECIDED_BY[depth] for merit, depth in depths.items()}
+    return {merit: order[depth - 1] if depth else None for merit, depth in depths.items()}
 
 
 def _too_close(above: Tally, below: Tally, met: dict[tuple[str, str], Meeting]) -> bool:

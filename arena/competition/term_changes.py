@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from arena.competition.stages.stage import Stage
 from arena.competition.terms import Entrant, Terms
 from arena.competition.timetable import Schedule, parse_every
 from arena.competition.toml_sections import describe
@@ -9,10 +10,12 @@ from arena.competition.toml_sections import describe
 
 def changed_terms(old: Terms, new: Terms) -> list[str]:
     """A short phrase for each difference, such as "legs was 1, is now 2"."""
-    plain = [key for key in Terms.__struct_fields__ if key not in ("schedule", "entrants")]
+    nested = ("schedule", "entrants", "stages")
+    plain = [key for key in Terms.__struct_fields__ if key not in nested]
     return [
         *_changed_fields(old, new, plain),
         *_changed_schedule(old.schedule, new.schedule),
+        *_changed_stages(old.all_stages, new.all_stages),
         *_changed_entrants(old.entrants, new.entrants),
     ]
 
@@ -29,6 +32,8 @@ def _shown(value: object) -> str:
     # Text is shown whole: two long paths may differ only at the end.
     if value is None:
         return "unset"
+    if isinstance(value, tuple):
+        return repr(list(value))
     return repr(value) if isinstance(value, str) else describe(value).removesuffix(".0")
 
 
@@ -41,6 +46,16 @@ def _changed_schedule(old: Schedule | None, new: Schedule | None) -> list[str]:
     if parse_every(old.every) == parse_every(new.every):
         keys.remove("every")
     return _changed_fields(old, new, keys)
+
+
+def _changed_stages(old: tuple[Stage, ...], new: tuple[Stage, ...]) -> list[str]:
+    if len(old) != len(new):
+        return [f"the stages numbered {len(old)}, and now number {len(new)}"]
+    return [
+        f"stage {number}: {change}"
+        for number, (before, after) in enumerate(zip(old, new, strict=True), 1)
+        for change in _changed_fields(before, after, list(Stage.__struct_fields__))
+    ]
 
 
 def _changed_entrants(old: tuple[Entrant, ...], new: tuple[Entrant, ...]) -> list[str]:

@@ -1,7 +1,7 @@
 """A league's terms, and the file that states them."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
 from msgspec import Struct
 from msgspec.structs import fields, replace
@@ -9,24 +9,34 @@ from msgspec.structs import fields, replace
 from arena.competition.names import clean_name, league_slug, name_key
 from arena.competition.pairings import Fixture, Size, round_robin, round_robin_size
 from arena.competition.schedule_section import check_schedule, read_schedule
-from arena.competition.stages.stage import OVERRIDES, Stage
-from arena.competition.standings import TIE_BREAKS, TieBreak
+from arena.competition.stages.section import read_stages
+from arena.competition.stages.sizes import misfits, sizes
+from arena.competition.stages.stage import MAX_ENTRANTS as MAX_ENTRANTS
+from arena.competition.stages.stage import MAX_TURN_SECONDS as MAX_TURN_SECONDS
+from arena.competition.stages.stage import MIN_TURN_SECONDS as MIN_TURN_SECONDS
+from arena.competition.stages.stage import (
+    OVERRIDES,
+    Legs,
+    Matches,
+    PersonTurnSeconds,
+    RoundMinutes,
+    Stage,
+    TurnSeconds,
+    numbers_of,
+)
+from arena.competition.standings import TIE_BREAKS, LastResort, TieBreak
 from arena.competition.timetable import Schedule
 from arena.competition.toml_sections import MAX_FILE_BYTES, Section, parse_toml
 from arena.errors import Phrase
 from arena.games import Variant, get_variant
 from arena.textfiles import read_text
 
-MAX_ENTRANTS = 128
-MIN_TURN_SECONDS = 0.01
-MAX_TURN_SECONDS = 3600
 DEFAULT_TURN_SECONDS = 2.0
 
 Players = Literal["bots", "people", "both"]
 EntryRule = Literal["invitation", "approval", "open"]
 Visibility = Literal["public", "unlisted", "members"]
 Seeding = Literal["list", "rating", "draw"]
-LastResort = Literal["draw", "play-off"]
 
 
 class Entrant(Struct, frozen=True):
@@ -48,13 +58,13 @@ class Terms(Struct, frozen=True):
 
     name: str
     variant: str
-    legs: Annotated[int, 1, 100] = 1
-    matches_per_fixture: Annotated[int, 1, 1_000_000] = 1
-    turn_seconds: Annotated[float, MIN_TURN_SECONDS, MAX_TURN_SECONDS] = DEFAULT_TURN_SECONDS
+    legs: Legs = 1
+    matches_per_fixture: Matches = 1
+    turn_seconds: TurnSeconds = DEFAULT_TURN_SECONDS
     schedule: Schedule | None = None
     entrants: tuple[Entrant, ...] = ()
     players: Players = "bots"
-    person_turn_seconds: Annotated[int, 5, 600] = 60
+    person_turn_seconds: PersonTurnSeconds = 60
     entry: EntryRule = "invitation"
     visibility: Visibility = "public"
     withhold_replays: bool = False
@@ -66,6 +76,16 @@ class Terms(Struct, frozen=True):
     tie_breaks: tuple[TieBreak, ...] = TIE_BREAKS
     last_resort: LastResort = "draw"
     """What parts those still level for a place that decides who goes on, or the champion."""
+    check_in: bool = False
+    round_minutes: RoundMinutes = 0
+    """The round clock. With 0 there is none."""
+    real_cards: bool = False
+    """Whether its fixtures are played in the room, unless one says otherwise."""
+
+    @property
+    def is_evening(self) -> bool:
+        """Whether people play it with no set times, each round following the last."""
+        return self.schedule is None and self.players != "bots"
 
     @property
     def all_stages(self) -> tuple[Stage, ...]:
@@ -101,8 +121,7 @@ class Terms(Struct, frozen=True):
 
 _DEFAULTS = {key.name: key.default for key in fields(Terms)}
 _TYPES = {key.name: key.type for key in fields(Terms)}
-NUMBERS = {key: get_args(kind) for key, kind in _TYPES.items() if get_origin(kind) is Annotated}
-"""Each with its type, its least value and its greatest."""
+NUMBERS = numbers_of(Terms)
 CHOICES = {key: get_args(kind) for key, kind in _TYPES.items() if get_origin(kind) is Literal}
 FLAGS = [key for key, kind in _TYPES.items() if kind is bool]
 
@@ -127,6 +146,11 @@ def _terms(top: Section, more_may_enter: bool) -> Terms:
     # A top-level key written below a section lands in it; say that before calling it missing.
     sections = top.sections("entrants", lambda number: Phrase("entrant %(number)s", number=number))
     entrants = _entrants(sections)
+    stage_sections = top.sections(
+        "stages", lambda number: Phrase("stage %(number)s", number=number)
+    )
+    for section in stage_sections:
+        section.allow_only(Stage.__struct_fields__, top_keys=Terms.__struct_fields__)
     schedule_section = top.section("schedule")
     if schedule_section:
         schedule_section.allow_only(Schedule.__struct_fields__, top_keys=Terms.__struct_fields__)
@@ -136,7 +160,8 @@ def _terms(top: Section, more_may_enter: bool) -> Terms:
     with top.placing("variant"):
         variant = get_variant(variant_name)
     has_people = any(entrant.person or entrant.partner_person for entrant in entrants)
-    players: Players = top.choice("players", CHOICES["players"], "both" if has_people else "bots")
+    usual = "people" if top.flag("real_cards", False) else "both" if has_people else "bots"
+    players: Players = top.choice("players", CHOICES["players"], usual)
     for section, entrant in zip(sections, entrants, strict=True):
         _check_seats(section, entrant, variant, players)
     if len(entrants) < variant.sides and not more_may_enter:
@@ -149,14 +174,45 @@ def _terms(top: Section, more_may_enter: bool) -> Terms:
         raise top.error("entrants", cause)
     defaults = _DEFAULTS | {"players": players, "same_owner_pairs": players == "bots"}
     settings = _settings(top, defaults)
+    settings |= {"stages": read_stages(stage_sections, variant), "tie_breaks": _tie_breaks(top)}
     terms = Terms(name, variant.name, schedule=schedule, entrants=entrants, **settings)
+    for misfit in misfits(terms, None if more_may_enter else len(entrants)):
+        if not stage_sections:
+            raise top.error("entrants", misfit.cause)
+        raise stage_sections[misfit.stage - 1].error(misfit.key, misfit.cause)
+    _check_together(top, stage_sections, terms)
     if schedule_section and schedule:
-        rounds = terms.size(len(entrants)).rounds
+        rounds = max(sum(size.rounds for size in sizes(terms, len(entrants))), 1)
         check_schedule(schedule_section, schedule, rounds, for_people=players != "bots")
-    elif players != "bots":
-        cause = Phrase("people need set times, so this league needs a [schedule]")
-        raise top.error("players", cause)
     return terms
+
+
+def _check_together(top: Section, stage_sections: list[Section], terms: Terms) -> None:
+    if terms.last_resort == "play-off" and terms.sides != 2:
+        cause = Phrase("a play-off is for two sides: at tables of three the last resort is a draw")
+        raise top.error("last_resort", cause)
+    if terms.real_cards and terms.players == "bots":
+        raise top.error("real_cards", Phrase("bots cannot play with real cards"))
+    for section in (top, *stage_sections):
+        if section.values.get("round_minutes") and not terms.is_evening:
+            cause = Phrase("a round clock is for people whose rounds have no set times")
+            raise section.error("round_minutes", cause)
+
+
+def _tie_breaks(top: Section) -> tuple[TieBreak, ...]:
+    """Any that are left out follow in their usual order."""
+    given = top.values.get("tie_breaks", [])
+    if not isinstance(given, list):
+        raise top.wrong("tie_breaks", Phrase('a list, such as ["score-difference"]'))
+    order: list[TieBreak] = []
+    for each in given:
+        one = replace(top, values={"tie_breaks": each})
+        if (chosen := one.choice("tie_breaks", TIE_BREAKS, TIE_BREAKS[0])) in order:
+            raise top.error(
+                "tie_breaks", Phrase("%(name)s is among the tie-breaks twice", name=chosen)
+            )
+        order.append(chosen)
+    return (*order, *(each for each in TIE_BREAKS if each not in order))
 
 
 def _settings(top: Section, defaults: dict[str, Any]) -> dict[str, Any]:

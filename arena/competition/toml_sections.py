@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from arena.errors import ArenaError, Phrase
 
-MAX_FILE_BYTES = 64 * 1024
+MAX_FILE_BYTES = 512 * 1024
 MAX_TEXT_LENGTH = 1000
 MAX_KEY_PARTS = 16
 

@@ -90,6 +90,9 @@ def test_an_entrant_that_has_not_played_has_no_win_rate():
         "faults": 0,
         "tie_break": None,
         "too_close": False,
+        "fixtures_won": None,
+        "buchholz": None,
+        "byes": 0,
     }
 
 

@@ -166,7 +166,8 @@ def test_entrants_must_be_sections():
         (0, "truco-2p-15", "at least 2"),
         (1, "truco-4p-30", "at least 2"),
         (2, "tute-3p-3", "at least 3"),
-        (129, "truco-2p-15", "up to 128 entrants, not 129"),
+        (201, "truco-2p-15", "up to 200 entrants in a group, and there are 201"),
+        (2049, "truco-2p-15", "up to 2048 entrants, not 2049"),
     ],
 )
 def test_too_few_or_too_many_entrants_are_refused(count, variant, cause):

@@ -77,8 +77,8 @@ async def test_a_list_sent_again_offers_only_the_newcomers(olga, league):
 async def test_the_api_names_a_row_that_may_be_nobody_and_invites_all_or_none(olga, league):
     said = await refusal(olga, league, GRADEBOOK)
     assert said.startswith("line 2: 'Points Possible'") and "skip=2" in said
-    too_many = "\n".join(f"Pupil {n}" for n in range(129))
-    assert "line 129: a league takes up to 128" in await refusal(olga, league, too_many)
+    too_many = "\n".join(f"Pupil {n}" for n in range(2049))
+    assert "line 2049: a league takes up to 2048" in await refusal(olga, league, too_many)
     assert await invited(olga, league) == []
     query = "skip=2&column=name&column=ignore&column=id"
     await olga.send("POST", f"/api/v1{league}/roster?{query}", content=GRADEBOOK)

@@ -1,10 +1,12 @@
 """One stage's terms."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 from msgspec import Struct
+from msgspec.structs import fields
 
 MAX_ENTRANTS = 2048
+MAX_STAGES = 8
 MIN_TURN_SECONDS = 0.01
 MAX_TURN_SECONDS = 3600
 
@@ -14,10 +16,11 @@ Matches = Annotated[int, 1, 1_000_000]
 BestOf = Annotated[int, 1, 999_999]
 TurnSeconds = Annotated[float, MIN_TURN_SECONDS, MAX_TURN_SECONDS]
 PersonTurnSeconds = Annotated[int, 5, 600]
+RoundMinutes = Annotated[int, 0, 600]
 
 
 class Stage(Struct, frozen=True, omit_defaults=True):
-    """The fields are the keys of a `[[stages]]` section. The last five default to the league's."""
+    """The keys of a `[[stages]]` section. From `legs` on, they default to the league's."""
 
     format: Format
     groups: Annotated[int, 1, MAX_ENTRANTS // 2] = 1
@@ -33,13 +36,25 @@ class Stage(Struct, frozen=True, omit_defaults=True):
     matches_per_fixture: Matches | None = None
     turn_seconds: TurnSeconds | None = None
     person_turn_seconds: PersonTurnSeconds | None = None
+    round_minutes: RoundMinutes | None = None
 
     @property
     def is_knockout(self) -> bool:
         return self.format in ("knockout", "double-knockout")
 
 
-OVERRIDES = ("legs", "variant", "matches_per_fixture", "turn_seconds", "person_turn_seconds")
+def numbers_of(terms: type[Struct]) -> dict[str, tuple[Any, ...]]:
+    """The keys that are numbers, each with its type, its least value and its greatest."""
+    return {
+        key.name: get_args(kind)
+        for key in fields(terms)
+        for kind in (key.type, *get_args(key.type))
+        if get_origin(kind) is Annotated
+    }
+
+
+NUMBERS = numbers_of(Stage)
+OVERRIDES = Stage.__struct_fields__[Stage.__struct_fields__.index("legs") :]
 ONLY_IN: dict[str, tuple[Format, ...]] = {
     "groups": ("round-robin",),
     "legs": ("round-robin",),

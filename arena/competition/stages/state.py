@@ -158,12 +158,3 @@ class Slot(Struct, frozen=True):
     """Nothing is played here, since a side is or will be empty."""
     if_needed: bool = False
     """A second final that may yet not be played. It is left out once it will not."""
-
-
-class StageSize(Struct, frozen=True):
-    """With no withdrawals or play-offs, and every knock-out fixture and second final in full."""
-
-    entrants: int
-    rounds: int
-    fixtures: int
-    matches: int
