@@ -3,7 +3,8 @@
 uv run --group peers python benchmarks/training.py [VARIANT...]
 
 On every side a step makes an observation and a mask, and takes a random action from the mask.
-Resets and dealing are timed, and only players' actions are counted.
+Resets and dealing are timed, and only players' actions are counted. PettingZoo's games are
+timed both as they come and without their checking wrappers.
 """
 
 import sys
@@ -32,6 +33,8 @@ RLCARD = (
 TARGET = 3
 # A run is many short turns of each side, so that they meet the same spells of a shared machine.
 TURNS, SECONDS = 5, 0.04
+# Training takes millions of steps, so every side's caches are given time to fill.
+WARM_UP_SECONDS = 1
 
 
 def pick(mask: np.ndarray, rng: Random) -> int:
@@ -39,9 +42,9 @@ def pick(mask: np.ndarray, rng: Random) -> int:
     return legal.item(int(rng.random() * len(legal)))
 
 
-def aec_rate(env, rng: Random) -> float:
+def aec_rate(env, rng: Random, seconds: float = SECONDS) -> float:
     steps, began = 0, process_time()
-    while (took := process_time() - began) < SECONDS:
+    while (took := process_time() - began) < seconds:
         env.reset()
         while True:
             seen, _, terminated, truncated, _ = env.last()
@@ -52,9 +55,9 @@ def aec_rate(env, rng: Random) -> float:
     return steps / took
 
 
-def rlcard_rate(env, rng: Random) -> float:
+def rlcard_rate(env, rng: Random, seconds: float = SECONDS) -> float:
     steps, began = 0, process_time()
-    while (took := process_time() - began) < SECONDS:
+    while (took := process_time() - began) < seconds:
         seen, _ = env.reset()
         while not env.is_over():
             mask = np.zeros(env.num_actions, np.int8)
@@ -70,10 +73,10 @@ def main(variants: list[str]) -> bool:
     print(hardware())
     measures = {}
     for name in PETTINGZOO:
-        # Without the wrappers that it comes in, which would slow it.
-        env = import_module(f"pettingzoo.classic.{name}").env().unwrapped
+        env = import_module(f"pettingzoo.classic.{name}").env()
         env.reset(seed=1)
         measures[f"PettingZoo {name}"] = partial(aec_rate, env, Random(1))
+        measures[f"Unwrapped {name}"] = partial(aec_rate, env.unwrapped, Random(1))
     for name in RLCARD:
         env = rlcard.make(name, {"seed": 1})
         measures[f"RLCard {name}"] = partial(rlcard_rate, env, Random(1))
@@ -82,6 +85,8 @@ def main(variants: list[str]) -> bool:
         env = training.env(name)
         env.reset(seed=1)
         measures[name] = partial(aec_rate, env, Random(1))
+    for measure in measures.values():
+        measure(WARM_UP_SECONDS)
     rates = {
         name: [harmonic_mean(turns[at : at + TURNS]) for at in range(0, len(turns), TURNS)]
         for name, turns in interleaved(measures, RUNS * TURNS).items()
@@ -89,7 +94,7 @@ def main(variants: list[str]) -> bool:
     for name, figures in rates.items():
         print(f"{name}: {spread(figures)} steps/s")
     met = []
-    for library in ("PettingZoo", "RLCard"):
+    for library in ("PettingZoo", "Unwrapped", "RLCard"):
         games = [peer for peer in peers if peer.startswith(library)]
         quickest = max(games, key=lambda peer: median(rates[peer]))
         for name in variants:

@@ -18,6 +18,7 @@ NOT_RUN = {
     ("operating.md", "ARENA_TURN_SECRET"): "it is for a TURN server",
     ("operating.md", 'echo "POSTGRES_PASSWORD'): "it needs a Docker engine; see test_compose.py",
     ("operating.md", "docker build"): "it needs a Docker engine",
+    ("training.md", "pip install"): "it needs PyTorch, and trains for minutes",
     ("writing-a-bot.md", "pip install"): "each site fills it in; test_guide.py runs a site's",
 }
 

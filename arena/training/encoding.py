@@ -23,6 +23,7 @@ Observation = dict[str, NDArray[Any]]
 
 # `order` counts up to this many actions in a hand.
 _LONGEST_HAND = 64
+_SHORT_HISTORY = 3
 _FLOAT32, _INT8 = np.dtype(np.float32), np.dtype(np.int8)
 
 
@@ -104,24 +105,34 @@ def _prepared(name: str, seat: int) -> tuple[Layout, Callable[[View], Observatio
 
     target, zeros, no_actions = variant.target, array("f", [0.0]) * fields.size, len(actions)
     tick, frombuffer = 1 / _LONGEST_HAND, np.frombuffer
+    # The last long history and its numbers. The seat's next view usually only adds to it.
+    remembered: tuple[tuple[str, ...], tuple[int, ...], array[float]] = ((), (), zeros)
 
     def encode_view(view: View) -> Observation:
-        # Setting an item of a plain array takes half the time that NumPy does.
-        out, mask = zeros[:], bytearray(no_actions)
+        nonlocal remembered
+        taken, actors = view.actions, view.actors
+        begun, begun_by, out = remembered
+        number = len(begun)
+        if taken[:number] != begun or actors[:number] != begun_by:
+            number, out = 0, zeros
+        out = out[:]
+        for action in taken[number:]:
+            out[history[actors[number]][action]] = 1.0
+            number += 1
+            out[order[action]] = number * tick
+        if number > _SHORT_HISTORY:
+            remembered = (taken, actors, out[:])
+
+        mask = bytearray(no_actions)
         for action in view.legal_actions:
             mask[index[action]] = 1
         for card in view.cards:
             out[cards[card]] = 1.0
         for card in view.trick:
             out[trick[card]] = 1.0
-        actors, number = view.actors, 0
-        for action in view.actions:
-            out[history[actors[number]][action]] = 1.0
-            number += 1  # noqa: SIM113
-            out[order[action]] = number * tick
         if view.open_cards:
-            for card, holder in zip(view.open_cards, view.open_holders, strict=True):
-                out[open_cards[holder][card]] = 1.0
+            for number, card in enumerate(view.open_cards):
+                out[open_cards[view.open_holders[number]][card]] = 1.0
         out[first[view.first]] = out[leader[view.leader]] = 1.0
         for side, points in enumerate(view.score):
             out[score[side]] = points / target

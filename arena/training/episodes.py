@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from random import Random
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
@@ -25,7 +26,7 @@ class Episodes:
         self._sides = range(self.variant.sides)
         self._start: Sequence[int] = ()
 
-    def observation_space(self) -> spaces.Dict:
+    def observation_space(self) -> "spaces.Space[Any]":
         size = layout_of(self.variant.name).size
         return spaces.Dict(
             {

@@ -17,9 +17,10 @@ class EverySeat(AECEnv[str, Observation, Any]):
 
     def __init__(self, variant: str, episode: str, render_mode: str | None) -> None:
         self._episodes = episodes = Episodes(variant, episode, render_mode)
+        self._name = episodes.variant.name
         self.render_mode = render_mode
         self.metadata = {
-            "name": f"{episodes.variant.name}_v{EDITION}",
+            "name": f"{self._name}_v{EDITION}",
             "render_modes": RENDER_MODES,
             "is_parallelizable": False,
         }
@@ -59,8 +60,10 @@ class EverySeat(AECEnv[str, Observation, Any]):
         return self._state.view(self._seats[agent])
 
     def observe(self, agent: str) -> Observation:
-        view = self.view(agent)
-        return encoder_of(view.variant, view.seat)(view)
+        if self._state is None:
+            raise not_begun()
+        seat = self._seats[agent]
+        return encoder_of(self._name, seat)(self._state.view(seat))
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if not self.agents:

@@ -11,6 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from arena.errors import ArenaError, quoted
 from arena.games import State, Variant, normal_action
 from arena.protocol.messages import Notice, Turn
@@ -18,6 +20,7 @@ from arena.sdk.bot import Bot, move_from
 from arena.sdk.loading import load_file, load_house_bot
 from arena.sdk.source_reading import imports_in
 from arena.seats.opening import parse_seat
+from arena.seats.programs.recipes import PYTHON_FILE, Recipe
 
 Given = str | os.PathLike[str] | Bot | Callable[[Turn], Any]
 
@@ -78,12 +81,16 @@ def _load(given: Given) -> tuple[Bot, Path | None]:
     source = parse_seat(given if isinstance(given, str) else str(Path(given).absolute()))
     if isinstance(source, str):
         return load_house_bot(source), None
+    claims = {}
+    if isinstance(source, Recipe) and not source.run:
+        claims = source.claims
+        source = source.folder / PYTHON_FILE
     if not isinstance(source, Path):
         raise ArenaError(f"training takes house bots and Python bots, not {quoted(str(given))}")
     file = source.resolve()
     _refuse_namesakes(file)
     with contextlib.chdir(file.parent):
-        return load_file(file), file.parent
+        return replace(load_file(file), **claims), file.parent
 
 
 def _refuse_namesakes(file: Path) -> None:

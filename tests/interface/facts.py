@@ -16,7 +16,7 @@ from arena.server.app import create_app
 
 REQUIRES = " requires "
 
-MODULES = ("arena.games", "arena.games.truco", "arena.games.tute", "arena.sdk")
+MODULES = ("arena.games", "arena.games.truco", "arena.games.tute", "arena.sdk", "arena.training")
 # Users build these. Every other class is only handed to them, and so may gain any field.
 BUILT_BY_USERS = ("Advice", "Bot", "Deal", "Option")
 PAGES = ("/healthz", "/readyz", "/metrics", "/leagues/{slug}", "/matches/{match_id}")

@@ -15,6 +15,7 @@ RUN_BY = {
     "cli/test_documents.py": [README, "writing-a-bot.md", "organising.md"],
     "end_to_end/test_wheel.py": ["protocol.md"],
     "manual/test_running.py": ["operating.md", "api.md", "measurements.md"],
+    "training/test_example.py": ["training.md"],
 }
 
 

@@ -1,5 +1,8 @@
 """Truco's own fields of an observation. A change here is a new `arena.training.EDITION`."""
 
+from array import array
+from functools import cache
+
 from arena.games.truco import PARDA, SON_BUENAS, STRENGTH, TrucoView
 from arena.training.fields import Fields, Numbers, Writer
 
@@ -7,6 +10,11 @@ _CALLS = ("envido", "real-envido", "falta-envido", "truco", "retruco", "vale-cua
 _STRENGTH = {card: (level + 1) / 14 for card, level in STRENGTH.items()}
 # That of a flor. An envido stops at 33.
 _TOP_COUNT = 38
+
+
+@cache
+def _strongest_first(cards: tuple[str, ...]) -> "array[float]":
+    return array("f", [*sorted(map(_STRENGTH.__getitem__, cards), reverse=True), 0, 0, 0][:3])
 
 
 def writer(fields: Fields) -> Writer:
@@ -29,10 +37,7 @@ def writer(fields: Fields) -> Writer:
     son_buenas = fields.seats("son_buenas")
 
     def write(view: TrucoView, out: Numbers) -> None:
-        place = strengths
-        for strength in sorted(map(_STRENGTH.__getitem__, view.cards), reverse=True):
-            out[place] = strength
-            place += 1
+        out[strengths : strengths + 3] = _strongest_first(view.cards)
         if view.trick:
             for seat, card in enumerate(view.trick, view.leader):
                 out[trick_strengths[seat % players]] = _STRENGTH[card]
@@ -55,8 +60,8 @@ def writer(fields: Fields) -> Writer:
             for seat in view.flor_seats:
                 out[flor_seats[seat]] = 1.0
         if view.declarers:
-            for seat, count in zip(view.declarers, view.declared_counts, strict=True):
-                if count == SON_BUENAS:
+            for number, seat in enumerate(view.declarers):
+                if (count := view.declared_counts[number]) == SON_BUENAS:
                     out[son_buenas[seat]] = 1.0
                 else:
                     out[declared_counts[seat]] = (count + 1) / (_TOP_COUNT + 1)
