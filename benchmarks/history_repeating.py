@@ -9,16 +9,15 @@ from typing import Any
 
 from sqlalchemy import Connection, Table, bindparam, func, insert, select, update
 
+from arena.leagues.standings import TOTALS
 from arena.store import tables
 
 MATCH, TABLE = tables.MatchRow.__table__, tables.TableRow.__table__
 
 _TOTALS = {
     tables.LeagueRow: ["matches_finished"],
-    tables.EntrantRow: ["played", "won", "score_for", "score_against", "faults"],
-    tables.MeetingRow: ["played", "won", "lost"],
     tables.FixtureRow: ["started"],
-    tables.FixtureSideRow: ["played", "won"],
+    tables.FixtureSideRow: list(TOTALS),
     tables.LadderRow: ["rated_matches"],
     tables.RatingRow: ["played", "won"],
     tables.RivalryRow: ["played", "won", "lost"],

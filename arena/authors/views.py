@@ -20,6 +20,7 @@ from arena.authors.queries import (
     owner_is_suspended,
 )
 from arena.competition.names import name_key
+from arena.competition.terms import Terms
 from arena.core import house
 from arena.core.context import Arena
 from arena.core.errors import Forbidden, NotFound
@@ -227,7 +228,8 @@ def obstacle_to(
         return "version"
     if status != "ready" and status != "checking":
         return status
-    return None if league.variant in variants_of(row) else "variant"
+    terms = msgspec.json.decode(league.terms, type=Terms).in_stage(league.stage or 1)
+    return None if terms.variant in variants_of(row) else "variant"
 
 
 def leagues_of(session: Session, bot_key: int, *, only_public: bool = False) -> list[BotLeague]:

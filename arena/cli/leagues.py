@@ -4,24 +4,24 @@ import asyncio
 import contextlib
 import socket
 import time
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping
 from pathlib import Path
 from typing import NoReturn
 
 import click
 
 from arena.cli import options, output
+from arena.cli.league_results import Results, print_results, read_results
 from arena.cli.records_file import records_file
 from arena.cli.tuning import tune_process
 from arena.competition import schedule
-from arena.competition.standings import Standing
 from arena.competition.terms import Entrant, Terms, read_terms
 from arena.core.context import Arena
 from arena.core.person import OPERATOR
 from arena.core.tasks import stop_all
 from arena.errors import ArenaError, StorageError
 from arena.games import get_variant
-from arena.leagues.browsing import get_league
+from arena.leagues.queries import variants_in
 from arena.leagues.runs import DEFAULT_AT_ONCE, league_progress, run_league
 from arena.matches.browsing import league_records
 from arena.referee.match import Match
@@ -42,7 +42,7 @@ _file = click.argument("file", type=click.Path(path_type=Path))
 
 @click.group()
 def league() -> None:
-    """Plan or run a round-robin league, from a league file."""
+    """Plan or run a league, from a league file."""
 
 
 @league.command()
@@ -93,7 +93,7 @@ def run(
     forfeit: bool,
     as_json: bool,
 ) -> None:
-    """Play a league of bots to its end now, whatever its schedule, and print the standings.
+    """Play a league of bots to its end now, whatever its schedule, and print each stage.
 
     Run it again and it resumes, also to play the matches of a bot that was down.
     `arena serve` on the same store shows it on the site.
@@ -101,7 +101,7 @@ def run(
     """
     terms = read_terms(file)
 
-    async def to_the_end() -> list[Standing]:
+    async def to_the_end() -> Results:
         async with open_arena(store) as arena:
             tune_process()
             arena.database.give_way()
@@ -113,18 +113,18 @@ def run(
                 if write is not None:
                     async for record in league_records(arena, terms.slug, OPERATOR):
                         write(record)
-            return list((await get_league(arena, terms.slug, OPERATOR)).standings)
+            return await read_results(arena, terms.slug)
 
     try:
         with output.bots_print_aside():
-            standings = asyncio.run(to_the_end())
+            results = asyncio.run(to_the_end())
     except KeyboardInterrupt:
         output.warn("interrupted: every move is stored, and the same command resumes the league")
         raise click.exceptions.Exit(130) from None
     if as_json:
-        output.print_json(standings)
+        output.print_json(results.ranking)
     else:
-        _print_standings(terms, standings)
+        print_results(terms, results)
 
 
 def _stop_short(file: Path, down: Mapping[str, str], done: int, total: int) -> NoReturn:
@@ -149,10 +149,16 @@ async def _play(
     forfeit: bool,
 ) -> Mapping[str, str]:
     """Returns the entrants that are down, each with the cause."""
+    if terms.real_cards:
+        raise ArenaError(
+            f"{file}: a league with real cards is run on the site: upload the file there"
+        )
     with placed(str(file)):
         done, total = await league_progress(arena, terms)
     if done == total:
         return {}
+    if terms.seeding == "rating" and not done:
+        output.warn(f"{file}: only the site has ladder ratings, so the list's order seeds the bots")
     reported: set[tuple[str, str]] = set()
     last_outage = -_WARN_AGAIN_SECONDS
 
@@ -209,13 +215,14 @@ async def league_bots(
     file: Path, terms: Terms, wake_seconds: float, *, resolves: bool = True
 ) -> AsyncIterator[Mapping[str, Bot]]:
     """The entrants' bots by name. One that can never play is an error; one that is down is not."""
-    variant = get_variant(terms.variant)
+    variants = list(map(get_variant, variants_in(terms)))
     places = _places(file, terms)
     playing = False
 
     async def call(place: str, bot: Bot) -> None:
         try:
-            await wake_for(variant, bot, place)
+            for variant in variants:
+                await wake_for(variant, bot, place)
         except Unfit as error:
             if not playing:
                 raise
@@ -248,23 +255,3 @@ def _only_bot(place: str, entrant: Entrant) -> str:
     if entrant.bot is None or entrant.partner_bot or entrant.partner_person:
         raise ArenaError(f"{place}: people and mixed pairs play on the site: upload the file there")
     return entrant.bot
-
-
-def _print_standings(terms: Terms, standings: Sequence[Standing]) -> None:
-    click.echo(f"{terms.name} ({terms.variant})\n")
-    output.print_table(
-        [">#", "Entrant", ">Played", ">Won", ">Win rate (95%)", ">Score", ">Faults", "Tie-break"],
-        [
-            (
-                row.rank,
-                row.name,
-                row.played,
-                row.won,
-                output.win_rate(row.won, row.played),
-                f"{row.score_for - row.score_against:+}",
-                row.faults,
-                row.tie_break or "",
-            )
-            for row in standings
-        ],
-    )

@@ -66,9 +66,12 @@ class Findings:
             page = query.where(key > rows[-1]._mapping[key])
 
     def rows(self, query: Select[Any]) -> Sequence[Row[Any]]:
+        self.require_wanted()
+        return self.session.connection().execute(query).all()
+
+    def require_wanted(self) -> None:
         if not self._is_wanted():
             raise Abandoned
-        return self.session.connection().execute(query).all()
 
     def player(self, key: int) -> str:
         row = self.session.get(PlayerRow, key)

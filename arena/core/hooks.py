@@ -1,6 +1,6 @@
 """What a feature needs from those above it. `server.opening` fills these in, in one place."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from enum import IntEnum
 from typing import Literal
 
@@ -76,6 +76,8 @@ class Hooks(Struct, frozen=True, kw_only=True):
     sight_in_league: Callable[[Session, MatchRow, Person | None], Sight]
     hidden_entrants: Callable[[Session, int, Person | None, Sight], tuple[int, ...]]
     ratings: Callable[[Session, Sequence[MatchRow]], dict[int, MatchRating]]
+    ladder_ratings: Callable[[Session, str, Collection[int]], dict[int, float]]
+    """By player key, for those of these players who are rated in a variant's present season."""
 
     entrants_bot: Callable[[StoredMatch, int], Awaitable[Bot]]
     """Who fills a seat that an operator's league file names."""

@@ -1,19 +1,20 @@
-"""Counting leagues' fixtures and standings again, from their matches and their awards."""
+"""Counting leagues' fixtures again, from their matches and awards, and then their draws."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import permutations
 from typing import Any
 
 from sqlalchemy import Row, select
 
 from arena.core.findings import Findings
 from arena.errors import quoted
-from arena.leagues.standings import TOTALS
+from arena.leagues.stages.audit import check_draws
+from arena.leagues.standings import AHEAD, TOTALS
 from arena.matches.audit import MATCH, Seats, seats_of
-from arena.store.tables import EntrantRow, FixtureRow, FixtureSideRow, LeagueRow, MeetingRow
+from arena.store.tables import EntrantRow, FixtureRow, FixtureSideRow, LeagueEventRow, LeagueRow
 
-_LEAGUE, _ENTRANT, _MEETING = LeagueRow.__table__, EntrantRow.__table__, MeetingRow.__table__
+_LEAGUE, _ENTRANT, _EVENT = LeagueRow.__table__, EntrantRow.__table__, LeagueEventRow.__table__
 _FIXTURE, _SIDE = FixtureRow.__table__, FixtureSideRow.__table__
 
 
@@ -24,6 +25,7 @@ def check_leagues(findings: Findings) -> int:
         count += len(page)
         for league in page:
             _Recount(findings, league).check()
+            check_draws(findings, league.id)
     return count
 
 
@@ -36,8 +38,14 @@ class _Recount:
         self._place = f"league {league.slug}"
         entrants = findings.rows(select(_ENTRANT).where(_ENTRANT.c.league_id == league.id))
         self._entrants = {entrant.id: entrant for entrant in entrants}
-        self._totals: dict[int, Counter[str]] = defaultdict(Counter)
-        self._meetings: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)
+        awards = select(_EVENT).where(
+            _EVENT.c.league_id == league.id,
+            _EVENT.c.kind.in_(("walkover", "no-show", "result-set")),
+        )
+        self._last_award = {
+            event.fixture_id: json.loads(event.detail)
+            for event in findings.rows(awards.order_by(_EVENT.c.id))
+        }
         self._planned = self._finished = 0
 
     def check(self) -> None:
@@ -50,14 +58,14 @@ class _Recount:
                 sides[side.fixture_id].append(side)
             for fixture in page:
                 self._check_fixture(fixture, sides[fixture.id])
-        self._check_progress()
-        self._check_standings()
+        due = {"matches_total": self._planned, "matches_finished": self._finished}
+        findings.compare(self._place, self._league, due)
 
     def _check_fixture(self, fixture: Row[Any], sides: Sequence[Row[Any]]) -> None:
         findings, place = self._findings, f"{self._place}, fixture {fixture.number}"
         entrants = {side.entrant_id for side in sides}
         dealt = in_play = played = 0
-        won: Counter[int] = Counter()
+        totals: dict[int, Counter[str]] = {side.entrant_id: Counter() for side in sides}
         for match, seats in self._matches_of(fixture):
             dealt += 1
             seated = {seat.entrant_id for seat in seats}
@@ -71,17 +79,15 @@ class _Recount:
                 in_play += 1
             else:
                 played += 1
-                won.update({seat.entrant_id for seat in seats if seat.place == 1})
-                self._count_played(seats)
+                _count_played(seats, sides, totals)
         left = fixture.matches - dealt - fixture.unplayed
         if left < 0:
             findings.add(place, f"it has {-left} more played or awarded than its length")
         findings.compare(place, fixture, {"started": dealt, "done": left <= 0 and not in_play})
         for side in sides:
-            due = {"played": played, "won": won[side.entrant_id]}
+            due = {name: totals[side.entrant_id][name] for name in TOTALS}
+            due |= {"played": played, "awarded": self._award(fixture, side)}
             findings.compare(f"{place}, {self._entrant(side.entrant_id)}", side, due)
-        if fixture.unplayed and fixture.settled_by != "annulled":
-            self._count_unplayed(fixture, sides)
         self._planned += fixture.matches - fixture.counts_from
         self._finished += played + fixture.unplayed
 
@@ -91,64 +97,36 @@ class _Recount:
             seats = seats_of(self._findings, page)
             yield from ((match, seats[match.id]) for match in page)
 
-    def _count_played(self, seats: Seats) -> None:
-        # A cancelled match has no places, and adds to nobody's totals.
-        placed = [seat for seat in seats if seat.place and seat.score is not None]
-        sides = {seat.entrant_id: seat for seat in placed}
-        for seat in placed:
-            self._totals[seat.entrant_id].update(faults=seat.faults)
-        for key, side in sides.items():
-            against = max((rival.score for rival in sides.values() if rival is not side), default=0)
-            self._totals[key].update(
-                played=1, won=int(side.place == 1), score_for=side.score, score_against=against
-            )
-        for side, rival in permutations(sides.values(), 2):
-            self._meetings[side.entrant_id, rival.entrant_id].update(
-                played=1, won=int(side.place < rival.place), lost=int(side.place > rival.place)
-            )
-
-    def _count_unplayed(self, fixture: Row[Any], sides: Sequence[Row[Any]]) -> None:
-        matches, by_ruling = fixture.unplayed, fixture.settled_by == "ruling"
-        for side in sides:
-            totals = self._totals[side.entrant_id]
-            totals.update(played=matches, won=side.awarded)
-            if not by_ruling:
-                totals.update(walkovers_won=side.awarded, walkovers_lost=matches - side.awarded)
-        for side, rival in permutations(sides, 2):
-            shared = 0 if by_ruling else min(side.awarded, rival.awarded)
-            self._meetings[side.entrant_id, rival.entrant_id].update(
-                played=matches, won=side.awarded - shared, lost=rival.awarded - shared
-            )
-
-    def _check_progress(self) -> None:
-        due = {"matches_total": self._planned, "matches_finished": self._finished}
-        self._findings.compare(self._place, self._league, due)
-        is_over = 0 < self._planned == self._finished
-        if is_over != (self._league.finished_at is not None):
-            state = "is not marked" if is_over else "is marked"
-            progress = f"{self._finished} of its {self._planned} matches are over"
-            self._findings.add(self._place, f"it {state} as finished, but {progress}")
-
-    def _check_standings(self) -> None:
-        findings = self._findings
-        for key, entrant in self._entrants.items():
-            due = {name: self._totals[key][name] for name in TOTALS}
-            findings.compare(f"{self._place}, standings of {self._entrant(key)}", entrant, due)
-        meetings = select(_MEETING).where(_MEETING.c.entrant_id.in_(self._entrants))
-        findings.compare_all(
-            lambda pair: (
-                f"{self._place}, {self._entrant(pair[0])} against {self._entrant(pair[1])}"
-            ),
-            # A ruling that takes results off again leaves a row of zeros.
-            {
-                (row.entrant_id, row.rival_id): row
-                for row in findings.rows(meetings)
-                if row.played or row.won or row.lost
-            },
-            self._meetings,
-        )
+    def _award(self, fixture: Row[Any], side: Row[Any]) -> int:
+        """What the league's log says that it was given without play."""
+        logged, unplayed = self._last_award.get(fixture.id, {}), int(fixture.unplayed)
+        if fixture.settled_by == "ruling":
+            return int(dict(enumerate(logged.get("wins", ()))).get(side.side, 0))
+        if fixture.settled_by == "withdrawal":
+            entrant = self._entrants.get(side.entrant_id)
+            # One that has left since may have been given them first.
+            return unplayed if side.awarded or (entrant and entrant.status == "entered") else 0
+        is_winner = fixture.settled_by == "walkover" and side.side in logged.get("sides", ())
+        return unplayed if is_winner else 0
 
     def _entrant(self, key: int) -> str:
         if (entrant := self._entrants.get(key)) is None:
             return "an entrant from outside it"
         return quoted(entrant.name) if entrant.name else f"entrant {entrant.public_id}"
+
+
+def _count_played(seats: Seats, sides: Sequence[Row[Any]], totals: dict[int, Counter[str]]) -> None:
+    # A cancelled match has no places, and adds to nobody's totals.
+    placed = [seat for seat in seats if seat.place and seat.score is not None]
+    results = {seat.entrant_id: seat for seat in placed}
+    for seat in placed:
+        totals[seat.entrant_id].update(faults=seat.faults)
+    for key, own in results.items():
+        against = max((rival.score for rival in results.values() if rival is not own), default=0)
+        totals[key].update(
+            placed=1, won=int(own.place == 1), score_for=own.score, score_against=against
+        )
+        behind = [
+            s for s in sides if s.entrant_id in results and results[s.entrant_id].place > own.place
+        ]
+        totals[key].update(AHEAD[side.side] for side in behind)

@@ -9,8 +9,10 @@ from msgspec.structs import asdict
 from sqlalchemy import func, or_
 from sqlmodel import Session, col, select
 
-from arena.competition.standings import Meeting, Standing, rank
-from arena.competition.terms import EntryRule, Players, Visibility
+from arena.competition.stages.lots import commitment
+from arena.competition.stages.stage import Stage
+from arena.competition.standings import LastResort, Meeting, TieBreak
+from arena.competition.terms import EntryRule, Players, Seeding, Visibility
 from arena.competition.timetable import Schedule
 from arena.core.context import Arena
 from arena.core.paging import DEFAULT_LIMIT, Page, page_of
@@ -18,19 +20,18 @@ from arena.core.person import Person, require_account
 from arena.leagues.access import entrants_of, league_row, may_organise, may_see
 from arena.leagues.entrants.browsing import (
     EntrantPlayer,
-    EntrantStatus,
     EntrantSummary,
     player_of,
-    players_of,
     summarise_entrants,
 )
-from arena.leagues.queries import Lineup, lineups_in, terms_of
-from arena.leagues.standings import read_totals
+from arena.leagues.queries import lineups_in, terms_of
+from arena.leagues.stages.browsing import LeagueStanding as LeagueStanding
+from arena.leagues.stages.browsing import expected_matches, meetings_in, standings_of
+from arena.leagues.stages.states import states_of
 from arena.matches.browsing import MatchSummary, Status, summarise_matches
 from arena.store.tables import (
     EntrantRow,
     FixtureRow,
-    FixtureSideRow,
     LeagueRow,
     MatchRow,
     PlayerRow,
@@ -55,7 +56,7 @@ class LeagueSummary(Struct, frozen=True):
     turn_seconds: float
     matches_finished: int
     matches_total: int
-    """Neither count has the matches of an annulled entrant."""
+    """An estimate while rounds are still to be drawn. Neither count has annulled matches."""
     created_at: datetime
     finished_at: datetime | None
     phase: Phase
@@ -70,22 +71,25 @@ class LeagueSummary(Struct, frozen=True):
     same_owner_pairs: bool
     schedule: Schedule | None
     entries_close_at: datetime | None
+    stages: tuple[Stage, ...]
+    """As its terms give them. With none it is one round-robin."""
+    stage: int
+    """The latest that has begun, or 0."""
+    seeding: Seeding
+    tie_breaks: tuple[TieBreak, ...]
+    last_resort: LastResort
+    draw_seed_hash: str | None
+    """The SHA-256 of `draw_seed`, which is shown once the league has started."""
+    draw_seed: str | None
 
 
 _TERMS_SHOWN = set(LeagueSummary.__struct_fields__) - {"entrants"}
 
 
-class LeagueStanding(Standing, frozen=True):
-    status: EntrantStatus
-    one_owner: bool
-    walkovers_won: int
-    walkovers_lost: int
-    players: list[EntrantPlayer]
-
-
 class League(Struct, frozen=True):
     summary: LeagueSummary
     standings: list[LeagueStanding]
+    """Its table if it has just one, and else the ranking of all its entrants."""
     meetings: list[Meeting]
     latest: list[MatchSummary]
     """The matches that finished last, the latest first."""
@@ -130,8 +134,7 @@ async def get_league(arena: Arena, slug: str, viewer: Person | None = None) -> L
     def read(session: Session) -> League:
         row = league_row(session, slug, viewer)
         everybody = lineups_in(session, row.id).values()
-        tallies, meetings = read_totals(session, everybody)
-        by_id = {lineup.entrant.public_id: lineup for lineup in everybody}
+        states = states_of(session, row)
         latest = session.exec(
             select(MatchRow)
             .where(MatchRow.league_id == row.id, col(MatchRow.finished_at).is_not(None))
@@ -140,8 +143,8 @@ async def get_league(arena: Arena, slug: str, viewer: Person | None = None) -> L
         ).all()
         return League(
             summary_of(session, row),
-            [_standing(standing, by_id[standing.id]) for standing in rank(tallies, meetings)],
-            meetings,
+            standings_of(session, row, everybody, states),
+            meetings_in(states),
             summarise_matches(arena, session, latest),
             summarise_entrants(session, row, everybody, viewer),
             may_organise(row, viewer) and row.organiser_id is not None,
@@ -162,23 +165,23 @@ def summary_of(session: Session, row: LeagueRow) -> LeagueSummary:
         status="playing" if row.finished_at is None else "finished",
         entrants=session.exec(entrants).one(),
         matches_finished=row.matches_finished - annulled,
-        matches_total=row.matches_total - annulled,
+        matches_total=expected_matches(session, row) - annulled,
         created_at=moment(row.created_at),
         finished_at=moment_if_any(row.finished_at),
         phase=_phase(row),
         organiser=None if organiser is None else player_of(organiser),
         entries_close_at=moment_if_any(row.entries_close_at),
+        stage=row.stage,
+        draw_seed_hash=row.draw_seed and commitment(row.draw_seed),
+        draw_seed=None if row.taking_entries else row.draw_seed,
         **shown,
     )
 
 
 def _annulled_matches(session: Session, row: LeagueRow) -> int:
-    theirs = (
-        select(FixtureSideRow.fixture_id)
-        .join(EntrantRow)
-        .where(EntrantRow.league_id == row.id, EntrantRow.status == "annulled")
+    matches = select(func.sum(FixtureRow.unplayed)).where(
+        FixtureRow.league_id == row.id, FixtureRow.settled_by == "annulled"
     )
-    matches = select(func.sum(FixtureRow.unplayed)).where(col(FixtureRow.id).in_(theirs))
     return session.exec(matches).one() or 0
 
 
@@ -188,15 +191,3 @@ def _phase(row: LeagueRow) -> Phase:
     if row.finished_at is not None:
         return "finished"
     return "playing" if row.paused_at is None else "paused"
-
-
-def _standing(standing: Standing, lineup: Lineup) -> LeagueStanding:
-    row = lineup.entrant
-    return LeagueStanding(
-        **asdict(standing),
-        status="withdrawn" if row.status == "withdrawn" else "entered",
-        one_owner=row.one_owner,
-        walkovers_won=row.walkovers_won,
-        walkovers_lost=row.walkovers_lost,
-        players=players_of(lineup),
-    )

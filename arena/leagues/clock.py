@@ -27,7 +27,7 @@ async def take_due_fixtures(arena: Arena) -> list[int]:
     def write(session: Session) -> list[int]:
         for league in session.exec(leagues.with_for_update()).all():
             try:
-                begin(session, league, now)
+                begin(arena, session, league, now)
             except (Invalid, Refused) as error:
                 # It goes on taking entries, and its organiser can start it or move its dates.
                 league.entries_close_at = None
@@ -42,8 +42,31 @@ async def take_due_fixtures(arena: Arena) -> list[int]:
     return await arena.database.write(write) if await arena.database.read(any_due) else []
 
 
+async def take_due_draws(arena: Arena) -> list[int]:
+    """Claim the leagues that may have a round to draw. `arena league run` draws its own."""
+    now = arena.clock.now_ms()
+    due = select(LeagueRow).where(
+        col(LeagueRow.draw_due_at) <= now, col(LeagueRow.organiser_id).is_not(None)
+    )
+
+    def write(session: Session) -> list[int]:
+        leagues = session.exec(due.with_for_update()).all()
+        for league in leagues:
+            league.draw_due_at = now + _LEASE_MS
+        return [league.id for league in leagues]
+
+    is_any_due = await arena.database.read(lambda session: session.exec(due.limit(1)).first())
+    return await arena.database.write(write) if is_any_due else []
+
+
 async def release_fixtures(arena: Arena) -> None:
     """For a server that starts alone: what was claimed when the last one stopped is due now."""
     now = arena.clock.now_ms()
     claimed = update(FixtureRow).where(col(FixtureRow.due_at) <= now + _LEASE_MS)
-    await arena.database.write(lambda session: session.exec(claimed.values(due_at=now)))
+    drawing = update(LeagueRow).where(col(LeagueRow.draw_due_at) > now)
+
+    def write(session: Session) -> None:
+        session.exec(claimed.values(due_at=now))
+        session.exec(drawing.values(draw_due_at=now))
+
+    await arena.database.write(write)

@@ -6,9 +6,10 @@ import time
 from arena.core.changes import LEAGUES_TOPIC, finished_topic
 from arena.core.context import Arena
 from arena.core.tasks import surviving
-from arena.leagues.clock import release_fixtures, take_due_fixtures
+from arena.leagues.clock import release_fixtures, take_due_draws, take_due_fixtures
 from arena.leagues.fixtures.play import advance_fixture
 from arena.leagues.outages import OUTAGE_SECONDS, PULSE_SECONDS, note_pulse
+from arena.leagues.stages.progress import draw_aside
 
 TICK_SECONDS = 1
 
@@ -26,6 +27,10 @@ async def run_leagues(arena: Arena) -> None:
             await advance_fixture(arena, key)
         arena.changes.publish_here(LEAGUES_TOPIC)
 
+    async def draw(key: int) -> None:
+        with surviving("league %s could not be drawn, and will be tried again", key):
+            await draw_aside(arena, key)
+
     async with asyncio.TaskGroup() as advancing:
         with arena.changes.listening(LEAGUES_TOPIC, finished_topic("fixture")) as changed:
             while True:
@@ -40,4 +45,6 @@ async def run_leagues(arena: Arena) -> None:
                         last_pulse = time.time()
                     for key in await take_due_fixtures(arena):
                         advancing.create_task(advance(key))
+                    for key in await take_due_draws(arena):
+                        advancing.create_task(draw(key))
                 await changed.wait()

@@ -26,6 +26,7 @@ class LogLine(Struct, frozen=True):
     kind: EventKind
     actor: str | None
     reason: str | None
+    stage: int | None
     round: int | None
     fixture: int | None
     entrants: list[str]
@@ -80,6 +81,7 @@ def _lines(session: Session, rows: Sequence[LeagueEventRow]) -> list[LogLine]:
             kind=cast(EventKind, row.kind),
             actor=name_of(row.actor_id),
             reason=row.reason,
+            stage=fixture.stage if fixture else row.stage,
             round=fixture.round if fixture else row.round,
             fixture=fixture.number if fixture else None,
             entrants=names if row.entrant_id is None else [entrants[row.entrant_id].name],

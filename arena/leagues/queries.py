@@ -1,28 +1,24 @@
-"""Storing a league and its fixtures, and reading who plays for its entrants."""
+"""Storing a league, and reading who plays for its entrants."""
 
-from collections.abc import Callable, Mapping, Sequence
+import secrets
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import msgspec
 from msgspec import Struct
-from sqlalchemy import insert
 from sqlmodel import Session, col, select
 
-from arena.competition.pairings import Fixture
 from arena.competition.terms import Terms
 from arena.games import get_variant
 from arena.referee.match import new_id
 from arena.store.tables import (
     EntrantPlayerRow,
     EntrantRow,
-    FixtureRow,
-    FixtureSideRow,
     LeagueRow,
     MatchRow,
     PlayerRow,
 )
-
-_FIXTURE = FixtureRow.__table__
 
 
 class Lineup(Struct, frozen=True):
@@ -69,78 +65,51 @@ def find_league(session: Session, slug: str) -> LeagueRow | None:
 
 
 def terms_of(league: LeagueRow) -> Terms:
-    return msgspec.json.decode(league.terms, type=Terms)
+    return _decoded(league.terms)
 
 
-def add_league(session: Session, terms: Terms, now: int) -> LeagueRow:
-    """One that `arena league run` plays: its entrants are all known, and it has no times."""
-    variant = get_variant(terms.variant)
-    league = LeagueRow(
-        slug=terms.slug,
+@lru_cache(maxsize=64)
+def _decoded(terms: str) -> Terms:
+    """Kept, since those from a file list up to 2,048 entrants."""
+    return msgspec.json.decode(terms, type=Terms)
+
+
+def variants_in(terms: Terms) -> list[str]:
+    """Those that its stages are played in."""
+    return list(dict.fromkeys(stage.variant or terms.variant for stage in terms.all_stages))
+
+
+def new_league(terms: Terms, now: int, **columns: Any) -> LeagueRow:
+    return LeagueRow(
         name=terms.name,
         variant=terms.variant,
         terms=msgspec.json.encode(terms).decode(),
         visibility=terms.visibility,
+        draw_seed=secrets.token_hex(32),
         matches_total=0,
         created_at=now,
+        **columns,
     )
-    session.add(league)
+
+
+def add_league(session: Session, terms: Terms, now: int) -> LeagueRow:
+    """One that `arena league run` plays, with its entrants, who are all known."""
+    variant, league = get_variant(terms.variant), new_league(terms, now, slug=terms.slug)
+    players = [PlayerRow(public_id=new_id(), kind="league", name=e.name) for e in terms.entrants]
+    session.add_all([league, *players])
     session.flush()
-    seats_a_side = variant.players // variant.sides
-    entrant_keys = [
-        _add_entrant(session, league, position, entrant.name, seats_a_side)
-        for position, entrant in enumerate(terms.entrants)
+    entrants = [
+        EntrantRow(public_id=row.public_id, league_id=league.id, position=position, name=row.name)
+        for position, row in enumerate(players)
     ]
-    add_fixtures(session, league, entrant_keys, lambda _: {})
+    session.add_all(entrants)
+    session.flush()
+    session.add_all(
+        EntrantPlayerRow(entrant_id=entrant.id, position=seat, player_id=player.id)
+        for entrant, player in zip(entrants, players, strict=True)
+        for seat in range(variant.players // variant.sides)
+    )
     return league
-
-
-def add_fixtures(
-    session: Session,
-    league: LeagueRow,
-    entrant_keys: Sequence[int],
-    times_of: Callable[[Fixture], Mapping[str, int | None]],
-) -> None:
-    terms = terms_of(league)
-    fixtures = terms.draw(len(entrant_keys))
-    league.matches_total = len(fixtures) * terms.matches_per_fixture
-    session.flush()
-    connection = session.connection()
-    fixture_keys = connection.scalars(
-        insert(_FIXTURE).returning(_FIXTURE.c.id, sort_by_parameter_order=True),
-        [
-            {
-                "league_id": league.id,
-                "number": number,
-                "round": fixture.round,
-                "leg": fixture.leg,
-                "length": terms.matches_per_fixture,
-                "matches": terms.matches_per_fixture,
-                **times_of(fixture),
-            }
-            for number, fixture in enumerate(fixtures, 1)
-        ],
-    )
-    connection.execute(
-        insert(FixtureSideRow),
-        [
-            {"fixture_id": key, "side": side, "entrant_id": entrant_keys[position]}
-            for key, fixture in zip(fixture_keys, fixtures, strict=True)
-            for side, position in enumerate(fixture.entrants)
-        ],
-    )
-
-
-def _add_entrant(session: Session, league: LeagueRow, position: int, name: str, seats: int) -> int:
-    player = PlayerRow(public_id=new_id(), kind="league", name=name)
-    entrant = EntrantRow(
-        public_id=player.public_id, league_id=league.id, position=position, name=name
-    )
-    session.add_all([player, entrant])
-    session.flush()
-    for seat in range(seats):
-        session.add(EntrantPlayerRow(entrant_id=entrant.id, position=seat, player_id=player.id))
-    return entrant.id
 
 
 def lineups(session: Session, *conditions: Any) -> dict[int, Lineup]:

@@ -1,6 +1,7 @@
 """What an organiser can do to a league under way. Each act is logged with its reason.
 
-A ruling changes the standings, and never a record.
+A ruling changes the standings, and never a record. One that changes a result from which later
+rounds were drawn takes `confirm`: see `stages.amending`.
 """
 
 import contextlib
@@ -29,11 +30,12 @@ from arena.leagues.fixtures.times import (
     time_with_notice,
 )
 from arena.leagues.outages import make_up_for
-from arena.leagues.queries import terms_of
+from arena.leagues.stages.amending import amend
+from arena.leagues.stages.progress import move_on
 from arena.matches.moves import append_composed
 from arena.referee.match import Entry
 from arena.store.matches import StoredMatch
-from arena.store.tables import EntrantRow, FixtureRow, LeagueRow
+from arena.store.tables import EntrantRow, FixtureRow, LeagueRow, StageEntrantRow
 from arena.times import in_same_minute
 
 MAX_REASON_CHARS = 300
@@ -41,6 +43,7 @@ MAX_REASON_CHARS = 300
 _Log = Callable[..., None]
 # Returns the ids of matches in play that no longer count, if there are any.
 _Ruling = Callable[[Session, LeagueRow, int, _Log], Sequence[str] | None]
+_Change = Callable[[Session, FixtureRow, int, _Log], Sequence[str] | None]
 
 
 async def pause_league(arena: Arena, person: Person, slug: str, reason: str) -> None:
@@ -64,6 +67,7 @@ async def resume_league(arena: Arena, person: Person, slug: str, reason: str) ->
         make_up_for(session, league, league.paused_at, now)
         league.paused_at = None
         log("resumed")
+        move_on(session, league, now)
 
     await _rule(arena, person, slug, reason, ruling)
 
@@ -76,34 +80,45 @@ async def reschedule(
     opens_ms: int,
     closes_ms: int,
     *,
+    stage: int | None = None,
     round: int | None = None,
     number: int | None = None,
 ) -> None:
-    """Give a new window to one fixture, or to what is unsettled of a round."""
+    """Give a new window to one fixture, or to what is unsettled of a round, by default of the
+    stage in play."""
 
     def ruling(session: Session, league: LeagueRow, now: int, log: _Log) -> None:
+        which = stage or league.stage, round
         if number is not None:
             chosen = [fixture_row(session, league, number)]
         else:
             unsettled = queries.unsettled_fixtures(session, league.id)
-            chosen = [fixture for fixture in unsettled if fixture.round == round]
+            chosen = [fixture for fixture in unsettled if (fixture.stage, fixture.round) == which]
         if not any(fixture.to_deal for fixture in chosen):
             raise Refused("there is nothing left to play there")
         for fixture in chosen:
             _set_window(session, fixture, opens_ms, closes_ms, now)
-        place = {"round": round} if number is None else {"fixture_id": chosen[0].id}
+        place = (
+            {"stage": which[0], "round": round} if number is None else {"fixture_id": chosen[0].id}
+        )
         log("rescheduled", detail={"opens_ms": opens_ms, "closes_ms": closes_ms}, **place)
 
     await _rule(arena, person, slug, reason, ruling)
 
 
 async def replay_fixture(
-    arena: Arena, person: Person, slug: str, number: int, reason: str, opens_ms: int, closes_ms: int
+    arena: Arena,
+    person: Person,
+    slug: str,
+    number: int,
+    reason: str,
+    opens_ms: int,
+    closes_ms: int,
+    confirm: str | None = None,
 ) -> None:
     """Void what a fixture came to, and have it played again in a new window."""
 
-    def ruling(session: Session, league: LeagueRow, now: int, log: _Log) -> list[str]:
-        fixture = fixture_row(session, league, number)
+    def change(session: Session, fixture: FixtureRow, now: int, log: _Log) -> list[str]:
         _require_statuses(session, fixture, ("entered",))
         voided = queries.set_aside(session, fixture, None, (), now)
         queries.set_time(session, fixture, None)
@@ -112,35 +127,41 @@ async def replay_fixture(
         log("replayed", detail=window, fixture_id=fixture.id)
         return voided
 
-    await _rule(arena, person, slug, reason, ruling)
+    await _rule(arena, person, slug, reason, _amending(number, change, confirm))
 
 
 async def set_result(
-    arena: Arena, person: Person, slug: str, number: int, reason: str, wins: Sequence[int]
+    arena: Arena,
+    person: Person,
+    slug: str,
+    number: int,
+    reason: str,
+    wins: Sequence[int],
+    confirm: str | None = None,
 ) -> None:
     """Replace all of a fixture's results. `wins` is by side; nobody wins any that are left."""
 
-    def ruling(session: Session, league: LeagueRow, now: int, log: _Log) -> list[str]:
-        fixture, length = fixture_row(session, league, number), terms_of(league).matches_per_fixture
+    def change(session: Session, fixture: FixtureRow, now: int, log: _Log) -> list[str]:
         _require_statuses(session, fixture, ("entered", "withdrawn"))
-        sides = len(queries.fixture_sides(session, fixture))
-        if len(wins) != sides or min(wins) < 0 or sum(wins) > length:
-            raise Invalid(
-                Phrase("give each side's wins, adding up to %(count)s at most", count=length)
-            )
+        _check_wins(fixture, len(queries.fixture_sides(session, fixture)), wins)
         log("result-set", detail={"wins": list(wins)}, fixture_id=fixture.id)
         return queries.set_aside(session, fixture, "ruling", wins, now)
 
-    await _rule(arena, person, slug, reason, ruling)
+    await _rule(arena, person, slug, reason, _amending(number, change, confirm))
 
 
 async def give_walkover(
-    arena: Arena, person: Person, slug: str, number: int, reason: str, winners: Sequence[int]
+    arena: Arena,
+    person: Person,
+    slug: str,
+    number: int,
+    reason: str,
+    winners: Sequence[int],
+    confirm: str | None = None,
 ) -> None:
     """Give the matches that were not played to these sides. With none, nobody came."""
 
-    def ruling(session: Session, league: LeagueRow, now: int, log: _Log) -> None:
-        fixture = fixture_row(session, league, number)
+    def change(session: Session, fixture: FixtureRow, now: int, log: _Log) -> None:
         _require_statuses(session, fixture, ("entered",))
         sides = queries.fixture_sides(session, fixture)
         if not set(winners) < {side.side for side in sides}:
@@ -149,7 +170,7 @@ async def give_walkover(
             raise Refused("all its matches have been dealt: set its result instead")
         queries.walk_over(session, fixture, winners, now, **_signed(person, reason))
 
-    await _rule(arena, person, slug, reason, ruling)
+    await _rule(arena, person, slug, reason, _amending(number, change, confirm))
 
 
 async def substitute(
@@ -212,6 +233,30 @@ async def _rule(arena: Arena, person: Person, slug: str, reason: str, ruling: _R
     await end_matches(arena, await arena.database.write(write))
 
 
+def _amending(number: int, change: _Change, confirm: str | None) -> _Ruling:
+    def ruling(session: Session, league: LeagueRow, now: int, log: _Log) -> list[str]:
+        fixture = fixture_row(session, league, number)
+        return amend(session, fixture, now, lambda: change(session, fixture, now, log), confirm)
+
+    return ruling
+
+
+def _check_wins(fixture: FixtureRow, sides: int, wins: Sequence[int]) -> None:
+    if fixture.to_win is None:
+        if len(wins) != sides or min(wins) < 0 or sum(wins) > fixture.length:
+            limit = fixture.length
+            raise Invalid(
+                Phrase("give each side's wins, adding up to %(count)s at most", count=limit)
+            )
+    elif len(wins) != sides or min(wins) < 0 or not fixture.to_win == max(wins) > sorted(wins)[-2]:
+        raise Invalid(
+            Phrase(
+                "this fixture needs a winner: give one side %(count)s, and any other fewer",
+                count=fixture.to_win,
+            )
+        )
+
+
 def _signed(person: Person, reason: str) -> dict[str, Any]:
     return {"actor_id": person.key, "reason": checked_reason(reason)}
 
@@ -265,5 +310,7 @@ def _is_agreed(session: Session, fixture: FixtureRow) -> bool:
 
 def _require_statuses(session: Session, fixture: FixtureRow, allowed: Sequence[str]) -> None:
     for side in queries.fixture_sides(session, fixture):
-        if session.get_one(EntrantRow, side.entrant_id).status not in allowed:
+        member = session.get_one(StageEntrantRow, (side.entrant_id, fixture.stage))
+        entrant = session.get_one(EntrantRow, side.entrant_id)
+        if not {member.status, entrant.status} <= set(allowed):
             raise Refused("an entrant of this fixture has withdrawn")

@@ -9,6 +9,8 @@ from functools import partial
 
 from sqlmodel import Session
 
+from arena.competition.stages.sizes import sizes
+from arena.competition.stages.state import Seed
 from arena.competition.term_changes import changed_terms
 from arena.competition.terms import Terms
 from arena.core.changes import match_end_topic, wait_for_change
@@ -21,6 +23,8 @@ from arena.leagues import queries
 from arena.leagues.fixtures import due
 from arena.leagues.fixtures.due import OpenFixture
 from arena.leagues.fixtures.queries import locked_fixtures
+from arena.leagues.stages.browsing import expected_matches
+from arena.leagues.stages.progress import begin_stages, draw_aside
 from arena.matches.hosting import add_hosted_match
 from arena.matches.running import play_stored, store_results
 from arena.matches.setting_aside import CRASH_RETRY_SECONDS, set_match_aside
@@ -57,11 +61,17 @@ _Deal = tuple[int, Mapping[int, str | None]]
 
 
 async def league_progress(arena: Arena, terms: Terms) -> tuple[int, int]:
-    """How many matches are finished, and how many there are in all. Refuses changed terms."""
-    league = await arena.database.read(lambda session: _stored_league(session, terms))
-    if league is not None:
-        return league.matches_finished, league.matches_total
-    return 0, terms.size(len(terms.entrants)).fixtures * terms.matches_per_fixture
+    """How many matches are finished, and how many there are in all. Refuses changed terms.
+
+    The two are equal only once the league is over. Until then the second may be an estimate.
+    """
+
+    def read(session: Session) -> tuple[int, int]:
+        if (league := _stored_league(session, terms)) is None:
+            return 0, sum(stage.matches for stage in sizes(terms, len(terms.entrants)))
+        return league.matches_finished, expected_matches(session, league)
+
+    return await arena.database.read(read)
 
 
 async def run_league(
@@ -84,32 +94,42 @@ async def run_league(
     run, unless they are to `forfeit` them, which only a run without workers can see to.
     """
 
-    def begin(session: Session) -> _LeagueRun:
-        league = _stored_league(session, terms) or queries.add_league(
-            session, terms, arena.clock.now_ms()
-        )
-        kind = _RunOnWorkers if on_workers else _LeagueRun
-        return kind(arena, session, league.id, terms, bots, on_match, forfeit)
+    def begin(session: Session) -> int:
+        if (league := _stored_league(session, terms)) is None:
+            league = queries.add_league(session, terms, now := arena.clock.now_ms())
+            entrants = sorted(queries.entrants_in(session, league), key=lambda row: row.position)
+            begin_stages(session, league, [Seed(e.public_id, e.name) for e in entrants], {}, now)
+        return league.id
 
-    async def play() -> _LeagueRun:
+    async def play_what_is_drawn(league_key: int) -> _LeagueRun:
+        await draw_aside(arena, league_key)
+        kind = _RunOnWorkers if on_workers else _LeagueRun
+        run = await arena.database.read(
+            lambda s: kind(arena, s, league_key, bots, on_match, forfeit)
+        )
+        try:
+            async with asyncio.TaskGroup() as lanes:
+                for _ in range(min(at_once, run.remaining)):
+                    lanes.create_task(run.lane())
+        except* (ArenaError, StorageError) as failures:
+            raise failures.exceptions[0] from None
+        return run
+
+    async def play() -> dict[str, str]:
         with arena.database.exclusive(f"league-{terms.slug}") as is_alone:
             if not is_alone:
                 raise Refused(f"league {terms.name!r} is being played by another process")
-            run = await arena.database.write(begin, patient=True)
-            try:
-                async with asyncio.TaskGroup() as lanes:
-                    for _ in range(min(at_once, run.remaining)):
-                        lanes.create_task(run.lane())
-            except* (ArenaError, StorageError) as failures:
-                raise failures.exceptions[0] from None
-            return run
+            key = await arena.database.write(begin, patient=True)
+            while True:
+                run = await play_what_is_drawn(key)
+                league = await arena.database.read(lambda s: s.get_one(LeagueRow, key))
+                # Results lead to more matches, and a bot that was down may have come back.
+                if league.finished_at is not None or league.matches_finished == run.finished_before:
+                    return run.down
 
     while True:
         try:
-            run = await play()
-            # While the others played, a bot that was down may have come back.
-            if not (run.has_finished_any and run.has_left_any):
-                return run.down
+            return await play()
         except StorageError as error:
             if on_outage is not None:
                 on_outage(error)
@@ -129,24 +149,26 @@ def _stored_league(session: Session, terms: Terms) -> LeagueRow | None:
 
 
 class _LeagueRun:
+    """Plays the matches that are sure to be needed when it begins."""
+
     def __init__(
         self,
         arena: Arena,
         session: Session,
         league_key: int,
-        terms: Terms,
         bots: Mapping[str, Bot],
         on_match: OnMatch | None,
         forfeit: bool,
     ) -> None:
         self._arena = arena
         self._league_key = league_key
-        self._terms = terms
+        league = session.get_one(LeagueRow, league_key)
+        self._terms = queries.terms_of(league).in_stage(league.stage)
+        self.finished_before = league.matches_finished
         self._on_match = on_match
         self._forfeit = forfeit
         self._sides = queries.lineups_in(session, league_key)
         self._down: dict[int, str] = {}
-        self.has_finished_any = self.has_left_any = False
         self._bots = {key: bots[side.entrant.name] for key, side in self._sides.items()}
         self._interrupted = deque(queries.unfinished_match_keys(session, league_key))
         self._in_play: Counter[int] = Counter()
@@ -217,20 +239,18 @@ class _LeagueRun:
             return (await self._bots[entrant_key].wake()).version or None
         except ArenaError as error:
             if not self._forfeit:
-                self._down[entrant_key], self.has_left_any = str(error), True
+                self._down[entrant_key] = str(error)
             return None
 
     def _waits_for_any(self, entrant_keys: Sequence[int]) -> bool:
         return any(key in self._down for key in entrant_keys)
 
     def _note_end(self, match: Match) -> None:
-        self.has_finished_any = True
         if self._on_match is not None:
             self._on_match(match)
 
     async def _note_stop(self, stored: StoredMatch) -> None:
         """The match is left unfinished, so find out whom it waits for."""
-        self.has_left_any = True
         await asyncio.gather(*map(self._wake, set(_entrant_keys(stored))))
 
     async def _resume(self, match_key: int) -> None:

@@ -1,6 +1,8 @@
 """Creating a league on the site, seeing its plan, and starting it."""
 
 import secrets
+from collections.abc import Sequence
+from statistics import fmean
 
 import msgspec
 from limits import parse
@@ -9,7 +11,8 @@ from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
 from arena.competition import schedule
-from arena.competition.pairings import Fixture
+from arena.competition.stages.sizes import check_field, sizes
+from arena.competition.stages.state import Seed
 from arena.competition.terms import Entrant, Terms
 from arena.competition.timetable import (
     Schedule,
@@ -33,27 +36,25 @@ from arena.leagues.fixtures.queries import last_logged, log_event
 from arena.leagues.fixtures.times import BEFORE_THE_START, move_time, notice_ms, tell_entrants
 from arena.leagues.queries import (
     Lineup,
-    add_fixtures,
     entrants_in,
     find_league,
-    lineup_of,
     lineups_in,
+    new_league,
     terms_of,
 )
+from arena.leagues.stages.progress import begin_stages, draw_aside
 from arena.store.tables import (
     BotRow,
-    EntrantRow,
     FixtureRow,
     LeagueEventRow,
     LeagueRow,
     UnseenMoveRow,
 )
-from arena.times import DAY_MS, in_ms, in_same_minute, moment
+from arena.times import in_ms, in_same_minute, moment
 
 MAX_FIXTURES = 20_000
 MAX_MATCHES = 1_000_000
 
-_UNSCHEDULED_WINDOW_MS = 7 * DAY_MS
 _LEAGUES_PER_ORGANISER = parse("30/hour")
 _RESERVED_SLUGS = ("new", "mine")
 _FIXED_BY_ENTRIES = ("variant", "players", "same_owner_pairs")
@@ -66,16 +67,8 @@ async def create_league(arena: Arena, person: Person, terms: Terms) -> str:
 
     def write(session: Session) -> str:
         now = arena.clock.now_ms()
-        league = LeagueRow(
-            slug=_free_slug(session, terms),
-            name=terms.name,
-            variant=terms.variant,
-            terms="",
-            organiser_id=person.key,
-            taking_entries=True,
-            matches_total=0,
-            created_at=now,
-        )
+        slug = _free_slug(session, terms)
+        league = new_league(terms, now, slug=slug, organiser_id=person.key, taking_entries=True)
         _apply(league, terms, len(terms.entrants))
         session.add(league)
         session.flush()
@@ -147,47 +140,64 @@ async def plan_league(arena: Arena, person: Person, slug: str) -> list[schedule.
 
 async def start_league(arena: Arena, person: Person, slug: str) -> None:
     """Close entries now. Rounds still open at their times."""
-    await arena.database.write(
-        lambda s: begin(s, _unstarted(s, slug, person), arena.clock.now_ms(), person.key)
-    )
-    arena.changes.publish(LEAGUES_TOPIC)
+
+    def write(session: Session) -> int:
+        league = _unstarted(session, slug, person)
+        begin(arena, session, league, arena.clock.now_ms(), person.key)
+        return league.id
+
+    await draw_aside(arena, await arena.database.write(write))
 
 
-def begin(session: Session, league: LeagueRow, now: int, actor_key: int | None = None) -> None:
-    """Make the fixtures. If it is refused, nothing has changed."""
+def begin(
+    arena: Arena, session: Session, league: LeagueRow, now: int, actor_key: int | None = None
+) -> None:
+    """Close its entries and begin its first stage. If it is refused, nothing has changed."""
     terms, sides = terms_of(league), _entered(session, league)
-    needed = get_variant(terms.variant).sides
-    if len(sides) < needed:
-        raise Refused(Phrase("the league needs at least %(count)s entrants", count=needed))
-    rounds = range(1, _check_size(terms, len(sides)) + 1)
+    if len(sides) < terms.sides:
+        raise Refused(Phrase("the league needs at least %(count)s entrants", count=terms.sides))
+    with as_invalid():
+        check_field(terms, len(sides))
+    _check_size(terms, len(sides))
     if terms.schedule:
         plan = starting_at(terms.schedule, moment(now))
-        windows = {n: tuple(map(in_ms, round_window(plan, n, moment(now)))) for n in rounds}
         league.terms = msgspec.json.encode(replace(terms, schedule=plan)).decode()
-    else:
-        windows = dict.fromkeys(rounds, (now, now + _UNSCHEDULED_WINDOW_MS))
-
-    def times_of(fixture: Fixture) -> dict[str, int | None]:
-        opens, closes = windows[fixture.round]
-        set_at = opens if any(sides[index].people for index in fixture.entrants) else None
-        return {"opens_at": opens, "closes_at": closes, "set_at": set_at, "due_at": opens}
-
     for entrant in entrants_in(session, league):
         if entrant.status != "entered":
             entrant.status = "lapsed"
-        elif terms.lock_versions:
-            lock_versions(session, entrant)
+    if terms.lock_versions:
+        lock_versions(session, sides)
     league.taking_entries, league.entries_close_at = False, None
-    add_fixtures(session, league, [side.entrant.id for side in sides], times_of)
     log_event(session, league.id, "started", now, {"entrants": len(sides)}, actor_id=actor_key)
+    field = [Seed(side.entrant.public_id, side.name) for side in sides]
+    begin_stages(session, league, field, _ratings(arena, session, terms, sides), now)
     if terms.schedule and any(side.people for side in sides):
-        _give_notice(session, league, in_ms(round_opens(terms.schedule, 1)), windows[1][0], now)
+        opens = in_ms(round_window(plan, 1, moment(now))[0])
+        _give_notice(session, league, in_ms(round_opens(terms.schedule, 1)), opens, now)
 
 
-def lock_versions(session: Session, entrant: EntrantRow) -> None:
-    for key, seat in lineup_of(session, entrant.id).bot_seats:
+def _ratings(
+    arena: Arena, session: Session, terms: Terms, sides: Sequence[Lineup]
+) -> dict[str, float]:
+    """By entrant id, for those that have one. A pair's is the mean of its rated players'."""
+    if terms.seeding != "rating":
+        return {}
+    keys = {player.id for side in sides for player in side.players}
+    rated = arena.hooks.ladder_ratings(session, terms.in_stage(1).variant, keys)
+    return {
+        side.entrant.public_id: fmean(known)
+        for side in sides
+        if (known := [rated[player.id] for player in side.players if player.id in rated])
+    }
+
+
+def lock_versions(session: Session, sides: Sequence[Lineup]) -> None:
+    bots = select(BotRow.player_id, BotRow.version)
+    seats = [each for side in sides for each in side.bot_seats]
+    versions = dict(session.exec(bots.where(col(BotRow.player_id).in_(dict(seats)))).all())
+    for key, seat in seats:
         if seat.locked_version is None:
-            seat.locked_version = session.get_one(BotRow, key).version or ""
+            seat.locked_version = versions[key] or ""
 
 
 def _give_notice(session: Session, league: LeagueRow, planned: int, opens: int, now: int) -> None:
@@ -233,10 +243,10 @@ def _apply(league: LeagueRow, terms: Terms, entrants: int) -> None:
     league.terms = msgspec.json.encode(replace(terms, entrants=())).decode()
 
 
-def _check_size(terms: Terms, entrants: int) -> int:
-    """Returns the number of rounds."""
-    size = terms.size(entrants)
-    if size.fixtures > MAX_FIXTURES or size.fixtures * terms.matches_per_fixture > MAX_MATCHES:
+def _check_size(terms: Terms, entrants: int) -> None:
+    stages = sizes(terms, entrants)
+    fixtures, matches = sum(s.fixtures for s in stages), sum(s.matches for s in stages)
+    if fixtures > MAX_FIXTURES or matches > MAX_MATCHES:
         raise Invalid(
             Phrase(
                 "a league on the site has up to %(fixtures)s fixtures and %(matches)s matches",
@@ -246,8 +256,7 @@ def _check_size(terms: Terms, entrants: int) -> int:
         )
     if terms.schedule is not None:
         with as_invalid():
-            round_closes(terms.schedule, size.rounds)
-    return size.rounds
+            round_closes(terms.schedule, sum(stage.rounds for stage in stages))
 
 
 def _free_slug(session: Session, terms: Terms) -> str:

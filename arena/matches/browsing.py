@@ -230,8 +230,11 @@ def _record(arena: Arena, session: Session, match_id: str, viewer: Person | None
     record = record_of(stored.match, row.bot_turn_ms / 1000, own_bots)
     record.started_at, record.finished_at = moment(row.started_at), moment(row.finished_at)
     record.set_aside = _is_set_aside(session, row) or UNSET
+    if row.fixture_id is not None:
+        fixture = session.get_one(FixtureRow, row.fixture_id)
+        record.stage, record.round = fixture.stage, fixture.round
+        record.overruled = _is_overruled(row, fixture) or UNSET
     if row.kind == "fixture":
-        record.overruled = _is_overruled(row, session.get(FixtureRow, row.fixture_id)) or UNSET
         for player, seat in zip(record.players, seats_of(session, [row])[row.id], strict=True):
             player.entrant = seat.entrant or UNSET
     return record

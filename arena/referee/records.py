@@ -62,6 +62,9 @@ class Record(Position, kw_only=True):
     """It was cancelled because it could not be resumed, and holds what could be replayed."""
     overruled: bool | UnsetType = UNSET
     """A ruling has taken it out of its league's standings."""
+    stage: int | UnsetType = UNSET
+    """In a league, its fixture's stage, and its `round` within that. Both count from 1."""
+    round: int | UnsetType = UNSET
     seed: str
     seed_hash: str
     faults: list[RecordedFault]

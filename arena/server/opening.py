@@ -11,11 +11,12 @@ from arena.core.context import Arena
 from arena.core.hooks import Hooks
 from arena.ladders import attendance
 from arena.ladders.results import leave_unrated, rate_matches, ratings_of_matches
+from arena.ladders.seeding import present_ratings
 from arena.leagues import sight
 from arena.leagues.access import league_row
 from arena.leagues.entrants.names import tell_apart_after_rename
 from arena.leagues.file_bots import entrants_bot
-from arena.leagues.fixtures.queries import count_for_leagues, count_unplayable_match
+from arena.leagues.fixtures.results import count_for_leagues, count_unplayable_match
 from arena.profiles.statistics import count_statistics
 from arena.referee.ports import Clock, SystemClock
 from arena.seats.opening import BotOpener, bot_opener
@@ -35,6 +36,7 @@ def build_arena(database: Database, clock: Clock, settings: Settings, opener: Bo
         sight_in_league=sight.sight_in_league,
         hidden_entrants=sight.hidden_entrants,
         ratings=ratings_of_matches,
+        ladder_ratings=present_ratings,
         entrants_bot=partial(entrants_bot, arena),
         before_showing_cards=partial(attendance.note_cards_sent, arena),
         before_resigning=partial(attendance.await_arrivals, arena),

@@ -71,20 +71,21 @@ TAMPERINGS = {
     f"UPDATE seat SET score = 1 WHERE match_id = {LIVE}": "score is 1 but should be empty",
     f"DELETE FROM seat WHERE match_id = {RATED} AND seat = 1": "does not have the 2 seats",
     f"UPDATE seat SET entrant_id = NULL WHERE match_id = {PLAYED}": "is not between its entrants",
-    "UPDATE entrant SET won = won + 1 WHERE name = 'last'": "league bots, standings of 'last': won",
-    "UPDATE entrant SET score_against = 0": "score_against is 0",
-    "UPDATE entrant SET faults = 0": "standings of 'late': faults is 0",
-    "UPDATE entrant SET walkovers_won = 0": "league cup, .* walkovers_won is 0",
-    "UPDATE meeting SET lost = lost + 1": "'first' against 'last': lost is",
-    "DELETE FROM meeting": "'last' against 'first': this is missing",
+    "UPDATE fixture_side SET score_against = 0": "score_against is 0",
+    "UPDATE fixture_side SET faults = 0": "'late': faults is 0",
+    "UPDATE fixture_side SET ahead_of_first = ahead_of_first + 1": "'last': ahead_of_first is",
+    "UPDATE entrant SET place = 9 WHERE name = 'last'": "league bots, 'last': place is 9",
+    "UPDATE stage_entrant SET seed = -seed": "stage 1: its entrants are not seeded as they should",
+    "UPDATE fixture SET round = round + 1": "round 2: .* is not what the draw gives",
+    "DELETE FROM draw": "fixtures that no draw accounts for",
     "UPDATE fixture SET started = started + 1": "fixture 1: started is 3 but should be 2",
     "UPDATE fixture SET done = 0": "league cup, fixture 1: done is false",
     "UPDATE fixture SET unplayed = unplayed + 3": "more played or awarded than its length",
     "UPDATE fixture_side SET won = won + 1": "fixture 1, 'last': won is",
-    "UPDATE fixture_side SET awarded = 0": "league cup, standings of .*: won is",
+    "UPDATE fixture_side SET awarded = 0": "league cup, fixture .*: awarded is 0",
     "UPDATE league SET matches_finished = 7": "league bots: matches_finished is 7 but should be 6",
     "UPDATE league SET matches_total = 7": "matches_total is 7",
-    "UPDATE league SET finished_at = NULL": "not marked as finished, but 6 of its 6",
+    "UPDATE league SET finished_at = NULL": "not marked as finished, but its last stage is over",
     "UPDATE rating SET value = value + 0.001 WHERE played > 0": "rating of 'Ana' .*: value is",
     "UPDATE rating SET value = 1900 WHERE played = 0": "value is 1900.0 but should be 1500.0",
     "UPDATE rating SET played = played + 1": "rating of 'lince' .*: played is 4 but should be 3",
@@ -146,9 +147,9 @@ def test_the_command_says_what_it_audited_and_exits_1_on_a_difference(arena, sto
     assert ran.status == 0
     assert re.search(r"\(1 unfinished, 4 rated\), 2 leagues .*: no differences.\n$", ran.out)
 
-    statement = "UPDATE entrant SET played = 9 WHERE name = 'late'"
+    statement = "UPDATE entrant SET place = 9 WHERE name = 'late'"
     written(store, lambda session: session.connection().exec_driver_sql(statement))
-    difference = "league bots, standings of 'late': played is 9 but should be 4"
+    difference = "league bots, 'late': place is 9 but should be 4"
     ran = arena("audit", *flag(store))
     assert ran.status == 1 and f"{difference}\n" in ran.out and ran.out.endswith("1 difference.\n")
     ran = arena("audit", "--json", *flag(store))

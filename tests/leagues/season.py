@@ -9,22 +9,24 @@ from sqlalchemy import func
 from sqlmodel import select
 
 from arena.competition.terms import terms_from
+from arena.core.findings import Findings
 from arena.core.person import OPERATOR
 from arena.leagues.access import league_row
+from arena.leagues.audit import check_leagues
 from arena.leagues.browsing import get_league
-from arena.leagues.clock import take_due_fixtures
+from arena.leagues.clock import take_due_draws, take_due_fixtures
 from arena.leagues.fixtures import queries
 from arena.leagues.fixtures.meeting import set_ready
 from arena.leagues.fixtures.play import advance_fixture
 from arena.leagues.outages import note_pulse
 from arena.leagues.queries import lineups_in
 from arena.leagues.setup import create_league
-from arena.leagues.standings import count_fixture
+from arena.leagues.stages.progress import draw_aside
 from arena.matches.jobs.runners import LocalRunners
 from arena.matches.moves import resign
 from arena.server.opening import open_arena
 from arena.settings import Settings
-from arena.store.tables import EntrantRow, FixtureRow, LeagueEventRow, MatchRow, MeetingRow
+from arena.store.tables import FixtureRow, LeagueEventRow, MatchRow
 from arena.times import in_ms
 from tests.consenting import agree_to_all
 from tests.signing_in import new_account
@@ -98,6 +100,8 @@ class Season:
 
         while True:
             await until(idle)
+            for key in await take_due_draws(self.arena):
+                await draw_aside(self.arena, key)
             if not (due := await take_due_fixtures(self.arena)):
                 return
             await asyncio.gather(*(advance_fixture(self.arena, key) for key in due))
@@ -178,32 +182,13 @@ class Season:
         return [row for row in rows if kind in (None, row.kind)]
 
     async def totals_follow_from_the_stored_matches(self):
-        """Taking every fixture's worth off again, worked out afresh, must leave nothing."""
+        def differences(session):
+            findings = Findings(session, lambda: True)
+            check_leagues(findings)
+            return findings.listed
 
-        def leftovers(session):
-            for row in session.exec(select(FixtureRow)).all():
-                count_fixture(session, row, queries.fixture_sides(session, row), -1)
-            session.expire_all()
-            left = {
-                getattr(row, name)
-                for kind, names in (
-                    (EntrantRow, "played won score_for score_against walkovers_won walkovers_lost"),
-                    (MeetingRow, "played won lost"),
-                )
-                for row in session.exec(select(kind))
-                for name in names.split()
-            }
-            left.add(league_row(session, self.slug, OPERATOR).matches_finished)
-            raise _Found(left)
-
-        try:
-            await self.arena.database.write(leftovers)
-        except _Found as found:
-            return found.args[0] == {0}
-
-
-class _Found(Exception):
-    """Carries a result out of a transaction, and rolls it back."""
+        assert await self.arena.database.read(differences) == []
+        return True
 
 
 @contextlib.asynccontextmanager

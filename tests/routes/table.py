@@ -249,7 +249,8 @@ READING_LEAGUES = [
         "", "/live", "/log", "/join", "/fixtures", "/fixtures/1", "/fixtures/1/live"))),
     *of_a_league(*("/api/v1/leagues/{*}" + part for part in (
         "", "/standings", "/standings.csv", "/standings.json", "/meetings", "/log", "/entrants",
-        "/fixtures", "/fixtures/1", "/fixtures/1/matches"))),
+        "/fixtures", "/fixtures/1", "/fixtures/1/matches", "/ranking", "/stages",
+        "/stages/1/tables", "/stages/1/bracket", "/stages/1/byes"))),
     *reads(MEMBERS, "/api/v1/leagues/{club}/records.jsonl"),
     *reads(IN_CHARGE, "/api/v1/leagues/{cup}/records.jsonl", or_else=409),
     *reads(ACCOUNTS, "/fixtures", "/leagues?mine=true", "/api/v1/leagues?mine=true"),

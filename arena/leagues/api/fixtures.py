@@ -12,6 +12,7 @@ from arena.core.context import Arena
 from arena.core.paging import DEFAULT_LIMIT, Page
 from arena.leagues import rulings
 from arena.leagues.api.setup import CHANGING, entrants_among
+from arena.leagues.api.stages import AMENDING
 from arena.leagues.browsing import LeagueSummary, get_summary
 from arena.leagues.entrants.browsing import EntrantSummary
 from arena.leagues.entrants.lineups import Member
@@ -29,9 +30,15 @@ from arena.site.viewer import current_viewer
 from arena.times import in_ms
 
 Instant = Annotated[datetime, Meta(tz=True)]
+Confirmation = Annotated[
+    str | None,
+    Meta(description="The `confirm` of a 409 that said what follows from this very change."),
+]
+Ordinal = Annotated[int | None, QueryParameter(ge=1, le=1_000_000)]
 
 _ACTING: dict[str, Any] = {**CHANGING, "status_code": 200}
 _RULING: dict[str, Any] = {**_ACTING, "guards": [its_organiser_only]}
+_AMENDING: dict[str, Any] = {**AMENDING, "guards": [its_organiser_only]}
 _FIXTURE = "/leagues/{slug:str}/fixtures/{number:int}"
 
 
@@ -63,14 +70,20 @@ class NewWindow(Reasoned, frozen=True):
         return in_ms(checked_moment(self.opens_at)), in_ms(checked_moment(self.closes_at))
 
 
+class Replay(NewWindow, frozen=True):
+    confirm: Confirmation = None
+
+
 class NewResult(Reasoned, frozen=True):
     wins: list[int]
     """By side."""
+    confirm: Confirmation = None
 
 
 class Walkover(Reasoned, frozen=True):
     winners: list[int]
     """Places in the fixture's `sides`, from 0. With none, nobody came."""
+    confirm: Confirmation = None
 
 
 class Substitution(Reasoned, frozen=True):
@@ -86,14 +99,24 @@ class CalendarFeed(Struct, frozen=True):
 async def list_fixtures(
     arena: TheArena,
     slug: FromPath[str],
-    round: Annotated[int | None, QueryParameter(ge=1, le=1_000_000)] = None,
+    stage: Ordinal = None,
+    round: Ordinal = None,
+    group: Ordinal = None,
     entrant: Annotated[str | None, QueryParameter(description="An entrant's id.")] = None,
     cursor: Cursor = None,
     limit: Limit = DEFAULT_LIMIT,
 ) -> Page[FixtureSummary]:
-    """A league's fixtures, in the order of its plan."""
+    """A league's fixtures, in the order of their draw. A `round` alone is of the stage in play."""
     return await browsing.list_fixtures(
-        arena, slug, current_viewer(), round=round, entrant=entrant, cursor=cursor, limit=limit
+        arena,
+        slug,
+        current_viewer(),
+        stage=stage,
+        round=round,
+        group=group,
+        entrant=entrant,
+        cursor=cursor,
+        limit=limit,
     )
 
 
@@ -144,40 +167,50 @@ async def reschedule_fixture(
     return await _detail(arena, slug, number)
 
 
-@post(f"{_FIXTURE}/replay", **_RULING)
+@post(f"{_FIXTURE}/replay", **_AMENDING)
 async def replay_fixture(
-    arena: TheArena, slug: FromPath[str], number: FromPath[int], data: JSONBody[NewWindow]
+    arena: TheArena, slug: FromPath[str], number: FromPath[int], data: JSONBody[Replay]
 ) -> FixtureDetail:
     """Void a fixture's results, and have it played again in a new window."""
-    await rulings.replay_fixture(arena, asker(), slug, number, data.reason, *data.in_ms())
+    await rulings.replay_fixture(
+        arena, asker(), slug, number, data.reason, *data.in_ms(), data.confirm
+    )
     return await _detail(arena, slug, number)
 
 
-@post(f"{_FIXTURE}/result", **_RULING)
+@post(f"{_FIXTURE}/result", **_AMENDING)
 async def set_fixture_result(
     arena: TheArena, slug: FromPath[str], number: FromPath[int], data: JSONBody[NewResult]
 ) -> FixtureDetail:
     """Replace all of a fixture's results."""
-    await rulings.set_result(arena, asker(), slug, number, data.reason, data.wins)
+    await rulings.set_result(arena, asker(), slug, number, data.reason, data.wins, data.confirm)
     return await _detail(arena, slug, number)
 
 
-@post(f"{_FIXTURE}/walkover", **_RULING)
+@post(f"{_FIXTURE}/walkover", **_AMENDING)
 async def give_walkover(
     arena: TheArena, slug: FromPath[str], number: FromPath[int], data: JSONBody[Walkover]
 ) -> FixtureDetail:
     """Give a fixture's unplayed matches to these sides, in place of any earlier award."""
-    await rulings.give_walkover(arena, asker(), slug, number, data.reason, data.winners)
+    await rulings.give_walkover(
+        arena, asker(), slug, number, data.reason, data.winners, data.confirm
+    )
     return await _detail(arena, slug, number)
 
 
 @post("/leagues/{slug:str}/rounds/{round:int}/reschedule", **_RULING)
 async def reschedule_round(
-    arena: TheArena, slug: FromPath[str], round: FromPath[int], data: JSONBody[NewWindow]
+    arena: TheArena,
+    slug: FromPath[str],
+    round: FromPath[int],
+    data: JSONBody[NewWindow],
+    stage: Ordinal = None,
 ) -> Page[FixtureSummary]:
-    """Give a new window to what is unsettled of a round."""
-    await rulings.reschedule(arena, asker(), slug, data.reason, *data.in_ms(), round=round)
-    return await browsing.list_fixtures(arena, slug, asker(), round=round)
+    """Give a new window to what is unsettled of a round, by default of the stage in play."""
+    await rulings.reschedule(
+        arena, asker(), slug, data.reason, *data.in_ms(), stage=stage, round=round
+    )
+    return await browsing.list_fixtures(arena, slug, asker(), stage=stage, round=round)
 
 
 @post("/leagues/{slug:str}/pause", **_RULING)

@@ -88,7 +88,7 @@ def seat_substitute(
     tell_apart(session, entrant)
     drop_requests(session, entrant, change.position)
     if terms.lock_versions:
-        lock_versions(session, entrant)
+        lock_versions(session, [lineup_of(session, entrant.id)])
     for fixture in queries.fixtures_of(session, entrant.id):
         if fixture.to_deal:
             follow_substitution(session, fixture, player, now)

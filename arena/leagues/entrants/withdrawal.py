@@ -1,8 +1,11 @@
 """Leaving a league.
 
-Before the start it leaves no trace. After it, an entrant that has played under half its matches
-is annulled with all its results; otherwise they stand, and the rest are walkovers for its rivals.
+Before the start it leaves no trace. After it, an entrant's results stand, what it has left to play
+goes to its rivals, and it goes no further. In a round-robin, one that has played under half its
+matches is annulled instead, with all its results in that stage.
 """
+
+from collections.abc import Sequence
 
 from sqlalchemy import delete, update
 from sqlmodel import Session, col, select
@@ -15,12 +18,17 @@ from arena.leagues.entrants.entries import remove_entrant
 from arena.leagues.fixtures import queries
 from arena.leagues.queries import lineup_of, terms_of
 from arena.leagues.rulings import checked_reason, end_matches
+from arena.leagues.stages.basis import draws_of
+from arena.leagues.stages.progress import move_on
+from arena.leagues.stages.states import state_of, still_in
 from arena.store.tables import (
     BotRow,
     EntrantPlayerRow,
     EntrantRow,
     FixtureRow,
+    FixtureSideRow,
     LeagueRow,
+    StageEntrantRow,
     UnseenMoveRow,
 )
 
@@ -90,26 +98,52 @@ def _withdraw(
         raise Refused("this entrant is no longer in the league")
     if league.finished_at is not None:
         raise Refused("this league is over")
-    own = [f for f in queries.fixtures_of(session, entrant.id) if f.settled_by != "annulled"]
-    # What a withdrawn rival gave away ahead of its round has not been played in any sense.
-    unearned = [f for f in own if f.settled_by == "withdrawal" and not f.has_opened(now)]
-    played = entrant.played - sum(fixture.unplayed for fixture in unearned)
-    annul = 2 * played < len(own) * terms_of(league).matches_per_fixture
+    member = session.get(StageEntrantRow, (entrant.id, league.stage))
+    is_knockout = terms_of(league).all_stages[league.stage - 1].is_knockout
+    if is_knockout and entrant.public_id not in still_in(state_of(session, league, league.stage)):
+        # One that is out already keeps its place.
+        member = None
+    own = [
+        fixture
+        for fixture in queries.fixtures_of(session, entrant.id)
+        if fixture.stage == league.stage and fixture.settled_by != "annulled"
+    ]
+    unearned: list[FixtureRow] = []
+    annul, in_play = False, []
+    if member is not None and _is_in_round_robin(session, league):
+        # What a withdrawn rival gave away ahead of its round has not been played in any sense.
+        unearned = [f for f in own if f.settled_by == "withdrawal" and not f.has_opened(now)]
+        played = _placed(session, entrant, own) + sum(f.unplayed for f in own if f not in unearned)
+        annul = 2 * played < sum(fixture.length for fixture in own)
     kind: queries.EventKind = "annulled" if annul else "withdrawn"
-    entrant.status, in_play = kind, []
+    entrant.status = kind if league.stage == 1 else "withdrawn"
+    if member is not None:
+        member.status = kind
     for fixture in own:
         if annul:
             in_play += queries.set_aside(session, fixture, "annulled", (), now)
             continue
         in_play += [m.public_id for m in queries.matches_in_play(session, fixture)]
         if fixture.to_deal or fixture in unearned:
-            queries.settle_rest(session, fixture, "withdrawal", _staying(session, fixture), now)
+            staying = queries.staying(session, fixture)
+            queries.settle_rest(session, fixture, "withdrawal", staying, now)
     queries.log_event(
         session, league.id, kind, now, actor_id=actor_key, reason=reason, entrant_id=entrant.id
     )
+    queries.note_change(league, now)
+    move_on(session, league, now)
     return in_play, None if annul else entrant.id
 
 
-def _staying(session: Session, fixture: FixtureRow) -> list[int]:
-    keys = [side.entrant_id for side in queries.fixture_sides(session, fixture)]
-    return [key for key in keys if session.get_one(EntrantRow, key).status == "entered"]
+def _is_in_round_robin(session: Session, league: LeagueRow) -> bool:
+    """It is no longer, once a play-off has been drawn from its table."""
+    is_round_robin = terms_of(league).all_stages[league.stage - 1].format == "round-robin"
+    return is_round_robin and len(draws_of(session, league, league.stage)) <= 1
+
+
+def _placed(session: Session, entrant: EntrantRow, fixtures: Sequence[FixtureRow]) -> int:
+    placed = select(FixtureSideRow.placed).where(
+        FixtureSideRow.entrant_id == entrant.id,
+        col(FixtureSideRow.fixture_id).in_([fixture.id for fixture in fixtures]),
+    )
+    return sum(session.exec(placed))

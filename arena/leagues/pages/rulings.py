@@ -13,11 +13,12 @@ from arena.errors import Phrase
 from arena.games import get_variant
 from arena.leagues import rulings
 from arena.leagues.browsing import LeagueSummary
-from arena.leagues.fixtures.browsing import get_fixture
+from arena.leagues.fixtures.browsing import FixtureSummary, get_fixture
 from arena.leagues.pages.filters import zone_of
 from arena.leagues.pages.forms import entrant_in, its_organiser_only, organised
 from arena.leagues.pages.setup import managing, member_in
 from arena.leagues.pages.terms_form import Fields
+from arena.leagues.stages.amending import Unconfirmed
 from arena.site.access import asker
 from arena.site.addresses import AnyRequest
 from arena.site.errors import REFUSALS
@@ -64,21 +65,24 @@ async def rule_on_fixture(
 ) -> Response[Any]:
     league, fields = (await organised(arena, slug)).summary, await typed_in(request)
     ruling, reason, person = fields.get("ruling"), fields.get("reason", ""), asker()
+    confirm = fields.get("confirm")
     try:
         if ruling == "reschedule":
             window = _window(fields, league)
             await rulings.reschedule(arena, person, slug, reason, *window, number=number)
         elif ruling == "replay":
             window = _window(fields, league)
-            await rulings.replay_fixture(arena, person, slug, number, reason, *window)
+            await rulings.replay_fixture(arena, person, slug, number, reason, *window, confirm)
         elif ruling == "result":
-            wins = _wins(fields, league)
-            await rulings.set_result(arena, person, slug, number, reason, wins)
+            wins = _wins(fields, (await get_fixture(arena, slug, number, person)).fixture)
+            await rulings.set_result(arena, person, slug, number, reason, wins, confirm)
         elif ruling == "walkover":
             winners = _winners(fields, league)
-            await rulings.give_walkover(arena, person, slug, number, reason, winners)
+            await rulings.give_walkover(arena, person, slug, number, reason, winners, confirm)
         else:
             raise NotFound("there is no such ruling")
+    except Unconfirmed as error:
+        return what_follows_page(request, league, fields, error)
     except REFUSALS as error:
         return await _fixture_rulings(arena, slug, number, fields, error)
     return see_other(f"/leagues/{slug}/fixtures/{number}")
@@ -102,6 +106,21 @@ async def substitute(
     except REFUSALS as error:
         return await _substitution(arena, slug, entrant_id, fields, error)
     return see_other(f"/leagues/{slug}/manage#entrant-{entrant_id}")
+
+
+def what_follows_page(
+    request: AnyRequest, league: LeagueSummary, fields: Fields, error: Unconfirmed
+) -> Response[Any]:
+    """Its button sends the same fields to the same address, with `confirm`."""
+    return form_page(
+        "leagues/what_follows.html",
+        league=league,
+        follows=error.what_follows,
+        token=error.token,
+        is_stale=bool(fields.get("confirm")),
+        fields=fields,
+        action=request.url.path,
+    )
 
 
 async def _fixture_rulings(
@@ -140,14 +159,14 @@ def _window(fields: Fields, league: LeagueSummary) -> tuple[int, int]:
     return opens, closes
 
 
-def _wins(fields: Fields, league: LeagueSummary) -> list[int]:
+def _wins(fields: Fields, fixture: FixtureSummary) -> list[int]:
     """A match that nobody is given would be a loss for all, and is more often a slip."""
-    wins = [_count(fields, f"wins{n}") for n in range(get_variant(league.variant).sides)]
-    if sum(wins) != league.matches_per_fixture:
+    wins = [_count(fields, f"wins{n}") for n in range(len(fixture.sides))]
+    if fixture.to_win is None and sum(wins) != fixture.matches:
         raise Invalid(
             Phrase(
                 "the wins must add up to %(count)s. If somebody did not come, give a walkover",
-                count=league.matches_per_fixture,
+                count=fixture.matches,
             )
         )
     return wins

@@ -41,6 +41,6 @@ from arena.store.tables.processes import CallTicketRow, ProcessRow
 from arena.store.tables.room import AssistantRow, RoomScoreRow, ScoreReportRow
 from arena.store.tables.series import SeriesEventRow, SeriesMemberRow, SeriesRow, SeriesSeasonRow
 from arena.store.tables.server_key import ServerKeyRow
-from arena.store.tables.stages import ByeRow, DrawRow, MeetingRow, StageEntrantRow
+from arena.store.tables.stages import ByeRow, DrawRow, StageEntrantRow
 from arena.store.tables.statistics import AchievementRow, CareerMatchRow, FigureRow, TallyRow
 from arena.store.tables.talk import ChatLineRow, ListenerRow, VoiceSignalRow

@@ -7,6 +7,8 @@ from arena.store.tables.base import CLUSTERED, Row, serial_key, with_default
 
 IN_STANDINGS = ("entered", "withdrawn")
 """The statuses of entrants that have a row in their league's table."""
+PLAY_OFF = "play-off"
+REDRAWN = "redrawn"
 
 
 class LeagueRow(Row, table=True):
@@ -29,6 +31,10 @@ class LeagueRow(Row, table=True):
     """In hex, and secret until it starts. None if it finished before ties were ever drawn."""
     draw_due_at: int | None = Field(default=None, sa_type=BigInteger, index=True)
     """When the server must next see whether a round is to be drawn."""
+    stage: int = with_default(0)
+    """The latest that has begun."""
+    draw_version: int = with_default(0)
+    """Raised by whatever could change the next draw, so that one made meanwhile is thrown away."""
     matches_total: int = Field(sa_type=BigInteger)
     """Of the fixtures drawn so far."""
     matches_finished: int = 0
@@ -57,14 +63,6 @@ class EntrantRow(Row, table=True):
     """The secret in its QR code."""
     place: int | None = None
     """In the final ranking, once the league is over."""
-    played: int = 0
-    """This and the totals below are over all stages."""
-    won: int = 0
-    score_for: int = 0
-    score_against: int = 0
-    faults: int = 0
-    walkovers_won: int = with_default(0)
-    walkovers_lost: int = with_default(0)
 
 
 class EntrantPlayerRow(Row, table=True):
@@ -85,7 +83,7 @@ class EntrantPlayerRow(Row, table=True):
     locked_version: str | None = None
     guest_id: int | None = Field(default=None, index=True)
     """The `PlayerRow` of whoever took the seat by the entrant's QR code."""
-    asked_at: int | None = Field(default=None, sa_type=BigInteger)
+    asked_at: int | None = Field(default=None, sa_type=BigInteger, index=True)
 
 
 class FixtureRow(Row, table=True):
@@ -107,19 +105,19 @@ class FixtureRow(Row, table=True):
     group: int | None = None
     """From 1, in a round-robin of several groups."""
     bracket: str | None = None
-    """Its part of a knock-out, or `play-off`. Such a fixture must have a winner."""
-    slot: int | None = None
-    """Which tie of its stage's knock-out it is."""
+    """Its part of a knock-out, or `play-off`."""
+    slot: int = with_default(1)
+    """Its place in its round's draw, from 1, byes included."""
     table_number: int | None = None
     """From 1 in each round."""
     real_cards: bool | None = None
     """None to go by the league's terms."""
     length: int = with_default(1)
     """How many matches its terms give it."""
-    stops_early: bool = with_default(False)
-    """It is the best of `length` matches."""
+    to_win: int | None = None
+    """It stops when a side has won so many."""
     matches: int
-    """Those sure to be needed. It grows while a fixture that needs a winner has none."""
+    """Those sure to be needed. With `to_win`, it grows until the fixture is decided."""
     started: int = 0
     """A match gets its row only when it is dealt, so a long league costs nothing up front."""
     counts_from: int = with_default(0)
@@ -163,6 +161,8 @@ class FixtureRow(Row, table=True):
 
 TO_DEAL = col(FixtureRow.matches) - col(FixtureRow.started) - col(FixtureRow.unplayed)
 """`FixtureRow.to_deal`, for queries."""
+IN_DRAW = col(FixtureRow.settled_by).is_distinct_from(REDRAWN)
+"""Leaves out the fixtures that a changed result has struck from their draw."""
 
 
 class FixtureSideRow(Row, table=True):
@@ -176,6 +176,15 @@ class FixtureSideRow(Row, table=True):
     played: int = with_default(0)
     """How many of the fixture's finished matches count, and `won` how many of those it won."""
     won: int = with_default(0)
+    placed: int = with_default(0)
+    """Those of `played` that were not cancelled. The scores and faults are theirs."""
+    score_for: int = with_default(0)
+    score_against: int = with_default(0)
+    faults: int = with_default(0)
+    ahead_of_first: int = with_default(0)
+    """In how many it placed ahead of the fixture's first side, and so on."""
+    ahead_of_second: int = with_default(0)
+    ahead_of_third: int = with_default(0)
     awarded: int = with_default(0)
     """How many of the fixture's `unplayed` matches it was given."""
     came: bool = with_default(False)

@@ -1,4 +1,4 @@
-"""A league's stages: who is in each, its running totals, and the draws that made its fixtures."""
+"""A league's stages: who is in each, and the draws that made its fixtures."""
 
 from sqlalchemy import BigInteger, Index
 from sqlmodel import Field
@@ -7,7 +7,7 @@ from arena.store.tables.base import CLUSTERED, Row, with_default
 
 
 class StageEntrantRow(Row, table=True):
-    """An entrant in a stage that has begun, with its totals there. Play-offs add nothing."""
+    """An entrant in a stage that has begun."""
 
     __tablename__ = "stage_entrant"
     __table_args__ = (Index(None, "league_id", "stage"), CLUSTERED)
@@ -17,30 +17,10 @@ class StageEntrantRow(Row, table=True):
     league_id: int = Field(foreign_key="league.id")
     seed: int
     """From 1."""
-    group: int | None = None
-    first_round: int = with_default(1)
-    """Later for a late entry."""
-    played: int = with_default(0)
-    won: int = with_default(0)
-    score_for: int = with_default(0)
-    score_against: int = with_default(0)
-    faults: int = with_default(0)
-    walkovers_won: int = with_default(0)
-    walkovers_lost: int = with_default(0)
-
-
-class MeetingRow(Row, table=True):
-    """An entrant's results against one rival in one stage."""
-
-    __tablename__ = "meeting"
-    __table_args__ = CLUSTERED
-
-    entrant_id: int = Field(foreign_key="entrant.id", primary_key=True)
-    stage: int = Field(default=1, primary_key=True)
-    rival_id: int = Field(foreign_key="entrant.id", primary_key=True)
-    played: int = 0
-    won: int = 0
-    lost: int = 0
+    from_group: int | None = None
+    """Its group in the stage before."""
+    status: str = with_default("entered")
+    """Or `withdrawn` or `annulled`, if it left during this stage."""
 
 
 class DrawRow(Row, table=True):
@@ -62,7 +42,7 @@ class DrawRow(Row, table=True):
 
 
 class ByeRow(Row, table=True):
-    """A Swiss round that an entrant sits out, and wins."""
+    """A round that an entrant goes through without a rival."""
 
     __tablename__ = "bye"
     __table_args__ = CLUSTERED
@@ -70,4 +50,7 @@ class ByeRow(Row, table=True):
     league_id: int = Field(foreign_key="league.id", primary_key=True)
     stage: int = Field(primary_key=True)
     round: int = Field(primary_key=True)
-    entrant_id: int = Field(foreign_key="entrant.id", primary_key=True)
+    slot: int = Field(primary_key=True)
+    entrant_id: int = Field(foreign_key="entrant.id", index=True)
+    bracket: str | None = None
+    group: int | None = None

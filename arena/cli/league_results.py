@@ -1,0 +1,105 @@
+"""What `arena league run` prints at the end: each stage, and the final ranking."""
+
+from collections.abc import Sequence
+
+import click
+from msgspec import Struct
+from sqlmodel import Session
+
+from arena.cli import output
+from arena.competition.terms import Terms
+from arena.core.context import Arena
+from arena.core.person import OPERATOR
+from arena.leagues.access import league_row
+from arena.leagues.stages import browsing
+from arena.leagues.stages.browsing import BracketSlot, LeagueStanding, StageSummary, StageTables
+
+_MOST_ROWS = 64
+
+
+class Results(Struct, frozen=True):
+    stages: list[tuple[StageSummary, StageTables, list[BracketSlot]]]
+    ranking: list[LeagueStanding]
+
+
+async def read_results(arena: Arena, slug: str) -> Results:
+    def read(session: Session) -> Results:
+        league = league_row(session, slug, OPERATOR)
+        stages = [
+            (
+                stage,
+                browsing.tables_of(session, league, stage.number),
+                browsing.bracket_of(session, league, stage.number),
+            )
+            for stage in browsing.stages_of(session, league)
+        ]
+        return Results(stages, browsing.ranking_of(session, league))
+
+    return await arena.database.read(read)
+
+
+def print_results(terms: Terms, results: Results) -> None:
+    click.echo(f"{terms.name} ({terms.variant})\n")
+    first = results.stages[0][1].tables
+    if len(results.stages) == len(first) == 1:
+        _print_table(first[0].rows, marks=False)
+        return
+    for stage, of_stage, bracket in results.stages:
+        variant = "" if stage.variant == terms.variant else f" ({stage.variant})"
+        click.echo(f"Stage {stage.number}: {stage.format}, {stage.entrants:,} entrants{variant}\n")
+        for table in of_stage.tables:
+            if table.group is not None:
+                click.echo(f"Group {table.group}")
+            shown = table.rows[: max(_MOST_ROWS, stage.advance or 0)]
+            _print_table(shown, marks=stage.advance is not None)
+            _print_rest(len(table.rows) - len(shown))
+        if bracket:
+            _print_bracket(bracket)
+    click.echo("Final ranking\n")
+    shown = results.ranking[:_MOST_ROWS]
+    output.print_table(
+        [">#", "Entrant", ">Stage", ">Played", ">Won", ">Faults"],
+        [(row.rank, row.name, row.stage, row.played, row.won, row.faults) for row in shown],
+    )
+    if rest := len(results.ranking) - len(shown):
+        click.echo(f"and {rest:,} more: --json lists them all")
+
+
+def _print_rest(count: int) -> None:
+    click.echo(f"and {count:,} more\n" if count else "")
+
+
+def _print_table(rows: Sequence[LeagueStanding], *, marks: bool) -> None:
+    is_swiss = any(row.fixtures_won is not None for row in rows)
+    output.print_table(
+        [
+            *(">#", "Entrant"),
+            *((">Fixtures", ">Buchholz") if is_swiss else ()),
+            *(">Played", ">Won", ">Win rate (95%)", ">Score", ">Faults", "Tie-break"),
+            *(("Goes on",) if marks else ()),
+        ],
+        [
+            (
+                *(row.rank, row.name),
+                *((f"{row.fixtures_won:g}", f"{row.buchholz:g}") if is_swiss else ()),
+                *(row.played, row.won, output.win_rate(row.won, row.played)),
+                *(f"{row.score_for - row.score_against:+}", row.faults, row.tie_break or ""),
+                *(("yes" if row.goes_on else "",) if marks else ()),
+            )
+            for row in rows
+        ],
+    )
+
+
+def _print_bracket(bracket: Sequence[BracketSlot]) -> None:
+    played = [slot for slot in bracket if slot.fixture is not None]
+    is_double = any(slot.bracket == "losers" for slot in bracket)
+    first_shown = played[-_MOST_ROWS - 1].round + 1 if len(played) > _MOST_ROWS else 1
+    rows = []
+    for slot in (each for each in played if each.round >= first_shown):
+        winner, loser = sorted(slot.sides, key=lambda side: side.id != slot.winner)
+        part = slot.bracket if is_double or slot.bracket != "winners" else ""
+        rows.append((slot.round, part, winner.name, f"{winner.won}-{loser.won}", loser.name))
+    output.print_table([">Round", "Part", "Winner", "Matches", "Loser"], rows)
+    earlier = len(played) - len(rows)
+    click.echo(f"and {earlier:,} fixtures of earlier rounds\n" if earlier else "")

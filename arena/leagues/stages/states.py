@@ -1,0 +1,142 @@
+"""A stored stage, as the plain value that `competition.stages` works on."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any, cast
+
+from sqlalchemy import func, select
+from sqlmodel import Session, col
+
+from arena.competition.stages.knockout import bracket
+from arena.competition.stages.state import Pairing, Result, Seed, Side, StageState
+from arena.leagues.queries import lineups, terms_of
+from arena.leagues.standings import AHEAD
+from arena.store.tables import (
+    ByeRow,
+    EntrantRow,
+    FixtureRow,
+    FixtureSideRow,
+    LeagueRow,
+    StageEntrantRow,
+)
+from arena.store.tables.leagues import IN_DRAW
+
+_FIXTURE, _SIDE = FixtureRow.__table__.c, FixtureSideRow.__table__.c
+_MEMBER, _ENTRANT = StageEntrantRow.__table__.c, EntrantRow.__table__.c
+_PAIRING = ("round", "slot", "length", "to_win", "leg", "group", "bracket")
+_OF_SIDE = ("won", "awarded", "score_for", "score_against", "faults", *AHEAD)
+
+
+def state_of(session: Session, league: LeagueRow, stage: int) -> StageState:
+    """Of a stage that has begun."""
+    field = _field_of(session, league, stage)
+    ids = {key: seed.id for key, seed in field.items()}
+    results = [*_fixtures_of(session, league, stage, ids), *_byes_of(session, league, stage, ids)]
+    return StageState(
+        terms_of(league),
+        stage,
+        tuple(field.values()),
+        tuple(sorted(results, key=lambda result: place_of(result.pairing))),
+        league.draw_seed,
+        is_over=stage < league.stage or league.finished_at is not None,
+    )
+
+
+def states_of(session: Session, league: LeagueRow) -> list[StageState]:
+    return [state_of(session, league, stage) for stage in range(1, league.stage + 1)]
+
+
+def place_of(pairing: Pairing) -> tuple[int, int]:
+    return pairing.round, pairing.slot
+
+
+def still_in(state: StageState) -> set[str]:
+    """Those who have more to play in it, or may yet go on from it or win it."""
+    if state.is_over:
+        return set()
+    if not state.stage.is_knockout:
+        return set(state.staying)
+    slots = bracket(state)
+    waiting = {each for slot in slots if slot.winner is None for each in slot.entrants}
+    finals = [slot.winner for slot in slots if slot.bracket == "final"]
+    return {each for each in state.staying if each in waiting or each in finals[-1:]}
+
+
+def field_size(session: Session, league: LeagueRow, stage: int) -> int:
+    count = select(func.count()).where(_MEMBER.league_id == league.id, _MEMBER.stage == stage)
+    return int(session.execute(count).scalar_one())
+
+
+def entrant_keys(session: Session, league: LeagueRow) -> dict[str, int]:
+    """By public id."""
+    rows = select(_ENTRANT.public_id, _ENTRANT.id).where(_ENTRANT.league_id == league.id)
+    return dict(session.execute(rows).all())
+
+
+def _field_of(session: Session, league: LeagueRow, stage: int) -> dict[int, Seed]:
+    """By entrant key, the best seed first."""
+    in_stage = (_MEMBER.league_id == league.id, _MEMBER.stage == stage)
+    rows = session.execute(
+        select(_ENTRANT.id, _ENTRANT.public_id, _ENTRANT.name, _MEMBER.from_group, _MEMBER.status)
+        .join_from(StageEntrantRow, EntrantRow)
+        .where(*in_stage)
+        .order_by(_MEMBER.seed)
+    ).all()
+    members = col(EntrantRow.id).in_(select(_MEMBER.entrant_id).where(*in_stage))
+    unnamed = lineups(session, members, EntrantRow.name == "")
+    return {
+        key: Seed(public_id, name or unnamed[key].name, from_group, status)
+        for key, public_id, name, from_group, status in rows
+    }
+
+
+def _fixtures_of(
+    session: Session, league: LeagueRow, stage: int, ids: dict[int, str]
+) -> Iterator[Result]:
+    # Plain rows, since a stage may have 20,000 fixtures.
+    rows = session.execute(
+        select(
+            *(_FIXTURE[name] for name in ("id", *_PAIRING, "done", "unplayed", "settled_by")),
+            *(_SIDE[name] for name in ("entrant_id", "placed", *_OF_SIDE)),
+        )
+        .join_from(FixtureRow, FixtureSideRow)
+        .where(_FIXTURE.league_id == league.id, _FIXTURE.stage == stage, IN_DRAW)
+        .order_by(_FIXTURE.id, _SIDE.side)
+    )
+    for _, of_fixture in groupby(rows, lambda row: row[0]):
+        yield _result(list(of_fixture), ids)
+
+
+def _result(rows: Sequence[Sequence[Any]], ids: dict[int, str]) -> Result:
+    _, round, slot, length, to_win, leg, group, part, done, unplayed, how, _, placed = rows[0][:13]
+    entrants = tuple(ids[row[11]] for row in rows)
+    awards = [row[14] for row in rows]
+    sides = []
+    for place, row in enumerate(rows):
+        won, awarded, score_for, score_against, faults, *ahead = row[13:]
+        for rival, rivals_award in enumerate(awards if awarded else ()):
+            # Two sides of three that both get a walkover are level with each other.
+            if rival != place:
+                ahead[rival] += awarded if how == "ruling" else max(awarded - rivals_award, 0)
+        sides.append(
+            Side(won + awarded, score_for, score_against, faults, tuple(ahead[: len(rows)]))
+        )
+    pairing = Pairing(round, slot, entrants, length, to_win, leg, group, part)
+    return Result(pairing, done, placed + (0 if how == "annulled" else unplayed), tuple(sides))
+
+
+def _byes_of(session: Session, league: LeagueRow, stage: int, ids: dict[int, str]) -> list[Result]:
+    byes = select(ByeRow).where(col(ByeRow.league_id) == league.id, col(ByeRow.stage) == stage)
+    return [
+        Result(
+            Pairing(
+                bye.round,
+                bye.slot,
+                (ids[bye.entrant_id],),
+                0,
+                group=bye.group,
+                bracket=cast(Any, bye.bracket),
+            )
+        )
+        for bye in session.scalars(byes)
+    ]
