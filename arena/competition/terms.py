@@ -96,6 +96,12 @@ class Terms(Struct, frozen=True):
     def sides(self) -> int:
         return get_variant(self.variant).sides
 
+    @property
+    def variants(self) -> list[Variant]:
+        """All that its stages are played in, which a bot must know to enter."""
+        names = dict.fromkeys(stage.variant or self.variant for stage in self.all_stages)
+        return [get_variant(name) for name in names]
+
     def in_stage(self, number: int) -> "Terms":
         """With the variant, legs, matches and clocks of that stage, counted from 1."""
         own = {key: getattr(self.all_stages[number - 1], key) for key in OVERRIDES}

@@ -5,15 +5,20 @@ from typing import Any
 import msgspec
 from sqlmodel import Session
 
+from arena.competition.schedule import PlannedStage, outline
+from arena.competition.stages.sizes import check_field
+from arena.competition.stages.stage import MAX_ENTRANTS
 from arena.competition.terms import Terms, parse_terms, terms_from
 from arena.core.context import Arena
-from arena.core.errors import as_invalid
+from arena.core.errors import Invalid, as_invalid
 from arena.core.person import Person
 from arena.core.uploads import parse_aside
 from arena.errors import Phrase
 from arena.leagues.access import organised_league
+from arena.leagues.browsing import get_summary
 from arena.leagues.queries import terms_of
 from arena.textfiles import decode_text
+from arena.times import moment
 
 
 def checked_terms(values: dict[str, Any]) -> Terms:
@@ -39,8 +44,24 @@ async def organised_terms(arena: Arena, person: Person, slug: str) -> Terms:
     return await arena.database.read(read)
 
 
+async def outline_league(
+    arena: Arena, person: Person, slug: str, entrants: int | None = None
+) -> list[PlannedStage]:
+    """What starting now would come to, with so many entrants or else with those that it has."""
+    terms = await organised_terms(arena, person, slug)
+    if entrants is None:
+        entrants = (await get_summary(arena, slug, person)).entrants
+        if entrants < terms.sides:
+            return []
+    if entrants > MAX_ENTRANTS:
+        raise Invalid(Phrase("a league takes up to %(limit)s entrants", limit=MAX_ENTRANTS))
+    with as_invalid():
+        check_field(terms, entrants)
+        return outline(terms, entrants, moment(arena.clock.now_ms()))
+
+
 def amended(terms: Terms, changes: dict[str, Any]) -> Terms:
-    """A schedule is replaced whole."""
+    """A schedule is replaced whole, as the stages are."""
     return checked_terms({**msgspec.to_builtins(terms), "entrants": None, **changes})
 
 

@@ -20,7 +20,8 @@ from arena.site.addresses import AnyRequest
 
 MAX_BODY_BYTES = 64 * 1024
 """Of any request. A route that takes a file sets its own `request_max_body_size`."""
-MAX_FIELDS = 1000
+MAX_FIELDS = 5000
+"""A roster's preview has one for each row."""
 
 # A move must not wait for a thread, nor behind somebody's upload.
 _PARSED_IN_PLACE_BYTES = 4 * 1024

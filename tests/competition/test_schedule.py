@@ -51,6 +51,8 @@ def test_a_plan_names_the_entrants_and_times_each_round():
         "matches": 10,
         "opens": "2027-04-10T20:00:00+02:00",
         "closes": "2027-04-17T20:00:00+02:00",
+        "stage": 1,
+        "group": None,
     }
 
 

@@ -123,14 +123,13 @@ def _size(terms: "Terms", number: int, stage: Stage, entrants: int) -> StageSize
     if stage.is_knockout:
         depth = (entrants - 1).bit_length()
         if stage.format == "double-knockout":
-            rounds, fixtures, finals = 2 * depth + 1, 2 * entrants - 1, 2
+            rounds, fixtures = 2 * depth + 1, 2 * entrants - 1
         else:
             left = min(stage.advance or 1, entrants)
             rounds = depth - (left - 1).bit_length()
             fixtures = entrants - left + (stage.third_place and entrants >= 4)
-            finals = 0 if stage.advance else 1
-        matches = (fixtures - finals) * best_of(terms, number)
-        matches += finals * best_of(terms, number, final=True)
+        matches = (fixtures - stage.finals) * best_of(terms, number)
+        matches += stage.finals * best_of(terms, number, final=True)
         return StageSize(entrants, rounds, fixtures, matches)
     if stage.rounds:
         rounds, fixtures = stage.rounds, stage.rounds * (entrants // sides)

@@ -42,6 +42,11 @@ class Stage(Struct, frozen=True, omit_defaults=True):
     def is_knockout(self) -> bool:
         return self.format in ("knockout", "double-knockout")
 
+    @property
+    def finals(self) -> int:
+        """At most."""
+        return {"knockout": int(not self.advance), "double-knockout": 2}.get(self.format, 0)
+
 
 def numbers_of(terms: type[Struct]) -> dict[str, tuple[Any, ...]]:
     """The keys that are numbers, each with its type, its least value and its greatest."""

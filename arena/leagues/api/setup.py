@@ -9,9 +9,11 @@ from msgspec import UNSET, Struct, UnsetType, defstruct
 
 from arena.competition.roster import Choices
 from arena.competition.roster_columns import Column
-from arena.competition.schedule import PlannedFixture
+from arena.competition.schedule import PlannedFixture, PlannedStage
+from arena.competition.stages.stage import Stage
 from arena.competition.terms import Entrant, Terms
 from arena.competition.timetable import Schedule
+from arena.competition.toml_sections import MAX_FILE_BYTES
 from arena.core.context import Arena
 from arena.core.errors import Invalid
 from arena.core.person import Person
@@ -49,7 +51,14 @@ class EntrantKeys(Entrant, frozen=True, forbid_unknown_fields=True):
 
 
 # Defaults and limits are left to the reader of league files, so that all refuse in its words.
-_TYPES = get_type_hints(Terms) | {"schedule": ScheduleKeys | None}
+_STAGE_KEYS = [(key, kind | UnsetType, UNSET) for key, kind in get_type_hints(Stage).items()]
+
+
+class StageKeys(defstruct("Keys", _STAGE_KEYS, frozen=True, forbid_unknown_fields=True)):  # type: ignore[misc]
+    """The keys of a `[[stages]]` section."""
+
+
+_TYPES = get_type_hints(Terms) | {"schedule": ScheduleKeys | None, "stages": list[StageKeys]}
 _KEYS = [(key, kind | UnsetType, UNSET) for key, kind in _TYPES.items() if key != "entrants"]
 
 
@@ -76,13 +85,13 @@ class Leaving(Struct, frozen=True, forbid_unknown_fields=True):
     reason: str = ""
 
 
-@post("/leagues", guards=[organisers_only], **CHANGING)
+@post("/leagues", guards=[organisers_only], request_max_body_size=MAX_FILE_BYTES, **CHANGING)
 async def create_league(arena: TheArena, data: JSONBody[NewLeague]) -> LeagueSummary:
     """Create a league. It needs the organiser's role."""
     return await _created(arena, asker(), league_terms.checked_terms(msgspec.to_builtins(data)))
 
 
-@post("/league-files", guards=[organisers_only], **CHANGING)
+@post("/league-files", guards=[organisers_only], request_max_body_size=MAX_FILE_BYTES, **CHANGING)
 async def create_league_from_file(request: AnyRequest, arena: TheArena) -> LeagueSummary:
     """Create a league from the league file that is the request's body."""
     return await _created(arena, asker(), await league_terms.terms_in_file(await request.body()))
@@ -92,7 +101,7 @@ async def create_league_from_file(request: AnyRequest, arena: TheArena) -> Leagu
 async def change_league(
     arena: TheArena, slug: FromPath[str], data: JSONBody[LeagueKeys]
 ) -> LeagueSummary:
-    """Change the keys given, until the league starts. A schedule is replaced whole."""
+    """Change the keys given, until the league starts. A schedule or a list is replaced whole."""
     terms = await league_terms.organised_terms(arena, asker(), slug)
     changed = league_terms.amended(terms, msgspec.to_builtins(data))
     await setup.change_league(arena, asker(), slug, changed)
@@ -107,8 +116,20 @@ async def delete_league(arena: TheArena, slug: FromPath[str]) -> None:
 
 @get("/leagues/{slug:str}/plan", **CHANGING)
 async def get_plan(arena: TheArena, slug: FromPath[str]) -> list[PlannedFixture]:
-    """For the organiser: the fixtures that starting now would give."""
+    """For the organiser: the fixtures that starting now would draw."""
     return await setup.plan_league(arena, asker(), slug)
+
+
+@get("/leagues/{slug:str}/plan/stages", **CHANGING)
+async def get_planned_stages(
+    arena: TheArena,
+    slug: FromPath[str],
+    entrants: Annotated[
+        int | None, QueryParameter(description="How many to suppose, instead of those it has.")
+    ] = None,
+) -> list[PlannedStage]:
+    """For the organiser: each stage's rounds, fixtures and time, if the league started now."""
+    return await league_terms.outline_league(arena, asker(), slug, entrants)
 
 
 @post("/leagues/{slug:str}/start", status_code=200, **CHANGING)
@@ -124,7 +145,12 @@ async def list_entrants(arena: TheArena, slug: FromPath[str]) -> list[EntrantSum
     return await browsing.list_entrants(arena, slug, current_viewer())
 
 
-@post("/leagues/{slug:str}/entrants", guards=[its_organiser_only], **CHANGING)
+@post(
+    "/leagues/{slug:str}/entrants",
+    guards=[its_organiser_only],
+    request_max_body_size=MAX_FILE_BYTES,
+    **CHANGING,
+)
 async def add_entrants(
     arena: TheArena, slug: FromPath[str], data: JSONBody[NewEntrants]
 ) -> list[EntrantSummary]:

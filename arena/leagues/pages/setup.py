@@ -6,6 +6,7 @@ from typing import Any
 from litestar import Response, get, post
 from litestar.params import FromPath, FromQuery
 
+from arena.competition.schedule import MATCH_MINUTES, PlannedFixture, PlannedStage
 from arena.competition.terms import NUMBERS
 from arena.competition.toml_sections import MAX_FILE_BYTES
 from arena.core import house
@@ -19,13 +20,13 @@ from arena.leagues.entrants.entries import BadEntry, Entry
 from arena.leagues.entrants.lineups import Member
 from arena.leagues.fixtures.browsing import get_rounds
 from arena.leagues.log import read_log
-from arena.leagues.pages import terms_form
+from arena.leagues.pages import stages_form, terms_form
 from arena.leagues.pages.forms import its_organiser_only, organised
 from arena.leagues.pages.terms_form import Fields
-from arena.leagues.terms import organised_terms, terms_in_file
+from arena.leagues.terms import organised_terms, outline_league, terms_in_file
 from arena.site.access import asker, organisers_only
 from arena.site.addresses import AnyRequest, site_url
-from arena.site.errors import REFUSALS
+from arena.site.errors import REFUSALS, sentence_of
 from arena.site.form_pages import form_page
 from arena.site.forms import pasted_or_uploaded, see_other, typed_in
 from arena.site.handlers import TheArena
@@ -102,18 +103,34 @@ async def approve(arena: TheArena, slug: FromPath[str], entrant_id: FromPath[str
 
 @get("/leagues/{slug:str}/plan")
 async def plan_page(
-    arena: TheArena, slug: FromPath[str], page: FromQuery[int] = 1
+    arena: TheArena,
+    slug: FromPath[str],
+    page: FromQuery[int] = 1,
+    entrants: FromQuery[int | None] = None,
 ) -> Response[Any]:
     league = await organised(arena, slug)
     if league.summary.phase != "entering":
         return see_other(f"/leagues/{slug}/fixtures")
-    plan = await setup.plan_league(arena, asker(), slug)
+    plan: list[PlannedFixture] = []
+    stages: list[PlannedStage] = []
+    refusal = None
+    try:
+        stages = await outline_league(arena, asker(), slug, entrants)
+        if entrants in (None, league.summary.entrants):
+            plan = await setup.plan_league(arena, asker(), slug)
+    except REFUSALS as error:
+        refusal = sentence_of(error)
     rounds = [list(group) for _, group in groupby(plan, lambda fixture: fixture.round)]
     start = (max(page, 1) - 1) * _ROUNDS_PER_PAGE
     return form_page(
         "leagues/plan.html",
         league=league.summary,
         entrants=league.entrants,
+        terms=await organised_terms(arena, asker(), slug),
+        supposed=league.summary.entrants if entrants is None else entrants,
+        refusal=refusal,
+        stages=stages,
+        match_minutes=MATCH_MINUTES,
         plan=plan,
         rounds=rounds[start : start + _ROUNDS_PER_PAGE],
         next_page=max(page, 1) + 1 if start + _ROUNDS_PER_PAGE < len(rounds) else None,
@@ -184,6 +201,7 @@ def _terms_page(
         typed=fields,
         choices=terms_form.game_choices(fields),
         numbers=NUMBERS,
+        stages=stages_form.FORM,
         zones=zone_names(),
         suggest_zone=is_fresh,
     )

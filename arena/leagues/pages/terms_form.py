@@ -12,6 +12,7 @@ from arena.competition.timetable import SHORTEST_FOR_PEOPLE, Schedule, parse_eve
 from arena.core.errors import Invalid
 from arena.core.habits import habits_of
 from arena.errors import Phrase
+from arena.leagues.pages import stages_form
 from arena.leagues.terms import checked_terms
 from arena.site.local_times import for_field, from_field
 from arena.tables.pages.variant_form import VariantChoices, chosen_terms, variant_choices
@@ -44,6 +45,9 @@ def fields_of(terms: Terms) -> dict[str, str]:
         **{key: "on" for key in FLAGS if getattr(terms, key)},
         # This flag is no tick box: left empty, it follows who plays.
         "same_owner_pairs": "" if is_usual else "yes" if terms.same_owner_pairs else "no",
+        **stages_form.fields_of(terms),
+        "round_minutes": str(terms.round_minutes or ""),
+        "timing": "dates" if schedule else "no-dates",
         "timezone": zone,
         "first_round": for_field(schedule.first_round if schedule else None, zone),
         "entries_close": for_field(schedule.entries_close if schedule else None, zone),
@@ -64,15 +68,24 @@ def terms_in(fields: Fields) -> Terms:
     name = " ".join(fields.get("name", "").split())
     if not 0 < len(name) <= MAX_NAME_LENGTH:
         raise Invalid(Phrase("give a name of up to %(limit)s characters", limit=MAX_NAME_LENGTH))
+    for_people = fields.get("players", "bots") != "bots"
+    schedule = None if fields.get("timing") == "no-dates" else _schedule(fields, for_people)
+    # The form hides the fields that do not apply, but still sends them.
+    no_clock = {} if for_people and not schedule else {"round_minutes": None}
+    no_room = {} if for_people else {"check_in": None, "real_cards": None}
     return checked_terms(
         {
             "name": name,
             "variant": chosen_terms(fields).variant,
             **{key: fields.get(key) for key in CHOICES},
-            **{key: _number(fields.get(key, "")) for key in NUMBERS},
+            **{key: stages_form.number_in(fields.get(key, "")) for key in NUMBERS},
             **{key: bool(fields.get(key)) for key in FLAGS},
             "same_owner_pairs": {"yes": True, "no": False}.get(fields.get("same_owner_pairs", "")),
-            "schedule": _schedule(fields, fields.get("players", "bots") != "bots"),
+            "schedule": schedule,
+            "stages": [stage | no_clock for stage in stages_form.stages_in(fields)],
+            "tie_breaks": stages_form.tie_breaks_in(fields),
+            **no_clock,
+            **no_room,
         }
     )
 
@@ -80,7 +93,7 @@ def terms_in(fields: Fields) -> Terms:
 def _schedule(fields: Fields, for_people: bool) -> dict[str, Any] | None:
     zone, first, close = (fields.get(k, "") for k in ("timezone", "first_round", "entries_close"))
     if not first and for_people:
-        raise Invalid("people need set times: say when the first round opens")
+        raise Invalid("say when the first round opens, or choose no dates")
     if not first:
         return None
     if from_field(close or first, zone) > from_field(first, zone):
@@ -119,10 +132,3 @@ def spacing_parts(text: str) -> tuple[int, str]:
 def _spacing_fields(key: str, text: str | None) -> dict[str, str]:
     count, unit = ("", "days") if text is None else spacing_parts(text)
     return {key: str(count), f"{key}_unit": unit}
-
-
-def _number(text: str) -> object:
-    try:
-        return float(text.replace(",", ".")) if text.strip() else None
-    except ValueError:
-        return text
