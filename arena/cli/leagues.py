@@ -5,6 +5,7 @@ import contextlib
 import socket
 import time
 from collections.abc import AsyncIterator, Mapping
+from datetime import datetime
 from pathlib import Path
 from typing import NoReturn
 
@@ -49,7 +50,7 @@ def league() -> None:
 @_file
 @options.as_json
 def plan(file: Path, as_json: bool) -> None:
-    """Print the fixtures, and play nothing."""
+    """Print the stages and the fixtures that are drawn first, and play nothing."""
     terms = read_terms(file)
     for place, entrant in _places(file, terms).items():
         # A bot may be still to write or to start, but a malformed address will never do.
@@ -60,18 +61,44 @@ def plan(file: Path, as_json: bool) -> None:
     if as_json:
         output.print_json(fixtures)
         return
+    if terms.stages:
+        _print_stages(schedule.outline(terms, len(terms.entrants)))
     output.print_table(
         [">Round", "Opens", "Fixture", ">Matches"],
         [
             (
                 fixture.round,
-                fixture.opens.isoformat(" ", "minutes") if fixture.opens else "at once",
-                " v ".join(fixture.entrants),
+                _opening(fixture.opens, "at once" if not terms.is_evening else "in turn"),
+                (f"group {fixture.group}: " if fixture.group else "")
+                + " v ".join(fixture.entrants),
                 fixture.matches,
             )
             for fixture in fixtures
         ],
     )
+
+
+def _print_stages(stages: Sequence[schedule.PlannedStage]) -> None:
+    output.print_table(
+        [">Stage", "Format", "Opens", ">Entrants", ">Rounds", ">Fixtures", ">Matches, at most"],
+        [
+            (
+                each.stage,
+                each.format + (f" in {each.groups} groups" if each.groups > 1 else ""),
+                _opening(each.opens, "in turn"),
+                each.entrants,
+                each.rounds,
+                each.fixtures,
+                each.matches,
+            )
+            for each in stages
+        ],
+    )
+    click.echo("\nDrawn at the start:\n")
+
+
+def _opening(opens: datetime | None, otherwise: str) -> str:
+    return opens.isoformat(" ", "minutes") if opens else otherwise
 
 
 @league.command()

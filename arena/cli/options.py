@@ -11,7 +11,8 @@ import click
 from click.core import ParameterSource
 
 from arena import settings
-from arena.competition.terms import DEFAULT_TURN_SECONDS, MAX_TURN_SECONDS, MIN_TURN_SECONDS
+from arena.competition.stages.stage import MAX_TURN_SECONDS, MIN_TURN_SECONDS
+from arena.competition.terms import DEFAULT_TURN_SECONDS
 from arena.settings import DatabaseUrl
 
 Command = TypeVar("Command", bound=Callable[..., Any])

@@ -7,13 +7,10 @@ from msgspec import Struct
 from msgspec.structs import fields, replace
 
 from arena.competition.names import clean_name, league_slug, name_key
-from arena.competition.pairings import Fixture, Size, round_robin, round_robin_size
 from arena.competition.schedule_section import check_schedule, read_schedule
 from arena.competition.stages.section import read_stages
 from arena.competition.stages.sizes import misfits, sizes
 from arena.competition.stages.stage import MAX_ENTRANTS as MAX_ENTRANTS
-from arena.competition.stages.stage import MAX_TURN_SECONDS as MAX_TURN_SECONDS
-from arena.competition.stages.stage import MIN_TURN_SECONDS as MIN_TURN_SECONDS
 from arena.competition.stages.stage import (
     OVERRIDES,
     Legs,
@@ -114,15 +111,6 @@ class Terms(Struct, frozen=True):
     @property
     def timezone(self) -> str:
         return self.schedule.timezone if self.schedule else "UTC"
-
-    def draw(self, entrants: int) -> list[Fixture]:
-        """Who meets whom, in order of round."""
-        return round_robin(entrants, sides=get_variant(self.variant).sides, legs=self.legs)
-
-    def size(self, entrants: int) -> Size:
-        """Of the draw, without making it. Too few entrants count as one table of them."""
-        sides = get_variant(self.variant).sides
-        return round_robin_size(max(entrants, sides), sides=sides, legs=self.legs)
 
 
 _DEFAULTS = {key.name: key.default for key in fields(Terms)}

@@ -6,7 +6,8 @@ from collections.abc import Container, Iterator
 from msgspec import UNSET, Struct, UnsetType
 
 from arena.competition.names import name_key
-from arena.competition.terms import DEFAULT_TURN_SECONDS, MAX_TURN_SECONDS
+from arena.competition.stages.stage import MAX_TURN_SECONDS
+from arena.competition.terms import DEFAULT_TURN_SECONDS
 from arena.errors import ArenaError
 from arena.games import State, get_variant, normal_action
 from arena.protocol.messages import MAX_NOTE_CHARS, FaultReason, Turn, printable

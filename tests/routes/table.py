@@ -261,7 +261,8 @@ READING_LEAGUES = [
     *reads(IN_CHARGE, "/leagues/{cup}/fixtures/1/manage"),
     *reads(IN_CHARGE, "/leagues/{cup}/entrants/{cup_ana}/substitute"),
     *reads(IN_CHARGE, *("/api/v1/leagues/{open}" + part for part in (
-        "/plan", "/invitations.csv", "/standings.csv?roster=true", "/standings.json?roster=true"))),
+        "/plan", "/plan/stages", "/invitations.csv",
+        "/standings.csv?roster=true", "/standings.json?roster=true"))),
 ]
 
 ENTERING_LEAGUES = [

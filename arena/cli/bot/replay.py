@@ -11,7 +11,7 @@ from msgspec import Struct
 from arena.cli import options, output
 from arena.cli.bot.access import bot_at, explain_wait, secret_option
 from arena.cli.judging import documents_in
-from arena.competition.terms import MAX_TURN_SECONDS, MIN_TURN_SECONDS
+from arena.competition.stages.stage import MAX_TURN_SECONDS, MIN_TURN_SECONDS
 from arena.errors import ArenaError, quoted
 from arena.games import get_variant
 from arena.protocol.messages import MAX_LABEL_CHARS, printable
