@@ -13,6 +13,8 @@ _FILES = {
     "python": ("bot.py", "README.md", "Dockerfile", ".dockerignore"),
     "node": (
         "bot.js",
+        "bot.toml",
+        "grpc.js",
         "dial.js",
         "package.json",
         "README.md",
@@ -20,6 +22,9 @@ _FILES = {
         ".dockerignore",
         ".gitignore",
     ),
+    "java": ("Bot.java", "Json.java", "bot.toml", "README.md", ".gitignore"),
+    "cpp": ("bot.cpp", "json.hpp", "bot.toml", "README.md", ".gitignore"),
+    "go": ("bot.go", "turn.go", "go.mod", "bot.toml", "README.md", ".gitignore"),
 }
 LANGUAGES = tuple(_FILES)
 
@@ -53,8 +58,14 @@ def _contents(folder: Path, language: str, owner: str) -> dict[str, str]:
     contents = {name: path.read_text(encoding="utf-8") for name, path in sources.items()}
     program = _FILES[language][0]
     name = printable(folder.resolve().name, MAX_LABEL_CHARS).strip() or "starter"
-    for constant, old, new in (("OWNER", "", owner), ("NAME", "starter", name)):
-        # A JSON string is a string literal in both languages.
-        line = f"{constant} = {json.dumps(new, ensure_ascii=False)}"
-        contents[program] = contents[program].replace(f'{constant} = "{old}"', line, 1)
+    settings = (
+        (program, "OWNER", "", owner),
+        (program, "NAME", "starter", name),
+        ("bot.toml", "owner", "", owner),
+    )
+    for file, constant, old, new in settings:
+        if file in contents:
+            # A JSON string is a string literal in Python, JavaScript and TOML.
+            line = f"{constant} = {json.dumps(new, ensure_ascii=False)}"
+            contents[file] = contents[file].replace(f'{constant} = "{old}"', line, 1)
     return contents

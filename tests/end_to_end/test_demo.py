@@ -11,11 +11,11 @@ def test_the_demo_stops_on_sigterm_and_resumes_from_its_data(launch):
         for league in LEAGUES:
             begun = eventually(lambda league=league: matches(site, league, "playing"))[0]
         seed_hash = site.get(f"/api/v1/matches/{begun}").json()["seed_hash"]
-        dialling = commands_in(site.get("/bots/guide"))["python-run"]
+        dialling = commands_in(site.get("/bots/guide"))["dial"]
     assert_ends_cleanly(demo, demo.terminate)
 
     with site_of(launch("demo", "--port", 0, "--data", "kept")) as site:
-        assert commands_in(site.get("/bots/guide"))["python-run"] == dialling
+        assert commands_in(site.get("/bots/guide"))["dial"] == dialling
         record = f"/api/v1/matches/{begun}/record"
         eventually(lambda: site.get(record).is_success)
         assert site.get(record).json()["seed_hash"] == seed_hash

@@ -35,7 +35,6 @@ class Terminal:
         self._env = kept | {
             "PATH": f"{folder / 'venv' / 'bin'}{os.pathsep}{os.environ['PATH']}",
             "no_proxy": f"127.0.0.1,{os.environ.get('no_proxy', '')}",
-            **{"npm_config_prefer_offline": "true", "npm_config_audit": "false"},
         }
         self._folder, self._launch = folder, launch
 
@@ -52,7 +51,7 @@ class Terminal:
 
 # One test, so that parallel workers do not each install the tools.
 async def test_the_guide_leads_from_nothing_to_a_finished_match(launch, visit, tmp_path):
-    require("npm", "the guide has a Node bot")
+    require("node", "the guide has a Node bot")
     options = "--port 0 --bot-host 0.0.0.0 --allow-bot-range 127.0.0.1/32 --bot-turn-seconds 30"
     server = launch("serve", "--data", "data", *options.split(), stderr=None)
     terminal = await asyncio.to_thread(Terminal, tmp_path, launch)
@@ -80,7 +79,7 @@ async def test_the_guide_leads_from_nothing_to_a_finished_match(launch, visit, t
 async def python_dials_in(page, terminal, guide):
     assert "passes the checklist" in await terminal.run(guide["python-new"])
     await page.goto("/bots/new")
-    command = await add_bot(page, "my-bot", "#run-python", guide["python-run"], "TOKEN")
+    command = await add_bot(page, "my-bot", "#run", guide["dial"], "TOKEN")
     terminal.start(command, "my-bot")
     return await first_match(page, "my-bot")
 
@@ -91,8 +90,8 @@ async def node_is_called(page, terminal, guide):
     await page.goto("/bots/guide")
     await page.goto(await page.locator("#hosted a[href^='/bots/new']").get_attribute("href"))
     await page.get_by_label("Address", exact=True).fill(f"127.0.0.1:{port}")
-    as_guided = guide["node-serve"].replace("50051", port)
-    command = await add_bot(page, "my-node-bot", "#run-node", as_guided, "SECRET")
+    as_guided = guide["serve"].replace("50051", port)
+    command = await add_bot(page, "my-node-bot", "#run", as_guided, "SECRET")
     await page.get_by_text("Nothing answers at its address yet").wait_for()
     node = terminal.start(command, "my-node-bot", stderr=subprocess.STDOUT)
     assert (await asyncio.to_thread(node.stdout.readline)).startswith("Serving")

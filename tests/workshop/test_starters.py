@@ -4,6 +4,7 @@ import pytest
 
 from arena.sdk.loading import load_file
 from tests.bots import PATIENCE
+from tests.conftest import require
 
 CHECK = ("bot", "check", "--json", "--turn-seconds", PATIENCE)
 
@@ -56,6 +57,28 @@ def test_both_starters_make_the_same_moves(arena, tmp_path, node_bot, variant):
     assert hands[0] == hands[1]
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("language", "tool"), [("java", "javac"), ("cpp", "g++"), ("go", "go"), ("node", "node")]
+)
+def test_a_starter_builds_passes_and_plays_as_the_python_one(arena, tmp_path, language, tool):
+    require(tool, "a starter needs it")
+    owner, folder = 'Ada "Ñ" O\\B', 'mi "ñandú"'
+    arena("bot", "new", "py")
+    arena("bot", "new", folder, "--language", language, "--owner", owner)
+    checked = arena(*CHECK, folder)
+    said = checked.json()["description"]
+    assert (said["name"], said["owner"], said["variants"]) == (folder, owner, ["truco", "tute"])
+    assert checked.err == "", "the compiler has something to say"
+    for variant in ("truco-2p-15-flor", "tute-2p-3"):
+        hands = []
+        for seat in ("py", folder):
+            options = ("--seed", 1, "--turn-seconds", PATIENCE, "--out", "out.jsonl")
+            assert arena("play", variant, seat, "easy", *options).status == 0
+            hands.append(json.loads((tmp_path / "out.jsonl").read_text())["hands"])
+        assert hands[0] == hands[1]
+
+
 def test_a_mistake_in_the_node_starter_is_reported_and_not_fatal(arena, tmp_path, node_bot):
     arena("bot", "new", "mine", "--language", "node")
     program = tmp_path / "mine/bot.js"
@@ -76,7 +99,7 @@ def test_other_mistakes_are_one_line(arena, tmp_path):
     (tmp_path / "file").write_text("")
     assert "is a file, not a folder" in arena("bot", "new", "file").refusal()
     assert "cannot write here" in arena("bot", "new", "file/mine").refusal()
-    assert "'python', 'node'" in arena("bot", "new", "mine", "--language", "go").refusal()
+    assert "'python', 'node'" in arena("bot", "new", "mine", "--language", "cobol").refusal()
     assert "not an account's name" in arena("bot", "new", "mine", "--owner", "a\nb").refusal()
     assert not (tmp_path / "mine").exists()
 

@@ -1,4 +1,7 @@
-"""The commands that bot authors copy from the site, filled in for this arena."""
+"""The commands that bot authors copy from the site, filled in for this arena.
+
+Each is one program and its words, which sh and PowerShell read alike.
+"""
 
 import shlex
 from urllib.parse import urlsplit
@@ -34,24 +37,16 @@ class Commands(Struct, frozen=True):
     def connect(self, token: str = "TOKEN") -> str:
         pin = ["--pin", self.pin] if self.pin else []
         options = ["--arena", self.bot_address or "HOST:PORT", *pin, "--token", token]
-        return shlex.join(["arena", "bot", "connect", "bot.py", *options])
+        return shlex.join(["arena", "bot", "connect", ".", *options])
 
-    def connect_node(self, token: str = "TOKEN") -> str:
-        pin = {"ARENA_BOT_PIN": self.pin} if self.pin else {}
-        return _node(ARENA_BOT_ARENA=self.bot_address or "HOST:PORT", **pin, ARENA_BOT_TOKEN=token)
-
-    def serve_python(self, address: str, secret: str = "SECRET") -> str:
+    def serve(self, address: str, secret: str = "SECRET") -> str:
         host, port = _listener_for(address)
         options = ["--host", host, "--port", port, "--owner", self.owner, "--secret", secret]
-        return shlex.join(["arena", "bot", "serve", "bot.py", *options])
-
-    def serve_node(self, address: str, secret: str = "SECRET") -> str:
-        host, port = _listener_for(address)
-        return _node(HOST=host, PORT=port, ARENA_BOT_OWNER=self.owner, ARENA_BOT_SECRET=secret)
+        return shlex.join(["arena", "bot", "serve", ".", *options])
 
     def replay(self, bot: OwnBot, fault: BotFault) -> str:
         place = ["--seat", fault.seat, "--hand", fault.hand, "--action", fault.action]
-        seat = "bot.py" if bot.address is None else f"127.0.0.1:{_listener_for(bot.address)[1]}"
+        seat = "." if bot.address is None else f"127.0.0.1:{_listener_for(bot.address)[1]}"
         match = f"{self.site}/matches/{fault.match_id}"
         return shlex.join(["arena", "bot", "replay", match, seat, *map(str, place)])
 
@@ -76,10 +71,6 @@ def site_host(connection: Connection) -> str:
         return urlsplit(site_url(connection)).hostname or "HOST"
     except ValueError:
         return "HOST"
-
-
-def _node(**variables: str) -> str:
-    return "".join(f"{name}={shlex.quote(v)} " for name, v in variables.items()) + "node bot.js"
 
 
 def _listener_for(text: str) -> tuple[str, str]:

@@ -23,7 +23,10 @@ _WHEEL = "Wheel-Version: 1.0\nGenerator: naipes-arena\nRoot-Is-Purelib: true\nTa
 _LEFT_BEHIND = ("__pycache__", "node_modules", "_shipped")
 _STARTER_DOTFILES = (".dockerignore", ".gitignore")
 # A starter may have been run where it lies, and what that wrote is not ours to hand out.
-_STARTER_ENDINGS = (".py", ".js", ".md", ".toml", "package.json", "Dockerfile", *_STARTER_DOTFILES)
+_STARTER_ENDINGS = (
+    *(".py", ".js", ".java", ".cpp", ".hpp", ".go", ".md", ".toml"),
+    *("package.json", "go.mod", "Dockerfile", *_STARTER_DOTFILES),
+)
 
 
 @cache

@@ -7,14 +7,7 @@ import click
 
 from arena.workshop.scaffolding import LANGUAGES, scaffold
 
-_FIRST_STEPS = {
-    "python": ("arena bot check bot.py", "arena play truco-2p-15 bot.py easy --matches 100"),
-    "node": (
-        "npm install",
-        "node bot.js",
-        "arena bot check 127.0.0.1:50051  # in another terminal",
-    ),
-}
+_FIRST_STEPS = ("arena bot check .", "arena play truco-2p-15 . easy --matches 100")
 
 
 @click.command()
@@ -35,8 +28,9 @@ _FIRST_STEPS = {
 def new(folder: Path, language: str, owner: str) -> None:
     """Write a small working bot for both games into DIR. No file is ever overwritten."""
     program, *_ = scaffold(folder, language, owner)
-    click.echo(f"Wrote {program}, with its README and Dockerfile. Next:\n")
-    for step in (f"cd {shlex.quote(str(folder))}", *_FIRST_STEPS[language]):
+    click.echo(f"Wrote {program}, with its README. Next:\n")
+    for step in (f"cd {shlex.quote(str(folder))}", *_FIRST_STEPS):
         click.echo(f"  {step}")
     if not owner.strip():
-        click.echo(f"\nBefore it plays on a site, set OWNER in {program.name} to your account.")
+        where = "OWNER in bot.py" if language == "python" else "owner in bot.toml"
+        click.echo(f"\nBefore a site calls it at an address, set {where} to your account.")

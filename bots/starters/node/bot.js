@@ -1,11 +1,6 @@
 // A bot for Truco and Tute. Start by changing `decide`. The files in protos/ explain every field.
 
-import { createHash, timingSafeEqual } from "node:crypto";
-import { readFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
-import grpc from "@grpc/grpc-js";
-import protoLoader from "@grpc/proto-loader";
-import { stayConnected } from "./dial.js";
+import { createInterface } from "node:readline";
 
 const NAME = "starter";
 // Your account on the site. Nobody else can submit a bot that names you.
@@ -52,26 +47,22 @@ function playTute({ tute, cards, hand, legal_actions: legal }) {
     card.at(-1) === other.at(-1)
       ? tuteStrength(card) > tuteStrength(other)
       : card.at(-1) === tute.trump;
-  const cheapestFirst = [...legal].sort((a, b) => tuteStrength(a) - tuteStrength(b));
-  if (hand.trick.length > 0) {
-    const winning = hand.trick.reduce((best, card) => (beats(card, best) ? card : best));
-    const winner = cheapestFirst.find((card) => beats(card, winning));
-    if (winner) return { action: winner, note: "it is winning the trick" };
+  const worth = (card) => tuteStrength(card) + (card.at(-1) === tute.trump ? 10 : 0);
+  const cheapestFirst = [...legal].sort((a, b) => worth(a) - worth(b));
+  if (hand.trick.length === 0) return { action: cheapestFirst[0] };
+
+  const winning = hand.trick.reduce((best, card) => (beats(card, best) ? card : best));
+  const winners = cheapestFirst.filter((card) => beats(card, winning));
+  // Take the trick with the best card of its suit, but spend a trump only on an ace or a three.
+  const plain = winners.findLast((card) => card.at(-1) !== tute.trump);
+  if (plain) return { action: plain, note: "it is winning the trick" };
+  if (winners.length > 0 && hand.trick.some((card) => ["1", "3"].includes(rankOf(card)))) {
+    return { action: winners[0], note: "it is worth a trump" };
   }
   return { action: cheapestFirst[0] };
 }
 
-// The rest speaks gRPC: with a token the bot dials in, and without one it waits to be called.
-
-const sha256 = (data) => createHash("sha256").update(data).digest();
-const SECRET = process.env.ARENA_BOT_SECRET?.trim();
-// It changes with this file, so a site keeps each version's results apart.
-const VERSION = sha256(readFileSync(new URL(import.meta.url))).toString("hex", 0, 4);
-
-function describe() {
-  const owner = process.env.ARENA_BOT_OWNER || OWNER;
-  return { name: NAME, version: VERSION, owner, variants: ["truco", "tute"] };
-}
+// The rest carries turns and moves.
 
 async function answer(turn) {
   try {
@@ -85,46 +76,13 @@ async function answer(turn) {
   }
 }
 
-async function answerAll({ turns }) {
-  return { moves: await Promise.all(turns.map(answer)), version: VERSION };
+if (process.argv.includes("--lines")) {
+  // As bot.toml runs it. Standard output is for moves alone.
+  console.log = console.error;
+  for await (const line of createInterface({ input: process.stdin })) {
+    process.stdout.write(`${JSON.stringify(await answer(JSON.parse(line)))}\n`);
+  }
+} else {
+  const { speakGrpc } = await import("./grpc.js");
+  speakGrpc({ name: NAME, owner: OWNER, answer });
 }
-
-function guarded(method) {
-  return async (call, reply) => {
-    const [given = ""] = call.metadata.get("x-arena-secret");
-    // Hashes are compared because timingSafeEqual needs equal lengths.
-    if (SECRET && !timingSafeEqual(sha256(given), sha256(SECRET))) {
-      const details = "x-arena-secret is not this bot's secret";
-      reply({ code: grpc.status.UNAUTHENTICATED, details });
-    } else {
-      reply(null, await method(call.request));
-    }
-  };
-}
-
-const definition = protoLoader.loadSync("arena/protocol/v1/arena.proto", {
-  includeDirs: [fileURLToPath(new URL("protos", import.meta.url))],
-  keepCase: true,
-  defaults: true,
-  longs: Number,
-});
-const { ArenaService, BotService } = grpc.loadPackageDefinition(definition).arena.protocol.v1;
-
-function serve() {
-  const server = new grpc.Server();
-  const methods = { Describe: guarded(describe), Decide: guarded(answerAll) };
-  server.addService(BotService.service, methods);
-  const host = (process.env.HOST || "127.0.0.1").replace(/^[^[]*:.*$/, "[$&]");
-  const address = `${host}:${process.env.PORT || 50051}`;
-  server.bindAsync(address, grpc.ServerCredentials.createInsecure(), (error, port) => {
-    if (error) {
-      console.error(`Cannot listen on ${address}: set HOST or PORT. ${error.message}`);
-      process.exit(1);
-    }
-    console.log(`Serving ${NAME} ${VERSION} on ${host}:${port}`);
-  });
-}
-
-for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(0));
-if (process.env.ARENA_BOT_TOKEN) stayConnected(ArenaService, { describe, decide: answerAll });
-else serve();

@@ -42,10 +42,19 @@ def play_tute(view: TuteView) -> Choice:
     if words:
         return "tute" if "tute" in words else words[0]
 
-    cheapest_first = sorted(view.legal_actions, key=tute.STRENGTH.__getitem__)
-    for card in cheapest_first:
-        if view.trick and tute.winning_position([*view.trick, card], view.trump) == len(view.trick):
-            return card, "it is winning the trick"
+    def worth(card: str) -> int:
+        return tute.STRENGTH[card] + (10 if card[-1] == view.trump else 0)
+
+    cheapest_first = sorted(view.legal_actions, key=worth)
+    if not view.trick:
+        return cheapest_first[0]
+    winning = view.trick[tute.winning_position(view.trick, view.trump)]
+    winners = [card for card in cheapest_first if tute.beats(card, winning, view.trump)]
+    # Take the trick with the best card of its suit, but spend a trump only on an ace or a three.
+    if plain := [card for card in winners if card[-1] != view.trump]:
+        return plain[-1], "it is winning the trick"
+    if winners and any(tute.POINTS[card] >= 10 for card in view.trick):
+        return winners[0], "it is worth a trump"
     return cheapest_first[0]
 
 
@@ -53,5 +62,6 @@ bot = Bot(
     decide,
     name=NAME,
     owner=os.environ.get("ARENA_BOT_OWNER") or OWNER,
+    # For Truco alone, leave "tute" out.
     variants=["truco", "tute"],
 )

@@ -54,7 +54,7 @@ async def test_off_loopback_the_guide_pins_a_key_that_outlasts_a_restart(store, 
         guide, certificate = await guide_of(arena)
         own = await server_key(arena.database)
     port = arena.settings.bot_port
-    assert f"--arena tls://127.0.0.1:{port} --pin {own.pin} --token" in guide["python-run"]
+    assert f"--arena tls://127.0.0.1:{port} --pin {own.pin} --token" in guide["dial"]
     assert certificate == own.certificate
 
     async with (
@@ -83,7 +83,7 @@ async def test_a_tunnel_to_loopback_gets_tls_unless_it_has_its_own(tmp_path):
     for told, is_pinned in [("bots.example:7", True), ("tls://bots.example:7", False)]:
         settings = replace(TAKES_BOTS, public_bot_address=told)
         async with arena_with_gateway(tmp_path, settings) as arena:
-            run = (await guide_of(arena))[0]["python-run"]
+            run = (await guide_of(arena))[0]["dial"]
         assert "--arena tls://bots.example:7 " in run and ("--pin" in run) == is_pinned
 
 
@@ -203,7 +203,10 @@ async def test_the_node_starter_dials_in_by_the_guide(tmp_path, node_modules):
     try:
         async with arena_with_gateway(tmp_path / "data", EVERYWHERE) as arena:
             ada, token = await new_bot(arena)
-            guided = (await guide_of(arena))[0]["node-run"].replace("=TOKEN", f"={token}")
+            guided = (
+                f"ARENA_BOT_ARENA=tls://127.0.0.1:{arena.settings.bot_port} "
+                f"ARENA_BOT_PIN={arena.bot_lines.pin} ARENA_BOT_TOKEN={token} node bot.js"
+            )
             await said(await run(guided.replace(arena.bot_lines.pin, OTHER_PIN)), "not the pinned")
             await said(await run(guided.replace("tls://", "")), "needs TLS")
             node = await run(guided)

@@ -24,8 +24,8 @@ async def test_a_credential_is_shown_once_in_commands_for_this_arena(arena, ada,
     caplog.set_level("DEBUG")
     issued = await ada.post("/bots/new", data={"name": "lince", "way": "dial", "address": "x:1"})
     token = commands_in(issued)["credential"]
-    dial = f"arena bot connect bot.py --arena 127.0.0.1:{arena.settings.bot_port} --token "
-    assert commands_in(issued)["run-python"] == dial + token
+    dial = f"arena bot connect . --arena 127.0.0.1:{arena.settings.bot_port} --token "
+    assert commands_in(issued)["run"] == dial + token
     assert issued.headers["cache-control"] == "no-store" and not issued.history
     later = await ada.get("/bots/LINCE")
     assert commands_in(later)["reconnect"] == dial + "TOKEN"
@@ -36,8 +36,8 @@ async def test_a_credential_is_shown_once_in_commands_for_this_arena(arena, ada,
     port = free_port()
     issued = await ada.post("/bots/lince/settings", data={**moved, "address": f"127.0.0.1:{port}"})
     secret = commands_in(issued)["credential"]
-    assert commands_in(issued)["run-node"] == (
-        f"HOST=127.0.0.1 PORT={port} ARENA_BOT_OWNER=Ada ARENA_BOT_SECRET={secret} node bot.js"
+    assert commands_in(issued)["run"] == (
+        f"arena bot serve . --host 127.0.0.1 --port {port} --owner Ada --secret {secret}"
     )
     await ada.post("/bots/gato/settings", data={**moved, "address": f"127.0.0.1:{port}", "tls": 1})
     bot = await get_bot(arena, ada.person, "gato")
@@ -50,14 +50,14 @@ async def test_the_guide_dials_where_the_operator_says_or_tells_that_it_cannot(a
         return await ada.get("/bots/guide")
 
     secure = await guide(public_url="https://[::1]:8443", bot_port=9, bot_tls_cert="cert.pem")
-    assert "tls://[::1]:9" in shlex.split(commands_in(secure)["python-run"])
+    assert "tls://[::1]:9" in shlex.split(commands_in(secure)["dial"])
     assert "https://[::1]:8443/bots/kit/naipes_arena-" in commands_in(secure)["install"]
     named = await guide(public_bot_address="tls://bots.example.org:443")
-    assert "--arena tls://bots.example.org:443 " in commands_in(named)["python-run"]
+    assert "--arena tls://bots.example.org:443 " in commands_in(named)["dial"]
     assert "has no port" not in named.text
     closed = await guide(bot_port=None, public_url=None)
     assert "has no port" in closed.text and "bot connect" not in text_of(closed.text)
-    assert "--owner Ada" in commands_in(closed)["python-serve"]
+    assert "--owner Ada" in commands_in(closed)["serve"]
     assert 'value="dial" disabled' in (await ada.get("/bots/new")).text
 
 
@@ -170,7 +170,7 @@ async def test_open_pages_follow_the_bot_and_tell_its_owner_when_it_is_down(
     await page.get_by_label("Name", exact=True).fill("lince")
     await page.get_by_role("button", name="Add the bot").click()
     await page.wait_for_url("**/bots/lince")
-    await page.locator("#run-python + button").click()
+    await page.locator("#run + button").click()
     await page.get_by_role("button", name="Copied").wait_for()
     copied = shlex.split(await page.evaluate("navigator.clipboard.readText()"))
     await folder.start(*copied[2:3], folder.path / "bot.py", *copied[4:])
