@@ -25,6 +25,9 @@ from arena.sdk.advice import Advice
 Choice = str | tuple[str, str]
 """An action, or an action and a note that only the bot's owner sees in the replay."""
 
+# Equal to `GAMES`, but no claim: the checklist then finds out which games the bot plays.
+_UNSAID = (*GAMES,)
+
 
 class Bot(Struct, frozen=True):
     decide: Callable[[Turn], Choice | Awaitable[Choice]]
@@ -33,8 +36,8 @@ class Bot(Struct, frozen=True):
     version: str = ""
     owner: str = ""
     """The account that may submit this bot to a site."""
-    variants: Sequence[str] = ()
-    """Variant names. A bare `truco` or `tute` means all of that game, and none means any."""
+    variants: Sequence[str] = _UNSAID
+    """Variant names. A bare `truco` or `tute` means all of that game."""
     max_batch: int = 1
     """How many turns may come in one call. They share one deadline, so raise it only if quick."""
     max_calls: int = 1
@@ -67,6 +70,8 @@ class Bot(Struct, frozen=True):
     @property
     def description(self) -> Description:
         variants = (self.variants,) if isinstance(self.variants, str) else tuple(self.variants)
+        if self.variants is _UNSAID:
+            variants = ()
         return Description(
             self.name, str(self.version), self.owner, variants, self.max_batch, self.max_calls
         )

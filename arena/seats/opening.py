@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import AsyncIterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from arena.errors import ArenaError, quoted
 from arena.referee.ports import Bot
@@ -141,7 +142,7 @@ class BotOpener:
         self, source: LocalSource, launcher: Launcher = _UNCONFINED
     ) -> PythonLine | Program:
         """The bot in a process of its own, built first if it needs to be."""
-        claims = {}
+        claims: dict[str, Any] = {}
         if isinstance(source, Recipe):
             async with self._building[source.folder.resolve()], self._compilers:
                 await build(source, launcher)
@@ -151,7 +152,7 @@ class BotOpener:
                 self._closing.push_async_callback(program.close)
                 await program.wake()
                 return program
-            source, claims = source.folder / PYTHON_FILE, source.claims
+            claims, source = source.claims, source.folder / PYTHON_FILE
         line = PythonLine(source, launcher, self._wake_seconds, claims)
         self._closing.push_async_callback(line.hang_up)
         await line.start()

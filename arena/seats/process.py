@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import os
 import re
+import secrets
 import signal
 import sys
 from collections.abc import Mapping, Sequence
@@ -45,6 +46,7 @@ class BotProcess(asyncio.SubprocessProtocol):
     """A running process. Whatever it starts ends when it does."""
 
     _transport: asyncio.SubprocessTransport
+    _sweeping: "asyncio.Future[None]"
 
     def __init__(self, launcher: Launcher, building: bool) -> None:
         self.output = bytearray()
@@ -53,6 +55,8 @@ class BotProcess(asyncio.SubprocessProtocol):
         """It has exited, and all that it printed is here."""
         self._launcher = launcher
         self._building = building
+        self._mark = f"ARENA_PROCESS_{secrets.token_hex(8).upper()}"
+        """An environment variable, which all that it starts inherits."""
         self._tail = b""
         self._open_pipes = {1} if building else {1, 2}
         self._exited = False
@@ -78,7 +82,7 @@ class BotProcess(asyncio.SubprocessProtocol):
                 stdout=PIPE,
                 stderr=STDOUT if building else PIPE,
                 cwd=folder,
-                env=launcher.environment(),
+                env={**launcher.environment(), process._mark: "1"},
                 pass_fds=theirs,
                 # Ctrl-C is for the arena, which would otherwise see its bots die and blame them.
                 start_new_session=True,
@@ -134,8 +138,9 @@ class BotProcess(asyncio.SubprocessProtocol):
 
     async def stop(self) -> None:
         if not self._exited:
-            self._kill_family()
+            self._kill_group()
         await self.finished()
+        await asyncio.shield(self._sweeping)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.SubprocessTransport, transport)
@@ -148,8 +153,8 @@ class BotProcess(asyncio.SubprocessProtocol):
         elif len(self.output) <= 2 * MAX_REPLY_BYTES:
             self.output += data
             self._changed.set()
-        else:
-            self._kill_family()
+        elif not self._exited:
+            self._kill_group()
 
     def pipe_connection_lost(self, fd: int, exc: Exception | None) -> None:
         self._open_pipes.discard(fd)
@@ -158,7 +163,8 @@ class BotProcess(asyncio.SubprocessProtocol):
 
     def process_exited(self) -> None:
         self._exited = True
-        self._kill_family()
+        self._kill_group()
+        self._sweeping = asyncio.get_running_loop().run_in_executor(None, _kill_marked, self._mark)
         if self._open_pipes:
             asyncio.get_running_loop().call_later(_LAST_OUTPUT_SECONDS, self._end)
         else:
@@ -175,19 +181,21 @@ class BotProcess(asyncio.SubprocessProtocol):
         if lifeline is not None:
             os.close(lifeline)
 
-    def _kill_family(self) -> None:
-        pid, family = self._transport.get_pid(), []
-        if self.status is None:
-            # Some may have left its process group, and Windows has none.
-            with contextlib.suppress(psutil.Error):
-                family = [head := psutil.Process(pid), *head.children(recursive=True)]
-        if sys.platform != "win32":
-            # macOS answers with a permission error when only the dead are left in the group.
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(pid, signal.SIGKILL)
-        for member in family:
-            with contextlib.suppress(psutil.Error):
-                member.kill()
+    def _kill_group(self) -> None:
+        # macOS answers with a permission error when only the dead are left in the group.
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            if sys.platform == "win32":
+                self._transport.kill()
+            else:
+                os.killpg(self._transport.get_pid(), signal.SIGKILL)
+
+
+def _kill_marked(mark: str) -> None:
+    """What a bot started may have left its process group, and Windows has none."""
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error, OSError):
+            if mark in process.environ():
+                process.kill()
 
 
 def _kill_when_closed(pipe: int, group: int) -> None:

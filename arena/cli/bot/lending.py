@@ -54,7 +54,7 @@ def _load(source: str | Path | Recipe) -> Bot:
         return load_house_bot(source)
     if isinstance(source, Recipe):
         asyncio.run(build(source, Launcher()))
-        source, claims = source.folder / PYTHON_FILE, source.claims
+        claims, source = source.claims, source.folder / PYTHON_FILE
     file = source.resolve()
     os.chdir(file.parent)
     return replace(load_file(file, str(source)), **claims)
@@ -82,6 +82,8 @@ async def _lend_program(
             answer = await asyncio.shield(program.decide(turn))
             if answer.fault:
                 output.warn(f"turn {turn.turn_id}: {answer.note}")
+                with contextlib.suppress(ArenaError):
+                    await program.wake()
                 return Move(turn.turn_id, error=answer.note)
             return answer.action, answer.note
 

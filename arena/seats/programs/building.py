@@ -92,8 +92,8 @@ def description_of(recipe: Recipe) -> Description:
         name = (own[0] if own else Path(recipe.run[0])).stem
         name = own[0].resolve().parent.name if own and name.lower() == "bot" else name
     version = _hash([*recipe.run, *(f"{key} {_digest(parts[key])}" for key in sorted(parts))])
-    given = {"name": printable(name, MAX_LABEL_CHARS), "version": version[:_DIGITS]}
-    return Description(**given | recipe.claims)
+    found = Description(printable(name, MAX_LABEL_CHARS), version[:_DIGITS])
+    return msgspec.structs.replace(found, **recipe.claims)
 
 
 def _sources(recipe: Recipe) -> list[str]:

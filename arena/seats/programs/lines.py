@@ -72,7 +72,8 @@ def read_answer(line: str, turn: Turn) -> Answer:
         )
     if move.error:
         return Answer("", printable(move.error, MAX_NOTE_CHARS), fault="error")
-    return Answer(*(printable(text or "", MAX_NOTE_CHARS) for text in (move.action, move.note)))
+    action, note = (printable(text or "", MAX_NOTE_CHARS) for text in (move.action, move.note))
+    return Answer(action, note)
 
 
 def stray(line: str) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import re
 
 from msgspec.structs import replace
 
@@ -25,6 +26,7 @@ from arena.seats.programs.recipes import Recipe
 OVERRUN_SECONDS = 5.0
 _MOMENT_SECONDS = 0.25
 _LOOK_SECONDS = 0.01
+_BLANK = re.compile(rb"\s+")
 
 _UNFLUSHED = Phrase(
     "its answer came only when its input was closed: flush standard output after each answer, "
@@ -190,13 +192,15 @@ class Program:
                     return True
                 if self._loop.time() > deadline:
                     break
+                await asyncio.sleep(0)
         return False
 
 
 def _take_line(process: BotProcess) -> str | None:
     """The next whole line that is not blank."""
     output = process.output
-    del output[: len(output) - len(output.lstrip())]
+    if blank := _BLANK.match(output):
+        del output[: blank.end()]
     end = output.find(b"\n")
     if (len(output) if end < 0 else end) > MAX_REPLY_BYTES:
         limit = MAX_REPLY_BYTES // 1024

@@ -1,6 +1,7 @@
 # ruff: noqa: F811
 import asyncio
 import subprocess
+import sys
 
 import pytest
 from msgspec.structs import replace
@@ -117,3 +118,20 @@ async def test_a_class_of_sixty_signs_up_dials_in_and_is_checked_at_once(arena, 
     students = await asyncio.gather(*map(student, range(60)))
     for number, person in enumerate(students):
         assert (await bot_in(arena, person, f"bot-{number}", "ready")).report.passed
+
+
+async def test_a_program_for_one_game_is_connected_and_taken_for_that_game(arena, ada, folder):
+    script = folder.path / "truco.py"
+    script.write_text(
+        "import json, sys\n"
+        "for turn in map(json.loads, sys.stdin):\n"
+        "    print(turn['legal_actions'][0] if turn['truco'] else 'mazo', flush=True)\n"
+    )
+    token = (await submit_bot(arena, ada, "lince", None)).token
+    seat, address = f"exec:{sys.executable} {script}", f"127.0.0.1:{arena.settings.bot_port}"
+    await folder.start("connect", seat, "--arena", address, ARENA_BOT_TOKEN=token)
+    assert (await bot_in(arena, ada, "lince", "ready")).report.left_out == ["tute"]
+    [match_id] = await practice(arena, ada)
+    assert (await finished(arena, match_id)).faults == []
+    variants = (await bot_in(arena, ada, "lince", "ready")).variants
+    assert {variant.partition("-")[0] for variant in variants} == {"truco"}
