@@ -39,7 +39,8 @@ class Lineup(Struct, frozen=True):
     @property
     def name(self) -> str:
         """Joined when it is read, so that a rename or a deletion reaches it."""
-        return self.entrant.name or " & ".join(row.name for row in self.distinct_players)
+        names = {row.id: seat_name(seat, row) for seat, row in self.seats if row is not None}
+        return self.entrant.name or " & ".join(names.values())
 
     @property
     def people(self) -> set[int]:
@@ -58,6 +59,11 @@ class Lineup(Struct, frozen=True):
     def is_from_roster(self) -> bool:
         """Only an organiser can make an entrant that is all invitations."""
         return all(seat.invitation or row is None for seat, row in self.seats)
+
+
+def seat_name(seat: EntrantPlayerRow, player: PlayerRow) -> str:
+    """A seat that was entered with no account keeps its listed name, whoever holds it."""
+    return seat.roster_name if seat.guest_id and seat.roster_name else player.name
 
 
 def find_league(session: Session, slug: str) -> LeagueRow | None:
