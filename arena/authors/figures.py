@@ -98,7 +98,7 @@ async def bot_faults(
     def read(session: Session) -> Page[BotFault]:
         key = own_bot_row(session, person, name).player_id
         query = select(BotFaultRow).where(BotFaultRow.bot_id == key)
-        return page_of(session, query, BotFaultRow.id, cursor, limit, _faults)
+        return page_of(session, query, BotFaultRow.id, cursor, limit, faults_of)
 
     return await arena.database.read(read)
 
@@ -130,7 +130,7 @@ async def bot_latency(arena: Arena, person: Person, name: str) -> Latency | None
     )
 
 
-def _faults(session: Session, rows: Sequence[BotFaultRow]) -> list[BotFault]:
+def faults_of(session: Session, rows: Sequence[BotFaultRow]) -> list[BotFault]:
     of_match = col(BotFaultRow.match_id)
     found = session.exec(
         select(BotFaultRow, MatchRow, EntryRow, SeatRow.version)

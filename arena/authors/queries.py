@@ -181,7 +181,8 @@ def bot_results(
 ) -> Iterator[tuple[ResultKey, bool]]:
     """Each total that a finished match adds to, and whether as a win. `new_ids` is by key."""
     match, outcome = stored.match, stored.match.outcome
-    if outcome is None or not outcome.places:
+    # A class's practice may be private, and these totals are for anybody.
+    if outcome is None or not outcome.places or stored.kind == "class":
         return
     side_of = match.variant.side_of
     as_opponents = [

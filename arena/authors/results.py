@@ -48,6 +48,7 @@ def _bot_results_without(
         .join(_PLAYER, _PLAYER.c.id == rival.player_id)
         .join(_MATCH, _MATCH.c.id == own.match_id)
         .where(own.player_id == bot_key, own.place.is_not(None), ~is_partner)
+        .where(_MATCH.c.kind != "class")
         .where(own.entrant_id.is_(None) | own.entrant_id.not_in(entrant_keys))
         .distinct()
         .subquery()

@@ -26,6 +26,8 @@ _K_DELAY = 20.0
 # People's strength changes, and a bot's does not until its version does.
 _LEAST_K_OF_PEOPLE = 16.0
 _LEAST_K_OF_BOTS = 1.0
+# K starts a season at 50 or more, so that a rating soon finds its level again.
+_EXPERIENCE_CARRIED = 20.0
 _OWN_DOUBT = 150.0
 _SHARED_DOUBT = 200.0
 # At a table of three, a player's two results tend to go the same way.
@@ -102,6 +104,19 @@ def at_version(rating: Rating, version: str | None, now_ms: int) -> Rating:
         run=0,
         experience=0.0,
         variance=rating.variance + _OWN_DOUBT**2,
+    )
+
+
+def carried_over(rating: Rating) -> Rating:
+    """Into a new season. A bot is no weaker for the date, and keeps the scale where it was."""
+    if not rating.is_person:
+        return rating
+    shift = (START - rating.value) / 2
+    return replace(
+        rating,
+        value=rating.value + shift,
+        experience=min(rating.experience, _EXPERIENCE_CARRIED),
+        variance=rating.variance + shift**2,
     )
 
 

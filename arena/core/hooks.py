@@ -1,6 +1,6 @@
 """What a feature needs from those above it. `server.opening` fills these in, in one place."""
 
-from collections.abc import Awaitable, Callable, Collection, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from enum import IntEnum
 from typing import Literal
 
@@ -55,10 +55,30 @@ class RatingChange(Struct, frozen=True):
 
 class MatchRating(Struct, frozen=True):
     ladder: str | None
-    """The variant of the ladder that paired the match."""
+    """The address of its ladder: the variant, unless it is a class's."""
     unrated: Unrated | None
     changes: list[RatingChange]
     """One for each player, once a rated match is over."""
+    season: int | None = None
+
+
+class Class(Struct, frozen=True, kw_only=True):
+    """A league's entrants or a series' members, who may practise together, for one viewer."""
+
+    name: str
+    path: str
+    variant: str
+    league_key: int | None = None
+    series_key: int | None = None
+    league_keys: tuple[int, ...]
+    """Where it competes."""
+    accounts: frozenset[int]
+    has_bots: bool
+    is_over: bool
+    is_taught: bool
+    """By the viewer."""
+    sight: Sight
+    """Of the viewer, into matches that they had no part in."""
 
 
 Attend = Callable[[StoredMatch, int | None], Awaitable[None]]
@@ -75,6 +95,9 @@ class Hooks(Struct, frozen=True, kw_only=True):
     """By slug. Raises `NotFound` for a viewer who may not see the league."""
     sight_in_league: Callable[[Session, MatchRow, Person | None], Sight]
     hidden_entrants: Callable[[Session, int, Person | None, Sight], tuple[int, ...]]
+    classes: Mapping[str, Callable[[Session, str, Person | None], Class | None]]
+    """By `league` or `series`, and then by slug."""
+    sight_in_class: Callable[[Session, MatchRow, Person | None], Sight]
     ratings: Callable[[Session, Sequence[MatchRow]], dict[int, MatchRating]]
     ladder_ratings: Callable[[Session, str, Collection[int]], dict[int, float]]
     """By player key, for those of these players who are rated in a variant's present season."""

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import asdict
 from sqlalchemy import Row, select
 
-from arena.competition.ratings import Rating, first_rating
+from arena.competition.ratings import Rating, carried_over, first_rating
 from arena.core.findings import Findings, Values
 from arena.games import VARIANTS, get_variant
 from arena.ladders.results import leads_of, rating_steps
@@ -27,12 +27,19 @@ _CHANGE, _RIVALRY = RatingChangeRow.__table__, RivalryRow.__table__
 def check_ladders(findings: Findings) -> int:
     """Returns how many matches were rated again."""
     _check_which_are_rated(findings)
-    rated = 0
-    for ladder in findings.rows(select(_LADDER).order_by(_LADDER.c.id)):
-        if ladder.variant in VARIANTS:
-            rated += _Rerating(findings, ladder).check()
-        else:
-            findings.add(f"ladder {ladder.variant}", "there is no such variant")
+    rated, latest = 0, dict[tuple[object, ...], _Rerating]()
+    for row in findings.rows(select(_LADDER).order_by(_LADDER.c.id)):
+        if row.variant not in VARIANTS:
+            findings.add(f"ladder {row.variant}", "there is no such variant")
+            continue
+        # The ladders of deleted classes are all of one kind, and are told apart by their times.
+        kind = (row.variant, row.is_practice, row.league_id, row.series_id)
+        before = latest.pop((*kind, row.season - 1, row.opened_at), None)
+        season = latest[*kind, row.season, row.ended_at] = _Rerating(findings, row, before)
+        rated += season.check()
+    for (*_, ended_at), season in latest.items():
+        if ended_at is not None:
+            findings.add(season.place, "it has ended, but no season follows it")
     return rated
 
 
@@ -43,7 +50,7 @@ def _check_which_are_rated(findings: Findings) -> None:
     matches = select(MATCH.c.id, MATCH.c.public_id).outerjoin(_RANKED)
     for is_wrong, difference in (
         (
-            (MATCH.c.kind == "ranked") & is_over & ~is_rated & ~has_reason,
+            MATCH.c.kind.in_(("ranked", "class")) & is_over & ~is_rated & ~has_reason,
             "it is ranked and over, but was never rated",
         ),
         (is_rated & has_reason, "it was rated, but is marked as unrated"),
@@ -55,12 +62,17 @@ def _check_which_are_rated(findings: Findings) -> None:
 
 
 class _Rerating:
-    def __init__(self, findings: Findings, ladder: Row[Any]) -> None:
+    def __init__(self, findings: Findings, ladder: Row[Any], before: "_Rerating | None") -> None:
         self._findings = findings
         self._ladder = ladder
-        self._place = f"ladder {ladder.variant}"
+        self.place = f"{'practice ladder' if ladder.is_practice else 'ladder'} {ladder.variant}"
+        if ladder.season > 1:
+            self.place += f", season {ladder.season}"
+            if before is None:
+                findings.add(self.place, "it does not begin where a season ended")
         self._variant = get_variant(ladder.variant)
-        self._ratings: dict[int, Rating] = {}
+        carried = before._ratings if before else {}
+        self._ratings: dict[int, Rating] = {key: carried_over(r) for key, r in carried.items()}
         self._played: Counter[int] = Counter()
         self._won: Counter[int] = Counter()
         self._rivalries: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)
@@ -77,20 +89,22 @@ class _Rerating:
                 changes[change.match_id][change.player_id] = change
             for match in page:
                 if match.number != last + 1:
-                    findings.add(self._place, f"no match has place {last + 1} in its order")
+                    findings.add(self.place, f"no match has place {last + 1} in its order")
                 count, last = count + 1, match.number
                 self._check_match(match, seats[match.id], changes[match.id])
-        findings.compare(self._place, self._ladder, {"rated_matches": count})
+        findings.compare(self.place, self._ladder, {"rated_matches": count})
         self._check_totals()
         return count
 
     def _check_match(self, match: Row[Any], seats: Seats, changes: dict[int, object]) -> None:
         findings, variant = self._findings, self._variant
-        place = f"{self._place}, match {match.public_id}"
+        place = f"{self.place}, match {match.public_id}"
         is_whole = len(seats) == variant.players and all(seat.place for seat in seats)
         if match.variant != variant.name or match.finished_at is None or not is_whole:
             findings.add(place, "it was rated, but has no result in this variant")
             return
+        if match.finished_at > (self._ladder.ended_at or match.finished_at):
+            findings.add(place, "it was rated in a season that had ended")
         before = {seat.player_id: self._rating(seat.player_id, seat.kind) for seat in seats}
         places = [seat.place for seat in seats[: variant.sides]]
         versions = [(seat.player_id, seat.version) for seat in seats]
@@ -121,18 +135,18 @@ class _Rerating:
         findings, key, name = self._findings, self._ladder.id, self._findings.player
         ratings = select(_RATING, PlayerRow.__table__.c.kind).join(PlayerRow.__table__)
         rows = {r.player_id: r for r in findings.rows(ratings.where(_RATING.c.ladder_id == key))}
-        due = self._ratings | {k: self._rating(k, row.kind) for k, row in rows.items()}
+        self._ratings |= {k: self._rating(k, row.kind) for k, row in rows.items()}
         findings.compare_all(
-            lambda player: f"{self._place}, rating of {name(player)}",
+            lambda player: f"{self.place}, rating of {name(player)}",
             rows,
             {
                 player: {"played": self._played[player], "won": self._won[player], **asdict(rating)}
-                for player, rating in due.items()
+                for player, rating in self._ratings.items()
             },
         )
         rivalries = findings.rows(select(_RIVALRY).where(_RIVALRY.c.ladder_id == key))
         findings.compare_all(
-            lambda pair: f"{self._place}, {name(pair[0])} against {name(pair[1])}",
+            lambda pair: f"{self.place}, {name(pair[0])} against {name(pair[1])}",
             {(row.player_id, row.rival_id): row for row in rivalries},
             self._rivalries,
         )

@@ -14,6 +14,7 @@ from arena.core.errors import Refused
 from arena.core.tasks import stop_all, surviving
 from arena.ladders.pairing import Proposal, deal_proposal, tables_for_bots, tables_for_people
 from arena.ladders.search import SEARCHES_TOPIC
+from arena.ladders.seasons import end_due_seasons
 
 _LOOK_SECONDS = 1.0
 # A table waits this long for a bot to wake. Then the others are paired without it.
@@ -28,6 +29,8 @@ async def run_ladders(arena: Arena) -> None:
     try:
         with arena.changes.listening(SEARCHES_TOPIC) as changed:
             while True:
+                with surviving("could not end a ladder's season"):
+                    await end_due_seasons(arena)
                 for propose in (tables_for_people, tables_for_bots):
                     with surviving("could not pair the ladders"):
                         for proposal in await propose(arena, tables.busy(), rng):

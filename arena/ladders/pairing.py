@@ -12,7 +12,7 @@ from msgspec import Struct
 from sqlmodel import Session, col, select
 
 from arena.authors.admission import admit
-from arena.authors.queries import dealt_today
+from arena.authors.queries import dealt_today, matches_in_play
 from arena.authors.views import status_of, variants_of
 from arena.competition import matchmaking
 from arena.competition.matchmaking import Candidate, Lineup, Owners
@@ -20,8 +20,10 @@ from arena.competition.ratings import at_version, first_rating
 from arena.core import house
 from arena.core.context import Arena
 from arena.core.errors import Refused
+from arena.core.hooks import Class
 from arena.games import get_variant
 from arena.ladders import queries
+from arena.ladders.access import class_of, is_open
 from arena.ladders.search import AWAY_MS
 from arena.store.matches import StoredMatch
 from arena.store.tables import (
@@ -63,7 +65,7 @@ async def tables_for_people(arena: Arena, busy: Collection[int], rng: Random) ->
             people = [person for person in waiting if person.key not in busy]
             is_time = any(person.waited_ms >= matchmaking.BOT_AFTER_MS for person in people)
             bots = _free_bots(session, ladder, busy, now) if is_time else []
-            variant, spent = get_variant(ladder.variant), _spent(arena, session, now)
+            variant, spent = get_variant(ladder.variant), _spent(arena, session, ladder, now)
             lineups = matchmaking.seat_people(variant, people, bots, spent, rng)
             proposals += [Proposal(key, lineup) for lineup in lineups]
         return proposals
@@ -79,10 +81,13 @@ async def tables_for_bots(arena: Arena, busy: Collection[int], rng: Random) -> l
 
     def read(session: Session) -> list[Proposal]:
         proposals = []
-        for ladder in queries.all_ladders(session):
-            if ladder.paired_at + gap_ms <= now:
-                bots, spent = _free_bots(session, ladder, busy, now), _spent(arena, session, now)
-                if lineup := matchmaking.pair_bots(get_variant(ladder.variant), bots, spent, rng):
+        for ladder in queries.current_ladders(session, LadderRow.paired_at <= now - gap_ms):
+            group = class_of(arena, session, ladder)
+            if is_open(ladder, group):
+                bots = _free_bots(session, ladder, busy, now)
+                bots = bots if group is None else _free_to_practise(session, group, bots, now)
+                variant, spent = get_variant(ladder.variant), _spent(arena, session, ladder, now)
+                if lineup := matchmaking.pair_bots(variant, bots, spent, rng):
                     proposals.append(Proposal(ladder.id, lineup))
         return proposals
 
@@ -105,6 +110,13 @@ async def deal_proposal(arena: Arena, proposal: Proposal) -> str:
 
     def write(session: Session) -> StoredMatch:
         ladder, now = queries.lock_ladder(session, proposal.ladder_key), arena.clock.now_ms()
+        group = class_of(arena, session, ladder)
+        if not is_open(ladder, group):
+            raise Refused("this ladder is closed")
+        if group and len(_free_to_practise(session, group, proposal.lineup, now)) < len(
+            proposal.lineup
+        ):
+            raise Refused("a bot at the table has left the ladder")
         for key in sorted(proposal.people):
             search = session.get(SearchRow, key, with_for_update=True)
             if search is None or search.ladder_id != ladder.id:
@@ -113,7 +125,7 @@ async def deal_proposal(arena: Arena, proposal: Proposal) -> str:
         for key in proposal.submitted_bots:
             if not session.get_one(RatingRow, (key, ladder.id)).enrolled:
                 raise Refused("a bot at the table has left the ladder")
-        variant, spent = get_variant(ladder.variant), _spent(arena, session, now)
+        variant, spent = get_variant(ladder.variant), _spent(arena, session, ladder, now)
         if matchmaking.objection_to(variant, proposal.lineup, spent):
             raise Refused("that table could not be rated")
         return deal_ranked(arena, session, ladder, proposal.lineup)
@@ -130,12 +142,18 @@ def deal_ranked(arena: Arena, session: Session, ladder: LadderRow, lineup: Lineu
     for row in rows:
         if row.kind == "person":
             queries.rating_row(session, ladder, row).enrolled = True
-    objection = matchmaking.objection_to(variant, lineup, _spent(arena, session, now))
-    if objection is None:
+    objection = matchmaking.objection_to(variant, lineup, _spent(arena, session, ladder, now))
+    if objection is None and not ladder.is_practice:
         for owners in sorted(matchmaking.rival_owners(variant, lineup)):
             _count_meeting(session, owners, now // DAY_MS)
     stored = deal_arranged(
-        arena, session, variant, rows, kind="ranked", person_turn_ms=RANKED_TURN_SECONDS * 1000
+        arena,
+        session,
+        variant,
+        rows,
+        kind="class" if ladder.is_practice else "ranked",
+        person_turn_ms=RANKED_TURN_SECONDS * 1000,
+        listed=not ladder.is_practice,
     )
     ranked = RankedMatchRow(match_id=stored.key, ladder_id=ladder.id, unrated=objection)
     ranked.unseen_seats = sum(1 << seat for seat, row in enumerate(rows) if row.kind == "person")
@@ -192,6 +210,22 @@ def _free_bots(
     return candidates
 
 
+def _free_to_practise(
+    session: Session, group: Class, bots: list[Candidate], now: int
+) -> list[Candidate]:
+    """Half of a bot's day is left for what its owner and classmates ask for."""
+
+    def is_free(each: Candidate) -> bool:
+        return each.owner is None or (
+            each.owner in group.accounts
+            and 2 * dealt_today(bot := session.get_one(BotRow, each.key), now) < bot.max_per_day
+            and not matches_in_play(session, each.key, kind="fixture")
+        )
+
+    free = list(filter(is_free, bots))
+    return free if any(each.owner is not None for each in free) else []
+
+
 def _has_room(
     session: Session, bot: BotRow, ladder: LadderRow, in_play: Counter[int], now: int
 ) -> bool:
@@ -203,7 +237,9 @@ def _has_room(
     )
 
 
-def _spent(arena: Arena, session: Session, now: int) -> set[Owners]:
+def _spent(arena: Arena, session: Session, ladder: LadderRow, now: int) -> set[Owners]:
+    if ladder.is_practice:
+        return set()
     return set(
         session.exec(
             select(OwnersDayRow.lower_id, OwnersDayRow.higher_id).where(

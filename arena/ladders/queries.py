@@ -1,20 +1,59 @@
 """Queries on ladders and ratings."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from msgspec.structs import asdict
 from sqlmodel import Session, col, select
+from sqlmodel.sql.expression import SelectOfScalar
 
 from arena.competition.ratings import Rating, first_rating
-from arena.store.tables import LadderRow, MatchRow, PlayerRow, RankedMatchRow, RatingRow, SeatRow
+from arena.store.tables import (
+    LadderRow,
+    LeagueRow,
+    MatchRow,
+    PlayerRow,
+    RankedMatchRow,
+    RatingRow,
+    SeatRow,
+    SeriesRow,
+)
+
+IS_CURRENT = col(LadderRow.ended_at).is_(None)
+IS_PUBLIC = ~col(LadderRow.is_practice)
 
 
 def find_ladder(session: Session, variant: str) -> LadderRow | None:
-    return session.exec(select(LadderRow).where(LadderRow.variant == variant)).first()
+    """The current season of a variant's public ladder."""
+    return session.exec(
+        select(LadderRow).where(LadderRow.variant == variant, IS_CURRENT, IS_PUBLIC)
+    ).first()
 
 
-def all_ladders(session: Session) -> Sequence[LadderRow]:
-    return session.exec(select(LadderRow).order_by(col(LadderRow.id))).all()
+def current_ladders(session: Session, *conditions: Any) -> Sequence[LadderRow]:
+    """Practice ladders too. The first to have been opened come first."""
+    rows = session.exec(select(LadderRow).where(IS_CURRENT, *conditions)).all()
+    firsts = select(LadderRow.variant, LadderRow.id).where(LadderRow.season == 1, IS_PUBLIC)
+    order = dict(session.exec(firsts).all())
+    return sorted(rows, key=lambda row: row.id if row.is_practice else order[row.variant])
+
+
+def seasons_of(ladder: LadderRow) -> SelectOfScalar[LadderRow]:
+    return select(LadderRow).where(
+        LadderRow.variant == ladder.variant,
+        LadderRow.is_practice == ladder.is_practice,
+        LadderRow.league_id == ladder.league_id,
+        LadderRow.series_id == ladder.series_id,
+    )
+
+
+def address_of(session: Session, ladder: LadderRow) -> str:
+    """What follows `/ladders/`. That of a class which has been deleted leads nowhere."""
+    if ladder.league_id is not None:
+        return f"league-{session.get_one(LeagueRow, ladder.league_id).slug}"
+    if ladder.series_id is not None:
+        return f"series-{session.get_one(SeriesRow, ladder.series_id).slug}"
+    return "deleted" if ladder.is_practice else ladder.variant
 
 
 def lock_ladder(session: Session, key: int) -> LadderRow:

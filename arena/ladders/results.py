@@ -13,6 +13,7 @@ from arena.core.context import Arena
 from arena.core.hooks import MatchRating, RatingChange, Unrated
 from arena.games import Variant
 from arena.ladders import queries
+from arena.ladders.seasons import season_at
 from arena.matches.given_wins import givers
 from arena.store.matches import StoredMatch, find_match
 from arena.store.tables import (
@@ -26,12 +27,13 @@ from arena.store.tables import (
 
 _Leads = dict[tuple[int, int], int]
 
+_OF_LADDERS = ("ranked", "class")
 _NEVER_RATED: dict[str, Unrated] = {"table": "friendly", "practice": "practice"}
 
 
 def rate_matches(session: Session, matches: Sequence[StoredMatch], now: int) -> None:
     for stored in matches:
-        if stored.kind == "ranked":
+        if stored.kind in _OF_LADDERS:
             _rate(session, stored, now)
 
 
@@ -54,7 +56,7 @@ def _rate(session: Session, stored: StoredMatch, now: int) -> None:
     if not outcome.places or ranked.unseen_seats:
         ranked.unrated = "void" if outcome.places else "cancelled"
         return
-    ladder = queries.lock_ladder(session, ranked.ladder_id)
+    ladder = season_at(session, queries.lock_ladder(session, ranked.ladder_id), now)
     ranked.number = ladder.rated_matches = ladder.rated_matches + 1
     keys = [sitter.player_key for sitter in stored.sitters]
     rows = {k: queries.rating_row(session, ladder, session.get_one(PlayerRow, k)) for k in keys}
@@ -102,18 +104,19 @@ def _is_a_newcomers_gift(stored: StoredMatch, ratings: Sequence[Rating]) -> bool
 
 def ratings_of_matches(session: Session, rows: Sequence[MatchRow]) -> dict[int, MatchRating]:
     found = {
-        row.id: MatchRating(None, _NEVER_RATED.get(row.kind, "league"), [])
+        row.id: MatchRating(row.variant, None, [])
+        if row.kind == "ranked"
+        else MatchRating(None, _NEVER_RATED.get(row.kind, "league"), [])
         for row in rows
-        if row.kind != "ranked"
     }
-    if not (variants := {row.id: row.variant for row in rows if row.kind == "ranked"}):
+    if not (keys := [row.id for row in rows if row.kind in _OF_LADDERS]):
         return found
     changes = defaultdict(list)
     for row, player, pinned_key in session.exec(
         select(RatingChangeRow, PlayerRow, LadderRow.pinned_id)
         .join(PlayerRow, col(PlayerRow.id) == RatingChangeRow.player_id)
         .join(LadderRow, col(LadderRow.id) == RatingChangeRow.ladder_id)
-        .where(col(RatingChangeRow.match_id).in_(variants))
+        .where(col(RatingChangeRow.match_id).in_(keys))
         .order_by(col(RatingChangeRow.score).desc(), col(RatingChangeRow.player_id))
     ):
         changes[row.match_id].append(
@@ -130,10 +133,11 @@ def ratings_of_matches(session: Session, rows: Sequence[MatchRow]) -> dict[int, 
                 given=row.k == 0 and player.id != pinned_key,
             )
         )
-    ranked = select(RankedMatchRow).where(col(RankedMatchRow.match_id).in_(variants))
-    reasons = {row.match_id: cast(Unrated | None, row.unrated) for row in session.exec(ranked)}
-    for key, variant in variants.items():
-        found[key] = MatchRating(variant, reasons.get(key), changes[key])
+    of_ladders = select(RankedMatchRow, LadderRow).join(LadderRow)
+    for ranked, ladder in session.exec(of_ladders.where(col(RankedMatchRow.match_id).in_(keys))):
+        key, reason = ranked.match_id, cast(Unrated | None, ranked.unrated)
+        address = queries.address_of(session, ladder)
+        found[key] = MatchRating(address, reason, changes[key], ladder.season)
     return found
 
 

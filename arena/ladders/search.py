@@ -10,9 +10,10 @@ from sqlmodel import Session, col
 from arena.competition.matchmaking import BOT_AFTER_MS, reach
 from arena.competition.ratings import START
 from arena.core.context import Arena
+from arena.core.errors import Refused
 from arena.core.person import Person, require_account
-from arena.ladders.entry import ladder_row
-from arena.ladders.queries import ranked_match_in_play
+from arena.ladders.access import no_ladder
+from arena.ladders.queries import find_ladder, ranked_match_in_play
 from arena.store.tables import LadderRow, PersonRow, RatingRow, SearchRow, TableRow
 
 SEARCHES_TOPIC = "ranked searches"
@@ -42,7 +43,11 @@ async def start_search(arena: Arena, viewer: Person | None, variant: str) -> Sea
     arena.rates.spend(_SEARCHES_PER_PERSON, "ranked search", person.key)
 
     def write(session: Session) -> Search:
-        ladder, now = ladder_row(session, variant), arena.clock.now_ms()
+        ladder, now = find_ladder(session, variant), arena.clock.now_ms()
+        if ladder is None:
+            raise no_ladder(variant)
+        if ladder.closed_at is not None:
+            raise Refused("this ladder is closed")
         session.get(PersonRow, person.key, with_for_update=True)
         # Locked before looking for a match, since dealing one takes this row away.
         row = session.get(SearchRow, person.key, with_for_update=True)

@@ -1,4 +1,4 @@
-"""Ladders as anybody may see them. Nothing here costs more as matches accumulate."""
+"""Ladders as one viewer may see them. Nothing here costs more as matches accumulate."""
 
 import math
 from collections.abc import Sequence
@@ -13,14 +13,14 @@ from sqlmodel import Session, col, select
 from arena.accounts.queries import player_row
 from arena.authors.queries import bots_of
 from arena.authors.views import variants_of
-from arena.competition.intervals import wilson_interval
 from arena.core.context import Arena
-from arena.core.errors import NotFound
 from arena.core.paging import DEFAULT_LIMIT, Page, bad_cursor, check_limit, page_of
 from arena.core.person import Person
+from arena.core.sheets import Sheet
 from arena.ladders import queries
-from arena.ladders.entry import ladder_row
+from arena.ladders.access import class_at, class_of, is_open, ladder_row, require_manager
 from arena.ladders.search import AWAY_MS
+from arena.ladders.seasons import SeasonPlan, plan_of
 from arena.matches.browsing import MatchSummary, summarise_matches
 from arena.store.tables import (
     BotRow,
@@ -28,19 +28,21 @@ from arena.store.tables import (
     MatchRow,
     PlayerRow,
     RankedMatchRow,
-    RatingChangeRow,
     RatingRow,
-    RivalryRow,
     SearchRow,
 )
-from arena.times import moment
+from arena.times import moment, moment_if_any
 
 Who = Literal["all", "people", "bots"]
 Kind = Literal["person", "bot", "house"]
 
-CHART_POINTS = 120
-RIVALS = 50
 _LEADERS = 3
+_SHOWN = queries.IS_CURRENT & queries.IS_PUBLIC
+_EVERYBODY = 2**30
+_COLUMNS = [
+    *("season", "rank", "player_id", "name", "kind", "rating", "rating_low", "rating_high"),
+    *("provisional", "played", "won"),
+]
 
 
 class Rated(Struct, frozen=True):
@@ -58,7 +60,11 @@ class Rated(Struct, frozen=True):
     pinned: bool
     enrolled: bool
     played: int
+    """With `won`, in this season."""
     won: int
+    ladder: str
+    """Its address: the variant, or `league-SLUG` or `series-SLUG` for a class's practice."""
+    season: int
 
 
 class Rung(Rated, frozen=True):
@@ -66,7 +72,17 @@ class Rung(Rated, frozen=True):
     """Among those asked for: everybody, people or bots."""
 
 
+class Season(Struct, frozen=True):
+    number: int
+    started_at: datetime
+    ended_at: datetime | None
+    rated_matches: int
+    leaders: list[Rung]
+
+
 class Ladder(Struct, frozen=True):
+    """In one of its seasons."""
+
     variant: str
     pinned_id: str
     """The house bot whose rating is always 1500."""
@@ -74,34 +90,13 @@ class Ladder(Struct, frozen=True):
     rated_matches: int
     people_waiting: int
     leaders: list[Rung]
-
-
-class Point(Struct, frozen=True):
-    number: int
-    """Which of the player's rated matches it was, from 1."""
-    match_id: str
-    at: datetime
-    before: float
-    rating: float
-    rating_low: float
-    rating_high: float
-
-
-class Rivalry(Struct, frozen=True):
-    player_id: str
-    name: str
-    played: int
-    won: int
-    lost: int
-    win_rate_low: float
-    win_rate_high: float
-
-
-class Entrant(Rated, frozen=True):
-    chart: list[Point]
-    """Evenly spaced from the first rated match to the latest."""
-    rivals: list[Rivalry]
-    """Those met most often."""
+    address: str
+    """What stands for `{variant}` in its routes."""
+    closed: bool
+    season: Season
+    ends_at: datetime | None
+    """When the current season is set to end."""
+    season_plan: SeasonPlan | None
 
 
 class Enrolment(Struct, frozen=True):
@@ -114,79 +109,87 @@ class Enrolment(Struct, frozen=True):
 
 
 async def list_ladders(arena: Arena) -> list[Ladder]:
-    now = arena.clock.now_ms()
-    return await arena.database.read(lambda s: [_ladder(s, r, now) for r in queries.all_ladders(s)])
+    """The public ones, open or closed."""
+    return await arena.database.read(
+        lambda s: [_ladder(arena, s, row) for row in queries.current_ladders(s, queries.IS_PUBLIC)]
+    )
 
 
-async def get_ladder(arena: Arena, variant: str) -> Ladder:
-    now = arena.clock.now_ms()
-    return await arena.database.read(lambda s: _ladder(s, ladder_row(s, variant), now))
+async def get_ladder(
+    arena: Arena, address: str, *, viewer: Person | None = None, season: int | None = None
+) -> Ladder:
+    return await arena.database.read(
+        lambda s: _ladder(arena, s, ladder_row(arena, s, address, viewer, season))
+    )
+
+
+async def get_managed_ladder(arena: Arena, address: str, person: Person) -> Ladder:
+    """For somebody who may change it."""
+    await arena.database.read(
+        lambda s: require_manager(class_at(arena, s, address, person), person)
+    )
+    return await get_ladder(arena, address, viewer=person)
+
+
+async def list_seasons(arena: Arena, address: str, *, viewer: Person | None = None) -> list[Season]:
+    """The latest first."""
+
+    def read(session: Session) -> list[Season]:
+        seasons = queries.seasons_of(ladder_row(arena, session, address, viewer))
+        rows = session.exec(seasons.order_by(col(LadderRow.season).desc())).all()
+        return [_season(arena, session, row) for row in rows]
+
+    return await arena.database.read(read)
 
 
 async def get_standings(
     arena: Arena,
-    variant: str,
+    address: str,
     who: Who = "all",
     cursor: str | None = None,
     limit: int = DEFAULT_LIMIT,
+    *,
+    viewer: Person | None = None,
+    season: int | None = None,
 ) -> Page[Rung]:
     check_limit(limit)
-    return await arena.database.read(
-        lambda session: _standings(session, ladder_row(session, variant), who, cursor, limit)
-    )
 
-
-async def get_entrant(arena: Arena, variant: str, player_id: str) -> Entrant:
-    def read(session: Session) -> Entrant:
-        ladder, player, row = _entrant_rows(session, variant, player_id)
-        step = max(row.played - 1, 0) / (CHART_POINTS - 1)
-        numbers = {1 + round(index * step) for index in range(CHART_POINTS)}
-        changes = _changes_of(row).where(col(RatingChangeRow.number).in_(numbers))
-        return Entrant(
-            **asdict(_rated(ladder, row, player)),
-            chart=_points(session, session.exec(changes.order_by(RatingChangeRow.number)).all()),
-            rivals=_rivals(session, row),
-        )
+    def read(session: Session) -> Page[Rung]:
+        ladder = ladder_row(arena, session, address, viewer, season)
+        return _standings(arena, session, ladder, who, cursor, limit)
 
     return await arena.database.read(read)
 
 
-async def get_history(
-    arena: Arena,
-    variant: str,
-    player_id: str,
-    cursor: str | None = None,
-    limit: int = DEFAULT_LIMIT,
-) -> Page[Point]:
-    def read(session: Session) -> Page[Point]:
-        changes = _changes_of(_entrant_rows(session, variant, player_id)[2])
-        return page_of(session, changes, RatingChangeRow.number, cursor, limit, _points)
-
-    return await arena.database.read(read)
-
-
-async def get_rivalry(arena: Arena, variant: str, player_id: str, rival_id: str) -> Rivalry:
-    def read(session: Session) -> Rivalry:
-        ladder, player, _ = _entrant_rows(session, variant, player_id)
-        rival = player_row(session, rival_id)
-        row = session.get(RivalryRow, (player.id, ladder.id, rival.id))
-        return _rivalry(row, rival) if row else Rivalry(rival.public_id, rival.name, 0, 0, 0, 0, 1)
+async def standings_sheet(
+    arena: Arena, address: str, who: Who, *, viewer: Person | None, season: int | None
+) -> Sheet:
+    def read(session: Session) -> Sheet:
+        ladder = ladder_row(arena, session, address, viewer, season)
+        rungs = _standings(arena, session, ladder, who, None, _EVERYBODY).items
+        return Sheet(_COLUMNS, [{name: getattr(r, name) for name in _COLUMNS} for r in rungs])
 
     return await arena.database.read(read)
 
 
 async def rated_matches(
-    arena: Arena, variant: str, cursor: str | None = None, limit: int = DEFAULT_LIMIT
+    arena: Arena,
+    address: str,
+    cursor: str | None = None,
+    limit: int = DEFAULT_LIMIT,
+    *,
+    viewer: Person | None = None,
+    season: int | None = None,
 ) -> Page[MatchSummary]:
     """The latest to be rated come first."""
 
     def summarise(session: Session, rows: Sequence[RankedMatchRow]) -> list[MatchSummary]:
-        matches = _matches(session, [row.match_id for row in rows])
+        matches = matches_by_key(session, [row.match_id for row in rows])
         return summarise_matches(arena, session, [matches[row.match_id] for row in rows])
 
     def read(session: Session) -> Page[MatchSummary]:
         query = select(RankedMatchRow).where(
-            RankedMatchRow.ladder_id == ladder_row(session, variant).id,
+            RankedMatchRow.ladder_id == ladder_row(arena, session, address, viewer, season).id,
             col(RankedMatchRow.number).is_not(None),
         )
         return page_of(session, query, RankedMatchRow.number, cursor, limit, summarise)
@@ -195,59 +198,84 @@ async def rated_matches(
 
 
 async def ratings_of_player(arena: Arena, player_id: str) -> list[Rated]:
-    return await arena.database.read(lambda s: _ratings(s, player_row(s, player_id)))
+    """In the current season of each public ladder."""
+    return await arena.database.read(lambda s: _ratings(s, player_row(s, player_id), _SHOWN))
 
 
-async def enrolments_of(arena: Arena, owner: Person | None) -> list[Enrolment]:
-    """For each of a person's bots, on each ladder that it plays or is enrolled on."""
+async def enrolments_of(
+    arena: Arena, owner: Person | None, address: str | None = None
+) -> list[Enrolment]:
+    """For each of a person's bots, on one ladder or on each public one that is open."""
 
     def read(session: Session, owner_key: int) -> list[Enrolment]:
-        found, variants = [], [ladder.variant for ladder in queries.all_ladders(session)]
+        if address is None:
+            unclosed = col(LadderRow.closed_at).is_(None)
+            ladders = queries.current_ladders(session, queries.IS_PUBLIC, unclosed)
+        else:
+            ladders = [ladder_row(arena, session, address, owner)]
+        found = []
         for bot in bots_of(session, owner_key):
-            if bot.passed and bot.retired_at is None:
-                player = session.get_one(PlayerRow, bot.player_id)
-                ratings = {rated.variant: rated for rated in _ratings(session, player)}
-                found += [
-                    Enrolment(variant, player.public_id, player.name, ratings.get(variant))
-                    for variant in variants
-                    if variant in ratings or variant in variants_of(bot)
-                ]
+            player = session.get_one(PlayerRow, bot.player_id)
+            for ladder in ladders if bot.passed and bot.retired_at is None else ():
+                row = session.get(RatingRow, (player.id, ladder.id))
+                if row or ladder.variant in variants_of(bot):
+                    rated = row and rated_on(address or ladder.variant, ladder, row, player)
+                    found.append(Enrolment(ladder.variant, player.public_id, player.name, rated))
         return found
 
     return [] if owner is None else await arena.database.read(lambda s: read(s, owner.key))
 
 
 def ratings_for_export(session: Session, person: Person) -> list[Rated]:
-    """A person's and their bots'. Each change is exported with its match."""
+    """A person's and their bots', in every season. Each change is exported with its match."""
     keys = [person.key, *(bot.player_id for bot in bots_of(session, person.key))]
     return [rated for key in keys for rated in _ratings(session, session.get_one(PlayerRow, key))]
 
 
-def _ladder(session: Session, row: LadderRow, now: int) -> Ladder:
+def _ladder(arena: Arena, session: Session, row: LadderRow) -> Ladder:
+    now, season = arena.clock.now_ms(), _season(arena, session, row)
+    first = session.exec(queries.seasons_of(row).where(LadderRow.season == 1)).one()
     waiting = select(func.count()).where(
         SearchRow.ladder_id == row.id, SearchRow.seen_at >= now - AWAY_MS
     )
     return Ladder(
         variant=row.variant,
         pinned_id=session.get_one(PlayerRow, row.pinned_id).public_id,
-        opened_at=moment(row.opened_at),
+        opened_at=moment(first.opened_at),
         rated_matches=row.rated_matches,
         people_waiting=session.exec(waiting).one(),
-        leaders=_standings(session, row, "all", None, _LEADERS).items,
+        leaders=season.leaders,
+        address=queries.address_of(session, row),
+        closed=not is_open(row, class_of(arena, session, row)),
+        season=season,
+        ends_at=moment_if_any(row.ends_at),
+        season_plan=plan_of(row),
     )
 
 
+def _season(arena: Arena, session: Session, row: LadderRow) -> Season:
+    leaders = _standings(arena, session, row, "all", None, _LEADERS).items
+    times = moment(row.opened_at), moment_if_any(row.ended_at)
+    return Season(row.season, *times, row.rated_matches, leaders)
+
+
 def _standings(
-    session: Session, ladder: LadderRow, who: Who, cursor: str | None, limit: int
+    arena: Arena, session: Session, ladder: LadderRow, who: Who, cursor: str | None, limit: int
 ) -> Page[Rung]:
     query = (
         select(RatingRow, PlayerRow)
         .join(PlayerRow, col(PlayerRow.id) == RatingRow.player_id)
         .outerjoin(BotRow, col(BotRow.player_id) == RatingRow.player_id)
         .where(RatingRow.ladder_id == ladder.id, col(RatingRow.enrolled))
-        .where(col(BotRow.retired_at).is_(None))
         .order_by(col(RatingRow.value).desc(), col(RatingRow.player_id).desc())
     )
+    if ladder.ended_at is None:
+        query = query.where(col(BotRow.retired_at).is_(None))
+        if ladder.season > 1:
+            query = query.where(~col(RatingRow.is_person) | (col(RatingRow.played) > 0))
+        if group := class_of(arena, session, ladder):
+            owner = col(BotRow.owner_id)
+            query = query.where(owner.is_(None) | owner.in_(group.accounts))
     if who != "all":
         query = query.where(RatingRow.is_person == (who == "people"))
     above = 0
@@ -255,8 +283,9 @@ def _standings(
         above, value, key = _read_cursor(cursor)
         query = query.where(tuple_(col(RatingRow.value), col(RatingRow.player_id)) < (value, key))
     rows = session.exec(query.limit(limit + 1)).all()
+    address = queries.address_of(session, ladder)
     rungs = [
-        Rung(**asdict(_rated(ladder, row, player)), rank=rank)
+        Rung(**asdict(rated_on(address, ladder, row, player)), rank=rank)
         for rank, (row, player) in enumerate(rows[:limit], above + 1)
     ]
     if len(rows) <= limit:
@@ -276,7 +305,7 @@ def _read_cursor(cursor: str) -> tuple[int, float, int]:
     return above, value, key
 
 
-def _rated(ladder: LadderRow, row: RatingRow, player: PlayerRow) -> Rated:
+def rated_on(address: str, ladder: LadderRow, row: RatingRow, player: PlayerRow) -> Rated:
     rating = queries.rating_of(row)
     return Rated(
         variant=ladder.variant,
@@ -291,66 +320,20 @@ def _rated(ladder: LadderRow, row: RatingRow, player: PlayerRow) -> Rated:
         enrolled=row.enrolled,
         played=row.played,
         won=row.won,
+        ladder=address,
+        season=ladder.season,
     )
 
 
-def _ratings(session: Session, player: PlayerRow) -> list[Rated]:
+def _ratings(session: Session, player: PlayerRow, *conditions: Any) -> list[Rated]:
     rows = session.exec(
         select(LadderRow, RatingRow)
         .join(RatingRow, col(RatingRow.ladder_id) == LadderRow.id)
-        .where(RatingRow.player_id == player.id)
+        .where(RatingRow.player_id == player.id, *conditions)
         .order_by(col(LadderRow.id))
-    )
-    return [_rated(ladder, row, player) for ladder, row in rows]
+    ).all()
+    return [rated_on(queries.address_of(session, on), on, row, player) for on, row in rows]
 
 
-def _entrant_rows(
-    session: Session, variant: str, player_id: str
-) -> tuple[LadderRow, PlayerRow, RatingRow]:
-    ladder, player = ladder_row(session, variant), player_row(session, player_id)
-    row = session.get(RatingRow, (player.id, ladder.id))
-    if row is None:
-        raise NotFound("that player has never been on this ladder")
-    return ladder, player, row
-
-
-def _changes_of(row: RatingRow) -> Any:
-    return select(RatingChangeRow).where(
-        RatingChangeRow.player_id == row.player_id, RatingChangeRow.ladder_id == row.ladder_id
-    )
-
-
-def _matches(session: Session, keys: Sequence[int]) -> dict[int, MatchRow]:
+def matches_by_key(session: Session, keys: Sequence[int]) -> dict[int, MatchRow]:
     return {row.id: row for row in session.exec(select(MatchRow).where(col(MatchRow.id).in_(keys)))}
-
-
-def _points(session: Session, rows: Sequence[RatingChangeRow]) -> list[Point]:
-    matches = _matches(session, [row.match_id for row in rows])
-    return [
-        Point(
-            number=row.number,
-            match_id=matches[row.match_id].public_id,
-            at=moment(matches[row.match_id].finished_at or 0),
-            before=row.before,
-            rating=row.after,
-            rating_low=row.after - row.margin,
-            rating_high=row.after + row.margin,
-        )
-        for row in rows
-    ]
-
-
-def _rivals(session: Session, own: RatingRow) -> list[Rivalry]:
-    rows = session.exec(
-        select(RivalryRow, PlayerRow)
-        .join(PlayerRow, col(PlayerRow.id) == RivalryRow.rival_id)
-        .where(RivalryRow.player_id == own.player_id, RivalryRow.ladder_id == own.ladder_id)
-        .order_by(col(RivalryRow.played).desc(), col(RivalryRow.rival_id).desc())
-        .limit(RIVALS)
-    )
-    return [_rivalry(row, rival) for row, rival in rows]
-
-
-def _rivalry(row: RivalryRow, rival: PlayerRow) -> Rivalry:
-    interval = wilson_interval(row.won, row.played)
-    return Rivalry(rival.public_id, rival.name, row.played, row.won, row.lost, *interval)

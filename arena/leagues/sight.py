@@ -1,12 +1,14 @@
 """The one rule for who sees how much of a league's matches. Every list, page and total asks it."""
 
+from sqlalchemy import func
 from sqlmodel import Session, col, select
 
-from arena.core.hooks import Sight
+from arena.core.hooks import Class, Sight
 from arena.core.person import Person
-from arena.leagues.access import may_see, withholds_replays
+from arena.leagues.access import may_organise, may_see, withholds_replays
+from arena.leagues.queries import find_league, terms_of
 from arena.matches.access import own_players
-from arena.store.tables import EntrantRow, LeagueRow, MatchRow, SeatRow
+from arena.store.tables import BotRow, EntrantPlayerRow, EntrantRow, LeagueRow, MatchRow, SeatRow
 
 
 def sight_in_league(session: Session, match: MatchRow, viewer: Person | None) -> Sight:
@@ -42,3 +44,29 @@ def _onlookers_sight(session: Session, league: LeagueRow, viewer: Person | None)
     if not may_see(session, league, viewer):
         return Sight.NOTHING
     return Sight.RESULT if withholds_replays(league, viewer) else Sight.RECORD
+
+
+def class_of_league(session: Session, slug: str, viewer: Person | None) -> Class | None:
+    league = find_league(session, slug)
+    if league is None or league.organiser_id is None:
+        return None
+    seats = (
+        select(func.coalesce(BotRow.owner_id, EntrantPlayerRow.player_id))
+        .select_from(EntrantPlayerRow)
+        .join(EntrantRow)
+        .outerjoin(BotRow, col(BotRow.player_id) == EntrantPlayerRow.player_id)
+        .where(EntrantRow.league_id == league.id, col(EntrantPlayerRow.player_id).is_not(None))
+        .where(col(EntrantRow.status).in_(("invited", "entered")))
+    )
+    return Class(
+        name=league.name,
+        path=f"/leagues/{league.slug}",
+        variant=league.variant,
+        league_key=league.id,
+        league_keys=(league.id,),
+        accounts=frozenset(session.exec(seats)),
+        has_bots=terms_of(league).players != "people",
+        is_over=league.finished_at is not None,
+        is_taught=may_organise(league, viewer),
+        sight=_onlookers_sight(session, league, viewer),
+    )

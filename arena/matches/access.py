@@ -9,7 +9,9 @@ from arena.store.tables import BotRow, MatchRow
 
 
 def sight_of(arena: Arena, session: Session, match: MatchRow, viewer: Person | None) -> Sight:
-    """For somebody who has the match's id. Only a league can keep anything from them."""
+    """For somebody who has the match's id. Only a league or a class can keep anything from them."""
+    if match.kind == "class":
+        return arena.hooks.sight_in_class(session, match, viewer)
     if match.league_id is None:
         return Sight.RECORD
     return arena.hooks.sight_in_league(session, match, viewer)

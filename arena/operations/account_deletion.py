@@ -22,6 +22,7 @@ from arena.leagues.fixtures.mine import forget_calendar
 from arena.operations.administration import keep_an_admin
 from arena.profiles.queries import delete_career
 from arena.referee.match import new_id
+from arena.series.members import forget_in_series
 from arena.store.tables import (
     ApiTokenRow,
     EntrantPlayerRow,
@@ -29,6 +30,7 @@ from arena.store.tables import (
     PersonRow,
     PlayerRow,
     SeatRow,
+    SeriesMemberRow,
     SessionRow,
 )
 from arena.tables.clearing import withdraw_from_tables
@@ -42,6 +44,7 @@ _TOOK_PART = [
     col(SeatRow.player_id),
     col(EntrantPlayerRow.player_id),
     col(EntrantPlayerRow.guest_id),
+    col(SeriesMemberRow.player_id),
 ]
 """A guest who is in any of these is kept."""
 
@@ -67,6 +70,7 @@ _WITHDRAWALS: list[Callable[[Arena, Person], Awaitable[None]]] = [
 _ERASURES: list[Callable[[Session, int], None]] = [
     _revoke_secrets,
     forget_in_leagues,
+    forget_in_series,
     forget_calendar,
     leave_all_ladders,
     forget_requests,

@@ -17,6 +17,7 @@ from arena.ladders.views import ratings_for_export
 from arena.leagues.exports import exported_leagues
 from arena.matches.browsing import MatchSummary, get_record, summarise_matches
 from arena.profiles.views import profile_of
+from arena.series.members import exported_series
 from arena.store.tables import ChatLineRow, MatchRow, SeatRow, SessionRow, TableRow
 from arena.times import moment
 
@@ -70,6 +71,7 @@ _PARTS: dict[str, Callable[[Session, Person], object]] = {
     "bots": exported_bots,
     "ratings": ratings_for_export,
     "leagues": exported_leagues,
+    "series": exported_series,
     "statistics": _statistics,
 }
 

@@ -13,6 +13,7 @@ from arena.ladders import api as ladders
 from arena.leagues.api import bot_requests, fixtures, leagues, setup, stages
 from arena.matches.api import coach, matches
 from arena.profiles import api as players
+from arena.series import api as series
 from arena.site.handlers import handlers_in
 
 _TOKEN = SecurityScheme("http", scheme="bearer", description="An API token, from /account.")
@@ -23,6 +24,7 @@ _BY_TAG = {
     "people": (me,),
     "bots": (bots,),
     "ladders": (ladders,),
+    "series": (series,),
 }
 
 

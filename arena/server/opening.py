@@ -10,6 +10,7 @@ from arena.core.changes import Changes
 from arena.core.context import Arena
 from arena.core.hooks import Hooks
 from arena.ladders import attendance
+from arena.ladders.access import sight_in_class
 from arena.ladders.results import leave_unrated, rate_matches, ratings_of_matches
 from arena.ladders.seeding import present_ratings
 from arena.leagues import sight
@@ -20,6 +21,7 @@ from arena.leagues.fixtures.results import count_for_leagues, count_unplayable_m
 from arena.profiles.statistics import count_statistics
 from arena.referee.ports import Clock, SystemClock
 from arena.seats.opening import BotOpener, bot_opener
+from arena.series.access import class_of_series
 from arena.settings import DatabaseUrl, Settings, Store
 from arena.store.database import Database
 
@@ -35,6 +37,8 @@ def build_arena(database: Database, clock: Clock, settings: Settings, opener: Bo
         league_row=league_row,
         sight_in_league=sight.sight_in_league,
         hidden_entrants=sight.hidden_entrants,
+        classes={"league": sight.class_of_league, "series": class_of_series},
+        sight_in_class=partial(sight_in_class, arena),
         ratings=ratings_of_matches,
         ladder_ratings=present_ratings,
         entrants_bot=partial(entrants_bot, arena),

@@ -7,12 +7,13 @@ from arena.accounts.pages import account, signing_in
 from arena.accounts.passwords import MIN_PASSWORD_LENGTH
 from arena.authors.pages import bots, guide, owning
 from arena.authors.pages.causes import cause_text
-from arena.ladders.pages import ladders, ranked
+from arena.ladders.pages import ladders, managing, ranked
 from arena.leagues.pages import bot_requests, entering, fixtures, leagues, roster, rulings, setup
 from arena.leagues.pages.filters import FILTERS
 from arena.matches.pages import coach, listing, match
 from arena.matches.pages.seating import computer_level, names_in_list
 from arena.profiles import pages as profiles
+from arena.series.pages import members, series
 from arena.server import home
 from arena.site.handlers import handlers_in
 from arena.site.pages import notices, rules, settings
@@ -43,7 +44,10 @@ ROUTES = [
         rules,
         profiles,
         ladders,
+        managing,
         ranked,
+        series,
+        members,
         bots,
         owning,
         guide,

@@ -47,7 +47,7 @@ def deal_arranged(
     variant: Variant,
     rows: Sequence[PlayerRow],
     *,
-    kind: Literal["ranked", "fixture"],
+    kind: Literal["ranked", "class", "fixture"],
     person_turn_ms: int,
     listed: bool = True,
     entrant_keys: Sequence[int] = (),

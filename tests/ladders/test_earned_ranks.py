@@ -12,8 +12,8 @@ from sqlalchemy import select
 
 from arena.core.errors import Refused
 from arena.ladders import attendance
+from arena.ladders.histories import get_entrant
 from arena.ladders.search import keep_searching, pause_search, start_search
-from arena.ladders.views import get_entrant
 from arena.matches.browsing import get_match
 from arena.matches.feeds import open_feed
 from arena.matches.moves import load_for, make_move, resign

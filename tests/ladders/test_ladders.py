@@ -13,9 +13,10 @@ from arena.core.errors import Forbidden, Refused, Unauthorized
 from arena.ladders import jobs as job
 from arena.ladders import pairing
 from arena.ladders.entry import open_ladder, prepare_ladders, set_enrolled
+from arena.ladders.histories import get_entrant
 from arena.ladders.pairing import deal_proposal, tables_for_bots, tables_for_people
 from arena.ladders.search import cancel_search, keep_searching, start_search
-from arena.ladders.views import get_entrant, get_standings
+from arena.ladders.views import get_standings
 from arena.matches.browsing import get_match, list_matches
 from arena.operations.account_deletion import delete_person
 from arena.operations.audit import audit
@@ -185,7 +186,7 @@ async def test_bots_are_paired_at_the_pace_and_within_caps(arena, monkeypatch):
 
 
 async def test_a_chart_has_a_bounded_number_of_points_from_first_to_last(arena, monkeypatch):
-    monkeypatch.setattr("arena.ladders.views.CHART_POINTS", 4)
+    monkeypatch.setattr("arena.ladders.histories.CHART_POINTS", 4)
     [ana] = await accounts(arena, "Ana")
     for number in range(10):
         await ranked(arena, [ana.id, EASY], loser=int(number < 7))

@@ -12,7 +12,7 @@ from tests.people import ADDRESS
 def filled(value, names):
     """With its placeholders replaced, however deep they are."""
     if isinstance(value, dict):
-        return {key: filled(each, names) for key, each in value.items()}
+        return {filled(key, names): filled(each, names) for key, each in value.items()}
     if isinstance(value, list):
         return [filled(each, names) for each in value]
     return value.format_map(names) if isinstance(value, str) else value

@@ -17,6 +17,8 @@ from arena.core.context import Greeting
 from arena.errors import ArenaError
 from arena.ladders import entry as ladder_entry
 from arena.ladders import search
+from arena.ladders.practice import practise
+from arena.ladders.seasons import SeasonPlan, plan_seasons
 from arena.leagues import rulings, setup
 from arena.leagues.clock import take_due_fixtures
 from arena.leagues.entrants import bot_requests, entries
@@ -30,6 +32,8 @@ from arena.matches.running import play_stored
 from arena.protocol.messages import Description
 from arena.referee.match import Entry
 from arena.seats.guard import AddressGuard
+from arena.series.members import NewMember, add_members, merge_member
+from arena.series.setup import NewSeries, create_series
 from arena.server.opening import open_arena
 from arena.settings import Settings
 from arena.store.entries import Append
@@ -85,6 +89,7 @@ async def open_club(store):
         club = Club(arena)
         for stock in (_people, _bots, _tables, _leagues_taking_entries, _leagues_under_way):
             await stock(club, arena, club.names)
+        await _series_and_practice(club, arena, club.names)
         yield club
 
 
@@ -234,6 +239,24 @@ async def _leagues_under_way(club, arena, names):
     for name, hours in (("soon", 2), ("later", 5)):
         when = moment(arena.clock.ms) + timedelta(hours=hours)
         names[name] = when.isoformat(timespec="seconds")
+
+
+async def _series_and_practice(club, arena, names):
+    """The `circle` is for members, with `open` as its event. The class of `club` practises."""
+    olga, ana = club.person("organiser"), club.person("owner")
+    new = NewSeries("Secret Society Circle", "members", names["open"])
+    names["circle"] = circle = await create_series(arena, olga, new)
+    names["bare_series"] = await create_series(arena, olga, NewSeries("Bare"))
+    listed = [NewMember("Bea", account=True), *map(NewMember, ("Lola", "Lolla", "Lol"))]
+    _, names["lola"], names["lolla"], names["alias"] = await add_members(
+        arena, olga, circle, listed
+    )
+    await merge_member(arena, olga, circle, names["alias"], names["lola"])
+    address = await ladder_entry.open_ladder(arena, olga, f"league-{names['club']}")
+    for bot in ("lince", "puma"):
+        await ladder_entry.set_enrolled(arena, ana, address, names[bot], True)
+    [names["class_match"]] = await practise(arena, ana, address, "lince", "puma", 1)
+    await plan_seasons(arena, olga, VARIANT, SeasonPlan(moment(at("2028-01-01 00:00"))))
 
 
 async def _league(club, name, entrants, days=0, by="organiser", **keys):

@@ -96,6 +96,8 @@ _ROSTER = "name,id\nZoe,z1\n"
 _VIC = {"kind": "person", "name": "Vic"}
 _MOVE = {"match": "{table_match}", "after": "{after}", "action": "{card}"}
 _LADDER = "/ladders/truco-2p-15"
+_CLASS, _CIRCLE = "/ladders/league-{club}", "/series/{circle}"
+_SHEETS = ("standings.csv", "standings.xlsx", "standings.json")
 
 # fmt: off
 SITE = [
@@ -213,6 +215,66 @@ LADDERS = [
     *change(ACCOUNTS, "POST /ranked", {"variant": "tute-2p-3"}, or_else=303),
     *change(ACCOUNTS, "POST /ranked/away", stores=None),
     *change(OWNER, "POST /ranked/cancel", or_else=303),
+    *reads(EVERYBODY, *(f"/api/v1{_LADDER}/{part}" for part in ("seasons", *_SHEETS))),
+    *reads(ORGANISERS, _LADDER + "/manage"),
+    *change(ORGANISERS, f"POST {_LADDER}/close"),
+    *change(ORGANISERS, f"DELETE /api/v1{_LADDER}"),
+    *change(ORGANISERS, f"POST {_LADDER}/seasons/1/end"),
+    *change(ORGANISERS, f"POST /api/v1{_LADDER}/seasons/1/end"),
+    *change(ORGANISERS, f"POST {_LADDER}/season-plan", {"first_end": "{later}"}),
+    *change(ORGANISERS, f"PUT /api/v1{_LADDER}/season-plan", {"first_end": "{later}"}),
+    *change(ORGANISERS, f"DELETE /api/v1{_LADDER}/season-plan"),
+    *reads(MEMBERS, _CLASS, _CLASS + "/activity", _CLASS + "/entrants/{puma}"),
+    *reads(MEMBERS, "/matches/{class_match}", "/api/v1/matches/{class_match}"),
+    *reads(MEMBERS, *(f"/api/v1{_CLASS}{part}" for part in (
+        "", "/seasons", "/standings", "/standings.csv", "/matches", "/entrants/{puma}",
+        "/entrants/{puma}/history", "/entrants/{puma}/rivals/{lince}"))),
+    *reads(IN_CHARGE, _CLASS + "/manage", _CLASS + "/faults", "/ladders/league-{open}/faults"),
+    *reads(IN_CHARGE, f"/api/v1{_CLASS}/bots", f"/api/v1{_CLASS}/faults"),
+    *reads(EVERYBODY, "/ladders/league-{open}"),
+    *change(IN_CHARGE, "POST /ladders", {"variant": "league-{open}"}),
+    *change(IN_CHARGE, "PUT /api/v1/ladders/series-{circle}"),
+    *change(IN_CHARGE, f"DELETE /api/v1{_CLASS}"),
+    *change(OWNER, f"POST {_CLASS}/practice", {"bot": "lince", "rival": "puma"}),
+    *change(OWNER, f"POST /api/v1{_CLASS}/practice", {"bot": "lince", "rival": "puma"}),
+]
+
+SERIES = [
+    *reads(EVERYBODY, "/series", "/api/v1/series", "/series/{bare_series}"),
+    *reads(MEMBERS, _CIRCLE, f"/api/v1{_CIRCLE}", f"/api/v1{_CIRCLE}/standings"),
+    *reads(MEMBERS, *(f"/api/v1{_CIRCLE}/{sheet}" for sheet in _SHEETS)),
+    *reads(IN_CHARGE, f"/api/v1{_CIRCLE}/members", *(f"{_CIRCLE}/{part}" for part in (
+        "manage", "members", "members/{lola}", "events/{open}"))),
+    *change(ORGANISERS, "POST /series", {"name": "Fridays"}),
+    *change(ORGANISERS, "POST /api/v1/series", {"name": "Fridays"}),
+    *change(IN_CHARGE, "POST /series/{bare_series}/delete"),
+    *change(IN_CHARGE, "DELETE /api/v1/series/{bare_series}"),
+    *change(IN_CHARGE, f"PATCH /api/v1{_CIRCLE}", {"scale": {"points": [3, 2]}}),
+    *(row for path, body in {
+        "edit": {"name": "Ring", "visibility": "members", "season_name": "1", "points": "3 2"},
+        "seasons": {"name": "2028"},
+        "next": {"name": "Second", "first_round": "2027-06-01T20:00"},
+        "events": {"league": "{cup}"},
+        "events/{open}": {"in-{lola}": "on"},
+        "events/{open}/remove": None,
+        "members": {"names": "Zoe"},
+        "members/{lola}": {"name": "Dolores"},
+        "members/{lolla}/merge": {"into": "{lola}"},
+        "members/{lolla}/remove": None,
+        "members/{alias}/separate": None,
+    }.items() for row in change(IN_CHARGE, f"POST {_CIRCLE}/{path}", body)),
+    *(row for (method, path), body in {
+        ("POST", "seasons"): {"name": "2028"},
+        ("POST", "events"): {"name": "Second", "first_round": "2027-06-01T20:00:00"},
+        ("PUT", "events/{cup}"): None,
+        ("DELETE", "events/{open}"): None,
+        ("POST", "events/{open}/entrants"): {"entries": [{"members": ["{lola}"]}]},
+        ("POST", "members"): {"members": [{"name": "Zoe"}]},
+        ("PATCH", "members/{lola}"): {"name": "Dolores"},
+        ("DELETE", "members/{lolla}"): None,
+        ("POST", "members/{lolla}/merge"): {"into": "{lola}"},
+        ("DELETE", "members/{alias}/merge"): None,
+    }.items() for row in change(IN_CHARGE, f"{method} /api/v1{_CIRCLE}/{path}", body)),
 ]
 
 BOTS = [
@@ -348,7 +410,7 @@ RULINGS = [
 ]
 
 TABLE = [
-    *SITE, *PEOPLE, *ADMINISTRATION, *TABLES, *MATCHES, *LADDERS, *BOTS,
+    *SITE, *PEOPLE, *ADMINISTRATION, *TABLES, *MATCHES, *LADDERS, *SERIES, *BOTS,
     *READING_LEAGUES, *ENTERING_LEAGUES, *ORGANISING, *RULINGS,
 ]
 # fmt: on

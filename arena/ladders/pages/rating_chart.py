@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from arena.ladders.views import Point
+from arena.ladders.histories import Point
 
 _GRID_STEPS = (25, 50, 100, 200, 400, 800)
 _MOST_STEPS = 6

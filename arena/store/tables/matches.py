@@ -21,7 +21,7 @@ class MatchRow(Row, table=True):
     public_id: str = Field(unique=True)
     kind: str = Field(default="league", sa_column_kwargs={"server_default": "league"})
     """`league` is played by `arena league run`. The server runs the rest: `table`, `practice`,
-    `ranked` and `fixture`."""
+    `ranked`, `class` (a class's practice) and `fixture`."""
     variant: str
     rules: int
     seed: bytes

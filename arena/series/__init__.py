@@ -1,0 +1,1 @@
+"""Series of events: their members, and a table over each season."""

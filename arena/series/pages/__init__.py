@@ -1,0 +1,1 @@
+"""A series' table, and its organiser's forms."""
