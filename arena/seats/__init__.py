@@ -1,1 +1,1 @@
-"""The bots that fill seats: house bots, Python files and gRPC addresses."""
+"""The bots that fill seats: house bots, Python files, programs and gRPC addresses."""
