@@ -18,7 +18,7 @@ from arena.store.tables import (
     LeagueRow,
 )
 
-_MEMBER_STATUSES = ("invited", "entered", "withdrawn", "annulled")
+_MEMBER_STATUSES = ("invited", "entered", "absent", "withdrawn", "annulled")
 
 
 def league_row(session: Session, slug: str, viewer: Person | None = None) -> LeagueRow:

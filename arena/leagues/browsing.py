@@ -81,6 +81,11 @@ class LeagueSummary(Struct, frozen=True):
     draw_seed_hash: str | None
     """The SHA-256 of `draw_seed`, which is shown once the league has started."""
     draw_seed: str | None
+    check_in: bool
+    round_minutes: int
+    real_cards: bool
+    is_evening: bool
+    """It has people and no schedule, so its rounds follow one another."""
 
 
 _TERMS_SHOWN = set(LeagueSummary.__struct_fields__) - {"entrants"}
@@ -174,6 +179,7 @@ def summary_of(session: Session, row: LeagueRow) -> LeagueSummary:
         stage=row.stage,
         draw_seed_hash=row.draw_seed and commitment(row.draw_seed),
         draw_seed=None if row.taking_entries else row.draw_seed,
+        is_evening=terms_of(row).is_evening,
         **shown,
     )
 

@@ -43,6 +43,8 @@ class LogLine(Struct, frozen=True):
     player_in: str | None
     cause: str | None
     """Why the league could not start."""
+    minutes: int | None
+    """That were added to the round's clock."""
 
 
 async def read_log(
@@ -94,6 +96,7 @@ def _lines(session: Session, rows: Sequence[LeagueEventRow]) -> list[LogLine]:
             player_out=name_of(detail.get("out")),
             player_in=name_of(detail.get("in")),
             cause=detail.get("cause"),
+            minutes=detail.get("minutes"),
         )
 
     return [line(row) for row in rows]

@@ -4,6 +4,7 @@ from sqlmodel import Session, col, select
 
 from arena.competition.timetable import GRACE_MS, same_hour_after
 from arena.core.context import Arena
+from arena.leagues.evening.rounds import give_back, tables_out
 from arena.leagues.fixtures.queries import log_event, unsettled_fixtures
 from arena.leagues.fixtures.times import move_time
 from arena.leagues.queries import terms_of
@@ -38,6 +39,9 @@ async def note_pulse(arena: Arena, *, after_a_stop: bool) -> None:
 
 def make_up_for(session: Session, league: LeagueRow, since: int, now: int) -> bool:
     """Lengthen each window by what it lost, and move set times that were missed. True if any."""
+    if terms_of(league).is_evening:
+        give_back(out := tables_out(session, league), since, now)
+        return bool(out)
     zone, changed = terms_of(league).timezone, False
     for fixture in unsettled_fixtures(session, league.id):
         assert fixture.opens_at is not None and fixture.closes_at is not None

@@ -21,15 +21,18 @@ from arena.errors import Phrase
 from arena.leagues.access import entrant_row, fixture_row, organised_league
 from arena.leagues.entrants.lineups import Member
 from arena.leagues.entrants.substitution import Substitution, substitute_or_ask
+from arena.leagues.evening.rounds import hold
 from arena.leagues.fixtures import queries
 from arena.leagues.fixtures.times import (
     move_deadline,
     move_time,
     notice_ms,
+    require_times,
     tell_of_move,
     time_with_notice,
 )
 from arena.leagues.outages import make_up_for
+from arena.leagues.queries import terms_of
 from arena.leagues.stages.amending import amend
 from arena.leagues.stages.progress import move_on
 from arena.matches.moves import append_composed
@@ -88,6 +91,7 @@ async def reschedule(
     stage in play."""
 
     def ruling(session: Session, league: LeagueRow, now: int, log: _Log) -> None:
+        require_times(league)
         which = stage or league.stage, round
         if number is not None:
             chosen = [fixture_row(session, league, number)]
@@ -112,17 +116,24 @@ async def replay_fixture(
     slug: str,
     number: int,
     reason: str,
-    opens_ms: int,
-    closes_ms: int,
+    opens_ms: int | None,
+    closes_ms: int | None,
     confirm: str | None = None,
 ) -> None:
-    """Void what a fixture came to, and have it played again in a new window."""
+    """Void what a fixture came to, and have it played again: in a new window, but on an evening."""
 
     def change(session: Session, fixture: FixtureRow, now: int, log: _Log) -> list[str]:
         _require_statuses(session, fixture, ("entered",))
         voided = queries.set_aside(session, fixture, None, (), now)
         queries.set_time(session, fixture, None)
-        _set_window(session, fixture, opens_ms, closes_ms, now)
+        league = session.get_one(LeagueRow, fixture.league_id)
+        if opens_ms is not None and closes_ms is not None:
+            require_times(league)
+            _set_window(session, fixture, opens_ms, closes_ms, now)
+        elif terms_of(league).is_evening:
+            hold(fixture)
+        else:
+            raise Invalid("give when its new window opens and closes")
         window = {"opens_ms": opens_ms, "closes_ms": closes_ms}
         log("replayed", detail=window, fixture_id=fixture.id)
         return voided

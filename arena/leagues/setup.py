@@ -29,6 +29,7 @@ from arena.core.person import Person, require_role
 from arena.errors import Phrase
 from arena.games import get_variant
 from arena.leagues.access import organised_league
+from arena.leagues.entrants.browsing import needs_check_in
 from arena.leagues.entrants.consent import ask_again
 from arena.leagues.entrants.entries import Entry, enter_all, remove_entrant
 from arena.leagues.entrants.lineups import Member
@@ -128,7 +129,7 @@ async def plan_league(arena: Arena, person: Person, slug: str) -> list[schedule.
 
     def read(session: Session) -> Terms:
         league = _unstarted(session, slug, person)
-        entrants = tuple(Entrant(side.name) for side in _entered(session, league))
+        entrants = tuple(Entrant(side.name) for side in _field(session, league))
         return replace(terms_of(league), entrants=entrants)
 
     terms = await arena.database.read(read)
@@ -153,7 +154,9 @@ def begin(
     arena: Arena, session: Session, league: LeagueRow, now: int, actor_key: int | None = None
 ) -> None:
     """Close its entries and begin its first stage. If it is refused, nothing has changed."""
-    terms, sides = terms_of(league), _entered(session, league)
+    terms, sides = terms_of(league), _field(session, league)
+    if len(sides) < terms.sides <= len(_entered(session, league)):
+        raise Refused(Phrase("at least %(count)s entrants must check in", count=terms.sides))
     if len(sides) < terms.sides:
         raise Refused(Phrase("the league needs at least %(count)s entrants", count=terms.sides))
     with as_invalid():
@@ -162,9 +165,10 @@ def begin(
     if terms.schedule:
         plan = starting_at(terms.schedule, moment(now))
         league.terms = msgspec.json.encode(replace(terms, schedule=plan)).decode()
+    drawn = {side.entrant.id for side in sides}
     for entrant in entrants_in(session, league):
-        if entrant.status != "entered":
-            entrant.status = "lapsed"
+        if entrant.id not in drawn:
+            entrant.status = "absent" if entrant.status == "entered" else "lapsed"
     if terms.lock_versions:
         lock_versions(session, sides)
     league.taking_entries, league.entries_close_at = False, None
@@ -276,6 +280,11 @@ def _unstarted(session: Session, slug: str, person: Person) -> LeagueRow:
 
 def _entered(session: Session, league: LeagueRow) -> list[Lineup]:
     return [s for s in lineups_in(session, league.id).values() if s.entrant.status == "entered"]
+
+
+def _field(session: Session, league: LeagueRow) -> list[Lineup]:
+    terms = terms_of(league)
+    return [side for side in _entered(session, league) if not needs_check_in(terms, side)]
 
 
 def _entry_of(entrant: Entrant) -> Entry:

@@ -94,6 +94,9 @@ class MatchFeed:
         self.resumed_at, self.is_finished = progress.resumed_at, progress.is_finished
         return self._take(progress.entries)
 
+    def now_ms(self) -> int:
+        return self._arena.clock.now_ms()
+
     def time_left_ms(self) -> int | None:
         """For the person who is to act now. None if no person's clock is running."""
         match, to_act = self._match, self._match.state.to_act

@@ -3,8 +3,10 @@
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.json import decode
 from sqlmodel import Session, col, select
 
+from arena.competition.terms import Terms
 from arena.core import house
 from arena.core.changes import table_topic
 from arena.core.context import Arena
@@ -53,6 +55,12 @@ class TableFixture(Struct, frozen=True):
     number: int
     goes_on: bool
     """It has a match still to be dealt."""
+    is_evening: bool
+    """Its league has no set times, so its players wait on the evening's page."""
+    leads_on: bool
+    """Its league is still being played, so the result gives way to that page."""
+    clock_ends_ms: int | None
+    paused_ms: int | None
 
 
 class Table(Struct, frozen=True):
@@ -228,4 +236,13 @@ def _fixture_of(session: Session, match: MatchRow) -> TableFixture | None:
         return None
     fixture = session.get_one(FixtureRow, match.fixture_id)
     league = session.get_one(LeagueRow, fixture.league_id)
-    return TableFixture(league.slug, fixture.number, fixture.to_deal > 0)
+    is_evening = fixture.opens_at is not None and decode(league.terms, type=Terms).is_evening
+    return TableFixture(
+        league.slug,
+        fixture.number,
+        goes_on=fixture.to_deal > 0,
+        is_evening=is_evening,
+        leads_on=is_evening and league.finished_at is None,
+        clock_ends_ms=fixture.closes_at if is_evening else None,
+        paused_ms=league.paused_at,
+    )

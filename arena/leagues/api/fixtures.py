@@ -70,8 +70,16 @@ class NewWindow(Reasoned, frozen=True):
         return in_ms(checked_moment(self.opens_at)), in_ms(checked_moment(self.closes_at))
 
 
-class Replay(NewWindow, frozen=True):
+class Replay(Reasoned, frozen=True):
+    opens_at: Instant | None = None
+    closes_at: Instant | None = None
+    """Both are needed, but on an evening."""
     confirm: Confirmation = None
+
+    def in_ms(self) -> tuple[int, int] | tuple[None, None]:
+        if self.opens_at is None or self.closes_at is None:
+            return None, None
+        return NewWindow(self.reason, self.opens_at, self.closes_at).in_ms()
 
 
 class NewResult(Reasoned, frozen=True):

@@ -6,13 +6,16 @@ from typing import Literal, cast
 from msgspec import Struct
 from sqlmodel import Session, col, select
 
+from arena.competition.terms import Terms
 from arena.core.context import Arena
 from arena.core.person import Person
 from arena.leagues.access import entrants_of, league_row, may_organise
 from arena.leagues.queries import Lineup, lineups_in, terms_of
 from arena.store.tables import BotRequestRow, EntrantRow, LeagueRow, PlayerRow
 
-EntrantStatus = Literal["invited", "applied", "entered", "withdrawn", "annulled", "lapsed"]
+EntrantStatus = Literal[
+    "invited", "applied", "entered", "withdrawn", "annulled", "lapsed", "absent"
+]
 
 PUBLIC_STATUSES = ("entered", "withdrawn", "annulled")
 IS_LIVE_REQUEST = col(LeagueRow.finished_at).is_(None) & col(EntrantRow.status).in_(
@@ -58,6 +61,8 @@ class EntrantSummary(Struct, frozen=True):
     seats: list[EntrantSeat]
     awaited: list[AwaitedBot]
     """Only for the organiser and the entrant's own people."""
+    needs_check_in: bool
+    """If the league started now, it would be left out for that."""
 
 
 async def list_entrants(arena: Arena, slug: str, viewer: Person | None) -> list[EntrantSummary]:
@@ -77,7 +82,8 @@ def summarise_entrants(
     if viewer is not None:
         own = entrants_of(viewer).where(EntrantRow.league_id == league.id)
         mine = {entrant.id for entrant in session.exec(own)}
-    can_join = terms_of(league).entry != "invitation"
+    terms = terms_of(league)
+    can_join = terms.entry != "invitation"
     awaited = _awaited_bots(session, league) if organises or mine else {}
     summaries = []
     for lineup in everybody:
@@ -98,9 +104,17 @@ def summarise_entrants(
             ]
             status = cast(EntrantStatus, row.status)
             bots = awaited.get(row.id, []) if organises or is_mine else []
+            is_awaited = league.taking_entries and needs_check_in(terms, lineup)
             summaries.append(
                 EntrantSummary(
-                    row.public_id, lineup.name, status, row.one_owner, is_mine, seats, bots
+                    row.public_id,
+                    lineup.name,
+                    status,
+                    row.one_owner,
+                    is_mine,
+                    seats,
+                    bots,
+                    is_awaited,
                 )
             )
     return summaries
@@ -120,6 +134,11 @@ def _awaited_bots(session: Session, league: LeagueRow) -> dict[int, list[Awaited
         bot = AwaitedBot(request.public_id, name, request.declined, request.position)
         found.setdefault(request.entrant_id, []).append(bot)
     return found
+
+
+def needs_check_in(terms: Terms, lineup: Lineup) -> bool:
+    """Bots never do."""
+    return terms.check_in and bool(lineup.people) and not lineup.entrant.checked_in
 
 
 def players_of(lineup: Lineup) -> list[EntrantPlayer]:

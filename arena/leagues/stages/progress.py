@@ -17,6 +17,7 @@ from arena.competition.stages.state import Draw, Over, Seed, StageState, Wait
 from arena.core.changes import LEAGUES_TOPIC
 from arena.core.context import Arena
 from arena.core.errors import Refused
+from arena.leagues.evening.rounds import open_next_round
 from arena.leagues.fixtures.queries import note_change
 from arena.leagues.queries import terms_of
 from arena.leagues.stages.basis import (
@@ -68,6 +69,7 @@ def move_on(session: Session, league: LeagueRow, now: int) -> None:
         league.finished_at = league.finished_at and finished_at
     else:
         _step_in_place(session, league, now)
+    open_next_round(session, league, now)
 
 
 async def draw_aside(arena: Arena, league_key: int) -> None:

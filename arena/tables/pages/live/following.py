@@ -15,6 +15,7 @@ from arena.tables.pages.lobby import render_lobby
 from arena.tables.views import Table, get_table
 
 _COMPANY_KEEPS_MS = 4000
+_ROUND_CLOCK_KEEPS_MS = 15_000
 
 
 class Seen(Struct, frozen=True):
@@ -97,6 +98,8 @@ class TableFollower:
         if table.kind == "room" and (feed.turn_ms is None or feed.latest.taken_over):
             # With no clock on somebody, the others are told whether they are there.
             return self._arena.clock.now_ms() - self._read_at < _COMPANY_KEEPS_MS
+        if table.my_seat is not None and table.fixture and table.fixture.clock_ends_ms:
+            return self._arena.clock.now_ms() - self._read_at < _ROUND_CLOCK_KEEPS_MS
         # A league's onlooker can lose the right to see it.
         return table.my_seat is not None or table.fixture is None
 

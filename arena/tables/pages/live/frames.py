@@ -8,6 +8,7 @@ from markupsafe import Markup
 from msgspec import Struct
 from msgspec.structs import replace
 
+from arena.competition.round_clock import RoundClock, clock_until
 from arena.core.hooks import MatchRating
 from arena.games import DECK, get_variant
 from arena.matches.feeds import MatchFeed, Moment
@@ -21,7 +22,13 @@ from arena.site.table import render_table
 from arena.site.wording import card_name, the_card
 from arena.tables.pages.live.controls import calls_for, duty_of
 from arena.tables.pages.live.history import HandLine, score_sheet
-from arena.tables.pages.live.telling import beat_of, missed_turns, plates_at, sentences_of
+from arena.tables.pages.live.telling import (
+    beat_of,
+    missed_turns,
+    plates_at,
+    sentences_of,
+    time_warning,
+)
 from arena.tables.views import Table
 
 MAX_FRAMES = 12
@@ -163,7 +170,11 @@ class Framer:
             other_calls=[call for call in calls if not call.is_side_bet],
             questions=questions,
             asked=asked if asked in questions else None,
-            missed=missed_turns(moment, feed, self._addressed),
+            missed=[
+                *time_warning(moment, self.names),
+                *missed_turns(moment, feed, self._addressed),
+            ],
+            round_clock=None if moment.outcome else _round_clock(table, feed),
             last_hand=self._hands[-1] if self._hands and _is_between_hands(moment) else None,
             skippable=beat_of(moment).skippable,
             recent=self._recent,
@@ -190,6 +201,12 @@ class Framer:
             own_side=moment.view.side or 0,
             plates=self._plates,
         )
+
+
+def _round_clock(table: Table | None, feed: MatchFeed) -> RoundClock | None:
+    if table is None or table.fixture is None or table.fixture.clock_ends_ms is None:
+        return None
+    return clock_until(table.fixture.clock_ends_ms, table.fixture.paused_ms, feed.now_ms())
 
 
 def _is_between_hands(moment: Moment) -> bool:

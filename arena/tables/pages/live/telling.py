@@ -61,6 +61,14 @@ def sentences_of(moment: Moment, names: Names) -> list[str]:
     return sentences
 
 
+def time_warning(moment: Moment, names: Names) -> list[str]:
+    if moment.time_call is None or moment.outcome is not None:
+        return []
+    if moment.is_played_out:
+        return [_("The slower side was ahead on time, so the match is played to its end.")]
+    return [narrate_time_call(moment.time_call, names)]
+
+
 def missed_turns(moment: Moment, feed: MatchFeed, names: Names) -> list[str]:
     """Of each seat that missed its last turn, that it did, or by now what that will cost."""
     if moment.outcome is not None:

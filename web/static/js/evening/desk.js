@@ -1,0 +1,29 @@
+// The organiser's list. A name is ticked with no reload, and typing narrows the list.
+
+import { parseFragment, patch } from "../patch.js";
+
+const desk = document.getElementById("desk");
+const search = document.getElementById("find");
+const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().trim();
+const narrowing = new CSSStyleSheet();
+document.adoptedStyleSheets = [narrowing];
+
+// By a rule and not by attributes, which each refresh would undo.
+search?.addEventListener("input", () => {
+  const rows = [...desk.querySelectorAll("[data-names]")];
+  const others = rows.filter((row) => !folded(row.dataset.names).includes(folded(search.value)));
+  narrowing.replaceSync(others.map((row) => `#${row.id} { display: none; }`).join(""));
+});
+
+desk.addEventListener("submit", async (event) => {
+  const { target: form, submitter } = event;
+  if (!("inPlace" in form.dataset)) return;
+  event.preventDefault();
+  const body = new URLSearchParams(new FormData(form, submitter));
+  const text = await fetch(form.action, { method: "POST", body }).then((response) => response.text(), () => null);
+  document.getElementById("connection-lost").hidden = text !== null;
+  if (text === null) return;
+  const answer = parseFragment(`<div>${text}</div>`);
+  if (!answer.querySelector("#desk")) return location.reload();
+  for (const id of ["desk", "desk-problem"]) patch(document.getElementById(id), answer.querySelector(`#${id}`));
+});
