@@ -185,8 +185,8 @@ def _check_together(top: Section, stage_sections: list[Section], terms: Terms) -
     if terms.last_resort == "play-off" and terms.sides != 2:
         cause = Phrase("a play-off is for two sides: at tables of three the last resort is a draw")
         raise top.error("last_resort", cause)
-    if terms.real_cards and terms.players == "bots":
-        raise top.error("real_cards", Phrase("bots cannot play with real cards"))
+    if terms.real_cards and terms.players != "people":
+        raise top.error("real_cards", Phrase("real cards are for a league of people only"))
     for section in (top, *stage_sections):
         if section.values.get("round_minutes") and not terms.is_evening:
             cause = Phrase("a round clock is for people whose rounds have no set times")

@@ -188,7 +188,8 @@ def nearest(word: str, choices: Iterable[str]) -> str | None:
     by_folded = {choice.casefold(): choice for choice in choices}
     word = word[:_MAX_QUOTED].casefold()
     containing = [choice for choice in by_folded if word in re.split("[_/]", choice)]
-    near = containing or get_close_matches(word, by_folded, n=1)
+    slips = get_close_matches(word, by_folded, n=1, cutoff=0.9)
+    near = slips or containing or get_close_matches(word, by_folded, n=1)
     return by_folded[near[0]] if near else None
 
 

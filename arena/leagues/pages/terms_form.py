@@ -72,7 +72,6 @@ def terms_in(fields: Fields) -> Terms:
     schedule = None if fields.get("timing") == "no-dates" else _schedule(fields, for_people)
     # The form hides the fields that do not apply, but still sends them.
     no_clock = {} if for_people and not schedule else {"round_minutes": None}
-    no_room = {} if for_people else {"check_in": None, "real_cards": None}
     return checked_terms(
         {
             "name": name,
@@ -85,7 +84,8 @@ def terms_in(fields: Fields) -> Terms:
             "stages": [stage | no_clock for stage in stages_form.stages_in(fields)],
             "tie_breaks": stages_form.tie_breaks_in(fields),
             **no_clock,
-            **no_room,
+            "check_in": for_people and bool(fields.get("check_in")),
+            "real_cards": fields.get("players") == "people" and bool(fields.get("real_cards")),
         }
     )
 
