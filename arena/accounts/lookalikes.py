@@ -35,7 +35,8 @@ def look_alike(one: str, other: str) -> bool:
 
 def likeness(name: str) -> str:
     """A rough key, to search by. It is stored, so a change to it needs a migration."""
-    plain = "".join(map(_as_latin, unicodedata.normalize("NFKD", name))).casefold()
+    latin = name if name.isascii() else "".join(map(_as_latin, unicodedata.normalize("NFKD", name)))
+    plain = latin.casefold()
     return "".join(filter(str.isalnum, plain)).translate(_ROUGHLY).replace("rn", "m")
 
 
@@ -46,7 +47,6 @@ def spelling(name: str) -> str:
 
 @lru_cache(maxsize=512)
 def _forms(name: str) -> tuple[str, str, str]:
-    """Kept, since a league's names are each compared with all the rest while other writes wait."""
     return name_key(name), likeness(name), _as_seen(name)
 
 

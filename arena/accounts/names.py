@@ -1,7 +1,8 @@
 """What people may be called. Nobody can pass for an account holder or for a house bot."""
 
 import secrets
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 
 from sqlmodel import Session, col, select
 
@@ -26,6 +27,7 @@ _RESERVED = (
     *("anonymous", DELETED_NAME, "Anonimo", "Bot anónimo", "Naipes Arena", "NaipesArena"),
 )
 _FOR_ADMINS = ("admin", "administrator", "administrador", "administradora")
+_KEYS_IN_A_QUERY = 10_000
 _IS_ACCOUNT = col(PersonRow.password_hash).is_not(None)
 # The adjectives have one form for both genders.
 _ANIMALS = (
@@ -60,7 +62,15 @@ def is_reserved(name: str, *, for_admin: bool = False) -> bool:
 def passes_for(name: str, others: Iterable[str]) -> bool:
     """With or without a number, since a bot in several seats is shown as `easy (2)`."""
     forms = {name, name.rstrip("0123456789() ")}
+    others, keys = tuple(others), {key for f in forms for key in (likeness(f), name_key(f))}
+    if keys.isdisjoint(_keys_of(others)):
+        return False
     return any(look_alike(form, other) for other in others for form in forms)
+
+
+@lru_cache(maxsize=64)
+def _keys_of(names: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(key for name in names for key in (likeness(name), name_key(name)))
 
 
 def account_named(session: Session, name: str) -> PersonRows | None:
@@ -97,12 +107,34 @@ def generated_name(session: Session) -> str:
     return _numbered(session, f"{secrets.choice(_ANIMALS)} {secrets.choice(_TRAITS)}")
 
 
-def name_for_guest(session: Session, known_as: str) -> str:
-    """As near to a name from a list as a guest's may be."""
-    name = known_as[:MAX_NAME_LENGTH].rstrip()
-    if not likeness(name) or is_reserved(name):
-        return generated_name(session)
-    return _numbered(session, name) if accounts_like(session, name) else name
+def names_for_guests(session: Session, known_as: Sequence[str]) -> list[str]:
+    """As near to names from a list as guests' may be."""
+    names = [name[:MAX_NAME_LENGTH].rstrip() for name in known_as]
+    near = {key for _, row in accounts_near(session, names) for key in (row.likeness, row.name_key)}
+
+    def name_for(name: str) -> str:
+        if not likeness(name) or is_reserved(name):
+            return generated_name(session)
+        may_be_taken = likeness(name) in near or name_key(name) in near
+        return _numbered(session, name) if may_be_taken and accounts_like(session, name) else name
+
+    return list(map(name_for, names))
+
+
+def accounts_near(session: Session, names: Collection[str]) -> list[PersonRows]:
+    """All whose names could look like any of these, and some more."""
+    found: dict[int, PersonRows] = {}
+    for column, key_of in ((PersonRow.likeness, likeness), (PersonRow.name_key, name_key)):
+        for keys in in_batches(map(key_of, names)):
+            rows = session.exec(people().where(col(column).in_(keys), _IS_ACCOUNT))
+            found |= {player.id: (player, person) for player, person in rows}
+    return list(found.values())
+
+
+def in_batches(keys: Iterable[str]) -> list[list[str]]:
+    """Few enough for one query each."""
+    distinct = list(set(keys))
+    return [distinct[n : n + _KEYS_IN_A_QUERY] for n in range(0, len(distinct), _KEYS_IN_A_QUERY)]
 
 
 def _numbered(session: Session, stem: str) -> str:

@@ -1,12 +1,17 @@
 """Becoming a guest, and then an account holder."""
 
-from limits import parse
-from sqlmodel import Session
+from collections.abc import Sequence
 
-from arena.accounts.names import checked_name, generated_name, give_name, name_for_guest
+from limits import parse
+from sqlalchemy import insert
+from sqlmodel import Session, col, select
+
+from arena.accounts.lookalikes import likeness
+from arena.accounts.names import checked_name, generated_name, give_name, names_for_guests
 from arena.accounts.passwords import hash_new_password
 from arena.accounts.queries import PersonRows, find_person, revoke
 from arena.accounts.sessions import SignedIn, open_session
+from arena.competition.names import name_key
 from arena.core.context import Arena
 from arena.core.errors import Forbidden, Refused, Unauthorized
 from arena.core.person import Person, Role, person_of
@@ -35,9 +40,28 @@ async def new_guest(arena: Arena, address: str, name: str | None = None) -> Sign
 
 def add_guest(session: Session, known_as: str, now: int) -> PersonRows:
     """One whom somebody else has listed, and who has no session yet."""
-    rows = _add_person(session, now)
-    give_name(session, *rows, name_for_guest(session, known_as))
-    return rows
+    (player,) = add_guests(session, [known_as], now)
+    return player, session.get_one(PersonRow, player.id)
+
+
+def add_guests(session: Session, known_as: Sequence[str], now: int) -> list[PlayerRow]:
+    names = {new_id(): name for name in names_for_guests(session, known_as)}
+    if not names:
+        return []
+    players = [{"public_id": id, "kind": "person", "name": name} for id, name in names.items()]
+    session.execute(insert(PlayerRow.__table__), players)
+    added = select(PlayerRow).where(col(PlayerRow.public_id).in_(names))
+    by_id = {player.public_id: player for player in session.exec(added)}
+    persons = [
+        {
+            "player_id": player.id,
+            "name_key": name_key(player.name),
+            "likeness": likeness(player.name),
+        }
+        for player in by_id.values()
+    ]
+    session.execute(insert(PersonRow.__table__).values(created_at=now, seen_at=now), persons)
+    return [by_id[id] for id in names]
 
 
 async def rename_guest(arena: Arena, guest: Person, name: str) -> Person:

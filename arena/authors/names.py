@@ -1,13 +1,14 @@
 """What a submitted bot may be called, and what becomes of a name that it gives up."""
 
 import re
+from collections.abc import Iterable
 
 from sqlalchemy import ColumnElement, delete, func
 from sqlalchemy.orm import Mapped
 from sqlmodel import Session, col, select
 
 from arena.accounts.lookalikes import likeness, look_alike
-from arena.accounts.names import accounts_like, is_reserved
+from arena.accounts.names import accounts_like, in_batches, is_reserved
 from arena.competition.names import name_key
 from arena.core.errors import Invalid, Refused
 from arena.errors import Phrase
@@ -57,12 +58,15 @@ def rename_bot(session: Session, bot: BotRow, name: str, now: int) -> None:
 
 def bots_like(session: Session, name: str) -> set[int]:
     """The keys of the bots that something with this name could be taken for."""
-    near = (
-        select(PlayerRow)
-        .join(BotRow, col(BotRow.player_id) == PlayerRow.id)
-        .where(_roughly(col(BotRow.name_key)) == likeness(name))
-    )
-    return {player.id for player in session.exec(near) if look_alike(name, player.name)}
+    return {player.id for player, _ in bots_near(session, [name]) if look_alike(name, player.name)}
+
+
+def bots_near(session: Session, names: Iterable[str]) -> list[tuple[PlayerRow, BotRow]]:
+    """All whose names could look like any of these, and some more."""
+    bots = select(PlayerRow, BotRow).join(BotRow, col(BotRow.player_id) == PlayerRow.id)
+    rough = _roughly(col(BotRow.name_key))
+    batches = in_batches(map(likeness, names))
+    return [(p, bot) for keys in batches for p, bot in session.exec(bots.where(rough.in_(keys)))]
 
 
 def forget_former_names(session: Session, owner_key: int) -> None:

@@ -1,48 +1,26 @@
 """Getting into a league before it starts: joining, being added or invited, and approval."""
 
-import secrets
 from collections.abc import Sequence
 
 from limits import parse
-from msgspec import Struct
-from sqlalchemy import delete, func
+from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
 from arena.accounts.queries import find_person
-from arena.competition.names import clean_name
-from arena.competition.terms import MAX_ENTRANTS
 from arena.core.context import Arena
-from arena.core.errors import Forbidden, Invalid, NotFound, Refused, as_invalid
+from arena.core.errors import Forbidden, NotFound, Refused
 from arena.core.person import Person, require_account
-from arena.errors import ArenaError, Phrase, quoted
-from arena.games import get_variant
 from arena.leagues.access import entrant_row, league_row, organised_league
-from arena.leagues.entrants.consent import admit, ask_owners, drop_requests
-from arena.leagues.entrants.guests import new_code, seat_guest
+from arena.leagues.entrants.adding import BadEntry as BadEntry
+from arena.leagues.entrants.adding import Entry as Entry
+from arena.leagues.entrants.adding import add_entrants
+from arena.leagues.entrants.consent import admit, drop_requests
 from arena.leagues.entrants.lineups import KnownGuest, Member, check_lineup, owner_of, player_for
-from arena.leagues.entrants.names import name_newcomer, names_in, tell_apart
+from arena.leagues.entrants.names import tell_apart
 from arena.leagues.queries import lineup_of, terms_of
-from arena.referee.match import new_id
 from arena.store.tables import EntrantPlayerRow, EntrantRow, LeagueRow, PlayerRow
 
 _JOINS_PER_ACCOUNT = parse("30/minute")
-
-
-class Entry(Struct, frozen=True, forbid_unknown_fields=True):
-    """An entrant to be. In pairs it has two members, or one bot that fills both seats."""
-
-    members: tuple[Member, ...]
-    name: str | None = None
-    """Without one, it goes by its players' names."""
-
-
-class BadEntry(Invalid):
-    """One of several entries was refused, and so none was added."""
-
-    def __init__(self, index: int, cause: ArenaError) -> None:
-        super().__init__(*cause.args)
-        self.index = index
-        self.cause = cause.args[0] if isinstance(cause.args[0], Phrase) else Phrase(cause.args[0])
 
 
 async def add_entries(
@@ -56,16 +34,7 @@ async def add_entries(
 
 def enter_all(session: Session, league: LeagueRow, entries: Sequence[Entry]) -> list[str]:
     _require_taking_entries(league)
-    ids, names = [], names_in(session, league.id)
-    for index, entry in enumerate(entries):
-        try:
-            entrant = _add_entrant(session, league, entry, names)
-        except (Invalid, Refused) as error:
-            raise BadEntry(index, error) from None
-        ask_owners(session, league, entrant)
-        admit(session, entrant)
-        ids.append(entrant.public_id)
-    return ids
+    return [entrant.public_id for entrant in add_entrants(session, league, entries)]
 
 
 def known_member(session: Session, name: str, key: int | None) -> Member:
@@ -97,11 +66,12 @@ async def join_league(arena: Arena, person: Person, slug: str, entry: Entry) -> 
         owners = {owner_of(session, player) for player in players if player is not None}
         if owners - {None} != {person.key} or any(m.kind == "guest" for m in entry.members):
             raise Forbidden("you can enter only yourself or your own bots: invite a partner")
-        entrant = _add_entrant(session, league, entry, names_in(session, league.id))
+        try:
+            (entrant,) = add_entrants(session, league, [entry], by_owners=True)
+        except BadEntry as error:
+            raise error.refusal from None
         if terms.entry == "approval":
             entrant.status = "applied"
-        else:
-            admit(session, entrant)
         return entrant.public_id
 
     return await arena.database.write(write)
@@ -169,63 +139,3 @@ def remove_entrant(session: Session, entrant: EntrantRow) -> None:
 def _require_taking_entries(league: LeagueRow) -> None:
     if not league.taking_entries:
         raise Refused("entries to this league have closed")
-
-
-def _add_entrant(session: Session, league: LeagueRow, entry: Entry, names: set[str]) -> EntrantRow:
-    terms, members = terms_of(league), list(entry.members)
-    variant = get_variant(terms.variant)
-    seats = variant.players // variant.sides
-    fills_both = len(members) == 1 and (members[0].kind == "bot" or terms.players == "bots")
-    if len(members) != seats and not fills_both:
-        if seats == 2:
-            raise Invalid("this league is played in pairs: give two players, or one bot")
-        raise Invalid("this league is not played in pairs: give one player")
-    in_league = col(EntrantRow.league_id) == league.id
-    count, last = session.exec(
-        select(func.count(), func.max(EntrantRow.position)).where(in_league)
-    ).one()
-    if count >= MAX_ENTRANTS:
-        raise Refused(Phrase("a league takes up to %(limit)s entrants", limit=MAX_ENTRANTS))
-    name = _cleaned(entry.name) or ""
-    position = 0 if last is None else last + 1
-    entrant = EntrantRow(public_id=new_id(), league_id=league.id, position=position, name=name)
-    entrant.code = None if terms.players == "bots" else new_code()
-    session.add(entrant)
-    session.flush()
-    for place in range(seats):
-        _add_seat(
-            session, league, entrant, place, members[place % len(members)], place < len(members)
-        )
-    check_lineup(session, league, entrant)
-    name_newcomer(session, entrant, names)
-    return entrant
-
-
-def _add_seat(
-    session: Session, league: LeagueRow, entrant: EntrantRow, place: int, member: Member, own: bool
-) -> None:
-    """A seat that is not the member's `own` is the second of a bot that fills both."""
-    player = player_for(session, terms_of(league), member)
-    key = None if player is None else player.id
-    seat = EntrantPlayerRow(entrant_id=entrant.id, position=place, player_id=key)
-    if own:
-        seat.outside_id = checked_outside_id(session, league, member)
-        if member.kind == "guest":
-            seat_guest(session, league, seat, member)
-        elif player is None:
-            seat.roster_name, seat.invitation = _cleaned(member.name), secrets.token_hex(12)
-    session.add(seat)
-
-
-def checked_outside_id(session: Session, league: LeagueRow, member: Member) -> str | None:
-    outside_id = _cleaned(member.outside_id)
-    same = select(EntrantPlayerRow.entrant_id).join(EntrantRow)
-    same = same.where(EntrantRow.league_id == league.id, EntrantPlayerRow.outside_id == outside_id)
-    if outside_id is not None and session.exec(same).first() is not None:
-        raise Refused(Phrase("the id %(id)s is already in this league", id=quoted(outside_id)))
-    return outside_id
-
-
-def _cleaned(text: str | None) -> str | None:
-    with as_invalid():
-        return clean_name(text) if text and text.strip() else None

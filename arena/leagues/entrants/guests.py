@@ -26,14 +26,20 @@ def takes_guests(terms: Terms) -> bool:
     return terms.schedule is None and terms.players != "bots"
 
 
-def seat_guest(session: Session, league: LeagueRow, seat: EntrantPlayerRow, member: Member) -> int:
-    """Returns the guest's key. The seat goes by the member's name, whoever comes to hold it."""
-    if terms_of(league).players == "bots":
+def guest_name(terms: Terms, member: Member) -> str:
+    """A guest's seat goes by this, whoever comes to hold it."""
+    if terms.players == "bots":
         raise Invalid("this league is for bots only")
     with as_invalid():
-        seat.roster_name = clean_name(member.name)
-    if is_reserved(seat.roster_name):
+        name = clean_name(member.name)
+    if is_reserved(name):
         raise Invalid("that name is kept for the site and its bots: choose another")
+    return name
+
+
+def seat_guest(session: Session, league: LeagueRow, seat: EntrantPlayerRow, member: Member) -> int:
+    """Returns the guest's key."""
+    seat.roster_name = guest_name(terms_of(league), member)
     if isinstance(member, KnownGuest):
         key = member.key
     else:

@@ -1,21 +1,21 @@
 """Who may fill an entrant's seats."""
 
+from functools import cache
 from typing import Literal
 
 from msgspec import Struct
 from sqlmodel import Session, col, select
 
-from arena.accounts.names import SPANISH_LEVELS, account_named
-from arena.authors.queries import find_bot
-from arena.authors.views import variants_of
+from arena.accounts.names import SPANISH_LEVELS
 from arena.competition.names import name_key
 from arena.competition.terms import Terms
 from arena.core import house
 from arena.core.errors import Invalid, Refused
 from arena.errors import Phrase, quoted
 from arena.games import get_variant
-from arena.leagues.queries import lineup_of, terms_of
-from arena.store.players import house_player
+from arena.leagues.entrants.directory import Directory
+from arena.leagues.queries import Lineup, lineup_of, lineups_in, terms_of, variants_in
+from arena.protocol.messages import Description
 from arena.store.tables import (
     BotRow,
     EntrantPlayerRow,
@@ -44,6 +44,10 @@ class KnownGuest(Member, frozen=True, kw_only=True):
 
 
 def player_for(session: Session, terms: Terms, member: Member) -> PlayerRow | None:
+    return player_in(Directory(session, [member.name]), terms, member)
+
+
+def player_in(directory: Directory, terms: Terms, member: Member) -> PlayerRow | None:
     """None for an invitee or a guest."""
     if member.kind in ("invitee", "guest"):
         # In a league of bots, an invitee answers with one.
@@ -53,29 +57,55 @@ def player_for(session: Session, terms: Terms, member: Member) -> PlayerRow | No
     if member.kind == "person" and terms.players == "bots":
         raise Invalid("this league is for bots only")
     if member.kind == "bot":
-        return _bot_named(session, terms, member.name.strip())
-    account = account_named(session, member.name)
+        return _bot_named(directory, terms, member.name.strip())
+    account = directory.account(member.name)
     if account is None or account[1].suspended_at is not None:
         raise Invalid(Phrase("there is no account %(name)s", name=quoted(member.name)))
     return account[0]
 
 
-def _bot_named(session: Session, terms: Terms, name: str) -> PlayerRow:
-    variant = get_variant(terms.variant)
-    levels = SPANISH_LEVELS | {name_key(level): level for level in house.levels()}
-    if level := levels.get(name_key(name)):
-        player, plays = house_player(session, level), level in house.levels(variant)
-    else:
-        bot = find_bot(session, name_key(name))
-        if bot is None or bot.retired_at is not None:
-            raise Invalid(Phrase("there is no bot %(name)s", name=quoted(name)))
-        player = session.get_one(PlayerRow, bot.player_id)
-        if not bot.passed:
-            raise Invalid(Phrase("%(name)s has not passed the check", name=player.name))
-        plays = variant.name in variants_of(bot)
-    if not plays:
-        raise Invalid(Phrase("%(name)s does not play that variant", name=player.name))
-    return player
+def require_bots_fit(session: Session, league: LeagueRow, terms: Terms) -> None:
+    """For new terms: the bots that have entered must play every stage's variant."""
+    players = {p.id: p for side in lineups_in(session, league.id).values() for p in side.players}
+    claims = select(BotRow.player_id, BotRow.variants).where(col(BotRow.player_id).in_(players))
+    variants = dict(session.exec(claims).all())
+    for player in players.values():
+        if player.kind != "person":
+            _require_fit(player, variants.get(player.id), terms)
+
+
+def _bot_named(directory: Directory, terms: Terms, name: str) -> PlayerRow:
+    if level := _levels().get(name_key(name)):
+        return _require_fit(directory.house_bot(level), None, terms)
+    found = directory.bot(name)
+    if found is None or found[1].retired_at is not None:
+        raise Invalid(Phrase("there is no bot %(name)s", name=quoted(name)))
+    player, bot = found
+    if not bot.passed:
+        raise Invalid(Phrase("%(name)s has not passed the check", name=player.name))
+    return _require_fit(player, bot.variants, terms)
+
+
+@cache
+def _levels() -> dict[str, str]:
+    return SPANISH_LEVELS | {name_key(level): level for level in house.levels()}
+
+
+def _require_fit(bot: PlayerRow, claimed: str | None, terms: Terms) -> PlayerRow:
+    """`claimed` is None for a house bot."""
+    for variant in map(get_variant, variants_in(terms)):
+        if claimed is None:
+            plays = bot.name in house.levels(variant)
+        else:
+            plays = Description(variants=tuple(claimed.split())).plays(variant)
+        if not plays and terms.stages:
+            cause = Phrase(
+                "%(name)s does not play %(variant)s", name=bot.name, variant=variant.name
+            )
+            raise Invalid(cause)
+        if not plays:
+            raise Invalid(Phrase("%(name)s does not play that variant", name=bot.name))
+    return bot
 
 
 def owner_of(session: Session, player: PlayerRow) -> int | None:
@@ -87,31 +117,48 @@ def owner_of(session: Session, player: PlayerRow) -> int | None:
 
 def check_lineup(session: Session, league: LeagueRow, entrant: EntrantRow) -> None:
     """Judge an entrant whose seats have just changed, and label it if it is all one owner's."""
-    terms = terms_of(league)
-    players = lineup_of(session, entrant.id).players
-    if len(players) == 2 and players[0] is players[1] and players[0].kind == "person":
-        raise Invalid("nobody can be their own partner")
-    owners = [owner for player in players if (owner := owner_of(session, player)) is not None]
-    entrant.one_owner = len(owners) == 2 and owners[0] == owners[1]
-    if entrant.one_owner and not terms.same_owner_pairs:
-        raise Refused("this league takes no pair of one owner's, since they could share cards")
-    others = (
-        select(PlayerRow)
-        .join(EntrantPlayerRow)
-        .join(EntrantRow)
-        .where(EntrantRow.league_id == league.id, EntrantRow.id != entrant.id)
-        .where(EntrantRow.status != "lapsed")
-    )
-    for player in players:
-        if player.kind != "house" and (
-            session.exec(others.where(PlayerRow.id == player.id)).first()
-            or _played_for_another(session, entrant, player)
-        ):
-            raise Refused(Phrase("%(name)s is already in this league", name=player.name))
-    # Every two entrants meet, so at tables of three an owner can have only one.
-    rivals = session.exec(others).all() if owners and get_variant(terms.variant).sides == 3 else ()
-    if any(owner_of(session, rival) in owners for rival in rivals):
-        raise Refused("at tables of three, nobody can have a second entrant")
+    Rivals(session, league, but=entrant.id).admit(lineup_of(session, entrant.id))
+
+
+class Rivals:
+    """The players in a league's entrants, and their owners."""
+
+    def __init__(self, session: Session, league: LeagueRow, but: int | None = None) -> None:
+        self._session, self._league, self._terms = session, league, terms_of(league)
+        seats = session.exec(
+            select(EntrantPlayerRow.player_id, BotRow.owner_id)
+            .join(EntrantRow)
+            .outerjoin(BotRow, col(BotRow.player_id) == EntrantPlayerRow.player_id)
+            .where(EntrantRow.league_id == league.id, EntrantRow.id != but)
+            .where(EntrantRow.status != "lapsed")
+        ).all()
+        self._players = {player for player, _ in seats}
+        self._owners = {owner or player for player, owner in seats}
+
+    def admit(self, lineup: Lineup) -> None:
+        """Judge one more beside them."""
+        session, terms, entrant, players = (
+            self._session,
+            self._terms,
+            lineup.entrant,
+            lineup.players,
+        )
+        if len(players) == 2 and players[0] is players[1] and players[0].kind == "person":
+            raise Invalid("nobody can be their own partner")
+        owners = [owner for player in players if (owner := owner_of(session, player)) is not None]
+        entrant.one_owner = len(owners) == 2 and owners[0] == owners[1]
+        if entrant.one_owner and not terms.same_owner_pairs:
+            raise Refused("this league takes no pair of one owner's, since they could share cards")
+        for player in (each for each in players if each.kind != "house"):
+            if player.id in self._players or (
+                self._league.stage and _played_for_another(session, entrant, player)
+            ):
+                raise Refused(Phrase("%(name)s is already in this league", name=player.name))
+        # Any two entrants may meet, so at tables of three an owner can have only one.
+        if terms.sides == 3 and self._owners.intersection(owners):
+            raise Refused("at tables of three, nobody can have a second entrant")
+        self._players.update(player.id for player in players)
+        self._owners.update(owners)
 
 
 def _played_for_another(session: Session, entrant: EntrantRow, player: PlayerRow) -> bool:

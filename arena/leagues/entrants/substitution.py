@@ -5,8 +5,8 @@ from sqlmodel import Session
 
 from arena.core.errors import Invalid, NotFound, Refused
 from arena.errors import Phrase
+from arena.leagues.entrants.adding import checked_outside_id
 from arena.leagues.entrants.consent import drop_requests, needs_consent
-from arena.leagues.entrants.entries import checked_outside_id
 from arena.leagues.entrants.guests import seat_guest
 from arena.leagues.entrants.lineups import Member, check_lineup, player_for
 from arena.leagues.entrants.names import tell_apart
