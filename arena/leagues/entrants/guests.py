@@ -23,7 +23,7 @@ def new_code() -> str:
 
 def takes_guests(terms: Terms) -> bool:
     """Whether a roster's people are entered as they are, unless the organiser says otherwise."""
-    return terms.schedule is None and terms.players != "bots"
+    return terms.real_cards or terms.is_evening
 
 
 def guest_name(terms: Terms, member: Member) -> str:
