@@ -239,7 +239,8 @@ async def accept_invitation(
 
 async def entrants_among(arena: Arena, slug: str, *ids: str) -> list[EntrantSummary]:
     entrants = await browsing.list_entrants(arena, slug, asker())
-    return [entrant for entrant in entrants if entrant.id in ids]
+    wanted = set(ids)
+    return [entrant for entrant in entrants if entrant.id in wanted]
 
 
 async def _created(arena: Arena, person: Person, terms: Terms) -> LeagueSummary:
