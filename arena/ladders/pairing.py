@@ -85,7 +85,10 @@ async def tables_for_bots(arena: Arena, busy: Collection[int], rng: Random) -> l
             group = class_of(arena, session, ladder)
             if is_open(ladder, group):
                 bots = _free_bots(session, ladder, busy, now)
-                bots = bots if group is None else _free_to_practise(session, group, bots, now)
+                if group is not None:
+                    bots = [bot for bot in bots if _may_practise(session, group, bot, now)]
+                    # The house does not play by itself while the class is away.
+                    bots = bots if any(bot.owner is not None for bot in bots) else []
                 variant, spent = get_variant(ladder.variant), _spent(arena, session, ladder, now)
                 if lineup := matchmaking.pair_bots(variant, bots, spent, rng):
                     proposals.append(Proposal(ladder.id, lineup))
@@ -113,9 +116,7 @@ async def deal_proposal(arena: Arena, proposal: Proposal) -> str:
         group = class_of(arena, session, ladder)
         if not is_open(ladder, group):
             raise Refused("this ladder is closed")
-        if group and len(_free_to_practise(session, group, proposal.lineup, now)) < len(
-            proposal.lineup
-        ):
+        if group and not all(_may_practise(session, group, bot, now) for bot in proposal.lineup):
             raise Refused("a bot at the table has left the ladder")
         for key in sorted(proposal.people):
             search = session.get(SearchRow, key, with_for_update=True)
@@ -210,20 +211,14 @@ def _free_bots(
     return candidates
 
 
-def _free_to_practise(
-    session: Session, group: Class, bots: list[Candidate], now: int
-) -> list[Candidate]:
+def _may_practise(session: Session, group: Class, candidate: Candidate, now: int) -> bool:
     """Half of a bot's day is left for what its owner and classmates ask for."""
-
-    def is_free(each: Candidate) -> bool:
-        return each.owner is None or (
-            each.owner in group.accounts
-            and 2 * dealt_today(bot := session.get_one(BotRow, each.key), now) < bot.max_per_day
-            and not matches_in_play(session, each.key, kind="fixture")
-        )
-
-    free = list(filter(is_free, bots))
-    return free if any(each.owner is not None for each in free) else []
+    bot = session.get(BotRow, candidate.key)
+    return bot is None or (
+        bot.owner_id in group.accounts
+        and 2 * dealt_today(bot, now) < bot.max_per_day
+        and not matches_in_play(session, bot.player_id, kind="fixture")
+    )
 
 
 def _has_room(

@@ -108,6 +108,7 @@ def _replay(row: Row[Any], seats: Seats, log: Sequence[Entry]) -> StoredMatch:
         _apply(match, entry, is_secret=row.finished_at is None)
     return StoredMatch(
         key=row.id,
+        kind=row.kind,
         match=match,
         sitters=tuple(Sitter(seat.player_id, seat.entrant_id, seat.kind) for seat in seats),
         attempt=row.attempt,

@@ -59,7 +59,7 @@ class MatchFeed:
         self.match_id = known.id
         self.seat = seat
         self.seats = seats
-        self.is_friendly = stored.league_key is None and stored.kind != "ranked"
+        self.is_friendly = stored.league_key is None and stored.kind not in ("ranked", "class")
         self.names = tuple(player.name for player in known.players)
         self.kinds = tuple(sitter.kind for sitter in stored.sitters)
         """By seat: `person`, `house`, or another kind of bot."""
@@ -73,7 +73,9 @@ class MatchFeed:
         self._arena = arena
         self._key = stored.key
         self._viewer = viewer
-        self._can_be_shut_out = seat is None and stored.league_key is not None
+        self._can_be_shut_out = seat is None and (
+            stored.league_key is not None or stored.kind == "class"
+        )
         self._match = Match(known.id, known.variant, known.seed, known.players)
         self._past_hands: tuple[View, ...] = ()
         self._indexes = itertools.count()

@@ -22,7 +22,7 @@ from arena.site.forms import read_form, see_other, typed_in
 from arena.site.handlers import TheArena
 
 _MEMBER = SERIES + "/members/{id:str}"
-# Each has two of a form's thousand fields.
+# So that the form, with two fields for each, fits in a request.
 _PER_PAGE = 450
 
 
