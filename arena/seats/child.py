@@ -11,7 +11,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from queue import SimpleQueue
 from typing import BinaryIO
@@ -26,29 +26,39 @@ from arena.sdk.thinking import Thinker, is_async
 
 SIZE_BYTES = 4
 
-_Calls = SimpleQueue[ConnectResponse]
+_Calls = Iterator[ConnectResponse]
 
 
 def framed(data: bytes) -> bytes:
     return len(data).to_bytes(SIZE_BYTES) + data
 
 
-def _listen(parent: BinaryIO, calls: _Calls) -> None:
+def _calls_from(parent: BinaryIO) -> Iterator[ConnectResponse]:
     """The pipe closes however the parent ends, and we end too, with any workers of the bot's."""
-    try:
-        while size := parent.read(SIZE_BYTES):
-            calls.put(ConnectResponse.FromString(parent.read(int.from_bytes(size))))
-        if sys.platform != "win32":
+    while size := parent.read(SIZE_BYTES):
+        yield ConnectResponse.FromString(parent.read(int.from_bytes(size)))
+    if sys.platform != "win32":
+        with contextlib.suppress(ProcessLookupError):
             os.killpg(os.getpid(), signal.SIGKILL)
-    finally:
-        os._exit(0)
+    os._exit(0)
+
+
+def _watched(calls: _Calls) -> _Calls:
+    """Read by a thread, which sees the pipe close even while the bot is stuck."""
+    waiting: SimpleQueue[ConnectResponse] = SimpleQueue()
+
+    def listen() -> None:
+        for call in calls:
+            waiting.put(call)
+
+    threading.Thread(target=listen, daemon=True).start()
+    return iter(waiting.get, None)
 
 
 def _answer_in_order(bot: Bot, calls: _Calls, send: Callable[[ConnectRequest], None]) -> None:
     """Most bots do one thing at a time, and are quicker with no event loop in their way."""
     version = bot.description.version
-    while True:
-        call = calls.get()
+    for call in calls:
         if call.HasField("decide"):
             moves = [answer(bot, convert.read_turn(turn)) for turn in call.decide.turns]
             decided = convert.decide_response(moves, version)
@@ -65,7 +75,7 @@ async def _answer_at_once(bot: Bot, calls: _Calls, send: Callable[[ConnectReques
 
     async with asyncio.TaskGroup() as working:
         while True:
-            working.create_task(work_on(await loop.run_in_executor(None, calls.get)))
+            working.create_task(work_on(await loop.run_in_executor(None, next, calls)))
 
 
 def main(source: str, shown: str | None = None) -> None:
@@ -73,8 +83,8 @@ def main(source: str, shown: str | None = None) -> None:
     parent, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    calls: _Calls = SimpleQueue()
-    threading.Thread(target=_listen, args=(parent, calls), daemon=True).start()
+    # On Linux the kernel ends us with our parent, and a turn is spared a change of threads.
+    calls = _calls_from(parent) if sys.platform == "linux" else _watched(_calls_from(parent))
 
     def write(data: bytes) -> None:
         replies.write(framed(data))

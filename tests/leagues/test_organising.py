@@ -88,6 +88,10 @@ async def test_a_league_file_of_bots_is_planned_played_and_exported(olga):
     file += '[[entrants]]\nname = "A"\nbot = "easy"\n[[entrants]]\nname = "B"\nbot = "random"\n'
     bad = await olga.form("/leagues/new", 400, text=file.replace("random", "bot.py"))
     assert "Entrant 2: there is no bot" in bad.text
+    command = file.replace("random", "exec:true")
+    assert "runs nobody’s code" in (await olga.form("/leagues/new", 400, text=command)).text
+    refused = await olga.send("POST", "/api/v1/league-files", 400, content=command)
+    assert "runs nobody’s code" in str(refused.json())
     await olga.send("POST", "/api/v1/league-files", 400, content=file + "legs 2")
     await olga.send("POST", "/leagues/new", 303, files={"file": ("a.toml", file.encode("utf-16"))})
     assert sorted((await olga.get("/leagues/bots/plan"))[0]["entrants"]) == ["A", "B"]

@@ -126,6 +126,11 @@ def test_a_bad_recipe_is_refused_with_its_place(tmp_path, recipe, said):
         parse_seat(str(write(tmp_path, {"bot.toml": recipe})))
 
 
+def test_a_recipe_pasted_from_a_page_and_saved_on_windows_reads_the_same(tmp_path):
+    (tmp_path / "bot.toml").write_text('run = "java\u00a0Año"\r\n', encoding="utf-16")
+    assert parse_seat(str(tmp_path)).run == ("java", "Año")
+
+
 def test_a_folder_around_the_bots_is_pointed_out(tmp_path):
     write(tmp_path / "inner", BUILT)
     with pytest.raises(ArenaError, match=r"no bot\.py and no bot\.toml; did you mean .*inner"):

@@ -19,6 +19,8 @@ def split_command(text: str, *, windows: bool = sys.platform == "win32") -> Word
     """Quotes of either kind hold spaces. On Windows a backslash is part of a path."""
     lexer = shlex.shlex(text, posix=True)
     lexer.whitespace_split, lexer.commenters = True, ""
+    # A command that was copied from a page may have no-break spaces.
+    lexer.whitespace += "\u00a0"
     if windows:
         lexer.escape = ""
     try:
