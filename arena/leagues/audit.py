@@ -1,10 +1,11 @@
-"""Counting leagues' fixtures again, from their matches and awards, and then their draws."""
+"""Counting leagues' fixtures again, from matches, scores and awards, and then their draws."""
 
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from msgspec import Struct
 from sqlalchemy import Row, select
 
 from arena.core.findings import Findings
@@ -12,10 +13,26 @@ from arena.errors import quoted
 from arena.leagues.stages.audit import check_draws
 from arena.leagues.standings import AHEAD, TOTALS
 from arena.matches.audit import MATCH, Seats, seats_of
-from arena.store.tables import EntrantRow, FixtureRow, FixtureSideRow, LeagueEventRow, LeagueRow
+from arena.store.tables import (
+    EntrantRow,
+    FixtureRow,
+    FixtureSideRow,
+    LeagueEventRow,
+    LeagueRow,
+    RoomScoreRow,
+)
 
 _LEAGUE, _ENTRANT, _EVENT = LeagueRow.__table__, EntrantRow.__table__, LeagueEventRow.__table__
-_FIXTURE, _SIDE = FixtureRow.__table__, FixtureSideRow.__table__
+_FIXTURE, _SIDE, _SCORE = FixtureRow.__table__, FixtureSideRow.__table__, RoomScoreRow.__table__
+
+
+class _RoomSeat(Struct):
+    """A side in a match with real cards, in the shape of a seat's row."""
+
+    entrant_id: int
+    score: int
+    place: int
+    faults: int = 0
 
 
 def check_leagues(findings: Findings) -> int:
@@ -46,6 +63,18 @@ class _Recount:
             event.fixture_id: json.loads(event.detail)
             for event in findings.rows(awards.order_by(_EVENT.c.id))
         }
+        entries = select(_EVENT).where(
+            _EVENT.c.league_id == league.id, _EVENT.c.kind.in_(("scored", "corrected"))
+        )
+        self._logged_scores = {
+            (event.fixture_id, detail["match"]): detail["scores"]
+            for event in findings.rows(entries.order_by(_EVENT.c.id))
+            for detail in [json.loads(event.detail)]
+        }
+        self._room_scores: dict[int, list[Row[Any]]] = defaultdict(list)
+        scores = select(_SCORE).join(_FIXTURE).where(_FIXTURE.c.league_id == league.id)
+        for score in findings.rows(scores):
+            self._room_scores[score.fixture_id].append(score)
         self._planned = self._finished = 0
 
     def check(self) -> None:
@@ -80,6 +109,18 @@ class _Recount:
             else:
                 played += 1
                 _count_played(seats, sides, totals)
+        for row in self._room_scores[fixture.id]:
+            dealt += 1
+            if (number := row.fixture_match - fixture.counts_from + 1) > 0:
+                played += 1
+                scores = json.loads(row.scores)
+                if scores != (logged := self._logged_scores.get((fixture.id, number))):
+                    findings.add(place, f"match {number} is {scores}, but its log says {logged}")
+                room_seats = [
+                    _RoomSeat(side.entrant_id, own, 1 + sum(other > own for other in scores))
+                    for side, own in zip(sorted(sides, key=lambda s: s.side), scores, strict=False)
+                ]
+                _count_played(room_seats, sides, totals)
         left = fixture.matches - dealt - fixture.unplayed
         if left < 0:
             findings.add(place, f"it has {-left} more played or awarded than its length")
@@ -115,7 +156,11 @@ class _Recount:
         return quoted(entrant.name) if entrant.name else f"entrant {entrant.public_id}"
 
 
-def _count_played(seats: Seats, sides: Sequence[Row[Any]], totals: dict[int, Counter[str]]) -> None:
+def _count_played(
+    seats: Sequence[Row[Any] | _RoomSeat],
+    sides: Sequence[Row[Any]],
+    totals: dict[int, Counter[str]],
+) -> None:
     # A cancelled match has no places, and adds to nobody's totals.
     placed = [seat for seat in seats if seat.place and seat.score is not None]
     results = {seat.entrant_id: seat for seat in placed}

@@ -43,6 +43,13 @@ class LogLine(Struct, frozen=True):
     player_in: str | None
     cause: str | None
     """Why the league could not start."""
+    match: int | None
+    """Of its fixture, from 1. With the three below, for a score from real cards."""
+    scores: list[int]
+    was: list[int]
+    """The scores before a correction."""
+    agreed_by: list[str]
+    """Empty if the organiser or an assistant entered it."""
     minutes: int | None
     """That were added to the round's clock."""
 
@@ -96,6 +103,10 @@ def _lines(session: Session, rows: Sequence[LeagueEventRow]) -> list[LogLine]:
             player_out=name_of(detail.get("out")),
             player_in=name_of(detail.get("in")),
             cause=detail.get("cause"),
+            match=detail.get("match"),
+            scores=detail.get("scores", []),
+            was=detail.get("was", []),
+            agreed_by=[session.get_one(PlayerRow, key).name for key in detail.get("by", ())],
             minutes=detail.get("minutes"),
         )
 

@@ -45,6 +45,7 @@ from arena.leagues.queries import (
 )
 from arena.leagues.stages.progress import begin_stages, draw_aside
 from arena.store.tables import (
+    AssistantRow,
     BotRow,
     FixtureRow,
     LeagueEventRow,
@@ -117,6 +118,7 @@ async def delete_league(arena: Arena, person: Person, slug: str) -> None:
         for entrant in entrants_in(session, league):
             remove_entrant(session, entrant)
         session.exec(delete(LeagueEventRow).where(col(LeagueEventRow.league_id) == league.id))
+        session.exec(delete(AssistantRow).where(col(AssistantRow.league_id) == league.id))
         session.exec(delete(UnseenMoveRow).where(col(UnseenMoveRow.league_id) == league.id))
         session.flush()
         session.delete(league)

@@ -19,6 +19,7 @@ from arena.ladders.entry import leave_all_ladders
 from arena.leagues.entrants.bot_requests import forget_requests
 from arena.leagues.entrants.withdrawal import forget_in_leagues, withdraw_from_leagues
 from arena.leagues.fixtures.mine import forget_calendar
+from arena.leagues.room.assistants import forget_assistant
 from arena.operations.administration import keep_an_admin
 from arena.profiles.queries import delete_career
 from arena.referee.match import new_id
@@ -72,6 +73,7 @@ _ERASURES: list[Callable[[Session, int], None]] = [
     forget_in_leagues,
     forget_in_series,
     forget_calendar,
+    forget_assistant,
     leave_all_ladders,
     forget_requests,
     forget_former_names,

@@ -10,6 +10,7 @@ from arena.authors.pages.causes import cause_text
 from arena.ladders.pages import ladders, managing, ranked
 from arena.leagues.pages import bot_requests, entering, fixtures, leagues, roster, rulings, setup
 from arena.leagues.pages.filters import FILTERS
+from arena.leagues.room.pages import codes, scores
 from arena.matches.pages import coach, listing, match
 from arena.matches.pages.seating import computer_level, names_in_list
 from arena.profiles import pages as profiles
@@ -37,6 +38,8 @@ ROUTES = [
         bot_requests,
         fixtures,
         rulings,
+        codes,
+        scores,
         listing,
         match,
         coach,

@@ -18,7 +18,7 @@ from arena.leagues.entrants.entries import Entry
 from arena.leagues.entrants.lineups import Member
 from arena.leagues.pages.forms import entrant_in
 from arena.leagues.pages.terms_form import Fields
-from arena.site.access import asker
+from arena.site.access import asker, somebody
 from arena.site.addresses import AnyRequest, client_address
 from arena.site.errors import REFUSALS
 from arena.site.form_pages import form_page
@@ -83,7 +83,7 @@ async def withdrawal_page(
 async def withdraw(
     request: AnyRequest, arena: TheArena, slug: FromPath[str], entrant_id: FromPath[str]
 ) -> Response[Any]:
-    person, fields = asker(), await typed_in(request)
+    person, fields = somebody(), await typed_in(request)
     league = await get_league(arena, slug, person)
     try:
         await withdrawal.withdraw(arena, person, slug, entrant_id, fields.get("reason", ""))
@@ -134,7 +134,7 @@ async def _invitation_page(
 async def _withdrawal_page(
     arena: Arena, slug: str, entrant_id: str, typed: Fields, error: Exception | None = None
 ) -> Response[Any]:
-    league = await get_league(arena, slug, asker())
+    league = await get_league(arena, slug, somebody())
     entrant = entrant_in(league, entrant_id)
     if not (entrant.is_mine or league.i_organise):
         raise Forbidden("only the league's organiser can do that")

@@ -6,6 +6,7 @@ from arena.core.person import Person
 from arena.leagues.bots import my_bots_at_risk
 from arena.leagues.entrants.bot_requests import count_unanswered
 from arena.leagues.fixtures.mine import Call, Move, my_calls, my_moves
+from arena.leagues.room.pages.codes import askings_to_grant
 from arena.site.i18n import _, listed, ngettext
 from arena.site.local_times import in_zone
 from arena.site.notices import Notice
@@ -27,7 +28,7 @@ async def _fixture_calls(arena: Arena, person: Person) -> list[Notice]:
             )
         return Notice(text, call.path, _("Go to the fixture"), is_a_call=True)
 
-    return [] if person.is_guest else list(map(notice, await my_calls(arena, person)))
+    return list(map(notice, await my_calls(arena, person)))
 
 
 async def _moved_fixtures(arena: Arena, person: Person) -> list[Notice]:
@@ -38,7 +39,7 @@ async def _moved_fixtures(arena: Arena, person: Person) -> list[Notice]:
             text = _("You have a new time in %(league)s: %(when)s.", league=move.league, when=when)
         return Notice(text, move.path, _("See the change"), is_a_call=True)
 
-    return [] if person.is_guest else list(map(notice, await my_moves(arena, person)))
+    return list(map(notice, await my_moves(arena, person)))
 
 
 async def _bots_unable(arena: Arena, person: Person) -> list[Notice]:
@@ -68,4 +69,4 @@ async def _bot_requests(arena: Arena, person: Person) -> list[Notice]:
     return [Notice(text, "/bot-requests", _("See the terms"), is_a_call=True)]
 
 
-NOTICES = [_fixture_calls, _moved_fixtures, _bots_unable, _bot_requests]
+NOTICES = [_fixture_calls, _moved_fixtures, _bots_unable, _bot_requests, askings_to_grant]

@@ -1,0 +1,1 @@
+"""Playing in a real room: entrants' codes, assistants, and scores from real cards."""
