@@ -13,15 +13,9 @@ from arena.core import house
 from arena.core.errors import Invalid, Refused
 from arena.errors import Phrase, quoted
 from arena.games import get_variant
-<<<<<<< ours
 from arena.leagues.entrants.directory import Directory
 from arena.leagues.queries import Lineup, lineup_of, lineups_in, terms_of, variants_in
 from arena.protocol.messages import Description
-=======
-from arena.leagues.queries import lineup_of, terms_of
-from arena.seats.opening import is_command
-from arena.store.players import house_player
->>>>>>> theirs
 from arena.store.tables import (
     BotRow,
     EntrantPlayerRow,
@@ -70,7 +64,6 @@ def player_in(directory: Directory, terms: Terms, member: Member) -> PlayerRow |
     return account[0]
 
 
-<<<<<<< ours
 def require_bots_fit(session: Session, league: LeagueRow, terms: Terms) -> None:
     """For new terms: the bots that have entered must play every stage's variant."""
     players = {p.id: p for side in lineups_in(session, league.id).values() for p in side.players}
@@ -113,32 +106,6 @@ def _require_fit(bot: PlayerRow, claimed: str | None, terms: Terms) -> PlayerRow
         if not plays:
             raise Invalid(Phrase("%(name)s does not play that variant", name=bot.name))
     return bot
-=======
-def _bot_named(session: Session, terms: Terms, name: str) -> PlayerRow:
-    if is_command(name):
-        raise Invalid(
-            Phrase(
-                "a site runs nobody’s code, so %(name)s cannot play here: connect it with "
-                "arena bot connect, and give its name",
-                name=quoted(name),
-            )
-        )
-    variant = get_variant(terms.variant)
-    levels = SPANISH_LEVELS | {name_key(level): level for level in house.levels()}
-    if level := levels.get(name_key(name)):
-        player, plays = house_player(session, level), level in house.levels(variant)
-    else:
-        bot = find_bot(session, name_key(name))
-        if bot is None or bot.retired_at is not None:
-            raise Invalid(Phrase("there is no bot %(name)s", name=quoted(name)))
-        player = session.get_one(PlayerRow, bot.player_id)
-        if not bot.passed:
-            raise Invalid(Phrase("%(name)s has not passed the check", name=player.name))
-        plays = variant.name in variants_of(bot)
-    if not plays:
-        raise Invalid(Phrase("%(name)s does not play that variant", name=player.name))
-    return player
->>>>>>> theirs
 
 
 def owner_of(session: Session, player: PlayerRow) -> int | None:
