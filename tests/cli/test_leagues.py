@@ -36,6 +36,23 @@ def test_a_league_is_played_once_however_often_it_is_run(arena, tmp_path, varian
     assert records_in(tmp_path / "again") == records_in(tmp_path / "first")
 
 
+def test_each_stage_is_printed_and_json_ranks_all_entrants(arena, tmp_path):
+    file = league_file(tmp_path, dict.fromkeys("abcde", "random"))
+    stages = (
+        '[[stages]]\nformat = "swiss"\nrounds = 2\nadvance = 2\n[[stages]]\nformat = "knockout"'
+    )
+    file.write_text(file.read_text() + stages)
+    ranking = arena("league", "run", file, "--json", "--out", "out").json()
+    assert [row["stage"] for row in ranking] == [2, 2, 1, 1, 1]
+    assert [row["rank"] for row in ranking[:3]] == [1, 2, 3]
+    records = records_in(tmp_path / "out")
+    assert Counter((r["stage"], r["round"]) for r in records) == {(1, 1): 2, (1, 2): 2, (2, 1): 1}
+    assert records[-1]["seats"][records[-1]["winner"]] == ranking[0]["name"]
+    assert arena("verify", "out").out.startswith("5 of 5 ")
+    printed = arena("league", "run", file).out
+    assert all(text in printed for text in ("Stage 1: swiss", "Buchholz", "1-0", "Final ranking"))
+
+
 def test_changed_terms_are_refused_and_the_old_records_kept(arena, tmp_path):
     arena("league", "run", league_file(tmp_path, HOUSE), "--out", "out")
     refusal = arena("league", "run", league_file(tmp_path, HOUSE, legs=2), "--out", "out").refusal()

@@ -6,12 +6,14 @@ from itertools import combinations
 import pytest
 from msgspec.structs import replace
 
+from arena.competition.stages.stage import Stage
 from arena.competition.terms import Entrant, Terms
 from arena.core.errors import Refused
 from arena.errors import ArenaError
 from arena.leagues.browsing import get_league
 from arena.leagues.runs import league_progress, run_league
 from arena.matches.browsing import league_records
+from arena.operations.audit import audit
 from arena.referee.verify import verify
 from arena.server.opening import open_arena
 from tests.referee.scenes import ScriptedBot, always_late
@@ -101,6 +103,28 @@ async def test_a_stopped_league_resumes_at_the_same_turn_and_counts_each_match_o
         await run_league(arena, terms, bots, at_once=1, on_match=finished.append)
     assert bots["a"].turns[0] == stuck.turns[-1]
     assert len(finished) == len(await checked_records(arena)) == 3
+
+
+@pytest.mark.parametrize(
+    ("variant", "stages"),
+    [
+        ("truco-2p-15", (Stage("swiss", rounds=2, advance=3), Stage("double-knockout", best_of=3))),
+        ("truco-4p-15", (Stage("round-robin", groups=2, advance=4), Stage("knockout"))),
+        ("tute-3p-3", (Stage("swiss", rounds=1, advance=3), Stage("round-robin"))),
+    ],
+    ids=["swiss", "groups", "threes"],
+)
+async def test_every_format_resumes_wherever_it_is_stopped(arena, variant, stages):
+    terms, bots = league("abcdefg" if "3p" in variant else "abcde", variant, stages=stages)
+    while (progress := await league_progress(arena, terms))[0] < progress[1]:
+        run = asyncio.create_task(
+            run_league(arena, terms, bots, at_once=2, on_match=lambda _: run.cancel())  # noqa: B023
+        )
+        await asyncio.wait([run])
+    assert await run_league(arena, terms, bots) == {}
+    records = await checked_records(arena)
+    assert len(records) == progress[1] and {record.stage for record in records} == {1, 2}
+    assert (await audit(arena)).differences == []
 
 
 async def test_changed_terms_are_refused(arena):

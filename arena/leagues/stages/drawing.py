@@ -11,11 +11,11 @@ from sqlmodel import Session, col, select
 
 from arena.competition.stages.state import Pairing, Seed, StageState
 from arena.competition.timetable import GRACE_MS, round_opens, round_window, starting_at
-from arena.leagues.fixtures.queries import settle_withdrawals
+from arena.leagues.fixtures.queries import last_logged, settle_withdrawals
 from arena.leagues.fixtures.times import notice_ms, time_with_notice
 from arena.leagues.queries import terms_of
 from arena.leagues.stages.basis import Basis, basis_of, keep_basis, who_has_left
-from arena.leagues.stages.states import entrant_keys
+from arena.leagues.stages.states import entrant_keys, field_size
 from arena.leagues.standings import count_planned
 from arena.store.tables import (
     ByeRow,
@@ -30,6 +30,9 @@ from arena.store.tables import (
 )
 from arena.store.tables.leagues import IN_DRAW
 from arena.times import DAY_MS, in_ms, moment
+
+MOST_DRAWN_IN_PLACE = 128
+"""Entrants. Pairing so many takes a few milliseconds."""
 
 _UNSCHEDULED_WINDOW_MS = 7 * DAY_MS
 
@@ -189,7 +192,11 @@ def _times(
         opens, closes = map(in_ms, round_window(plan, round - first_round + 1, moment(now)))
         fallback = None
         # Until now nobody knew that they were to play, so a time this near is only an invitation.
-        if has_people and not is_first and opens < with_notice:
+        if (
+            has_people
+            and opens < with_notice
+            and not (is_first and _is_announced(session, league, opens))
+        ):
             fallback = time_with_notice(league, opens, max(with_notice, opens + GRACE_MS), closes)
         return {
             "opens_at": opens,
@@ -200,6 +207,15 @@ def _times(
         }
 
     return times_of
+
+
+def _is_announced(session: Session, league: LeagueRow, opens: int) -> bool:
+    """Of the first draw. `setup.begin` sees to the notice of one that is made in place."""
+    if field_size(session, league, 1) <= MOST_DRAWN_IN_PLACE:
+        return True
+    schedule, change = terms_of(league).schedule, last_logged(session, league.id, "rescheduled")
+    is_on_time = schedule is not None and opens <= in_ms(round_opens(schedule, 1))
+    return is_on_time and (change is None or opens >= change.at_ms + notice_ms(league))
 
 
 def _rounds_before(session: Session, league: LeagueRow, stage: int) -> int:

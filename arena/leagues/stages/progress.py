@@ -30,13 +30,10 @@ from arena.leagues.stages.basis import (
     keep_basis,
     who_has_left,
 )
-from arena.leagues.stages.drawing import store_draw, store_field
+from arena.leagues.stages.drawing import MOST_DRAWN_IN_PLACE, store_draw, store_field
 from arena.leagues.stages.pairing_process import next_step_aside
 from arena.leagues.stages.states import field_size, state_of, states_of
 from arena.store.tables import DrawRow, EntrantRow, FixtureRow, LeagueRow, StageEntrantRow
-
-MOST_DRAWN_IN_PLACE = 128
-"""Entrants. Pairing so many takes a few milliseconds."""
 
 _ENTRANT = EntrantRow.__table__
 

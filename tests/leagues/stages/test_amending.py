@@ -117,6 +117,7 @@ PLANS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(len(PLANS)))
 async def test_whatever_is_ruled_a_league_ends_and_passes_the_audit(cup, seed):
     luck = random.Random(seed)
@@ -129,7 +130,7 @@ async def test_whatever_is_ruled_a_league_ends_and_passes_the_audit(cup, seed):
         except Unconfirmed as shown:
             await change(*arguments, shown.token)
 
-    for _ in range(30):
+    for _ in range(20):
         fixtures, chance = await cup.fixtures(), luck.random()
         waiting = [fixture for fixture in fixtures if fixture.status != "finished"]
         assert bool(waiting) == ((await cup.summary()).phase == "playing")

@@ -5,7 +5,12 @@ import re
 
 import pytest
 
+from arena.leagues.entrants.entries import Entry, add_entries
+from arena.leagues.entrants.lineups import Member
+from arena.leagues.setup import start_league
+from arena.times import in_ms
 from tests.leagues.organising import account, new_league
+from tests.leagues.season import at, local
 from tests.leagues.stages.cup import KNOCKOUT, house_bots
 
 MOST = 2048
@@ -40,3 +45,12 @@ async def test_the_roster_page_takes_the_most_pairs(arena, client):
     fields = {"text": text, "shown": shown, "columns": shown.split(), "keep": keep}
     await olga.form(f"{league}/roster", invite="1", guests="true", **fields)
     assert (await olga.get(league))["entrants"] == MOST
+
+
+async def test_a_large_league_that_starts_late_gives_its_people_notice(cup):
+    await cup.season.create(stages=[KNOCKOUT])
+    signed = cup.arena, cup.season.organiser, cup.season.slug
+    await add_entries(*signed, [Entry((Member("guest", f"Guest {n}"),)) for n in range(130)])
+    cup.arena.clock.ms = at("2027-03-21 10:00")
+    await start_league(*signed)
+    assert {local(in_ms(f.fallback_at)) for f in await cup.fixtures()} == {"2027-03-22 10:00"}
