@@ -1,6 +1,7 @@
 """`arena bot check`."""
 
 import asyncio
+from pathlib import Path
 
 import click
 
@@ -61,7 +62,8 @@ def check(
     else:
         verdict = "passes" if report.passed else "does not pass"
         but = f", but does not play {' or '.join(report.left_out)}" if report.left_out else ""
-        click.echo(f"\n{seat} {verdict} the checklist{but}.")
+        name = Path.cwd().name if Path(seat) == Path() else seat
+        click.echo(f"\n{name} {verdict} the checklist{but}.")
     return 0 if report.passed else 1
 
 

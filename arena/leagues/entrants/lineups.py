@@ -16,6 +16,7 @@ from arena.games import get_variant
 from arena.leagues.entrants.directory import Directory
 from arena.leagues.queries import Lineup, lineup_of, lineups_in, terms_of, variants_in
 from arena.protocol.messages import Description
+from arena.seats.opening import is_command
 from arena.store.tables import (
     BotRow,
     EntrantPlayerRow,
@@ -75,6 +76,14 @@ def require_bots_fit(session: Session, league: LeagueRow, terms: Terms) -> None:
 
 
 def _bot_named(directory: Directory, terms: Terms, name: str) -> PlayerRow:
+    if is_command(name):
+        raise Invalid(
+            Phrase(
+                "a site runs nobody’s code, so %(name)s cannot play here: connect it with "
+                "arena bot connect, and give its name",
+                name=quoted(name),
+            )
+        )
     if level := _levels().get(name_key(name)):
         return _require_fit(directory.house_bot(level), None, terms)
     found = directory.bot(name)
