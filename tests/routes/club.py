@@ -12,6 +12,7 @@ from sqlmodel import select
 
 from arena.accounts import api_tokens, links
 from arena.authors import practice, submission
+from arena.competition.room_scores import Score
 from arena.competition.terms import terms_from
 from arena.core.context import Greeting
 from arena.errors import ArenaError
@@ -27,6 +28,7 @@ from arena.leagues.entrants.lineups import Member
 from arena.leagues.fixtures import meeting, mine
 from arena.leagues.fixtures.browsing import get_fixture
 from arena.leagues.fixtures.play import advance_fixture
+from arena.leagues.room import assistants, codes, scores
 from arena.matches import moves
 from arena.matches.running import play_stored
 from arena.protocol.messages import Description
@@ -90,6 +92,7 @@ async def open_club(store):
         for stock in (_people, _bots, _tables, _leagues_taking_entries, _leagues_under_way):
             await stock(club, arena, club.names)
         await _series_and_practice(club, arena, club.names)
+        await _real_cards(club, arena, club.names)
         yield club
 
 
@@ -257,6 +260,21 @@ async def _series_and_practice(club, arena, names):
         await ladder_entry.set_enrolled(arena, ana, address, names[bot], True)
     [names["class_match"]] = await practise(arena, ana, address, "lince", "puma", 1)
     await plan_seasons(arena, olga, VARIANT, SeasonPlan(moment(at("2028-01-01 00:00"))))
+
+
+async def _real_cards(club, arena, names):
+    """Ana and Bea have one score in the `hall`, where Eve assists. A guest is at the `door`."""
+    olga, keys = club.person("organiser"), {"players": "people", "real_cards": True}
+    singles = [{"name": name, "person": name} for name in ("Ana", "Bea")]
+    names["hall"] = slug = await _league(club, "Hall", singles, **keys)
+    await setup.start_league(arena, olga, slug)
+    arena.clock.ms += 1000
+    await scores.send_score(arena, olga, slug, 1, 1, Score([15, 4]))
+    await assistants.add_assistant(arena, olga, slug, "Eve")
+    names["door"] = slug = await _league(club, "Door", [], days=7, **keys)
+    await entries.add_entries(arena, olga, slug, [entries.Entry((Member("guest", "Gil"),))])
+    [gil] = await codes.list_codes(arena, olga, slug)
+    names.update(gil=gil.id, entrant_code=gil.code, assistant=club.person("player").id)
 
 
 async def _league(club, name, entrants, days=0, by="organiser", **keys):

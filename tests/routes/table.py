@@ -40,6 +40,7 @@ SECRETS = {
     "{club_seed}": MEMBERS | {"suspended owner"},
     "{cup_seed}": IN_CHARGE,
     "{invitation}": IN_CHARGE,
+    "{entrant_code}": IN_CHARGE,
     "student-4711": IN_CHARGE,
     "Hopeful Applicant": IN_CHARGE,
 }
@@ -409,7 +410,40 @@ RULINGS = [
             {"position": 1, "member": _VIC, **_REASON}),
 ]
 
+_HALL, _SCORERS = "/leagues/{hall}/fixtures/1", IN_CHARGE | PLAYER
+_SCORE = {"match": 2, "score0": 15, "score1": 9}
+REAL_CARDS = [
+    *reads(EVERYBODY, "/go", "/go/{entrant_code}", "/api/v1/codes/{entrant_code}"),
+    *change(EVERYBODY, "POST /go", {"code": "{entrant_code}"}, stores=False),
+    Row("POST", "/go", NOBODY, {"code": "AAAA-AAAA"}, is_a_guess=True),
+    *change(UNSUSPENDED, "POST /go/{entrant_code}/0"),
+    *change(ACCOUNTS, "POST /api/v1/codes/{entrant_code}/seats/0"),
+    *reads(IN_CHARGE, "/leagues/{door}/room", "/leagues/{door}/codes"),
+    *reads(IN_CHARGE, "/api/v1/leagues/{door}/codes", "/api/v1/leagues/{hall}/assistants"),
+    *change(IN_CHARGE, "POST /leagues/{door}/room", {"replace": "{gil}"}),
+    *change(IN_CHARGE, "POST /leagues/{hall}/room", {"assistant": "Vic"}),
+    *change(IN_CHARGE, "POST /leagues/{hall}/room", {"remove": "{assistant}"}),
+    *change(IN_CHARGE, "POST /leagues/{hall}/room", {"real_cards": 0}),
+    *change(IN_CHARGE, "POST /api/v1/leagues/{door}/entrants/{gil}/code"),
+    *change(IN_CHARGE, "POST /api/v1/leagues/{hall}/assistants", {"name": "Vic"}),
+    *change(IN_CHARGE, "DELETE /api/v1/leagues/{hall}/assistants/{assistant}"),
+    *change(IN_CHARGE, "POST /api/v1/leagues/{hall}/cards", {"real_cards": False}),
+    *change(IN_CHARGE, f"POST /api/v1{_HALL}/cards", {"real_cards": False}),
+    *change(IN_CHARGE, f"POST {_HALL}/cards", {"real_cards": 0}),
+    *reads(_SCORERS | SEATED, f"{_HALL}/score", f"{_HALL}/score?saved=1"),
+    *change(_SCORERS | SEATED, f"POST {_HALL}/score", _SCORE),
+    *change(_SCORERS, f"POST {_HALL}/score", {**_SCORE, "match": 1, "change": "correct"}),
+    *change(_SCORERS | SEATED, f"POST /api/v1{_HALL}/scores", {"match": 2, "scores": [15, 9]}),
+    *change(_SCORERS, f"PUT /api/v1{_HALL}/scores/1", {"scores": [15, 9]}),
+    *change(_SCORERS, f"DELETE /api/v1{_HALL}/scores/1"),
+    *reads(GUEST | ACCOUNTS, "/leagues/{hall}/let-in"),
+    *reads(ACCOUNTS, "/api/v1/leagues/{hall}/let-in"),
+    *change(NOBODY, "POST /leagues/{door}/let-in/{gil}/0"),
+    *change(NOBODY, "POST /api/v1/leagues/{door}/let-in/{gil}/0"),
+]
+
 TABLE = [
+    *REAL_CARDS,
     *SITE, *PEOPLE, *ADMINISTRATION, *TABLES, *MATCHES, *LADDERS, *SERIES, *BOTS,
     *READING_LEAGUES, *ENTERING_LEAGUES, *ORGANISING, *RULINGS,
 ]
