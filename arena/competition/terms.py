@@ -10,8 +10,8 @@ from arena.competition.names import clean_name, league_slug, name_key
 from arena.competition.schedule_section import check_schedule, read_schedule
 from arena.competition.stages.section import read_stages
 from arena.competition.stages.sizes import misfits, sizes
-from arena.competition.stages.stage import MAX_ENTRANTS as MAX_ENTRANTS
 from arena.competition.stages.stage import (
+    MAX_ENTRANTS,
     OVERRIDES,
     Legs,
     Matches,
@@ -92,12 +92,6 @@ class Terms(Struct, frozen=True):
     @property
     def sides(self) -> int:
         return get_variant(self.variant).sides
-
-    @property
-    def variants(self) -> list[Variant]:
-        """All that its stages are played in, which a bot must know to enter."""
-        names = dict.fromkeys(stage.variant or self.variant for stage in self.all_stages)
-        return [get_variant(name) for name in names]
 
     def in_stage(self, number: int) -> "Terms":
         """With the variant, legs, matches and clocks of that stage, counted from 1."""

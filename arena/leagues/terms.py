@@ -15,7 +15,7 @@ from arena.core.person import Person
 from arena.core.uploads import parse_aside
 from arena.errors import Phrase
 from arena.leagues.access import organised_league
-from arena.leagues.browsing import get_summary
+from arena.leagues.entrants.browsing import list_entrants
 from arena.leagues.queries import terms_of
 from arena.textfiles import decode_text
 from arena.times import moment
@@ -50,7 +50,8 @@ async def outline_league(
     """What starting now would come to, with so many entrants or else with those that it has."""
     terms = await organised_terms(arena, person, slug)
     if entrants is None:
-        entrants = (await get_summary(arena, slug, person)).entrants
+        listed = await list_entrants(arena, slug, person)
+        entrants = sum(each.status == "entered" and not each.needs_check_in for each in listed)
         if entrants < terms.sides:
             return []
     if entrants > MAX_ENTRANTS:

@@ -6,6 +6,7 @@ import click
 import pytest
 
 from arena.cli import arena as root
+from arena.competition.stages.stage import Stage
 from arena.competition.terms import Terms
 from arena.sdk import Bot, Turn
 from tests.documents import README, blocks, commands, save_files, text_of
@@ -41,6 +42,7 @@ def test_the_documented_entry_point_makes_a_house_bot(arena, plugin):
     ("page", "names"),
     [
         ("writing-a-bot.md", [*Bot.__struct_fields__, *Turn.__struct_fields__]),
+        ("tournaments.md", Stage.__struct_fields__),
         ("organising.md", Terms.__struct_fields__),
     ],
 )

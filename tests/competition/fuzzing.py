@@ -45,12 +45,14 @@ def position(data, _random):
         positions.judge(positions.parse(text, positions.Position))
 
 
+_LEAGUE = (_TESTS / "competition/league.toml").read_text(encoding="utf-8")
+_STAGES = "[[stages]]\nformat='swiss'\nrounds=2\nadvance=2\n[[stages]]\nformat='knockout'"
 _ROSTERS = ["Clase\nNombre;Legajo;Pareja\nAna;01;1\nBo;02;1\n", "1) Ana & Bo\nPérez, Cy\n", "a\t1"]
 _POSITIONS = (_TESTS / "games/cases/truco.jsonl").read_text(encoding="utf-8").splitlines()
 _PARSERS = [
     (
         league_file,
-        [(_TESTS / "competition/league.toml").read_text(encoding="utf-8")],
+        [_LEAGUE, f"tie_breaks = ['buchholz']\n{_LEAGUE}{_STAGES}"],
         toml_sections.MAX_FILE_BYTES,
     ),
     (roster, _ROSTERS, roster_rows.MAX_BYTES),

@@ -52,6 +52,15 @@ async def test_the_api_takes_stages_keeps_them_through_a_change_and_plans_them(a
     assert "stage 1: best_of must be an odd number" in str(refusal)
 
 
+async def test_the_plan_leaves_out_whoever_has_not_checked_in(arena, client):
+    olga = await account(arena, client, "Olga", "organiser")
+    league = "/leagues/" + (await olga.post("/leagues", **KEYS, check_in=True))["slug"]
+    entries = [{"members": [{"kind": "guest", "name": name}]} for name in ("Ana", "Bea", "Cris")]
+    await olga.post(f"{league}/entrants", entries=entries)
+    assert await olga.get(f"{league}/plan/stages") == []
+    assert "3 entrants have not checked in yet" in await olga.page(f"{league}/plan")
+
+
 @pytest.mark.slow
 async def test_an_organiser_on_a_phone_picks_a_format_and_then_builds_her_own(arena, client, visit):
     olga = await account(arena, client, "Olga", "organiser")

@@ -11,7 +11,7 @@ from sqlmodel import Session, col, select
 
 from arena.accounts.signing_up import add_guests
 from arena.competition.names import clean_name
-from arena.competition.terms import MAX_ENTRANTS
+from arena.competition.stages.stage import MAX_ENTRANTS
 from arena.core.errors import Invalid, Refused, as_invalid
 from arena.errors import ArenaError, Phrase, quoted
 from arena.games import get_variant

@@ -114,9 +114,10 @@ async def plan_page(
     plan: list[PlannedFixture] = []
     stages: list[PlannedStage] = []
     refusal = None
+    drawn = sum(each.status == "entered" and not each.needs_check_in for each in league.entrants)
     try:
         stages = await outline_league(arena, asker(), slug, entrants)
-        if entrants in (None, league.summary.entrants):
+        if entrants in (None, drawn):
             plan = await setup.plan_league(arena, asker(), slug)
     except REFUSALS as error:
         refusal = sentence_of(error)
@@ -127,7 +128,7 @@ async def plan_page(
         league=league.summary,
         entrants=league.entrants,
         terms=await organised_terms(arena, asker(), slug),
-        supposed=league.summary.entrants if entrants is None else entrants,
+        supposed=drawn if entrants is None else entrants,
         refusal=refusal,
         stages=stages,
         match_minutes=MATCH_MINUTES,
