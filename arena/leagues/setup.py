@@ -127,7 +127,7 @@ async def delete_league(arena: Arena, person: Person, slug: str) -> None:
 
 
 async def plan_league(arena: Arena, person: Person, slug: str) -> list[schedule.PlannedFixture]:
-    """The fixtures that starting now would give. Empty while there are too few entrants."""
+    """The fixtures that starting now would draw. Empty while there are too few entrants."""
 
     def read(session: Session) -> Terms:
         league = _unstarted(session, slug, person)
@@ -137,6 +137,8 @@ async def plan_league(arena: Arena, person: Person, slug: str) -> list[schedule.
     terms = await arena.database.read(read)
     if len(terms.entrants) < get_variant(terms.variant).sides:
         return []
+    with as_invalid():
+        check_field(terms, len(terms.entrants))
     _check_size(terms, len(terms.entrants))
     return schedule.plan(terms, moment(arena.clock.now_ms()))
 
