@@ -235,12 +235,15 @@ class _Undoing:
             self._undo_stages_after(stage - 1)
             return False
         field = [replace(s, status=old[s.id].status) if s.id in old else s for s in goes_on]
-        if not state.stage.is_knockout:
+        draws = draws_of(self._session, self._league, stage)
+        if draws and (not state.stage.is_knockout or self._has_begun(stage)):
             # Whoever comes in takes the place of one who goes out, so that other results stand.
             newcomers = iter(joining)
-            field = [seed if seed.id in new else next(newcomers) for seed in state.field]
-            for first in draws_of(self._session, self._league, stage)[:1]:
-                keep_basis(first, replace(basis_of(first), keeps_seeds=True))
+            field = [
+                seed if seed.id in new else replace(next(newcomers), from_group=seed.from_group)
+                for seed in state.field
+            ]
+            keep_basis(draws[0], replace(basis_of(draws[0]), keeps_seeds=True))
             if not joining:
                 return False
         leaving = old.keys() - new.keys()
@@ -248,6 +251,14 @@ class _Undoing:
         self._delete(StageEntrantRow, stage)
         store_field(self._session, self._league, stage, field)
         return True
+
+    def _has_begun(self, stage: int) -> bool:
+        begun = select(FixtureRow.id).where(
+            FixtureRow.league_id == self._league.id,
+            FixtureRow.stage == stage,
+            (col(FixtureRow.started) > FixtureRow.counts_from) | (col(FixtureRow.unplayed) > 0),
+        )
+        return self._session.exec(begun.limit(1)).first() is not None
 
     def _undo_stages_after(self, kept: int) -> None:
         for stage in range(kept + 1, self._league.stage + 1):

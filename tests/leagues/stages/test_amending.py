@@ -86,6 +86,23 @@ async def test_a_new_qualifier_takes_only_the_fixtures_of_the_one_it_displaces(
     assert await cup.passes_the_audit()
 
 
+async def test_new_seeds_redraw_a_knock_out_only_until_it_has_begun(cup):
+    await cup.start(6, GROUPS, KNOCKOUT)
+    await cup.play_round()
+    for_first = await cup.between("E1", "E4")
+    await cup.give(for_first, "E4", (await asked(cup.give(for_first, "E4"))).token)
+    assert await cup.ties() == [{"E2", "E1"}, {"E4", "E3"}]
+
+    await cup.give(await cup.between("E1", "E2"), "E1")
+    before, shown = await cup.fixtures(stage=2), await asked(cup.give(for_first, "E1"))
+    await cup.give(for_first, "E1", shown.token)
+    assert await cup.fixtures(stage=2) == before and await cup.passes_the_audit()
+
+    decider = await cup.between("E4", "E5")
+    await cup.give(decider, "E5", (await asked(cup.give(decider, "E5"))).token)
+    assert await cup.ties() == [{"E5", "E3"}] and await cup.passes_the_audit()
+
+
 async def test_replaying_a_group_fixture_undoes_the_stage_after_it_until_that_is_played(cup):
     await cup.start(6, GROUPS, KNOCKOUT)
     await cup.play_round()
