@@ -62,7 +62,8 @@ def plan(terms: Terms, start: datetime | None = None) -> list[PlannedFixture]:
             pairing.leg,
             tuple(names[int(index)] for index in pairing.entrants),
             pairing.matches,
-            *windows[pairing.round],
+            opens=windows[pairing.round][0],
+            closes=windows[pairing.round][1],
             stage=1,
             group=pairing.group,
         )

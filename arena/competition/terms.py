@@ -148,7 +148,8 @@ def _terms(top: Section, more_may_enter: bool) -> Terms:
     with top.placing("variant"):
         variant = get_variant(variant_name)
     has_people = any(entrant.person or entrant.partner_person for entrant in entrants)
-    usual = "people" if top.flag("real_cards", False) else "both" if has_people else "bots"
+    in_room = top.flag("real_cards", False)
+    usual: Players = "people" if in_room else "both" if has_people else "bots"
     players: Players = top.choice("players", CHOICES["players"], usual)
     for section, entrant in zip(sections, entrants, strict=True):
         _check_seats(section, entrant, variant, players)

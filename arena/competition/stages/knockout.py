@@ -85,8 +85,10 @@ def next_round(state: StageState) -> list[Pairing]:
         entrants = tuple(side for side in slot.entrants if side and side in staying)
         if entrants and (slot.round, slot.slot) not in drawn:
             last = slot.round
-            length = (0, None) if slot.is_bye else (slot.matches, slot.matches // 2 + 1)
-            pairings.append(Pairing(slot.round, slot.slot, entrants, *length, bracket=slot.bracket))
+            matches, to_win = (0, None) if slot.is_bye else (slot.matches, slot.matches // 2 + 1)
+            pairings.append(
+                Pairing(slot.round, slot.slot, entrants, matches, to_win, bracket=slot.bracket)
+            )
     return pairings
 
 
