@@ -140,22 +140,26 @@ async def get_league(arena: Arena, slug: str, viewer: Person | None = None) -> L
         row = league_row(session, slug, viewer)
         everybody = lineups_in(session, row.id).values()
         states = states_of(session, row)
-        latest = session.exec(
-            select(MatchRow)
-            .where(MatchRow.league_id == row.id, col(MatchRow.finished_at).is_not(None))
-            .order_by(col(MatchRow.finished_at).desc(), col(MatchRow.id).desc())
-            .limit(_LATEST_MATCHES)
-        ).all()
         return League(
             summary_of(session, row),
             standings_of(session, row, everybody, states),
             meetings_in(states),
-            summarise_matches(arena, session, latest),
+            latest_matches(arena, session, row),
             summarise_entrants(session, row, everybody, viewer),
             may_organise(row, viewer) and row.organiser_id is not None,
         )
 
     return await arena.database.read(read)
+
+
+def latest_matches(arena: Arena, session: Session, row: LeagueRow) -> list[MatchSummary]:
+    latest = session.exec(
+        select(MatchRow)
+        .where(MatchRow.league_id == row.id, col(MatchRow.finished_at).is_not(None))
+        .order_by(col(MatchRow.finished_at).desc(), col(MatchRow.id).desc())
+        .limit(_LATEST_MATCHES)
+    ).all()
+    return summarise_matches(arena, session, latest)
 
 
 def summary_of(session: Session, row: LeagueRow) -> LeagueSummary:

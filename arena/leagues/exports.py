@@ -1,5 +1,6 @@
 """What can be taken away from a league: its standings, its invitations and its records."""
 
+from collections import Counter
 from collections.abc import AsyncIterator
 
 from limits import parse
@@ -14,9 +15,18 @@ from arena.games import get_variant
 from arena.leagues.access import entrants_of, league_row, withholds_replays
 from arena.leagues.browsing import League, LeagueStanding, get_league
 from arena.leagues.entrants.browsing import EntrantSummary
+from arena.leagues.showing.sheets import tables_in
 from arena.matches.browsing import Withheld, league_records
 from arena.referee.records import record_line
-from arena.store.tables import EntrantPlayerRow, EntrantRow, LeagueRow
+from arena.store.tables import (
+    EntrantPlayerRow,
+    EntrantRow,
+    FixtureRow,
+    FixtureSideRow,
+    LeagueRow,
+    RoomScoreRow,
+)
+from arena.store.tables.leagues import IN_DRAW
 
 _RECORD_EXPORTS_PER_ADDRESS = parse("60/minute")
 _TOTALS = (
@@ -24,12 +34,32 @@ _TOTALS = (
     *("walkovers_won", "walkovers_lost", "faults", "win_rate", "win_rate_low", "win_rate_high"),
     *("score_for", "score_against", "sonneborn_berger", "tie_break", "too_close"),
 )
+_OF_STAGES = ("stage", "group", "seed", "fixtures_won", "buchholz", "byes", "goes_on")
+
+_Groups = dict[tuple[str, int], int | None]
+"""By entrant id and stage."""
 
 
 async def standings_sheet(
-    arena: Arena, slug: str, viewer: Person | None, *, with_roster: bool = False
+    arena: Arena,
+    slug: str,
+    viewer: Person | None,
+    stage: int | None = None,
+    *,
+    with_roster: bool = False,
 ) -> Sheet:
-    """Annulled entrants come last, with no rank. `with_roster` is for the organiser."""
+    """The league's, with annulled entrants last and unranked, or one stage's tables.
+
+    `with_roster` is for the organiser.
+    """
+
+    def read(session: Session) -> tuple[list[LeagueStanding], _Groups, Counter[str]]:
+        row = league_row(session, slug, viewer)
+        standings = league.standings
+        if stage is not None:
+            standings = [each for table in tables_in(session, row, stage) for each in table.rows]
+        return standings, _groups(session, row), _real_card_matches(session, row, stage)
+
     league = await get_league(arena, slug, viewer)
     if with_roster:
         _require_organiser(league, viewer)
@@ -37,10 +67,18 @@ async def standings_sheet(
     fields = ("id", "name", *(("roster_name", "outside_id") if with_roster else ()))
     seats = range(1, variant.players // variant.sides + 1)
     columns = [*_TOTALS, *(f"player_{seat}_{field}" for seat in seats for field in fields)]
+    columns += [*_OF_STAGES, "real_card_matches"]
+    standings, groups, in_the_room = await arena.database.read(read)
     entrants = {entrant.id: entrant for entrant in league.entrants}
-    rows = [_row(standing, entrants[standing.id]) for standing in league.standings]
-    rows += [_row(None, entrant) for entrant in league.entrants if entrant.status == "annulled"]
-    return Sheet(columns, [{column: row[column] for column in columns} for row in rows])
+    rows = [
+        _row(each, entrants[each.id])
+        | {"group": groups.get((each.id, each.stage)), "real_card_matches": in_the_room[each.id]}
+        for each in standings
+        if each.id in entrants
+    ]
+    if stage is None:
+        rows += [_row(None, entrant) for entrant in league.entrants if entrant.status == "annulled"]
+    return Sheet(columns, [{column: row.get(column) for column in columns} for row in rows])
 
 
 async def invitations_sheet(arena: Arena, slug: str, person: Person, site_url: str) -> Sheet:
@@ -103,6 +141,21 @@ def exported_leagues(session: Session, person: Person) -> object:
     return {"organised": [{"slug": r.slug, "name": r.name} for r in organised], "entered": entries}
 
 
+def _groups(session: Session, league: LeagueRow) -> _Groups:
+    sides = select(EntrantRow.public_id, FixtureRow.stage, FixtureRow.group).distinct()
+    sides = sides.select_from(FixtureRow).join(FixtureSideRow).join(EntrantRow)
+    in_groups = (FixtureRow.league_id == league.id, col(FixtureRow.group).is_not(None), IN_DRAW)
+    return {(id, stage): group for id, stage, group in session.exec(sides.where(*in_groups))}
+
+
+def _real_card_matches(session: Session, league: LeagueRow, stage: int | None) -> Counter[str]:
+    """By entrant id."""
+    sides = select(EntrantRow.public_id).select_from(RoomScoreRow).join(FixtureRow)
+    sides = sides.join(FixtureSideRow).join(EntrantRow).where(FixtureRow.league_id == league.id)
+    sides = sides.where(col(RoomScoreRow.fixture_match) >= FixtureRow.counts_from)
+    return Counter(session.exec(sides.where(FixtureRow.stage == stage) if stage else sides))
+
+
 def _require_organiser(league: League, viewer: Person | None) -> None:
     require_account(viewer)
     if not league.i_organise:
@@ -118,7 +171,7 @@ def _team(entrant: EntrantSummary) -> str | None:
 
 
 def _row(standing: LeagueStanding | None, entrant: EntrantSummary) -> Row:
-    row: Row = dict.fromkeys(_TOTALS) if standing is None else asdict(standing)
+    row: Row = {} if standing is None else asdict(standing)
     row.update(id=entrant.id, name=entrant.name, status=entrant.status, one_owner=entrant.one_owner)
     for seat in entrant.seats:
         prefix = f"player_{seat.position + 1}_"

@@ -10,7 +10,7 @@ from litestar.openapi.spec import Components, SecurityScheme
 from arena.accounts import api as me
 from arena.authors import api as bots
 from arena.ladders import api as ladders
-from arena.leagues.api import bot_requests, fixtures, leagues, setup, stages
+from arena.leagues.api import bot_requests, fixtures, leagues, setup, sheets, stages
 from arena.leagues.room import api as room
 from arena.matches.api import coach, matches
 from arena.profiles import api as players
@@ -19,7 +19,7 @@ from arena.site.handlers import handlers_in
 
 _TOKEN = SecurityScheme("http", scheme="bearer", description="An API token, from /account.")
 _BY_TAG = {
-    "leagues": (leagues, stages, setup, fixtures, bot_requests, room),
+    "leagues": (leagues, stages, sheets, setup, fixtures, bot_requests, room),
     "matches": (matches, coach),
     "players": (players,),
     "people": (me,),

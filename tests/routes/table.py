@@ -314,6 +314,10 @@ READING_LEAGUES = [
         "", "/standings", "/standings.csv", "/standings.json", "/meetings", "/log", "/entrants",
         "/fixtures", "/fixtures/1", "/fixtures/1/matches", "/ranking", "/stages",
         "/stages/1/tables", "/stages/1/bracket", "/stages/1/byes"))),
+    *of_a_league(*("/leagues/{*}" + part for part in (
+        "/ranking", "/cross-table", "/draw", "/print", "/projector", "/projector/live"))),
+    *of_a_league(*(f"/api/v1/leagues/{{*}}/{name}.{ending}"
+                   for name in ("fixtures", "cross-table") for ending in ("csv", "xlsx", "json"))),
     *reads(MEMBERS, "/api/v1/leagues/{club}/records.jsonl"),
     *reads(IN_CHARGE, "/api/v1/leagues/{cup}/records.jsonl", or_else=409),
     *reads(ACCOUNTS, "/fixtures", "/leagues?mine=true", "/api/v1/leagues?mine=true"),

@@ -60,9 +60,11 @@ async def test_a_league_page_shows_intervals_and_the_cross_table(arena, client):
 
 async def test_a_league_page_names_the_tie_break_that_decided(arena, client):
     await play_league(arena, "Cup", ["Ada", "Bo"], matches=2)
-    level = "UPDATE entrant SET won = 1, score_for = 20 + id, score_against = 20"
-    for change in (level, "UPDATE meeting SET won = 1, lost = 1"):
-        await arena.database.write(lambda s, sql=change: s.connection().exec_driver_sql(sql))
+    level = (
+        "UPDATE fixture_side SET won = 1, score_for = 20 + entrant_id, score_against = 20,"
+        " ahead_of_first = side, ahead_of_second = 1 - side"
+    )
+    await arena.database.write(lambda session: session.connection().exec_driver_sql(level))
     assert "1 ≈ Bo on score difference" in text_of(await client.get("/leagues/cup"))
 
 

@@ -22,6 +22,10 @@ from arena.site.viewer import current_viewer
 WithRoster = Annotated[
     bool, QueryParameter(description="Add roster names and outside ids. For the organiser.")
 ]
+OfStage = Annotated[
+    int | None,
+    QueryParameter(ge=1, le=1000, description="That stage's tables, in place of the ranking."),
+]
 
 _JSON_LINES = "application/jsonl"
 
@@ -70,10 +74,10 @@ async def get_league_log(
     responses={**file_spec("text/csv", "A row for each entrant."), **errors(401, 403, 404)},
 )
 async def export_standings_csv(
-    arena: TheArena, slug: FromPath[str], roster: WithRoster = False
+    arena: TheArena, slug: FromPath[str], roster: WithRoster = False, stage: OfStage = None
 ) -> Response[bytes]:
     """The standings for a spreadsheet."""
-    sheet = await exports.standings_sheet(arena, slug, current_viewer(), with_roster=roster)
+    sheet = await exports.standings_sheet(arena, slug, current_viewer(), stage, with_roster=roster)
     return await sheet_download(sheet, f"{slug}-standings.csv")
 
 
@@ -82,19 +86,19 @@ async def export_standings_csv(
     responses={**file_spec(XLSX, "A row for each entrant."), **errors(401, 403, 404)},
 )
 async def export_standings_xlsx(
-    arena: TheArena, slug: FromPath[str], roster: WithRoster = False
+    arena: TheArena, slug: FromPath[str], roster: WithRoster = False, stage: OfStage = None
 ) -> Response[bytes]:
     """The rows of the CSV file, as a workbook."""
-    sheet = await exports.standings_sheet(arena, slug, current_viewer(), with_roster=roster)
+    sheet = await exports.standings_sheet(arena, slug, current_viewer(), stage, with_roster=roster)
     return await sheet_download(sheet, f"{slug}-standings.xlsx")
 
 
 @get("/leagues/{slug:str}/standings.json", responses=errors(401, 403, 404))
 async def export_standings_json(
-    arena: TheArena, slug: FromPath[str], roster: WithRoster = False
+    arena: TheArena, slug: FromPath[str], roster: WithRoster = False, stage: OfStage = None
 ) -> Response[list[dict[str, Any]]]:
     """The rows of the CSV file, as objects."""
-    sheet = await exports.standings_sheet(arena, slug, current_viewer(), with_roster=roster)
+    sheet = await exports.standings_sheet(arena, slug, current_viewer(), stage, with_roster=roster)
     return await sheet_download(sheet, f"{slug}-standings.json")
 
 

@@ -1,16 +1,17 @@
 """A league's fixtures, the page where people meet for one, and a person's own with their feed."""
 
-from typing import Annotated, Any
+from typing import Any
 
 from litestar import Response, get, post
-from litestar.params import FromPath, FromQuery, QueryParameter
+from litestar.params import FromPath, FromQuery
 
 from arena.core.context import Arena
-from arena.leagues.browsing import get_league
 from arena.leagues.fixtures import browsing, meeting, mine
 from arena.leagues.pages.calendar_feed import calendar_of, calendar_url
-from arena.leagues.pages.forms import entrant_in
-from arena.site.access import asker
+from arena.leagues.showing.overview import get_entrant, visit_league
+from arena.leagues.showing.rounds import get_byes
+from arena.leagues.showing.viewing import Number
+from arena.site.access import asker, somebody
 from arena.site.addresses import AnyRequest, site_url
 from arena.site.errors import REFUSALS
 from arena.site.form_pages import form_page
@@ -29,21 +30,28 @@ async def fixture_list(
     arena: TheArena,
     viewer: Viewer,
     slug: FromPath[str],
-    round: Annotated[int | None, QueryParameter(ge=1, le=1_000_000)] = None,
+    stage: Number = None,
+    round: Number = None,
+    group: Number = None,
     entrant: FromQuery[str] = "",
     cursor: FromQuery[str] = "",
 ) -> Response[str]:
-    league = await get_league(arena, slug, viewer)
+    visit = await visit_league(arena, slug, viewer, stage)
+    overview = visit.overview
+    # An entrant's fixtures are listed through all stages.
+    stage = stage if entrant else overview.stage.number
+    fixtures = await browsing.list_fixtures(
+        arena, slug, viewer, stage=stage, round=round, group=group, entrant=entrant, cursor=cursor
+    )
     return page(
         "leagues/fixtures/fixtures.html",
-        league=league.summary,
-        entrant=entrant_in(league, entrant) if entrant else None,
-        rounds=await browsing.get_rounds(arena, slug, viewer),
-        fixtures=await browsing.list_fixtures(
-            arena, slug, viewer, round=round, entrant=entrant, cursor=cursor
-        ),
-        round=round,
-        cursor=cursor,
+        league=overview.league,
+        overview=overview,
+        entrant=await get_entrant(arena, slug, viewer, entrant) if entrant else None,
+        fixtures=fixtures,
+        byes=await get_byes(arena, slug, viewer, stage, round, entrant) if round or entrant else [],
+        marked={own.id for own in visit.own} - {entrant},
+        asked={"stage": stage, "round": round, "group": group, "entrant": entrant},
     )
 
 
@@ -74,7 +82,7 @@ async def fixture_fragment(
 async def ready(
     request: AnyRequest, arena: TheArena, slug: FromPath[str], number: FromPath[int]
 ) -> Response[Any]:
-    person, is_ready = asker(), (await typed_in(request)).get("ready") != "0"
+    person, is_ready = somebody(), (await typed_in(request)).get("ready") != "0"
     try:
         await meeting.set_ready(arena, person, slug, number, is_ready)
     except REFUSALS as error:
@@ -86,7 +94,7 @@ async def ready(
 async def propose(
     request: AnyRequest, arena: TheArena, slug: FromPath[str], number: FromPath[int]
 ) -> Response[Any]:
-    person, fields = asker(), await typed_in(request)
+    person, fields = somebody(), await typed_in(request)
     try:
         at = from_field(fields.get("at", ""), fields.get("timezone", "UTC"))
         await meeting.propose_time(arena, person, slug, number, in_ms(at))

@@ -1,24 +1,31 @@
 """The list of leagues, a league's own page, and its log."""
 
+from typing import Any
+
 from litestar import Response, get
 from litestar.params import FromPath, FromQuery
 
 from arena.core.context import Arena
 from arena.core.person import Person, require_account
-from arena.leagues.browsing import get_league, get_summary, list_leagues
-from arena.leagues.fixtures.browsing import get_rounds, list_fixtures, next_fixture
+from arena.leagues.browsing import get_summary, list_leagues
+from arena.leagues.fixtures.browsing import list_fixtures, next_fixture
 from arena.leagues.fixtures.mine import note_seen
 from arena.leagues.fixtures.times import BEFORE_THE_START
 from arena.leagues.log import read_log
+from arena.leagues.showing.crossing import get_crossing
+from arena.leagues.showing.overview import Visit, fixtures_numbered, visit_league
+from arena.leagues.showing.viewing import Number, Sought, View, view_of
+from arena.site import rendering
 from arena.site.addresses import AnyRequest, site_url
 from arena.site.handlers import TheArena, Viewer
-from arena.site.rendering import page
 
 _PER_PAGE = 24
 _REFRESH_MS = 2000
 _SCHEDULED_REFRESH_MS = 5000
 _FIXTURES_SHOWN = 16
 _LOG_LINES_SHOWN = 5
+_MOST_CROSSED = 32
+"""A larger cross-table is only on its own page."""
 
 
 @get("/leagues")
@@ -29,30 +36,40 @@ async def league_list(
     if mine or (viewer is not None and not viewer.is_guest and not cursor):
         own = await list_leagues(arena, of=require_account(viewer), cursor=cursor, limit=_PER_PAGE)
     public = None if mine else await list_leagues(arena, cursor=cursor, limit=_PER_PAGE)
-    return page("leagues/list.html", own=own, public=public, cursor=cursor)
+    return rendering.page("leagues/list.html", own=own, public=public, cursor=cursor)
 
 
-@get("/leagues/{slug:str}")
+@get(["/leagues/{slug:str}", "/leagues/{slug:str}/live"])
 async def league_page(
-    request: AnyRequest, arena: TheArena, viewer: Viewer, slug: FromPath[str]
+    request: AnyRequest,
+    arena: TheArena,
+    viewer: Viewer,
+    slug: FromPath[str],
+    stage: Number = None,
+    page: Number = None,
+    tie: Number = None,
+    find: Sought = "",
+    entrant: FromQuery[str] = "",
 ) -> Response[str]:
-    if viewer is not None:
+    is_fragment = request.scope["path_template"].endswith("/live")
+    if viewer is not None and not is_fragment:
         await note_seen(arena, viewer, slug, BEFORE_THE_START)
-    return await _with_league(request, arena, viewer, slug, "leagues/league.html")
-
-
-@get("/leagues/{slug:str}/live")
-async def league_fragment(
-    request: AnyRequest, arena: TheArena, viewer: Viewer, slug: FromPath[str]
-) -> Response[str]:
-    return await _with_league(request, arena, viewer, slug, "leagues/_league.html")
+    visit = await visit_league(arena, slug, viewer, stage)
+    tables = visit.overview.tables.tables
+    view = view_of(visit, tables, page=page, tie=tie, typed=find, entrant=entrant)
+    return rendering.page(
+        "leagues/_league.html" if is_fragment else "leagues/league.html",
+        **await _around(arena, viewer, visit, view),
+        asked={"stage": stage, "page": page, "tie": tie, "find": find, "entrant": entrant},
+        site_url=site_url(request),
+    )
 
 
 @get("/leagues/{slug:str}/log")
 async def log_page(
     arena: TheArena, viewer: Viewer, slug: FromPath[str], cursor: FromQuery[str] = ""
 ) -> Response[str]:
-    return page(
+    return rendering.page(
         "leagues/log.html",
         league=await get_summary(arena, slug, viewer),
         log=await read_log(arena, slug, viewer, cursor=cursor),
@@ -60,36 +77,36 @@ async def log_page(
     )
 
 
-async def _with_league(
-    request: AnyRequest, arena: Arena, viewer: Person | None, slug: str, template: str
-) -> Response[str]:
-    league = await get_league(arena, slug, viewer)
-    rounds = fixtures = log = None
-    if is_on_site := league.summary.organiser is not None:
-        rounds = await get_rounds(arena, slug, viewer)
-        fixtures = await list_fixtures(
-            arena, slug, viewer, round=rounds.current, limit=_FIXTURES_SHOWN
-        )
+async def _around(arena: Arena, viewer: Person | None, visit: Visit, view: View) -> dict[str, Any]:
+    """The page's context, with the fixtures that go with this view."""
+    overview = visit.overview
+    league, stage, slug = overview.league, overview.stage, overview.league.slug
+    fixtures = log = crossing = None
+    if is_on_site := league.organiser is not None:
         log = await read_log(arena, slug, viewer, limit=_LOG_LINES_SHOWN)
+    if is_on_site and view.tables:
+        fixtures = await list_fixtures(
+            arena, slug, viewer, stage=stage.number, round=stage.round, limit=_FIXTURES_SHOWN
+        )
+    if stage.format == "round-robin" and stage.groups == 1 and stage.entrants <= _MOST_CROSSED:
+        crossing = await get_crossing(arena, slug, viewer, stage.number, view.tables)
+    ties = [tie for window in view.windows.values() for tie in window.ties]
+    ties += filter(None, [overview.tree.third_place])
+    numbers = {tie.slot.fixture for tie in ties if tie.slot.fixture}
     next_fixtures = {}
-    for own in (entrant.id for entrant in league.entrants if entrant.is_mine):
-        coming = await next_fixture(arena, slug, viewer, own)
-        next_fixtures[own] = [coming] if coming else []
-    return page(
-        template,
-        league=league.summary,
-        standings=league.standings,
-        meetings={(meeting.entrant, meeting.rival): meeting for meeting in league.meetings},
-        latest=league.latest,
-        entrants=league.entrants,
-        i_organise=league.i_organise,
-        rounds=rounds,
-        fixtures=fixtures,
-        next_fixtures=next_fixtures,
-        log=log,
-        site_url=site_url(request),
-        # The cross-table costs the square of the entrants, so a large league is asked for less.
-        refresh_ms=max(
-            _SCHEDULED_REFRESH_MS if is_on_site else _REFRESH_MS, len(league.standings) ** 2
-        ),
-    )
+    for each in {each.id for each in visit.own} | view.marked.keys():
+        coming = await next_fixture(arena, slug, viewer, each)
+        next_fixtures[each] = [coming] if coming else []
+    return {
+        "league": league,
+        "overview": overview,
+        "view": view,
+        "entrants": visit.own,
+        "i_organise": visit.i_organise,
+        "fixtures": fixtures,
+        "in_bracket": await fixtures_numbered(arena, slug, viewer, numbers),
+        "next_fixtures": next_fixtures,
+        "crossing": crossing,
+        "log": log,
+        "refresh_ms": max(_SCHEDULED_REFRESH_MS if is_on_site else _REFRESH_MS, visit.lasts_ms),
+    }

@@ -1,0 +1,1 @@
+"""Showing a league: on its page, on a projector and on paper."""

@@ -1,0 +1,106 @@
+"""The page for a room's screen. It is the same for everybody who may see the league."""
+
+import asyncio
+from hashlib import sha256
+from typing import Any
+
+from litestar import Response, get
+from litestar.params import FromPath, FromQuery
+from markupsafe import Markup
+from msgspec import Struct
+from sqlmodel import Session
+
+from arena.core.context import Arena
+from arena.core.person import Person
+from arena.games import get_variant
+from arena.leagues.access import league_row
+from arena.leagues.showing.overview import Overview, overview_of
+from arena.leagues.showing.rounds import Round, round_of
+from arena.leagues.showing.sharing import glimpse_of, shared
+from arena.leagues.showing.slides import Show, slides_of
+from arena.leagues.showing.viewing import Number
+from arena.site import rendering
+from arena.site.addresses import AnyRequest, site_url
+from arena.site.handlers import TheArena, Viewer
+from arena.site.i18n import language
+from arena.times import moment
+
+_REFRESH_MS = 3000
+_TURN_SECONDS = 10
+
+
+class _Drawn(Struct, frozen=True):
+    overview: Overview
+    round: Round
+    slides: list[Markup]
+    version: str
+
+
+@get("/leagues/{slug:str}/projector")
+async def projector_page(
+    request: AnyRequest,
+    arena: TheArena,
+    viewer: Viewer,
+    slug: FromPath[str],
+    show: FromQuery[Show | None] = None,
+    slide: Number = None,
+) -> Response[str]:
+    context = await _context(request, arena, viewer, slug, show)
+    return rendering.page("leagues/showing/projector.html", **context, slide=slide or 1, seen="")
+
+
+@get("/leagues/{slug:str}/projector/live")
+async def projector_fragment(
+    request: AnyRequest,
+    arena: TheArena,
+    viewer: Viewer,
+    slug: FromPath[str],
+    show: FromQuery[Show | None] = None,
+    seen: FromQuery[str] = "",
+) -> Response[str]:
+    """It leaves out the slides if the screen has `seen` their version."""
+    context = await _context(request, arena, viewer, slug, show)
+    return rendering.page("leagues/showing/_projector.html", **context, slide=1, seen=seen)
+
+
+async def _context(
+    request: AnyRequest, arena: Arena, viewer: Person | None, slug: str, show: Show | None
+) -> dict[str, Any]:
+    now = arena.clock.now_ms()
+
+    def read(session: Session) -> tuple[Overview, Round]:
+        league = league_row(session, slug, viewer)
+        overview = overview_of(arena, session, league, None)
+        return overview, round_of(session, league, overview.stage, overview.stage.round, now)
+
+    async def draw() -> _Drawn:
+        overview, round = await shared(arena, glimpse, "room", lambda: arena.database.read(read))
+        return await asyncio.to_thread(_draw, overview, round, show)
+
+    glimpse = await arena.database.read(lambda s: glimpse_of(s, league_row(s, slug, viewer)))
+    drawn = await shared(arena, glimpse, (language.get(), show), draw)
+    return {
+        "drawn": drawn,
+        "league": drawn.overview.league,
+        "show": show,
+        "clock_at": moment(glimpse.paused_at or arena.clock.now_ms()),
+        "site_url": site_url(request),
+        "refresh_ms": _REFRESH_MS,
+        "turn_seconds": _TURN_SECONDS,
+    }
+
+
+def _draw(overview: Overview, round: Round, show: Show | None) -> _Drawn:
+    variant = get_variant(overview.league.variant)
+    slides = slides_of(overview, round, show, pairs=variant.players > variant.sides)
+    drawn = [
+        rendering.render(
+            "leagues/showing/_slide.html",
+            overview=overview,
+            slide=slide,
+            number=number,
+            count=len(slides),
+        )
+        for number, slide in enumerate(slides or [None], 1)
+    ]
+    return _Drawn(overview, round, drawn, sha256("".join(drawn).encode()).hexdigest()[:16])

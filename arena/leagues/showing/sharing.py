@@ -1,0 +1,66 @@
+"""One reading of a league for all who ask at about the same time."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Hashable
+from functools import lru_cache
+from typing import Any, TypeVar
+
+from msgspec import Struct
+from sqlalchemy import func
+from sqlmodel import Session, select
+
+from arena.core.context import Arena
+from arena.store.tables import EntrantRow, LeagueRow
+
+T = TypeVar("T")
+
+_SHORTEST_MS = 2000
+_MS_PER_ENTRANT = 5
+
+
+class Glimpse(Struct, frozen=True):
+    """Of a league that a viewer has been found to see. If it changes, nothing older is shared."""
+
+    key: int
+    created_at: int
+    """SQLite may give a deleted league's key to the next."""
+    entrants: int
+    stage: int
+    matches_drawn: int
+    paused_at: int | None
+    finished_at: int | None
+
+    @property
+    def lasts_ms(self) -> int:
+        """In step with what a reading costs, so that no league takes much of a core."""
+        return max(_SHORTEST_MS, self.entrants * _MS_PER_ENTRANT)
+
+
+def glimpse_of(session: Session, league: LeagueRow) -> Glimpse:
+    entrants = session.exec(select(func.count()).where(EntrantRow.league_id == league.id)).one()
+    return Glimpse(
+        league.id,
+        league.created_at,
+        entrants,
+        league.stage,
+        league.matches_total,
+        league.paused_at,
+        league.finished_at,
+    )
+
+
+async def shared(
+    arena: Arena, league: Glimpse, what: Hashable, make: Callable[[], Coroutine[Any, Any, T]]
+) -> T:
+    """What `make` gives must be the same for everybody who asks for `what`."""
+    made = _made((arena, league, what, arena.clock.now_ms() // league.lasts_ms))
+    if not made:
+        made.append(asyncio.create_task(make()))
+    # One asker's leaving must not cancel it for the others.
+    result: T = await asyncio.shield(made[0])
+    return result
+
+
+@lru_cache(maxsize=16)
+def _made(_key: Hashable) -> list[asyncio.Task[Any]]:
+    return []
