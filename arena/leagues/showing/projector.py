@@ -10,9 +10,9 @@ from markupsafe import Markup
 from msgspec import Struct
 from sqlmodel import Session
 
+from arena.competition.round_clock import clock_until
 from arena.core.context import Arena
 from arena.core.person import Person
-from arena.games import get_variant
 from arena.leagues.access import league_row
 from arena.leagues.showing.overview import Overview, overview_of
 from arena.leagues.showing.rounds import Round, round_of
@@ -23,10 +23,10 @@ from arena.site import rendering
 from arena.site.addresses import AnyRequest, site_url
 from arena.site.handlers import TheArena, Viewer
 from arena.site.i18n import language
-from arena.times import moment
+from arena.times import in_ms
 
 _REFRESH_MS = 3000
-_TURN_SECONDS = 10
+_TURN_SECONDS = 8
 
 
 class _Drawn(Struct, frozen=True):
@@ -79,11 +79,12 @@ async def _context(
 
     glimpse = await arena.database.read(lambda s: glimpse_of(s, league_row(s, slug, viewer)))
     drawn = await shared(arena, glimpse, (language.get(), show), draw)
+    ends_at = drawn.round.ends_at
     return {
         "drawn": drawn,
         "league": drawn.overview.league,
         "show": show,
-        "clock_at": moment(glimpse.paused_at or arena.clock.now_ms()),
+        "clock": ends_at and clock_until(in_ms(ends_at), glimpse.paused_at, arena.clock.now_ms()),
         "site_url": site_url(request),
         "refresh_ms": _REFRESH_MS,
         "turn_seconds": _TURN_SECONDS,
@@ -91,8 +92,7 @@ async def _context(
 
 
 def _draw(overview: Overview, round: Round, show: Show | None) -> _Drawn:
-    variant = get_variant(overview.league.variant)
-    slides = slides_of(overview, round, show, pairs=variant.players > variant.sides)
+    slides = slides_of(overview, round, show)
     drawn = [
         rendering.render(
             "leagues/showing/_slide.html",

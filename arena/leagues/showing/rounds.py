@@ -39,7 +39,9 @@ class Round(Struct, frozen=True):
     @property
     def ends_at(self) -> datetime | None:
         """When the clock runs out at most of the tables still out: one may have extra time."""
-        ends = [f.closes_at for f in self.fixtures if f.closes_at and f.status != "finished"]
+        ends = [
+            f.clock_ends_at for f in self.fixtures if f.clock_ends_at and f.status != "finished"
+        ]
         return mode(ends) if ends else None
 
     @property

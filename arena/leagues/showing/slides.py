@@ -15,7 +15,7 @@ T = TypeVar("T")
 Show = Literal["tables", "names", "standings"]
 
 _TABLES, _FEW_TABLES = 6, 4
-_NAMES = 12
+_NAMES, _SHORT_NAME = 14, 14
 _LINES, _FEW_LINES = 15, 9
 _TIES, _ROUNDS = 8, 3
 _MOST_BY_TABLE = 24
@@ -30,11 +30,11 @@ class Slide(Struct, frozen=True):
     content: Any
     """Columns of what its kind lists, or a bracket's window, or the podium."""
     is_few: bool = False
-    """So few that they are shown larger, in one column."""
+    """So few that they are shown larger."""
 
 
-def slides_of(overview: Overview, round: Round, show: Show | None, *, pairs: bool) -> list[Slide]:
-    across = 2 if pairs else 3
+def slides_of(overview: Overview, round: Round, show: Show | None) -> list[Slide]:
+    across = 2 if any(len(each.name) > _SHORT_NAME for each in overview.entrants) else 3
     if overview.league.phase == "entering":
         names = sorted(overview.entrants, key=lambda entrant: plain(entrant.name))
         return [Slide("entrants", each) for each in _in_columns(names, _NAMES, across)]
@@ -79,7 +79,9 @@ def _brackets(overview: Overview) -> Iterator[Slide]:
         if len(window.pages) <= _MOST_STANDINGS:
             ties = {tie.number: tie for column in columns for tie in column.ties}
             for first in window.pages:
-                yield Slide("bracket", window_on(columns, ties[first], tall=_TIES, wide=_ROUNDS))
+                piece = window_on(columns, ties[first], tall=_TIES, wide=_ROUNDS)
+                is_few = all(len(view.ties) <= _TIES // 2 for view in piece.columns)
+                yield Slide("bracket", piece, is_few)
 
 
 def _in_columns(items: Sequence[T], down: int, across: int) -> list[list[list[T]]]:
