@@ -25,10 +25,12 @@ class _Message(Struct):
 
 
 class Visitor:
-    def __init__(self, port: int, address: str) -> None:
+    def __init__(self, port: int, address: str, cookie: str = "") -> None:
         self._port = port
         # As if behind a proxy, since the server limits what any one address may do.
         self._headers = {"X-Forwarded-For": address, "Sec-Fetch-Site": "same-origin"}
+        if cookie:
+            self._headers["Cookie"] = cookie
         self._streams: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
         self.frame = Frame("")
         self.entries = 0
@@ -39,12 +41,32 @@ class Visitor:
     def offered(self) -> list[str]:
         return _OFFERED.findall(self.frame.html) if self.frame.my_turn else []
 
+    @property
+    def _preamble(self) -> str:
+        headers = "".join(f"{name}: {value}\r\n" for name, value in self._headers.items())
+        return f"HTTP/1.1\r\nHost: 127.0.0.1:{self._port}\r\n{headers}"
+
+    async def load(self, path: str) -> None:
+        head = await self._exchange(f"GET {path} {self._preamble}\r\n")
+        if not head.startswith("HTTP/1.1 200"):
+            raise RuntimeError(f"{path}: {head.splitlines()[0]}")
+        await self._streams[0].readexactly(int(dict(_HEADER.findall(head))["content-length"]))
+
+    @contextlib.asynccontextmanager
+    async def on_page(self, path: str) -> AsyncIterator[None]:
+        """Loads a page that has one live connection, and holds that."""
+        await self.load(path)
+        async with self._connect(f"{path}/live") as live, asyncio.TaskGroup() as listening:
+            watching = listening.create_task(self._watch(live))
+            await self.next_frame()
+            yield
+            watching.cancel()
+
     async def post(self, path: str, **fields: object) -> str:
         """Returns where the answer sends the browser. Any other answer is an error."""
         body = urlencode(fields)
-        headers = "".join(f"{name}: {value}\r\n" for name, value in self._headers.items())
         head = await self._exchange(
-            f"POST {path} HTTP/1.1\r\nHost: 127.0.0.1:{self._port}\r\n{headers}"
+            f"POST {path} {self._preamble}"
             "Content-Type: application/x-www-form-urlencoded\r\n"
             f"Content-Length: {len(body)}\r\n\r\n{body}"
         )

@@ -8,6 +8,7 @@ from arena.accounts.passwords import MIN_PASSWORD_LENGTH
 from arena.authors.pages import bots, guide, owning
 from arena.authors.pages.causes import cause_text
 from arena.ladders.pages import ladders, managing, ranked
+from arena.leagues.evening.pages import desk, place
 from arena.leagues.pages import bot_requests, entering, fixtures, leagues, roster, rulings, setup
 from arena.leagues.pages.filters import FILTERS
 from arena.leagues.room.pages import codes, scores
@@ -44,6 +45,8 @@ ROUTES = [
         rulings,
         codes,
         scores,
+        place,
+        desk,
         listing,
         match,
         coach,

@@ -92,6 +92,7 @@ async def open_club(store):
         for stock in (_people, _bots, _tables, _leagues_taking_entries, _leagues_under_way):
             await stock(club, arena, club.names)
         await _series_and_practice(club, arena, club.names)
+        await _evening(club, arena, club.names)
         await _real_cards(club, arena, club.names)
         yield club
 
@@ -275,6 +276,16 @@ async def _real_cards(club, arena, names):
     await entries.add_entries(arena, olga, slug, [entries.Entry((Member("guest", "Gil"),))])
     [gil] = await codes.list_codes(arena, olga, slug)
     names.update(gil=gil.id, entrant_code=gil.code, assistant=club.person("player").id)
+
+
+async def _evening(club, arena, names):
+    """The `night` is in its first Swiss round, and Ana has missed check-in."""
+    olga, swiss = club.person("organiser"), [{"format": "swiss", "rounds": 2}]
+    field = [{"name": "Ana", "person": "Ana"}, *({"name": n, "bot": "easy"} for n in "WXYZ")]
+    terms = {"name": "Night", "variant": VARIANT, "check_in": True, "stages": swiss}
+    slug = await setup.create_league(arena, olga, terms_from(terms | {"entrants": field}))
+    await setup.start_league(arena, olga, slug)
+    names.update(night=slug, night_ana=(await list_entrants(arena, slug, olga))[0].id)
 
 
 async def _league(club, name, entrants, days=0, by="organiser", **keys):

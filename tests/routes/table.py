@@ -446,7 +446,25 @@ REAL_CARDS = [
     *change(NOBODY, "POST /api/v1/leagues/{door}/let-in/{gil}/0"),
 ]
 
+EVENINGS = [
+    *of_a_league("/leagues/{*}/evening", "/api/v1/leagues/{*}/evening"),
+    *of_a_league("/leagues/{*}/evening/live", method="WS"),
+    *reads(MEMBERS, "/api/v1/leagues/{club}/evening/me"),
+    *reads(IN_CHARGE, "/leagues/{night}/desk", "/leagues/{night}/desk/live"),
+    *change(OWNER, "POST /leagues/{night}/evening", {"act": "check-in"}),
+    *change(OWNER, "POST /api/v1/leagues/{night}/check-in", {"checked_in": True}),
+    *change(IN_CHARGE, "POST /api/v1/leagues/{night}/check-in", {"entrants": ["{night_ana}"]}),
+    *change(IN_CHARGE, "POST /leagues/{night}/desk", {"act": "check-in", "entrant": "{night_ana}"}),
+    *change(IN_CHARGE, "POST /leagues/{night}/desk", {"act": "absent", "fixture": 1, "side": 0}),
+    *change(IN_CHARGE, "POST /leagues/{night}/desk",
+            {"act": "late", "kind1": "guest", "name1": "Zoe"}),
+    *change(IN_CHARGE, "POST /api/v1/leagues/{night}/late-entries", {"members": [_VIC]}),
+    *change(IN_CHARGE, "POST /api/v1/leagues/{night}/evening/more-time",
+            {"minutes": 5, "fixture": 1}),
+]
+
 TABLE = [
+    *EVENINGS,
     *REAL_CARDS,
     *SITE, *PEOPLE, *ADMINISTRATION, *TABLES, *MATCHES, *LADDERS, *SERIES, *BOTS,
     *READING_LEAGUES, *ENTERING_LEAGUES, *ORGANISING, *RULINGS,

@@ -1,0 +1,1 @@
+"""The player's page of an evening, and the organiser's."""
