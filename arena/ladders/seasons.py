@@ -63,7 +63,7 @@ async def plan_seasons(
     def write(session: Session) -> None:
         now = arena.clock.now_ms()
         ladder = season_at(session, managed_ladder(arena, session, address, viewer), now)
-        ladder.season_plan = plan and msgspec.json.encode(_checked(plan, now)).decode()
+        ladder.season_plan = msgspec.json.encode(_checked(plan, now)).decode() if plan else None
         ladder.ends_at = _next_end(plan_of(ladder), now)
 
     await arena.database.write(write)

@@ -37,7 +37,7 @@ class _Enrolling(Struct):
 class _Practising(Struct):
     bot: str
     rival: str
-    matches: int = 1
+    count: int = 1
 
 
 @get("/ladders")
@@ -104,7 +104,7 @@ async def entrant_page(
 async def practise(request: AnyRequest, arena: TheArena, variant: FromPath[str]) -> Response[Any]:
     form = await read_form(request, _Practising)
     try:
-        await practice.practise(arena, asker(), variant, form.bot, form.rival, form.matches)
+        await practice.practise(arena, asker(), variant, form.bot, form.rival, form.count)
     except (Invalid, Refused, TooMany) as error:
         return await _ladder_page(arena, asker(), variant, error=error, asked=form)
     return see_other(f"/ladders/{variant}#practice")
