@@ -29,6 +29,7 @@ from arena.store.matches import StoredMatch
 from arena.store.tables import (
     BotRow,
     LadderRow,
+    LeagueRow,
     OwnersDayRow,
     PersonRow,
     PlayerRow,
@@ -40,6 +41,13 @@ from arena.tables.dealing import deal_arranged
 from arena.times import DAY_MS
 
 RANKED_TURN_SECONDS = 30
+
+# This is asked every second, and the ladders of past courses pile up.
+_MAY_BE_OPEN = col(LadderRow.closed_at).is_(None) & (
+    queries.IS_PUBLIC
+    | col(LadderRow.series_id).is_not(None)
+    | col(LadderRow.league_id).in_(select(LeagueRow.id).where(col(LeagueRow.finished_at).is_(None)))
+)
 
 
 class Proposal(Struct, frozen=True):
@@ -81,7 +89,9 @@ async def tables_for_bots(arena: Arena, busy: Collection[int], rng: Random) -> l
 
     def read(session: Session) -> list[Proposal]:
         proposals = []
-        for ladder in queries.current_ladders(session, LadderRow.paired_at <= now - gap_ms):
+        for ladder in queries.current_ladders(
+            session, _MAY_BE_OPEN, LadderRow.paired_at <= now - gap_ms
+        ):
             group = class_of(arena, session, ladder)
             if is_open(ladder, group):
                 bots = _free_bots(session, ladder, busy, now)

@@ -219,7 +219,9 @@ async def enrolments_of(
             for ladder in ladders if bot.passed and bot.retired_at is None else ():
                 row = session.get(RatingRow, (player.id, ladder.id))
                 if row or ladder.variant in variants_of(bot):
-                    rated = rated_on(address or ladder.variant, ladder, row, player) if row else None
+                    rated = (
+                        rated_on(address or ladder.variant, ladder, row, player) if row else None
+                    )
                     found.append(Enrolment(ladder.variant, player.public_id, player.name, rated))
         return found
 

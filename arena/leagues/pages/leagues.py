@@ -15,6 +15,7 @@ from arena.leagues.log import read_log
 from arena.leagues.showing.crossing import get_crossing
 from arena.leagues.showing.overview import Visit, fixtures_numbered, visit_league
 from arena.leagues.showing.viewing import Number, Sought, View, view_of
+from arena.series.views import series_of_event
 from arena.site import rendering
 from arena.site.addresses import AnyRequest, site_url
 from arena.site.handlers import TheArena, Viewer
@@ -103,6 +104,7 @@ async def _around(arena: Arena, viewer: Person | None, visit: Visit, view: View)
         "view": view,
         "entrants": visit.own,
         "i_organise": visit.i_organise,
+        "series": await series_of_event(arena, slug, viewer),
         "fixtures": fixtures,
         "in_bracket": await fixtures_numbered(arena, slug, viewer, numbers),
         "next_fixtures": next_fixtures,
