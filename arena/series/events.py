@@ -124,7 +124,9 @@ async def get_planning(arena: Arena, person: Person, slug: str | None = None) ->
         if not events:
             return Planning(None, None, leagues)
         schedule = terms_of(last := events[-1]).schedule
-        return Planning(LeagueLink(last.slug, last.name), schedule.timezone if schedule else None, leagues)
+        return Planning(
+            LeagueLink(last.slug, last.name), schedule.timezone if schedule else None, leagues
+        )
 
     return await arena.database.read(read)
 

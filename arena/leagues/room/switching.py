@@ -14,6 +14,7 @@ from arena.core.person import Person
 from arena.leagues.access import fixture_row, organised_league
 from arena.leagues.fixtures import queries
 from arena.leagues.fixtures.due import has_real_cards
+from arena.leagues.fixtures.times import move_time
 from arena.leagues.queries import lineup_of, terms_of
 from arena.store.tables import FixtureRow, LeagueRow
 
@@ -34,7 +35,7 @@ async def choose_cards(
         if changed is None or league.taking_entries:
             return
         for fixture in changed:
-            _start_afresh(session, fixture, now)
+            _start_afresh(session, league, fixture, now)
         kind: queries.EventKind = "real-cards" if real_cards else "phones"
         queries.log_event(session, league.id, kind, now, actor_id=person.key, **about)
 
@@ -66,10 +67,15 @@ def _choose_for_fixture(
     return [fixture]
 
 
-def _start_afresh(session: Session, fixture: FixtureRow, now: int) -> None:
+def _start_afresh(session: Session, league: LeagueRow, fixture: FixtureRow, now: int) -> None:
     """Nobody loses by walkover for the time that they spent over real cards."""
     queries.clear_ready(session, fixture)
-    if fixture.to_deal and not fixture.held:
-        fixture.due_at = now
-        if fixture.set_at is not None and fixture.set_at < now:
-            queries.set_time(session, fixture, now)
+    if not fixture.to_deal or fixture.held:
+        return
+    fixture.due_at = now
+    if has_real_cards(league, fixture):
+        return
+    if terms_of(league).is_evening:
+        queries.set_time(session, fixture, now)
+    elif (fixture.set_at or fixture.closes_at or now) < now:
+        move_time(session, fixture, now, now)
