@@ -24,7 +24,8 @@ _COMMANDS = {
     "backup": ("backups", "Copy the store to a file."),
     "restore": ("backups", "Fill an empty store from a backup."),
     "referee": ("judging", "Judge positions."),
-    "verify": ("judging", "Check records' play, results and deals."),
+    "verify": ("judging", "Check records' play, results, deals and luck."),
+    "luck": ("judging", "Work out who had the cards in each record."),
     "variants": ("judging", "List the variants."),
 }
 

@@ -1,4 +1,4 @@
-"""`arena referee`, `arena verify` and `arena variants`."""
+"""`arena referee`, `arena verify`, `arena luck` and `arena variants`."""
 
 import sys
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ from arena.errors import ArenaError
 from arena.games import VARIANTS
 from arena.referee import positions
 from arena.referee import verify as verifying
+from arena.referee.luck import record_luck
 from arena.referee.records import Record
 from arena.textfiles import MAX_FILE_BYTES, read_lines, read_text
 
@@ -63,7 +64,7 @@ def referee(file: str) -> int:
 @click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 def verify(files: tuple[str, ...]) -> int:
-    """Check records: their play, their results, and their deals against their seeds.
+    """Check records: their play, results and luck, and their deals against their seeds.
 
     Each FILE holds one record a line; - is standard input. The exit status is 1 if any is wrong.
     """
@@ -81,6 +82,32 @@ def verify(files: tuple[str, ...]) -> int:
             raise ArenaError(f"{file}: there is no record in it")
     click.echo(f"{checked - wrong} of {checked} record{'s' * (checked != 1)} verified.")
     return 1 if wrong else 0
+
+
+class _NamedPosition(positions.Position, kw_only=True):
+    """All that luck needs of a record."""
+
+    id: str | None = None
+
+
+@click.command()
+@click.argument("file", default="-")
+def luck(file: str) -> int:
+    """Print each record's id and deal_luck: what the cards did to each side's chance of winning.
+
+    FILE holds one record a line; without it, standard input is read. Luck is worked out afresh
+    from the cards. The exit status is 1 if any line was bad.
+    """
+    status = 0
+    for number, text in documents_in(file):
+        line: dict[str, object]
+        try:
+            record = positions.parse(text, _NamedPosition, "record")
+            line = {"id": record.id, "deal_luck": record_luck(record)}
+        except ArenaError as error:
+            status, line = 1, {"error": f"line {number}: {error}"}
+        click.echo(msgspec.json.encode(line))
+    return status
 
 
 @click.command()

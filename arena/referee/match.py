@@ -132,6 +132,8 @@ class Match:
         self.entries: list[Entry] = []
         self.deals: list[tuple[Deal, int]] = []
         """Each deal, with how many entries came before it."""
+        self.scores: list[tuple[int, ...]] = []
+        """The score before each deal."""
         self.outcome: Outcome | None = None
         self.taken_over: set[int] = set()
         self.defaults: dict[int, list[Entry]] = {}
@@ -218,6 +220,7 @@ class Match:
     def _deal(self) -> None:
         deal = deal_for(self.seed, self.variant, len(self.deals))
         self.deals.append((deal, len(self.entries)))
+        self.scores.append(self.state.score)
         self.state.deal(deal)
         if self.state.winner is not None:
             self.outcome = outcome_of(self.state, "played")

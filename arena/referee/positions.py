@@ -74,7 +74,7 @@ class _Editions(Struct):
 P = TypeVar("P", bound=Position)
 
 
-def parse(text: str | bytes, kind: type[P]) -> P:
+def parse(text: str | bytes, kind: type[P], called: str = "") -> P:
     """Read one position or record. Unknown fields are ignored, and unknown editions refused."""
     try:
         # Editions first: a later format may have changed the other fields.
@@ -85,7 +85,7 @@ def parse(text: str | bytes, kind: type[P]) -> P:
             raise ArenaError(f"unknown rules {editions.rules!r:.20}: this version knows {RULES}")
         return msgspec.json.decode(text, type=kind)
     except msgspec.ValidationError as error:
-        raise ArenaError(f"not a {kind.__name__.lower()}: {error}") from None
+        raise ArenaError(f"not a {called or kind.__name__.lower()}: {error}") from None
     except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
         raise ArenaError(f"not one JSON object on one line: {error}") from None
 

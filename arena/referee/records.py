@@ -9,6 +9,7 @@ from msgspec import UNSET, Struct, UnsetType
 
 from arena.protocol.messages import Ending, FaultReason
 from arena.referee.dealing import seed_hash
+from arena.referee.luck import LUCK_EDITION, match_luck
 from arena.referee.match import LeftBy, Match, TimeCall
 from arena.referee.positions import Hand, Position
 
@@ -65,6 +66,9 @@ class Record(Position, kw_only=True):
     stage: int | UnsetType = UNSET
     """In a league, its fixture's stage, and its `round` within that. Both count from 1."""
     round: int | UnsetType = UNSET
+    deal_luck: list[float] | UnsetType = UNSET
+    """By side, what the cards did to its chance of winning, by the estimate of `luck_edition`."""
+    luck_edition: int | UnsetType = UNSET
     seed: str
     seed_hash: str
     faults: list[RecordedFault]
@@ -114,6 +118,8 @@ def record_of(
         left=outcome.left,
         left_by=outcome.left_by,
         time_called=match.time_call or UNSET,
+        deal_luck=match_luck(match),
+        luck_edition=LUCK_EDITION,
         seed=match.seed.hex(),
         seed_hash=seed_hash(match.seed),
         faults=faults,

@@ -1,13 +1,16 @@
-"""Checking a record with nothing but itself: its deals, its play, its faults and its result."""
+"""Checking a record with nothing but itself: its deals, its play, faults, result and luck."""
 
 import json
 import re
 from collections import Counter
 from collections.abc import Iterable
 
+from msgspec import UNSET
+
 from arena.errors import ArenaError
 from arena.games import Deal, State, Variant, get_variant, normal_action
 from arena.referee.dealing import deal_for, seed_hash
+from arena.referee.luck import LUCK_EDITION, record_luck
 from arena.referee.match import DEFAULTS_TO_LEAVE, leader_of, outcome_of
 from arena.referee.positions import final_state, steps
 from arena.referee.records import Record, RecordedNote, RecordedTakeover
@@ -29,6 +32,7 @@ def verify(record: Record) -> None:
     _check_faults(record)
     _check_places_named(record, "note", record.notes or ())
     _check_places_named(record, "takeover", record.takeovers or ())
+    _check_luck(record)
 
 
 def _check_deals(record: Record, variant: Variant) -> None:
@@ -114,6 +118,19 @@ def _check_faults(record: Record) -> None:
         raise ArenaError(f"a fault names hand {hand}, action {index}, which was never played")
     if record.left_by == "absent" and in_a_row[record.left or 0] < DEFAULTS_TO_LEAVE:
         raise ArenaError(f"seat {record.left} is said to be absent without three faults in a row")
+
+
+def _check_luck(record: Record) -> None:
+    if record.deal_luck is UNSET:
+        return
+    if record.luck_edition not in (UNSET, LUCK_EDITION):
+        raise ArenaError(
+            f"unknown luck_edition {record.luck_edition!r:.20}: this version knows {LUCK_EDITION}"
+        )
+    if record.deal_luck != (due := record_luck(record)):
+        raise ArenaError(
+            f"deal_luck is {json.dumps(record.deal_luck):.60}, but the cards give {json.dumps(due)}"
+        )
 
 
 def _check_places_named(
