@@ -35,8 +35,7 @@ def look_alike(one: str, other: str) -> bool:
 
 def likeness(name: str) -> str:
     """A rough key, to search by. It is stored, so a change to it needs a migration."""
-    latin = name if name.isascii() else "".join(map(_as_latin, unicodedata.normalize("NFKD", name)))
-    plain = latin.casefold()
+    plain = "".join(map(_as_latin, unicodedata.normalize("NFKD", name))).casefold()
     return "".join(filter(str.isalnum, plain)).translate(_ROUGHLY).replace("rn", "m")
 
 
@@ -70,6 +69,7 @@ def _readings(character: str) -> set[str]:
     return {character.casefold(), twin.casefold(), _SHAPES.get(twin, twin)}
 
 
+@lru_cache(maxsize=1024)
 def _as_latin(character: str) -> str:
     twins = _latin_twins()
     return twins.get(character) or twins.get(character.swapcase(), character)

@@ -47,7 +47,9 @@ def composed(text: str, form: Literal["NFC", "NFKC"] = "NFC") -> str:
 def name_key(name: str) -> str:
     """Equal for names that differ only in case, the width of spaces or invisible characters."""
     folded = composed(name, "NFKC").casefold()
-    return " ".join("".join(c for c in folded if unicodedata.category(c) != "Cf").split())
+    if not folded.isprintable():
+        folded = "".join(c for c in folded if unicodedata.category(c) != "Cf")
+    return " ".join(folded.split())
 
 
 def league_slug(name: str) -> str:

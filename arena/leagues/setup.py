@@ -32,7 +32,7 @@ from arena.leagues.access import organised_league
 from arena.leagues.entrants.browsing import needs_check_in
 from arena.leagues.entrants.consent import ask_again
 from arena.leagues.entrants.entries import Entry, enter_all, remove_entrant
-from arena.leagues.entrants.lineups import Member
+from arena.leagues.entrants.lineups import Member, require_bots_fit
 from arena.leagues.fixtures.queries import last_logged, log_event
 from arena.leagues.fixtures.times import BEFORE_THE_START, move_time, notice_ms, tell_entrants
 from arena.leagues.queries import (
@@ -42,6 +42,7 @@ from arena.leagues.queries import (
     lineups_in,
     new_league,
     terms_of,
+    variants_in,
 )
 from arena.leagues.stages.progress import begin_stages, draw_aside
 from arena.store.tables import (
@@ -100,6 +101,8 @@ async def change_league(arena: Arena, person: Person, slug: str, terms: Terms) -
         if has_entrants and any(getattr(old, k) != getattr(terms, k) for k in _FIXED_BY_ENTRIES):
             raise Refused("the variant and who may play cannot change once there are entrants")
         _apply(league, terms, len(_entered(session, league)))
+        if set(variants_in(terms)) - set(variants_in(old)):
+            require_bots_fit(session, league, terms)
         ask_again(session, league, old, terms)
         if terms.schedule is None:
             league.entries_close_at = None

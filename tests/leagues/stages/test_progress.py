@@ -4,9 +4,11 @@ import asyncio
 from hashlib import sha256
 
 import pytest
+from msgspec.structs import replace
 from sqlalchemy import text
 from sqlmodel import select
 
+from arena.competition.stages.stage import Stage
 from arena.core.errors import Invalid
 from arena.core.findings import Findings
 from arena.core.person import OPERATOR
@@ -14,11 +16,14 @@ from arena.ladders.seeding import present_ratings
 from arena.leagues import rulings
 from arena.leagues.access import withholds_replays
 from arena.leagues.audit import check_leagues
-from arena.leagues.setup import start_league
+from arena.leagues.entrants.entries import Entry, add_entries
+from arena.leagues.entrants.lineups import Member
+from arena.leagues.setup import change_league, start_league
 from arena.leagues.stages import browsing, progress
+from arena.leagues.terms import organised_terms
 from arena.matches.browsing import league_records
 from arena.store.players import house_player
-from arena.store.tables import LadderRow, MatchRow, RatingRow
+from arena.store.tables import BotRow, LadderRow, MatchRow, PlayerRow, RatingRow
 from tests.leagues.season import at, local, simulated
 from tests.leagues.stages.cup import GROUPS, KNOCKOUT, Cup, house_bots, names
 
@@ -278,3 +283,25 @@ async def test_the_audit_finds_a_draw_that_was_tampered_with(cup, statements, di
         return findings.listed
 
     assert difference in "\n".join(await cup.arena.database.write(tamper))
+
+
+async def test_a_stage_cannot_be_added_in_a_variant_that_an_entered_bot_does_not_play(cup):
+    await cup.season.create(house_bots(2))
+    signed = cup.arena, cup.season.organiser, cup.season.slug
+
+    def enter_a_picky_bot(session):
+        player = PlayerRow(public_id="picky", kind="bot", name="picky")
+        session.add(player)
+        session.flush()
+        bot = {"name_key": "picky", "owner_id": signed[1].key, "variants": "truco-2p-15"}
+        limits = {"max_at_once": 1, "max_per_day": 1}
+        session.add(
+            BotRow(player_id=player.id, secret="-", passed=True, created_at=0, **bot, **limits)
+        )
+
+    await cup.arena.database.write(enter_a_picky_bot)
+    await add_entries(*signed, [Entry((Member("bot", "picky"),))])
+    terms = await organised_terms(*signed)
+    longer = replace(terms, stages=(Stage("knockout", variant="truco-2p-30"),))
+    with pytest.raises(Invalid, match="picky does not play truco-2p-30"):
+        await change_league(*signed, longer)
