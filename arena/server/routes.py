@@ -9,11 +9,19 @@ from arena.authors.pages import bots, guide, owning
 from arena.authors.pages.causes import cause_text
 from arena.ladders.pages import ladders, managing, ranked
 from arena.leagues.evening.pages import desk, place
-from arena.leagues.pages import bot_requests, entering, fixtures, leagues, roster, rulings, setup
+from arena.leagues.pages import (
+    bot_requests,
+    entering,
+    fixtures,
+    leagues,
+    projector,
+    roster,
+    rulings,
+    setup,
+    showing,
+)
 from arena.leagues.pages.filters import FILTERS
 from arena.leagues.room.pages import codes, scores
-from arena.leagues.showing import pages as showing
-from arena.leagues.showing import projector
 from arena.matches.pages import coach, listing, match
 from arena.matches.pages.seating import computer_level, names_in_list
 from arena.profiles import pages as profiles

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from litestar import get, post
 from litestar.params import FromPath, JSONBody, QueryParameter
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 from msgspec.structs import asdict
 
 from arena.core.context import Arena
@@ -71,13 +71,13 @@ class NewWindow(Reasoned, frozen=True):
 
 
 class Replay(Reasoned, frozen=True):
-    opens_at: Instant | None = None
-    closes_at: Instant | None = None
+    opens_at: Instant | UnsetType = UNSET
+    closes_at: Instant | UnsetType = UNSET
     """Both are needed, but on an evening."""
     confirm: Confirmation = None
 
     def in_ms(self) -> tuple[int, int] | tuple[None, None]:
-        if self.opens_at is None or self.closes_at is None:
+        if self.opens_at is UNSET or self.closes_at is UNSET:
             return None, None
         return NewWindow(self.reason, self.opens_at, self.closes_at).in_ms()
 
@@ -180,8 +180,9 @@ async def replay_fixture(
     arena: TheArena, slug: FromPath[str], number: FromPath[int], data: JSONBody[Replay]
 ) -> FixtureDetail:
     """Void a fixture's results, and have it played again in a new window."""
+    opens, closes = data.in_ms()
     await rulings.replay_fixture(
-        arena, asker(), slug, number, data.reason, *data.in_ms(), data.confirm
+        arena, asker(), slug, number, data.reason, opens, closes, data.confirm
     )
     return await _detail(arena, slug, number)
 

@@ -104,7 +104,9 @@ class _Adding:
         lineup = Lineup(entrant, [self._seat(*each) for each in enumerate(entry.members)])
         if len(lineup.seats) < self._seats:
             seat, bot = lineup.seats[0]
-            lineup.seats.append((EntrantPlayerRow(position=1, player_id=seat.player_id), bot))
+            lineup.seats.append(
+                (EntrantPlayerRow(entrant_id=0, position=1, player_id=seat.player_id), bot)
+            )
         self._rivals.admit(lineup)
         name_newcomer(session, league, lineup, self._names, self._directory)
         bots = [] if by_owners else [p for p in lineup.distinct_players if p.kind == "bot"]

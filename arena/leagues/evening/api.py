@@ -6,7 +6,7 @@ from litestar import get, post
 from litestar.params import FromPath, JSONBody
 from msgspec import Meta, Struct
 
-from arena.competition.terms import MAX_ENTRANTS
+from arena.competition.stages.stage import MAX_ENTRANTS
 from arena.leagues.api.setup import CHANGING, entrants_among
 from arena.leagues.entrants.adding import Entry
 from arena.leagues.entrants.browsing import EntrantSummary

@@ -71,8 +71,10 @@ async def rule_on_fixture(
             window = _window(fields, league)
             await rulings.reschedule(arena, person, slug, reason, *window, number=number)
         elif ruling == "replay":
-            anew = (None, None) if league.is_evening else _window(fields, league)
-            await rulings.replay_fixture(arena, person, slug, number, reason, *anew, confirm)
+            opens, closes = (None, None) if league.is_evening else _window(fields, league)
+            await rulings.replay_fixture(
+                arena, person, slug, number, reason, opens, closes, confirm
+            )
         elif ruling == "result":
             wins = _wins(fields, (await get_fixture(arena, slug, number, person)).fixture)
             await rulings.set_result(arena, person, slug, number, reason, wins, confirm)

@@ -151,10 +151,12 @@ class _Table:
     def report(self, score: Score) -> list[int]:
         """Returns who spoke for each side, once they all say the same."""
         session, fixture = self._session, self.fixture
+        side = _side_of(session, fixture, self._person)
+        assert side is not None, "only a player reports"
         session.merge(
             ScoreReportRow(
                 fixture_id=fixture.id,
-                side=_side_of(session, fixture, self._person),
+                side=side,
                 fixture_match=fixture.started,
                 scores=json.dumps(score.scores),
                 stopped=score.stopped,
