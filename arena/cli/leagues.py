@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import socket
+import sys
 import time
 from collections.abc import AsyncIterator, Mapping, Sequence
 from datetime import datetime
@@ -10,8 +11,13 @@ from pathlib import Path
 from typing import NoReturn
 
 import click
+from msgspec.structs import replace
 
 from arena.cli import options, output
+from arena.cli.contest.care import Care, confinement_options, logs_option
+from arena.cli.contest.field import Field, open_field, planned_terms, print_unplayed
+from arena.cli.contest.league_file import read_contest
+from arena.cli.contest.sheets import SheetFiles, results_sheet, sheet_options
 from arena.cli.league_results import Results, print_results, read_results
 from arena.cli.records_file import records_file
 from arena.cli.tuning import tune_process
@@ -19,7 +25,7 @@ from arena.competition import schedule
 from arena.competition.terms import Entrant, Terms, read_terms
 from arena.core.context import Arena
 from arena.core.person import OPERATOR
-from arena.core.tasks import stop_all
+from arena.core.tasks import in_background, stop_all
 from arena.errors import ArenaError, StorageError
 from arena.games import get_variant
 from arena.leagues.queries import variants_in
@@ -31,7 +37,10 @@ from arena.seats.addresses import Address
 from arena.seats.opening import bot_opener, parse_seat, server_at
 from arena.server.opening import open_arena
 from arena.settings import Store
+from arena.workshop.hand_ins.finding import LOGS_SUFFIX
 from arena.workshop.lineup import Unfit, open_lineup, placed, wake_for
+
+PROGRESS_SECONDS = 10.0
 
 # Bots that answer within this are checked before anything is stored. Nobody waits for the rest.
 _ROLL_CALL_SECONDS = 3.0
@@ -51,7 +60,8 @@ def league() -> None:
 @options.as_json
 def plan(file: Path, as_json: bool) -> None:
     """Print the stages and the fixtures that are drawn first, and play nothing."""
-    terms = read_terms(file)
+    contest = read_contest(file)
+    terms = asyncio.run(planned_terms(contest)) if contest else read_terms(file)
     for place, entrant in _places(file, terms).items():
         # A bot may be still to write or to start, but a malformed address will never do.
         if entrant.bot and ":" in entrant.bot and not entrant.bot.strip().endswith(".py"):
@@ -109,6 +119,9 @@ def _opening(opens: datetime | None, otherwise: str) -> str:
 @options.wake_seconds
 @click.option("--here", is_flag=True, help="With --database: leave no match to its workers.")
 @click.option("--forfeit", is_flag=True, help="Bots that are down lose their matches, for good.")
+@sheet_options
+@logs_option
+@confinement_options
 @options.as_json
 def run(
     file: Path,
@@ -118,6 +131,11 @@ def run(
     wake_seconds: float,
     here: bool,
     forfeit: bool,
+    csv: Path | None,
+    xlsx: Path | None,
+    logs: Path | None,
+    confined: bool | None,
+    memory_mib: int,
     as_json: bool,
 ) -> None:
     """Play a league of bots to its end now, whatever its schedule, and print each stage.
@@ -125,33 +143,53 @@ def run(
     Run it again and it resumes, also to play the matches of a bot that was down.
     `arena serve` on the same store shows it on the site.
     With --database, its workers play the matches if they can reach the bots.
+    A file with `entrants_from` plays a folder of hand-ins, each confined and with its own log.
     """
-    terms = read_terms(file)
+    contest = read_contest(file)
+    terms = contest.listed if contest else read_terms(file)
+    if terms.real_cards:
+        raise ArenaError(
+            f"{file}: a league with real cards is run on the site: upload the file there"
+        )
+    if confined and not contest:
+        raise ArenaError(f"{file}: only hand-ins are confined, and there is no entrants_from")
+    sheets = SheetFiles(csv, xlsx, inputs=[file, contest.roster if contest else None])
+    logs = logs or file.with_name(terms.slug + LOGS_SUFFIX)
+    own = [path for path in (file, store, out, csv, xlsx) if isinstance(path, Path)]
+    care = Care(confined is not False, memory_mib, wake_seconds, logs, own)
 
-    async def to_the_end() -> Results:
+    async def to_the_end() -> tuple[Field, Results]:
         async with open_arena(store) as arena:
             tune_process()
             arena.database.give_way()
             with records_file(out) as write:
-                down = await _play(arena, file, terms, at_once, wake_seconds, here, forfeit)
-                done, total = await league_progress(arena, terms)
+                opened = (
+                    open_field(arena, contest, care)
+                    if contest
+                    else contextlib.nullcontext(Field(terms))
+                )
+                async with opened as field:
+                    down = await _play(arena, file, field, at_once, wake_seconds, here, forfeit)
+                done, total = await league_progress(arena, field.terms)
                 if done < total:
                     _stop_short(file, down, done, total)
                 if write is not None:
                     async for record in league_records(arena, terms.slug, OPERATOR):
                         write(record)
-            return await read_results(arena, terms.slug)
+            return field, await read_results(arena, terms.slug)
 
     try:
         with output.bots_print_aside():
-            results = asyncio.run(to_the_end())
+            field, results = asyncio.run(to_the_end())
     except KeyboardInterrupt:
         output.warn("interrupted: every move is stored, and the same command resumes the league")
         raise click.exceptions.Exit(130) from None
+    sheets.write(results_sheet(field, results.ranking))
     if as_json:
         output.print_json(results.ranking)
     else:
         print_results(terms, results)
+        print_unplayed(field)
 
 
 def _stop_short(file: Path, down: Mapping[str, str], done: int, total: int) -> NoReturn:
@@ -169,17 +207,14 @@ def _stop_short(file: Path, down: Mapping[str, str], done: int, total: int) -> N
 async def _play(
     arena: Arena,
     file: Path,
-    terms: Terms,
+    field: Field,
     at_once: int,
     wake_seconds: float,
     here: bool,
     forfeit: bool,
 ) -> Mapping[str, str]:
     """Returns the entrants that are down, each with the cause."""
-    if terms.real_cards:
-        raise ArenaError(
-            f"{file}: a league with real cards is run on the site: upload the file there"
-        )
+    terms = field.terms
     with placed(str(file)):
         done, total = await league_progress(arena, terms)
     if done == total:
@@ -196,8 +231,14 @@ async def _play(
             output.warn(f"{error}; nothing is lost, and the league goes on when the store does")
 
     # In a new league, a host that does not exist is likely a slip, and terms cannot change later.
-    async with league_bots(file, terms, wake_seconds, resolves=not (done or forfeit)) as bots:
-        on_workers = not (here or forfeit) and await _hand_to_workers(arena, file, terms)
+    listed = replace(terms, entrants=tuple(e for e in terms.entrants if e.name not in field.bots))
+    async with (
+        league_bots(file, listed, wake_seconds, resolves=not (done or forfeit)) as bots,
+        in_background(_tell_progress(arena, terms)),
+    ):
+        on_workers = not (here or forfeit or field.bots) and await _hand_to_workers(
+            arena, file, terms
+        )
         with output.progress_bar(terms.name, total, done) as advance:
 
             def on_match(match: Match) -> None:
@@ -211,13 +252,22 @@ async def _play(
             return await run_league(
                 arena,
                 terms,
-                bots,
+                {**bots, **field.bots},
                 at_once=at_once,
                 on_match=on_match,
                 on_outage=on_outage,
                 on_workers=on_workers,
                 forfeit=forfeit,
             )
+
+
+async def _tell_progress(arena: Arena, terms: Terms) -> None:
+    """In lines, where there is no terminal for a bar."""
+    while not sys.stderr.isatty():
+        await asyncio.sleep(PROGRESS_SECONDS)
+        with contextlib.suppress(StorageError):
+            done, total = await league_progress(arena, terms)
+            output.warn(f"{terms.name}: {done:,} of {total:,} matches played")
 
 
 async def _hand_to_workers(arena: Arena, file: Path, terms: Terms) -> bool:
@@ -262,7 +312,7 @@ async def league_bots(
         bots = await open_lineup(opener, seats, file.parent)
         calls = [asyncio.create_task(call(*pair)) for pair in zip(places, bots, strict=True)]
         try:
-            answered, _ = await asyncio.wait(calls, timeout=_ROLL_CALL_SECONDS)
+            answered = (await asyncio.wait(calls, timeout=_ROLL_CALL_SECONDS))[0] if calls else ()
             for place, task in zip(seats, calls, strict=True):
                 if task in answered:
                     task.result()

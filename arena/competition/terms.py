@@ -29,6 +29,8 @@ from arena.games import Variant, get_variant
 from arena.textfiles import read_text
 
 DEFAULT_TURN_SECONDS = 2.0
+CONTEST_KEYS = ("entrants_from", "roster")
+"""The command line turns these into entrants, so they are no part of the terms."""
 
 Players = Literal["bots", "people", "both"]
 EntryRule = Literal["invitation", "approval", "open"]
@@ -107,6 +109,7 @@ class Terms(Struct, frozen=True):
         return self.schedule.timezone if self.schedule else "UTC"
 
 
+_TOP_KEYS = (*Terms.__struct_fields__, *CONTEST_KEYS)
 _DEFAULTS = {key.name: key.default for key in fields(Terms)}
 _TYPES = {key.name: key.type for key in fields(Terms)}
 NUMBERS = numbers_of(Terms)
@@ -121,16 +124,20 @@ def read_terms(path: Path) -> Terms:
 
 def parse_terms(text: str, source: str, *, more_may_enter: bool = False) -> Terms:
     """The terms in the text of a league file; `source` names it in errors."""
-    return _terms(parse_toml(text, source), more_may_enter)
+    return terms_in(parse_toml(text, source), more_may_enter)
 
 
 def terms_from(values: dict[str, object]) -> Terms:
     """The same keys and checks for a form or a JSON body. More entrants may come later."""
-    return _terms(Section(values, "", {}), more_may_enter=True)
+    return terms_in(Section(values, "", {}), more_may_enter=True)
 
 
-def _terms(top: Section, more_may_enter: bool) -> Terms:
-    top.allow_only(Terms.__struct_fields__)
+def terms_in(top: Section, more_may_enter: bool) -> Terms:
+    for key in CONTEST_KEYS:
+        if key in top.values:
+            cause = Phrase("%(key)s names a file on your computer: use arena league run", key=key)
+            raise top.error(key, cause)
+    top.allow_only(_TOP_KEYS)
     # A top-level key written below a section lands in it; say that before calling it missing.
     sections = top.sections("entrants", lambda number: Phrase("entrant %(number)s", number=number))
     entrants = _entrants(sections)
@@ -138,10 +145,10 @@ def _terms(top: Section, more_may_enter: bool) -> Terms:
         "stages", lambda number: Phrase("stage %(number)s", number=number)
     )
     for section in stage_sections:
-        section.allow_only(Stage.__struct_fields__, top_keys=Terms.__struct_fields__)
+        section.allow_only(Stage.__struct_fields__, top_keys=_TOP_KEYS)
     schedule_section = top.section("schedule")
     if schedule_section:
-        schedule_section.allow_only(Schedule.__struct_fields__, top_keys=Terms.__struct_fields__)
+        schedule_section.allow_only(Schedule.__struct_fields__, top_keys=_TOP_KEYS)
     schedule = read_schedule(schedule_section) if schedule_section else None
     name = _name(top)
     variant_name = top.text("variant")
@@ -229,7 +236,7 @@ def _entrants(sections: list[Section]) -> tuple[Entrant, ...]:
     entrants = []
     holders: dict[str, tuple[str, str]] = {}
     for section in sections:
-        section.allow_only(Entrant.__struct_fields__, top_keys=Terms.__struct_fields__)
+        section.allow_only(Entrant.__struct_fields__, top_keys=_TOP_KEYS)
         name = _name(section)
         if holder := holders.get(name_key(name)):
             cause = Phrase(

@@ -60,6 +60,14 @@ _Deal = tuple[int, Mapping[int, str | None]]
 """A fixture's key, and its bots' versions by entrant, in the order of its sides."""
 
 
+async def terms_begun_with(arena: Arena, slug: str) -> Terms | None:
+    def read(session: Session) -> Terms | None:
+        league = queries.find_league(session, slug)
+        return None if league is None else queries.terms_of(league)
+
+    return await arena.database.read(read)
+
+
 async def league_progress(arena: Arena, terms: Terms) -> tuple[int, int]:
     """How many matches are finished, and how many there are in all. Refuses changed terms.
 

@@ -36,6 +36,9 @@ class Launcher:
     def environment(self) -> Mapping[str, str]:
         return os.environ
 
+    def started(self, process: "BotProcess") -> None:
+        """Told of each process that a `command` has become."""
+
     def log(self, data: bytes) -> None:
         """Gets all that the bot prints, but for its answers."""
         with contextlib.suppress(OSError), open(2, "wb", closefd=False) as stream:
@@ -58,6 +61,7 @@ class BotProcess(asyncio.SubprocessProtocol):
         self._mark = f"ARENA_PROCESS_{secrets.token_hex(8).upper()}"
         """An environment variable, which all that it starts inherits."""
         self._tail = b""
+        self._stopped_for = ""
         self._open_pipes = {1} if building else {1, 2}
         self._exited = False
         self._changed = asyncio.Event()
@@ -87,8 +91,9 @@ class BotProcess(asyncio.SubprocessProtocol):
                 # Ctrl-C is for the arena, which would otherwise see its bots die and blame them.
                 start_new_session=True,
             )
+            launcher.started(process)
             for pipe in theirs:
-                _kill_when_closed(pipe, process._transport.get_pid())
+                _kill_when_closed(pipe, process.pid)
         except OSError as error:
             process._cut_lifeline()
             raise ArenaError(f"{quoted(words[0], 200)} does not start: {error.strerror}") from None
@@ -121,11 +126,17 @@ class BotProcess(asyncio.SubprocessProtocol):
             await self.changed()
 
     @property
+    def pid(self) -> int:
+        return self._transport.get_pid()
+
+    @property
     def status(self) -> int | None:
         return self._transport.get_returncode()
 
     def how_it_ended(self) -> str:
         """With the line of its log that is likeliest to say why."""
+        if self._stopped_for:
+            return self._stopped_for
         status = self.status or 0
         how: str = Phrase("exit status %(status)s", status=status)
         if status < 0:
@@ -136,8 +147,9 @@ class BotProcess(asyncio.SubprocessProtocol):
         said = (complaints[:1] if self._building else complaints[-1:]) or lines[-1:]
         return ", ".join([how, *(quoted(line.strip(), 130) for line in said)])
 
-    async def stop(self) -> None:
+    async def stop(self, why: str = "") -> None:
         if not self._exited:
+            self._stopped_for = self._stopped_for or why
             self._kill_group()
         await self.finished()
         await asyncio.shield(self._sweeping)
@@ -187,7 +199,7 @@ class BotProcess(asyncio.SubprocessProtocol):
             if sys.platform == "win32":
                 self._transport.kill()
             else:
-                os.killpg(self._transport.get_pid(), signal.SIGKILL)
+                os.killpg(self.pid, signal.SIGKILL)
 
 
 def _kill_marked(mark: str) -> None:

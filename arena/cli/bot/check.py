@@ -7,8 +7,11 @@ import click
 
 from arena.cli import options, output
 from arena.cli.bot.access import explain_wait, line_to, secret_option
+from arena.cli.contest.care import Care, confinement_options, logs_option
+from arena.cli.contest.checking import are_hand_ins, check_all, print_verdicts
 from arena.seats.opening import parse_seat
 from arena.seats.programs.recipes import games_or_variants
+from arena.settings import DEFAULT_DATA_DIR
 from arena.workshop.checking import Check, Report, run_checklist
 
 _MARKS = {"passed": ("ok", "green"), "failed": ("FAIL", "red"), "skipped": ("skip", "yellow")}
@@ -16,7 +19,7 @@ _INDENT = " " * 6
 
 
 @click.command()
-@click.argument("seat")
+@click.argument("seats", metavar="SEAT...", nargs=-1, required=True)
 @click.option(
     "--variant",
     "variants",
@@ -24,13 +27,25 @@ _INDENT = " " * 6
     multiple=True,
     help="Check it on this game or variant alone, whatever it claims. May be repeated.",
 )
+@click.option(
+    "--roster",
+    metavar="FILE",
+    type=click.Path(path_type=Path),
+    help="Match the hand-ins to these students, and list those who have none.",
+)
+@logs_option
+@confinement_options
 @secret_option
 @options.turn_seconds
 @options.wake_seconds
 @options.as_json
 def check(
-    seat: str,
+    seats: tuple[str, ...],
     variants: tuple[str, ...],
+    roster: Path | None,
+    logs: Path | None,
+    confined: bool | None,
+    memory_mib: int,
     secret: str | None,
     turn_seconds: float,
     wake_seconds: float,
@@ -39,9 +54,17 @@ def check(
     """Run the checklist that a site runs on a submitted bot.
 
     SEAT is a folder, a Python file, exec:COMMAND, a house bot, or a gRPC host:port or
-    tls://host:port. The exit status is 1 if a check fails.
+    tls://host:port. Several of them, an archive or a folder of hand-ins end with one table,
+    and their files run confined. The exit status is 1 if a check fails.
     """
-    source, only = parse_seat(seat), games_or_variants(variants)
+    only = games_or_variants(variants)
+    if roster or logs or confined or are_hand_ins(seats):
+        care = Care(confined is not False, memory_mib, wake_seconds, logs, [DEFAULT_DATA_DIR])
+        verdicts = asyncio.run(check_all(seats, roster, care, only, turn_seconds, secret))
+        (output.print_json if as_json else print_verdicts)(verdicts)
+        return 0 if all(verdict.passed for verdict in verdicts) else 1
+    [seat] = seats
+    source = parse_seat(seat)
 
     async def run() -> Report:
         async with line_to(source, secret, wake_seconds) as line:

@@ -12,11 +12,11 @@ from sqlmodel import Session, col, select
 
 from arena.core.context import Arena
 from arena.core.errors import Refused
-from arena.core.person import Person
-from arena.leagues.access import entrant_row, entrants_of, organised_league
+from arena.core.person import OPERATOR, Person
+from arena.leagues.access import entrant_row, entrants_of, league_row, organised_league
 from arena.leagues.entrants.entries import remove_entrant
 from arena.leagues.fixtures import queries
-from arena.leagues.queries import lineup_of, terms_of
+from arena.leagues.queries import entrants_in, lineup_of, terms_of
 from arena.leagues.rulings import checked_reason, end_matches
 from arena.leagues.stages.basis import draws_of
 from arena.leagues.stages.progress import move_on
@@ -27,6 +27,7 @@ from arena.store.tables import (
     EntrantRow,
     FixtureRow,
     FixtureSideRow,
+    LeagueEventRow,
     LeagueRow,
     StageEntrantRow,
     UnseenMoveRow,
@@ -53,6 +54,31 @@ async def withdraw(
         return _withdraw(session, entrant, arena.clock.now_ms(), person.key, logged)
 
     await end_matches(arena, *await arena.database.write(write))
+
+
+async def set_entrant_aside(arena: Arena, slug: str, name: str, reason: str) -> None:
+    """For `arena league run`, by the same rule as any withdrawal."""
+
+    def write(session: Session) -> _Aftermath:
+        league = league_row(session, slug, OPERATOR)
+        entrant = next(row for row in entrants_in(session, league) if row.name == name)
+        if entrant.status != "entered" or league.finished_at is not None:
+            return [], None
+        return _withdraw(session, entrant, arena.clock.now_ms(), None, reason)
+
+    await end_matches(arena, *await arena.database.write(write))
+
+
+async def entrants_set_aside(arena: Arena, slug: str) -> dict[str, str]:
+    """Why each was, by its name."""
+    query = (
+        select(EntrantRow.name, LeagueEventRow.reason)
+        .join(LeagueEventRow, col(LeagueEventRow.entrant_id) == EntrantRow.id)
+        .join(LeagueRow, col(LeagueRow.id) == EntrantRow.league_id)
+        .where(LeagueRow.slug == slug, col(LeagueEventRow.kind).in_(("annulled", "withdrawn")))
+    )
+    rows = await arena.database.read(lambda session: session.exec(query).all())
+    return {name: reason or "" for name, reason in rows}
 
 
 async def withdraw_from_leagues(arena: Arena, person: Person) -> None:
@@ -88,7 +114,7 @@ def forget_in_leagues(session: Session, player_key: int) -> None:
 
 
 def _withdraw(
-    session: Session, entrant: EntrantRow, now: int, actor_key: int, reason: str | None
+    session: Session, entrant: EntrantRow, now: int, actor_key: int | None, reason: str | None
 ) -> _Aftermath:
     league = session.get_one(LeagueRow, entrant.league_id, with_for_update=True)
     if league.taking_entries:

@@ -1,0 +1,1 @@
+"""A course's contest: checking its hand-ins, playing them, and the spreadsheet."""

@@ -1,0 +1,1 @@
+"""Running other people's code on one's own machine, inside bubblewrap."""
