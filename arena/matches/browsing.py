@@ -140,6 +140,20 @@ async def get_record(arena: Arena, match_id: str, viewer: Person | None = None) 
     return await arena.database.read(lambda s: _record(arena, s, match_id, viewer))
 
 
+async def own_side(arena: Arena, match: MatchSummary, viewer: Person | None) -> int | None:
+    """The side that the viewer sat on, or else one that a bot of theirs did."""
+    if viewer is None:
+        return None
+
+    def read(session: Session) -> set[str]:
+        own = col(PlayerRow.id).in_(own_players(session, viewer))
+        return set(session.exec(select(PlayerRow.public_id).where(own)))
+
+    own = await arena.database.read(read)
+    seats = sorted(match.seats, key=lambda seat: seat.player_id != viewer.id)
+    return next((seat.side for seat in seats if seat.player_id in own), None)
+
+
 async def watch(arena: Arena, match_id: str, viewer: Person | None = None) -> View:
     """The spectator's view of where a match stands."""
     stored = await arena.database.read(

@@ -14,10 +14,12 @@ from arena.matches.browsing import (
     Withheld,
     get_match,
     get_record,
+    own_side,
     require_known_variant,
 )
+from arena.matches.pages.luck_chart import luck_chart
 from arena.matches.pages.replay import ending_sentence, replay_at
-from arena.matches.pages.seating import names_in
+from arena.matches.pages.seating import addressed_to, names_in
 from arena.site.errors import sentence_of
 from arena.site.forms import see_other
 from arena.site.handlers import TheArena, Viewer
@@ -54,11 +56,14 @@ async def match_page(
     except NoRecord as error:
         return page("matches/no_replay.html", match=match, names=names, why=sentence_of(error))
     replay = replay_at(record, names, hand, action, view)
+    own_seat = next((s.seat for s in match.seats if viewer and s.player_id == viewer.id), None)
+    luck = luck_chart(record, addressed_to(names, own_seat), await own_side(arena, match, viewer))
     return page(
         "matches/replay.html",
         match=match,
         names=names,
         replay=replay,
+        luck=luck,
         ending=ending_sentence(record, names),
         faults=[(f, fault_sentence(f.reason, names.seats[f.seat])) for f in record.faults],
     )

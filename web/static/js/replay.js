@@ -145,7 +145,7 @@ document.addEventListener("click", (event) => {
   const link = event.target.closest("a[data-move]");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  const query = new URL(link.href).searchParams;
+  const query = new URL(link.getAttribute("href"), location.href).searchParams;
   if (link.id in commands) commands[link.id]();
   else if (link.dataset.view) go(step, link.dataset.view);
   else {

@@ -7,8 +7,10 @@ from msgspec import Struct
 from arena.core.context import Arena
 from arena.core.person import Person
 from arena.ladders.results import rating_of_match
+from arena.matches.browsing import NoRecord, Withheld, get_record
 from arena.matches.feeds import MatchFeed, open_feed
 from arena.profiles.achievements import earned_in
+from arena.referee.records import Record
 from arena.site.rendering import render
 from arena.tables.pages.live.frames import Frame, Framer
 from arena.tables.pages.lobby import render_lobby
@@ -122,10 +124,17 @@ class TableFollower:
             earned = await earned_in(self._arena, self._viewer, table.match_id)
             is_ranked = table.kind == "ranked"
             rating = await rating_of_match(self._arena, table.match_id) if is_ranked else None
-            frames.append(self._framer.result(table, earned, rating, is_news=is_news))
+            record = await self._record_if_public(table.match_id)
+            frames.append(self._framer.result(table, earned, rating, record, is_news=is_news))
         elif not frames and table != was:
             frames.append(self._framer.still(table, self._asked))
         return frames
+
+    async def _record_if_public(self, match_id: str) -> Record | None:
+        try:
+            return await get_record(self._arena, match_id, self._viewer)
+        except (Withheld, NoRecord):
+            return None
 
     def _between_matches(self, table: Table) -> Frame:
         lobby = render_lobby(table, self._site_url) if table.phase == "gathering" else None

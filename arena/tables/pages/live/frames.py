@@ -1,4 +1,4 @@
-"""Frames: what a browser shows of one moment. They are drawn from views, and from nothing else."""
+"""Frames: what a browser shows of one moment. Until the result, they are drawn from views alone."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -12,7 +12,9 @@ from arena.competition.round_clock import RoundClock, clock_until
 from arena.core.hooks import MatchRating
 from arena.games import DECK, get_variant
 from arena.matches.feeds import MatchFeed, Moment
+from arena.matches.pages.luck_chart import luck_chart
 from arena.matches.pages.seating import addressed_to, names_at
+from arena.referee.records import Record
 from arena.site.i18n import _, listed
 from arena.site.looks import looks_of
 from arena.site.names import Names
@@ -87,8 +89,15 @@ class Framer:
         return self._frame(self.feed.latest, table, asked=asked)
 
     def result(
-        self, table: Table, earned: Sequence[object], rating: MatchRating | None, *, is_news: bool
+        self,
+        table: Table,
+        earned: Sequence[object],
+        rating: MatchRating | None,
+        record: Record | None,
+        *,
+        is_news: bool,
     ) -> Frame:
+        """Without the `record`, which a viewer may not be allowed, it says nothing of luck."""
         moment = self.feed.latest
         assert moment.outcome is not None
         is_void = rating is not None and rating.unrated == "void"
@@ -101,7 +110,9 @@ class Framer:
         if gave_up:
             ending = _("You had left your seat to the computer, so this counts as a loss.")
         result = {"won": won, "gave_up": gave_up, "headline": headline, "ending": ending}
-        frame = self._frame(moment, table, result=result | {"earned": earned, "rating": rating})
+        luck = luck_chart(record, self._names_in(moment), side) if record and places else None
+        details = {"earned": earned, "rating": rating, "luck": luck}
+        frame = self._frame(moment, table, result=result | details)
         if not is_news:
             return frame
         return replace(frame, say=f"{headline} {ending}", sound="defeat" if won is False else "win")
