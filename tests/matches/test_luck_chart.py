@@ -27,8 +27,7 @@ def test_the_cards_and_the_play_add_up_to_the_result(variant):
     chart = luck_chart(record, names_for(record.seats), 1)
     assert [course.side for course in chart.courses] == ([1, 2, 0] if "3p" in variant else [1])
     for course in chart.courses:
-        cards = sum(step.cards for step in course.steps)
-        play = sum(step.play for step in course.steps)
+        cards, play = course.cards, course.play
         assert len(course.steps) == len(record.hands)
         assert cards == pytest.approx(100 * record_luck(record)[course.side], abs=0.51)
         assert course.steps[0].before + cards + play == 100 * (record.winner == course.side)
@@ -44,7 +43,12 @@ def test_the_cards_and_the_play_add_up_to_the_result(variant):
         ([-0.3, 0.6, -0.3], None, 1, "The cards clearly favoured you."),
         ([-0.2, 0.2, 0], 2, None, "The cards favoured Beto a little."),
         ([-0.2, 0.2, 0], 0, 0, "The cards favoured Beto a little. You won all the same."),
-        ([-0.5, 0.5, 0], 0, 1, "The cards clearly favoured you. The match went to Ana all the same."),
+        (
+            [-0.5, 0.5, 0],
+            0,
+            1,
+            "The cards clearly favoured you. The match went to Ana all the same.",
+        ),
     ],
 )
 def test_the_verdict_speaks_to_whoever_played(luck, winner, reader, verdict):
@@ -73,7 +77,7 @@ async def test_a_resignation_counts_as_play_and_a_cancelled_match_has_no_winner(
         return re.search(r"After each hand: .*?(\d+)%\.", page)[1], "ended early" in page
 
     assert await chart_of(resigned_near_the_end) == ("100", True)
-    last, is_early = await chart_of(lambda match: enter(match, "cancelled", None))
+    last, is_early = await chart_of(lambda match: enter(match, "cancelled", 0))
     assert 40 < int(last) < 60 and not is_early
 
 

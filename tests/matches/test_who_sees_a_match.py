@@ -39,6 +39,28 @@ async def test_withheld_play_is_seen_only_by_its_table_and_the_organiser(arena, 
     await ana.get(f"/matches/{tables[0][1]}/record", 409)
 
 
+async def test_withheld_luck_is_told_only_to_the_organiser(arena, client, site, club):
+    olga, ana, _ = club
+    _, (table, match), in_play = await under_way(
+        arena, club, withhold_replays=True, matches_per_fixture=2
+    )
+
+    async def told_to(who, table, match):
+        """Whether luck is in each of: the table, its socket, the match's page and the API."""
+        async with listening(site, f"/tables/{table}/live", who.visitor) as socket:
+            frame = await socket.until(lambda frame: True)
+        answers = [
+            await client.get(path, headers=who.visitor.headers)
+            for path in (f"/tables/{table}", f"/matches/{match}", f"/api/v1/matches/{match}/record")
+        ]
+        texts = [frame["html"], *(answer.text for answer in answers)]
+        return {'id="luck"' in text or "deal_luck" in text for text in texts}
+
+    assert await told_to(olga, table, match) == {True}
+    assert await told_to(ana, table, match) == {False}
+    assert await told_to(olga, *in_play) == await told_to(ana, *in_play) == {False}
+
+
 async def test_withheld_cards_are_in_no_figure_until_the_league_is_over(arena, client, club):
     _, ana, bo = club
     await new_league(arena, club[0], entrants=persons("Ana", "Bo"), withhold_replays=True)

@@ -9,7 +9,7 @@ from arena.referee.records import Record
 from arena.site.i18n import _
 from arena.site.names import Names
 
-# As chances of winning the match. Under the first, the estimate's own error is as large.
+# As chances of winning the match. Less than the first is too little to remark on.
 _SOME_LUCK = 0.1
 _MUCH_LUCK = 0.35
 
@@ -38,6 +38,14 @@ class Course(Struct, frozen=True):
     is_readers: bool
     steps: Sequence[Step]
 
+    @property
+    def cards(self) -> int:
+        return sum(step.cards for step in self.steps)
+
+    @property
+    def play(self) -> int:
+        return sum(step.play for step in self.steps)
+
 
 class LuckChart(Struct, frozen=True):
     verdict: str
@@ -46,6 +54,10 @@ class LuckChart(Struct, frozen=True):
     names: Names
     was_cut_short: bool
     """The last step ends on a result that the score had not reached."""
+
+    @property
+    def passes_certainty(self) -> bool:
+        return any(max(abs(course.cards), abs(course.play)) > 100 for course in self.courses)
 
 
 def luck_chart(record: Record, names: Names, own_side: int | None = None) -> LuckChart | None:
