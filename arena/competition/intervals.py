@@ -3,34 +3,46 @@
 from math import sqrt
 from statistics import NormalDist
 
-_Z = NormalDist().inv_cdf(0.975)
+from msgspec import Struct
+
+Z_95 = NormalDist().inv_cdf(0.975)
+
+
+class Sample(Struct, frozen=True):
+    """The results of some matches, each 1 or 0, or that less its luck."""
+
+    count: float = 0
+    total: float = 0
+    squares: float = 0
+    """The sum of the results' squares."""
+
+    def __add__(self, other: "Sample") -> "Sample":
+        return Sample(
+            self.count + other.count, self.total + other.total, self.squares + other.squares
+        )
+
+    @property
+    def mean(self) -> float | None:
+        """Without luck it may stray outside 0 to 1. Holding it in would bias it."""
+        return self.total / self.count if self.count else None
+
+    @property
+    def spread(self) -> float:
+        """The sum of the squared distances from the mean."""
+        return max(self.squares - self.total**2 / self.count, 0) if self.count else 0
+
+    def interval(self, z: float = Z_95) -> tuple[float, float]:
+        """Wilson's score interval, with the spread that was seen. For ones and zeros it is his.
+
+        It is from 0 to 1 when nothing has been played, and always holds the mean.
+        """
+        if (mean := self.mean) is None:
+            return 0.0, 1.0
+        centre = (self.total + z**2 / 2) / (self.count + z**2)
+        margin = z * sqrt(self.spread + z**2 / 4) / (self.count + z**2)
+        return min(max(centre - margin, 0.0), mean), max(min(centre + margin, 1.0), mean)
 
 
 def wilson_interval(won: int, played: int) -> tuple[float, float]:
-    """The 95% Wilson score interval of a win rate; from 0 to 1 when nothing has been played."""
-    if played == 0:
-        return 0.0, 1.0
-    centre = (won + _Z**2 / 2) / (played + _Z**2)
-    margin = _Z * sqrt(won * (played - won) / played + _Z**2 / 4) / (played + _Z**2)
-    return (0.0 if won == 0 else centre - margin, 1.0 if won == played else centre + margin)
-
-
-def clearly_ahead(
-    won: int, played: int, rival_won: int, rival_played: int, *, together: int
-) -> bool:
-    """Whether the 95% interval for the lead in win rate over a rival lies wholly above zero.
-
-    The interval is Newcombe's, built from the two Wilson intervals, less half a match on each
-    side for continuity. In the matches that the two played `together`, one's luck is the other's
-    misfortune, so these count as perfectly anticorrelated (which is cautious at tables of three).
-    For two who have only met each other this comes close to the sign test: 6-0 and 61-39 are
-    clear, 5-0 and 60-40 are not.
-    """
-    if played == 0 or rival_played == 0:
-        return False
-    rate, rival_rate = won / played, rival_won / rival_played
-    down = rate - wilson_interval(won, played)[0]
-    up = wilson_interval(rival_won, rival_played)[1] - rival_rate
-    shared = together / sqrt(played * rival_played)
-    margin = sqrt(down**2 + up**2 + 2 * shared * down * up)
-    return rate - rival_rate > margin + 0.5 / played + 0.5 / rival_played
+    """The 95% interval of a win rate."""
+    return Sample(played, won, won).interval()

@@ -10,6 +10,7 @@ from sqlalchemy import Row, select
 
 from arena.core.findings import Findings
 from arena.errors import quoted
+from arena.games.chances import CERTAIN
 from arena.leagues.stages.audit import check_draws
 from arena.leagues.standings import AHEAD, TOTALS
 from arena.matches.audit import MATCH, Seats, seats_of
@@ -33,6 +34,7 @@ class _RoomSeat(Struct):
     score: int
     place: int
     faults: int = 0
+    deal_luck: int = 0
 
 
 def check_leagues(findings: Findings) -> int:
@@ -171,6 +173,9 @@ def _count_played(
         totals[key].update(
             placed=1, won=int(own.place == 1), score_for=own.score, score_against=against
         )
+        result = CERTAIN * (own.place == 1)
+        squares = (result - own.deal_luck) ** 2 // CERTAIN - result
+        totals[key].update(deal_luck=own.deal_luck, luck_squares=squares)
         behind = [
             s for s in sides if s.entrant_id in results and results[s.entrant_id].place > own.place
         ]

@@ -24,10 +24,11 @@ from arena.leagues.entrants.browsing import (
     player_of,
     summarise_entrants,
 )
+from arena.leagues.luck import is_luck_pending
 from arena.leagues.queries import lineups_in, terms_of
 from arena.leagues.stages.browsing import LeagueStanding as LeagueStanding
 from arena.leagues.stages.browsing import expected_matches, meetings_in, standings_of
-from arena.leagues.stages.states import states_of
+from arena.leagues.stages.states import shown_states, withholds_luck
 from arena.matches.browsing import MatchSummary, Status, summarise_matches
 from arena.store.tables import (
     EntrantRow,
@@ -86,6 +87,8 @@ class LeagueSummary(Struct, frozen=True):
     real_cards: bool
     is_evening: bool
     """It has people and no schedule, so its rounds follow one another."""
+    luck: Literal["measured", "measuring", "withheld"]
+    """While it is `measuring`, older matches count in `adjusted` with the luck known so far."""
 
 
 _TERMS_SHOWN = set(LeagueSummary.__struct_fields__) - {"entrants"}
@@ -139,7 +142,7 @@ async def get_league(arena: Arena, slug: str, viewer: Person | None = None) -> L
     def read(session: Session) -> League:
         row = league_row(session, slug, viewer)
         everybody = lineups_in(session, row.id).values()
-        states = states_of(session, row)
+        states = shown_states(session, row)
         return League(
             summary_of(session, row),
             standings_of(session, row, everybody, states),
@@ -184,6 +187,7 @@ def summary_of(session: Session, row: LeagueRow) -> LeagueSummary:
         draw_seed_hash=row.draw_seed and commitment(row.draw_seed),
         draw_seed=None if row.taking_entries else row.draw_seed,
         is_evening=terms_of(row).is_evening,
+        luck=_luck(session, row),
         **shown,
     )
 
@@ -193,6 +197,12 @@ def _annulled_matches(session: Session, row: LeagueRow) -> int:
         FixtureRow.league_id == row.id, FixtureRow.settled_by == "annulled"
     )
     return session.exec(matches).one() or 0
+
+
+def _luck(session: Session, row: LeagueRow) -> Literal["measured", "measuring", "withheld"]:
+    if withholds_luck(row):
+        return "withheld"
+    return "measuring" if is_luck_pending(session, row) else "measured"
 
 
 def _phase(row: LeagueRow) -> Phase:

@@ -1,17 +1,19 @@
 """The running totals of each fixture's sides, so that reading a table adds up no matches."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct
 from sqlalchemy import text
 from sqlmodel import Session, col, select
 
+from arena.games.chances import CERTAIN
 from arena.store.matches import StoredMatch, faults_by_seat
-from arena.store.tables import FixtureRow, FixtureSideRow
+from arena.store.tables import FixtureRow, FixtureSideRow, MatchRow, SeatRow
 
 AHEAD = ("ahead_of_first", "ahead_of_second", "ahead_of_third")
-TOTALS = ("played", "won", "placed", "score_for", "score_against", "faults", *AHEAD)
+LUCK = ("deal_luck", "luck_squares")
+TOTALS = ("played", "won", "placed", "score_for", "score_against", "faults", *LUCK, *AHEAD)
 
 _COUNT_FINISHED = text("UPDATE league SET matches_finished = matches_finished + :n WHERE id = :key")
 _COUNT_PLANNED = text("UPDATE league SET matches_total = matches_total + :n WHERE id = :key")
@@ -22,6 +24,7 @@ class SideResult(Struct):
     place: int
     score: int
     faults: int = 0
+    luck: int = 0
 
 
 def count_results(session: Session, matches: Sequence[StoredMatch]) -> None:
@@ -39,6 +42,24 @@ def count_match(
     """Add one that has no stored match, or with `sign` -1 take it off."""
     count_progress(session, fixture.league_id, sign)
     _add(_sides_of(session, [fixture.id])[fixture.id], results, sign)
+
+
+def recount_luck(session: Session, by_match: Mapping[int, Sequence[int]]) -> None:
+    """Put this luck, by seat, in the place of what these matches' seats still hold."""
+    seats = session.exec(
+        select(SeatRow, MatchRow.fixture_id)
+        .join(MatchRow)
+        .join(FixtureRow)
+        .where(col(MatchRow.id).in_([key for key, luck in by_match.items() if luck]))
+        .where(col(MatchRow.fixture_match) >= FixtureRow.counts_from)
+        .where(col(SeatRow.place).is_not(None))
+    ).all()
+    sides = _sides_of(session, {fixture_key for _, fixture_key in seats})
+    # Partners have the same luck, which counts once.
+    for seat, fixture_key in {(s.match_id, s.entrant_id): (s, f) for s, f in seats}.values():
+        side, has_won = sides[fixture_key][seat.entrant_id], seat.place == 1
+        _add_luck(side, has_won, seat.deal_luck, -1)
+        _add_luck(side, has_won, by_match[seat.match_id][seat.seat], 1)
 
 
 def clear_results(session: Session, fixture: FixtureRow, sides: Sequence[FixtureSideRow]) -> None:
@@ -79,6 +100,7 @@ def _results_of(stored: StoredMatch) -> list[SideResult]:
             place,
             outcome.score[side],
             sum(count for seat, count in faults.items() if side_of(seat) == side),
+            stored.deal_luck[side],
         )
         for side, place in enumerate(outcome.places)
     ]
@@ -106,7 +128,13 @@ def _add(sides: dict[int | None, FixtureSideRow], results: Sequence[SideResult],
         side.score_for += sign * own.score
         side.score_against += sign * max(rival.score for rival in rivals)
         side.faults += sign * own.faults
+        _add_luck(side, own.place == 1, own.luck, sign)
         for rival in rivals:
             if own.place < rival.place:
                 name = AHEAD[sides[rival.entrant_key].side]
                 setattr(side, name, getattr(side, name) + sign)
+
+
+def _add_luck(side: FixtureSideRow, has_won: bool, luck: int, sign: int) -> None:
+    side.deal_luck += sign * luck
+    side.luck_squares += sign * (luck**2 // CERTAIN - 2 * luck * has_won)

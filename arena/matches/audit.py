@@ -11,10 +11,12 @@ from arena.errors import ArenaError, quoted
 from arena.games import RULES, get_variant
 from arena.protocol.messages import FaultReason
 from arena.referee.dealing import SEED_BYTES
+from arena.referee.luck import LUCK_EDITION
 from arena.referee.match import Entry, EntryKind, Match, Player
 from arena.referee.records import record_of
 from arena.referee.verify import verify
 from arena.store.entries import LOGS
+from arena.store.luck import luck_by_seat
 from arena.store.matches import Sitter, StoredMatch, faults_by_seat
 from arena.store.tables import EntryRow, MatchRow, PlayerRow, SeatRow
 
@@ -61,8 +63,10 @@ def check_result(findings: Findings, row: Row[Any], seats: Seats, match: Match) 
     if row.finished_at is None:
         # Its log may be complete: the result is a later commit than the last entry.
         findings.compare(place, row, dict.fromkeys(("ended", "winner", "left_seat")))
+        findings.compare(place, row, {"luck_edition": 0})
+        unset = {"score": None, "place": None, "deal_luck": 0}
         for seat in seats:
-            findings.compare(f"{place}, seat {seat.seat}", seat, dict.fromkeys(("score", "place")))
+            findings.compare(f"{place}, seat {seat.seat}", seat, unset)
         return
     if outcome is None:
         findings.add(place, "it has a result, but its log stops before the end")
@@ -70,6 +74,8 @@ def check_result(findings: Findings, row: Row[Any], seats: Seats, match: Match) 
     ending = {"ended": outcome.ended, "winner": outcome.winner, "left_seat": outcome.left}
     findings.compare(place, row, ending)
     faults = faults_by_seat(match)
+    # Another edition's figures cannot be worked out again.
+    luck = luck_by_seat(match) if row.luck_edition == LUCK_EDITION else None
     for seat in seats:
         side = match.variant.side_of(seat.seat)
         due = {
@@ -77,6 +83,8 @@ def check_result(findings: Findings, row: Row[Any], seats: Seats, match: Match) 
             "place": outcome.places[side] if outcome.places else None,
             "faults": faults[seat.seat],
         }
+        if luck or not row.luck_edition:
+            due["deal_luck"] = luck[seat.seat] if luck else 0
         findings.compare(f"{place}, seat {seat.seat}", seat, due)
     # The replay has shown all else that `verify` would.
     if faults or outcome.left_by == "absent" or match.time_call:

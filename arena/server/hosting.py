@@ -19,6 +19,7 @@ from arena.ladders.entry import prepare_ladders
 from arena.ladders.jobs import run_ladders
 from arena.ladders.search import clear_old_searches
 from arena.leagues import jobs
+from arena.leagues.luck import keep_measuring_luck
 from arena.matches.jobs.runners import LocalRunners
 from arena.operations.account_deletion import clear_expired_people
 from arena.server.heartbeat import heartbeat, miss_workers
@@ -51,7 +52,7 @@ async def hosting(arena: Arena, *, runs_matches: bool = True) -> AsyncIterator[N
         await release_checks(arena)
         await excuse_absences(arena)
         await prepare_ladders(arena)
-        for work in (run_due_checks, run_ladders, jobs.run_leagues):
+        for work in (run_due_checks, run_ladders, jobs.run_leagues, keep_measuring_luck):
             await stack.enter_async_context(in_background(work(arena)))
 
         scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})

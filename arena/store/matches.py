@@ -5,13 +5,16 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 from sqlalchemy import bindparam, case, insert, update
 from sqlmodel import Session, col, select
 
 from arena.errors import ArenaError
 from arena.games import RULES, get_variant
+from arena.referee.luck import LUCK_EDITION
 from arena.referee.match import Entry, Match, Player
 from arena.store.entries import read_entries
+from arena.store.luck import luck_by_seat
 from arena.store.players import as_player
 from arena.store.tables import MatchRow, PlayerRow, SeatRow
 
@@ -84,6 +87,8 @@ class StoredMatch(Struct, frozen=True):
     table_key: int | None = None
     person_turn_ms: int | None = None
     stand_in: str | None = None
+    deal_luck: Sequence[int] = ()
+    """By seat, in those that `end_matches` returns."""
 
 
 class NewMatch(Struct, frozen=True):
@@ -251,7 +256,8 @@ def end_matches(session: Session, matches: Sequence[StoredMatch], now: int) -> l
     """Store outcomes. Left out, unchanged, is any that is stored or that another runner has."""
     connection = session.connection()
     attempts = set(map(tuple, connection.execute(_ATTEMPTS, {"keys": [m.key for m in matches]})))
-    ended = list({m.key: m for m in matches if (m.key, m.attempt) in attempts}.values())
+    claimed = {m.key: m for m in matches if (m.key, m.attempt) in attempts}
+    ended = [replace(m, deal_luck=luck_by_seat(m.match)) for m in claimed.values()]
     if ended:
         connection.execute(_CHANGE_CLAIMED, [_ending(stored, now) for stored in ended])
         connection.execute(_END_SEATS, [seat for stored in ended for seat in _seat_results(stored)])
@@ -268,6 +274,7 @@ def _ending(stored: StoredMatch, now: int) -> dict[str, object]:
         "ended": outcome.ended,
         "winner": outcome.winner,
         "left_seat": outcome.left,
+        "luck_edition": LUCK_EDITION,
     }
 
 
@@ -282,6 +289,7 @@ def _seat_results(stored: StoredMatch) -> list[dict[str, object]]:
             "score": outcome.score[side],
             "place": outcome.places[side] if outcome.places else None,
             "faults": faults[seat],
+            "deal_luck": stored.deal_luck[seat],
         }
         for seat, side in enumerate(map(match.variant.side_of, range(match.variant.players)))
     ]

@@ -3,7 +3,8 @@ from math import comb
 import msgspec
 import pytest
 
-from arena.competition.intervals import clearly_ahead, wilson_interval
+from arena.competition.intervals import Sample, wilson_interval
+from arena.competition.leads import clear_leads
 from arena.competition.standings import Meeting, Tally, rank
 
 
@@ -19,6 +20,11 @@ def league(results, **scores):
         totals = sum(m.played for m in own), sum(m.won for m in own)
         tallies.append(Tally(name, name, *totals, *scores.get(name, (0, 0))))
     return rank(tallies, meetings)
+
+
+def clearly_ahead(won, rival_won, played, shared):
+    samples = [Sample(played, each, each) for each in (won, rival_won)]
+    return bool(clear_leads(samples, {(0, 1): shared})[0, 1])
 
 
 def order(table):
@@ -93,6 +99,12 @@ def test_an_entrant_that_has_not_played_has_no_win_rate():
         "fixtures_won": None,
         "buchholz": None,
         "byes": 0,
+        "adjusted": None,
+        "adjusted_low": 0.0,
+        "adjusted_high": 1.0,
+        "best_rank": 1,
+        "worst_rank": 1,
+        "extra_played": 0,
     }
 
 
@@ -123,11 +135,11 @@ def test_one_of_two_equals_is_called_ahead_at_most_one_time_in_twenty(played):
     ways = sum(
         comb(played, won)
         for won in range(played + 1)
-        if clearly_ahead(won, played, played - won, played, together=played)
+        if clearly_ahead(won, played - won, played, shared=1)
     )
     assert 2 * ways / 2**played <= 0.05
 
 
 def test_a_lead_counts_for_more_when_it_comes_from_separate_matches():
-    assert clearly_ahead(59, 100, 41, 100, together=0)
-    assert not clearly_ahead(59, 100, 41, 100, together=100)
+    assert clearly_ahead(59, 41, 100, shared=0)
+    assert not clearly_ahead(59, 41, 100, shared=1)

@@ -12,7 +12,7 @@ from arena.competition.stages.knockout import winner_of
 from arena.competition.stages.lots import by_lot
 from arena.competition.stages.state import Result, StageState, Table
 from arena.competition.stages.totals import standings_of
-from arena.competition.standings import Standing
+from arena.competition.standings import Standing, at_rank
 
 Tiers = list[list[str]]
 """Best first. Those in one tier are level, and in order of seed."""
@@ -68,7 +68,10 @@ class Cut:
         rows: list[Standing] = []
         for _, tied in groupby(level, self.merit):
             rank = len(rows) + 1
-            rows += [replace(self._rows[each], rank=rank, tie_break=None) for each in tied]
+            rows += [
+                replace(self._rows[e], rank=rank, tie_break=None, best_rank=None, worst_rank=None)
+                for e in tied
+            ]
         goes_on = frozenset(self.goes_on).intersection(level)
         return Table(None, self._reranked(rows, self._contest), goes_on) if rows else None
 
@@ -158,7 +161,7 @@ class Cut:
             for _, part in groupby(zip(parted, level, strict=True), lambda p: tier_of.get(p[0].id)):
                 rank = len(reranked) + 1
                 reranked += [
-                    replace(row, rank=rank, tie_break=by, too_close=was_here.too_close)
+                    replace(at_rank(row, rank), tie_break=by, too_close=was_here.too_close)
                     for row, was_here in part
                 ]
         return reranked

@@ -4,9 +4,11 @@ from typing import Literal
 
 from msgspec import Struct
 
+from arena.competition.intervals import Sample
 from arena.competition.stages.stage import Stage
 from arena.competition.standings import Standing
 from arena.competition.terms import Terms
+from arena.games.chances import CERTAIN
 
 Bracket = Literal["winners", "losers", "final", "third-place", "play-off"]
 """A single knock-out has `winners` up to its `final`. A second final is a `final` too."""
@@ -55,6 +57,14 @@ class Side(Struct, frozen=True):
     faults: int = 0
     ahead: tuple[int, ...] = ()
     """At a table of three: in how many matches it placed ahead of each side, in side order."""
+    luck: int = 0
+    """In millionths. A match that was awarded, played with real cards or not measured has none."""
+    luck_squares: int = 0
+    """What luck adds to `won` to give the sum of its squared adjusted results, in millionths."""
+
+    def adjusted(self, played: int) -> Sample:
+        squares = self.won + self.luck_squares / CERTAIN
+        return Sample(played, self.won - self.luck / CERTAIN, squares)
 
 
 class Result(Struct, frozen=True):

@@ -4,6 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import permutations
 
+from msgspec.structs import replace
+
+from arena.competition.intervals import Sample
 from arena.competition.stages.state import Result, Seed, StageState
 from arena.competition.standings import Meeting, Standing, Tally, rank
 
@@ -15,6 +18,7 @@ def standings_of(
     names = {seed.id: seed.name for seed in seeds if seed.status != "annulled"}
     totals = {entrant: [0] * 5 for entrant in names}
     met: dict[tuple[str, str], list[int]] = defaultdict(lambda: [0, 0, 0])
+    adjusted = dict.fromkeys(names, Sample())
     halves: Counter[str] = Counter()
     byes: Counter[str] = Counter()
     is_swiss = state.stage.format == "swiss"
@@ -32,6 +36,7 @@ def standings_of(
         for entrant, side in zip(entrants, result.sides, strict=True):
             own = (result.played, side.won, side.score_for, side.score_against, side.faults)
             totals[entrant] = [a + b for a, b in zip(totals[entrant], own, strict=True)]
+            adjusted[entrant] += side.adjusted(result.played)
         for one, other in permutations(range(len(entrants)), 2):
             meeting = met[entrants[one], entrants[other]]
             meeting[0] += result.played
@@ -41,7 +46,8 @@ def standings_of(
     def tally(entrant: str) -> Tally:
         played, won, score_for, score_against, faults = totals[entrant]
         swiss = (halves[entrant] / 2, byes[entrant]) if is_swiss else (None, 0)
-        return Tally(entrant, names[entrant], played, won, score_for, score_against, faults, *swiss)
+        row = Tally(entrant, names[entrant], played, won, score_for, score_against, faults, *swiss)
+        return replace(row, adjusted=adjusted[entrant])
 
     meetings = [Meeting(*pair, *counts) for pair, counts in met.items()]
     return rank(map(tally, names), meetings, state.terms.tie_breaks)

@@ -10,15 +10,22 @@ from msgspec.structs import asdict, replace
 from sqlalchemy import func
 from sqlmodel import Session, col, select
 
+from arena.competition.intervals import Sample
 from arena.competition.stages.knockout import bracket, empty_bracket
 from arena.competition.stages.progress import best_of_the_rest, final_ranking, tables
 from arena.competition.stages.sizes import StageSize, best_of, sizes
 from arena.competition.stages.stage import Format
 from arena.competition.stages.state import Bracket, Source, StageState, Table
-from arena.competition.standings import Meeting, Standing, Tally, rank
+from arena.competition.standings import Meeting, Standing, Tally, at_rank, rank
 from arena.leagues.entrants.browsing import EntrantPlayer, EntrantStatus, players_of
 from arena.leagues.queries import Lineup, lineups, lineups_in, terms_of
-from arena.leagues.stages.states import field_size, state_of, states_of, still_in
+from arena.leagues.stages.states import (
+    field_size,
+    shown_state,
+    shown_states,
+    still_in,
+    withholds_luck,
+)
 from arena.store.tables import ByeRow, EntrantRow, FixtureRow, FixtureSideRow, LeagueRow
 from arena.store.tables.leagues import IN_DRAW, IN_STANDINGS
 
@@ -149,7 +156,7 @@ def expected_matches(session: Session, league: LeagueRow) -> int:
 def tables_of(session: Session, league: LeagueRow, stage: int) -> StageTables:
     if stage > league.stage:
         return StageTables([], [])
-    state = state_of(session, league, stage)
+    state = shown_state(session, league, stage)
     rows = _Rows(session, league, lineups_in(session, league.id).values(), [state])
     rest = best_of_the_rest(state) if state.stage.groups > 1 else None
     return StageTables(
@@ -164,7 +171,7 @@ def bracket_of(session: Session, league: LeagueRow, stage: int) -> list[BracketS
     if not terms.all_stages[stage - 1].is_knockout:
         return []
     if stage <= league.stage:
-        slots = bracket(state := state_of(session, league, stage))
+        slots = bracket(state := shown_state(session, league, stage))
     else:
         slots = empty_bracket(terms, stage, _sizes(session, league)[stage - 1].entrants)
         state = StageState(terms, stage, ())
@@ -215,7 +222,7 @@ def byes_of(session: Session, league: LeagueRow, stage: int, round: int | None =
 def ranking_of(session: Session, league: LeagueRow) -> list[LeagueStanding]:
     """All entrants but the annulled, with totals over all stages."""
     everybody = lineups_in(session, league.id).values()
-    return _ranking(session, league, everybody, states_of(session, league))
+    return _ranking(session, league, everybody, shown_states(session, league))
 
 
 def standings_of(
@@ -254,6 +261,7 @@ def _ranking(
 ) -> list[LeagueStanding]:
     ranked = [side for side in everybody if side.entrant.status in IN_STANDINGS]
     rows, totals = _Rows(session, league, ranked, states), defaultdict[str, Counter[str]](Counter)
+    adjusted = defaultdict[str, Sample](Sample)
     for result in (result for state in states for result in state.results):
         for entrant, side in zip(result.pairing.entrants, result.sides, strict=False):
             totals[entrant].update(
@@ -263,8 +271,10 @@ def _ranking(
                 score_against=side.score_against,
                 faults=side.faults,
             )
+            adjusted[entrant] += side.adjusted(result.played)
     ids = ((side.entrant.public_id, side.name) for side in ranked)
-    overall = rank([Tally(id, name, **totals[id]) for id, name in ids], meetings_in(states))
+    tallies = [Tally(id, name, **totals[id], adjusted=adjusted[id]) for id, name in ids]
+    overall = rank(tallies, meetings_in(states))
     if not states:
         return [rows.row(standing, 1, goes_on=True) for standing in overall]
     by_id, staying = {standing.id: standing for standing in overall}, still_in(states[-1])
@@ -272,7 +282,9 @@ def _ranking(
     placings = [placing for placing in final_ranking(states) if placing.id in by_id]
     ranking = []
     for placing, below in zip(placings, [*placings[1:], None], strict=False):
-        standing = replace(by_id[placing.id], rank=placing.rank, tie_break=None, too_close=False)
+        standing = replace(
+            by_id[placing.id], tie_break=None, too_close=False, best_rank=None, worst_rank=None
+        )
         if (row := in_table.get((placing.stage, placing.id))) is not None:
             is_one_table = states[placing.stage - 1].stage.groups == 1
             has_next = is_one_table and below is not None and below.stage == placing.stage
@@ -285,6 +297,9 @@ def _ranking(
                 buchholz=row.buchholz,
                 byes=row.byes,
             )
+            if is_one_table and placing.stage == states[-1].number:
+                standing = replace(standing, best_rank=row.best_rank, worst_rank=row.worst_rank)
+        standing = at_rank(standing, placing.rank)
         ranking.append(rows.row(standing, placing.stage, goes_on=placing.id in staying))
     return ranking
 
@@ -302,6 +317,7 @@ class _Rows:
         self._lineups = {lineup.entrant.public_id: lineup for lineup in everybody}
         self._stage = states[-1].number if states else 1
         self._seeds = {(s.number, e.id): n for s in states for n, e in enumerate(s.field, 1)}
+        self._withholds_luck = withholds_luck(league)
         self._walkovers = _walkovers(session, league, [state.number for state in states])
 
     def of_table(self, table: Table) -> list[LeagueStanding]:
@@ -310,6 +326,8 @@ class _Rows:
     def row(self, standing: Standing, stage: int, *, goes_on: bool) -> LeagueStanding:
         lineup = self._lineups[standing.id]
         won, lost = self._walkovers.get(lineup.entrant.id, (0, 0))
+        if self._withholds_luck:
+            standing = replace(standing, adjusted=None, adjusted_low=None, adjusted_high=None)
         return LeagueStanding(
             **asdict(standing),
             status=cast(EntrantStatus, lineup.entrant.status),

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any, cast
 
-from sqlalchemy import func, select
+from sqlalchemy import func, literal, select
 from sqlmodel import Session, col
 
 from arena.competition.stages.knockout import bracket
 from arena.competition.stages.state import Pairing, Result, Seed, Side, StageState
+from arena.leagues.access import withholds_replays
 from arena.leagues.queries import lineups, terms_of
-from arena.leagues.standings import AHEAD
+from arena.leagues.standings import AHEAD, LUCK
 from arena.store.tables import (
     ByeRow,
     EntrantRow,
@@ -27,11 +28,14 @@ _PAIRING = ("round", "slot", "length", "to_win", "leg", "group", "bracket")
 _OF_SIDE = ("won", "awarded", "score_for", "score_against", "faults", *AHEAD)
 
 
-def state_of(session: Session, league: LeagueRow, stage: int) -> StageState:
-    """Of a stage that has begun."""
+def state_of(
+    session: Session, league: LeagueRow, stage: int, *, with_luck: bool = True
+) -> StageState:
+    """Of a stage that has begun. For tables that are shown, use `shown_state`."""
     field = _field_of(session, league, stage)
     ids = {key: seed.id for key, seed in field.items()}
-    results = [*_fixtures_of(session, league, stage, ids), *_byes_of(session, league, stage, ids)]
+    fixtures = _fixtures_of(session, league, stage, ids, with_luck)
+    results = [*fixtures, *_byes_of(session, league, stage, ids)]
     return StageState(
         terms_of(league),
         stage,
@@ -44,6 +48,20 @@ def state_of(session: Session, league: LeagueRow, stage: int) -> StageState:
 
 def states_of(session: Session, league: LeagueRow) -> list[StageState]:
     return [state_of(session, league, stage) for stage in range(1, league.stage + 1)]
+
+
+def withholds_luck(league: LeagueRow) -> bool:
+    """A total read before and after a match gives that match's luck, which tells of its cards."""
+    return withholds_replays(league, None)
+
+
+def shown_state(session: Session, league: LeagueRow, stage: int) -> StageState:
+    """Withheld luck is not read at all, so no rank, range or mark can tell of it."""
+    return state_of(session, league, stage, with_luck=not withholds_luck(league))
+
+
+def shown_states(session: Session, league: LeagueRow) -> list[StageState]:
+    return [shown_state(session, league, stage) for stage in range(1, league.stage + 1)]
 
 
 def place_of(pairing: Pairing) -> tuple[int, int]:
@@ -91,13 +109,14 @@ def _field_of(session: Session, league: LeagueRow, stage: int) -> dict[int, Seed
 
 
 def _fixtures_of(
-    session: Session, league: LeagueRow, stage: int, ids: dict[int, str]
+    session: Session, league: LeagueRow, stage: int, ids: dict[int, str], with_luck: bool
 ) -> Iterator[Result]:
     # Plain rows, since a stage may have 20,000 fixtures.
     rows = session.execute(
         select(
             *(_FIXTURE[name] for name in ("id", *_PAIRING, "done", "unplayed", "settled_by")),
             *(_SIDE[name] for name in ("entrant_id", "placed", *_OF_SIDE)),
+            *(_SIDE[name] if with_luck else literal(0) for name in LUCK),
         )
         .join_from(FixtureRow, FixtureSideRow)
         .where(_FIXTURE.league_id == league.id, _FIXTURE.stage == stage, IN_DRAW)
@@ -113,14 +132,13 @@ def _result(rows: Sequence[Sequence[Any]], ids: dict[int, str]) -> Result:
     awards = [row[14] for row in rows]
     sides = []
     for place, row in enumerate(rows):
-        won, awarded, score_for, score_against, faults, *ahead = row[13:]
+        won, awarded, score_for, score_against, faults, *ahead, luck, squares = row[13:]
         for rival, rivals_award in enumerate(awards if awarded else ()):
             # Two sides of three that both get a walkover are level with each other.
             if rival != place:
                 ahead[rival] += awarded if how == "ruling" else max(awarded - rivals_award, 0)
-        sides.append(
-            Side(won + awarded, score_for, score_against, faults, tuple(ahead[: len(rows)]))
-        )
+        counts = (won + awarded, score_for, score_against, faults)
+        sides.append(Side(*counts, tuple(ahead[: len(rows)]), luck, squares))
     pairing = Pairing(round, slot, entrants, length, to_win, leg, group, part)
     return Result(pairing, done, placed + (0 if how == "annulled" else unplayed), tuple(sides))
 

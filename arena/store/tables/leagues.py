@@ -185,6 +185,12 @@ class FixtureSideRow(Row, table=True):
     """In how many it placed ahead of the fixture's first side, and so on."""
     ahead_of_second: int = with_default(0)
     ahead_of_third: int = with_default(0)
+    deal_luck: int = Field(default=0, sa_type=BigInteger, sa_column_kwargs={"server_default": "0"})
+    """The sum of its seats', over `placed`."""
+    luck_squares: int = Field(
+        default=0, sa_type=BigInteger, sa_column_kwargs={"server_default": "0"}
+    )
+    """What luck adds to `won` to give the sum of its squared adjusted results, in millionths."""
     awarded: int = with_default(0)
     """How many of the fixture's `unplayed` matches it was given."""
     came: bool = with_default(False)

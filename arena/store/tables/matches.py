@@ -12,6 +12,7 @@ class MatchRow(Row, table=True):
         UniqueConstraint("fixture_id", "fixture_match"),
         Index(None, "league_id", "id"),
         Index(None, "league_id", "finished_at"),
+        Index(None, "league_id", "luck_edition"),
         Index(None, "table_id", "id"),
         Index(None, "listed", "id"),
         Index(None, "variant", "listed", "id"),
@@ -48,6 +49,8 @@ class MatchRow(Row, table=True):
     ended: str | None = None
     winner: int | None = None
     left_seat: int | None = None
+    luck_edition: int = with_default(0)
+    """Of its seats' `deal_luck`, or 0 until that is measured."""
 
 
 class SeatRow(Row, table=True):
@@ -74,6 +77,8 @@ class SeatRow(Row, table=True):
     """The final score of the seat's side, and `place` its place."""
     place: int | None = None
     faults: int = 0
+    deal_luck: int = with_default(0)
+    """Its side's, in millionths. It tells of hidden cards, so it is as secret as the record."""
 
 
 class EntryRow(Row, table=True):
