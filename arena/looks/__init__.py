@@ -6,6 +6,7 @@ that the checklist and the statistics load no web code:
 site.py        `LOOKS`, an `arena.site.looks.Looks`
 habits.py      `HABITS`, an `arena.core.habits.Habits`
 situations.py  `SITUATIONS`, an `arena.workshop.checking.kinds.Situations`
+ledger.py      `LEDGER`, an `arena.workshop.reporting.ledger.Ledger`
 encoding.py    `writer`, which adds its `arena.training.fields.Fields` to an observation
 table.html     fills the blocks of table/frame.html
 rules.html     fills the blocks of rules/_page.html

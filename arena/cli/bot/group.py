@@ -9,6 +9,7 @@ from arena.cli.bot.connect import connect
 from arena.cli.bot.lending import lend
 from arena.cli.bot.new import new
 from arena.cli.bot.replay import replay
+from arena.cli.bot.report import report
 from arena.sdk import Bot
 from arena.sdk.standalone import serve_until_stopped
 from arena.seats.addresses import Address
@@ -45,3 +46,4 @@ bot.add_command(check)
 bot.add_command(connect)
 bot.add_command(new)
 bot.add_command(replay)
+bot.add_command(report)

@@ -88,11 +88,11 @@ def replay(
         raise ArenaError("--action counts within a hand, so it needs --hand")
     bot_source = parse_seat(bot_seat)
     link = parse_link(source) if is_link(source) else None
-    records = [fetch_record(link, token)] if link else _read_records(source)
-    if match_id is not None:
-        records = [record for record in records if record.id == match_id.strip()][:1]
-        if not records:
-            raise ArenaError(f"{source}: there is no match {quoted(match_id)} in it")
+    records = (
+        _only([fetch_record(link, token)], source, match_id)
+        if link
+        else read_records(source, match_id)
+    )
     wanted = _Wanted(sorted(set(seats)), hand, action, link)
 
     async def run() -> list[ReplayedMatch]:
@@ -129,7 +129,7 @@ def replay(
     click.echo(f"{bot_seat} now answers differently on {counted}.")
 
 
-def _read_records(file: str) -> list[Record]:
+def read_records(file: str, match_id: str | None) -> list[Record]:
     if "/matches/" in file and not os.path.lexists(file):
         raise ArenaError(f"{file}: no such file; a match's address begins with http:// or https://")
     records = []
@@ -138,7 +138,15 @@ def _read_records(file: str) -> list[Record]:
             records.append(positions.parse(text, Record))
     if not records:
         raise ArenaError(f"{file}: there is no record in it")
-    return records
+    return _only(records, file, match_id)
+
+
+def _only(records: list[Record], source: str, match_id: str | None) -> list[Record]:
+    if match_id is None:
+        return records
+    if found := [record for record in records if record.id == match_id.strip()]:
+        return found[:1]
+    raise ArenaError(f"{source}: there is no match {quoted(match_id)} in it")
 
 
 def _choose(

@@ -1,0 +1,127 @@
+"""Weighed matches added up, with each difference from `hard` told apart from chance."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
+from math import sqrt
+from statistics import NormalDist
+
+from msgspec import Struct
+
+from arena.errors import Phrase
+from arena.workshop.reporting.ledger import ledger_of
+from arena.workshop.reporting.weighing import CostlyHand, Points, Weighed, costliest
+
+_HABITS_TOLD = 4
+_FALSE_FINDINGS = 0.05
+"""The chance that a report on a bot that plays just as `hard` does has any finding at all."""
+
+
+class Line(Struct, frozen=True):
+    name: str
+    label: str
+    bot: Points
+    hard: Points
+    gap: int
+    """The bot's net points less those of `hard`."""
+    margin: float | None
+    """How large a gap chance could make. Null if `hard` met a stand-in, and none is trusted."""
+    clear: bool
+    parts: list["Line"] = []
+
+
+class ChoiceLine(Struct, frozen=True):
+    name: str
+    label: str
+    turns: int
+    """At which the choice was open to the bot. `hard` was asked at those same turns."""
+    bot: int
+    hard: int
+    clear: bool
+
+
+class BotReport(Struct, frozen=True, kw_only=True):
+    variant: str
+    unit: str
+    matches: int
+    won: int
+    forfeited: int
+    faults: int
+    hands: int
+    hands_won: int
+    hard_hands_won: int
+    stood_in: int
+    """In how many matches `normal` played on for somebody who could not be asked again."""
+    total: Line
+    """Its parts are the headings, whose parts are the ways to score. Each level adds up."""
+    choices: list[ChoiceLine]
+    costliest: list[CostlyHand]
+
+    @property
+    def leaks(self) -> list[Line]:
+        """The headings under which it clearly does worse than `hard`, the worst first."""
+        worse = [line for line in self.total.parts if line.clear and line.gap < 0]
+        if not worse and self.total.clear and self.total.gap < 0:
+            return [self.total]
+        return sorted(worse, key=lambda line: line.gap)
+
+    @property
+    def habits(self) -> list[ChoiceLine]:
+        """The choices in which it clearly differs from `hard` at the most turns."""
+        clear = [line for line in self.choices if line.clear]
+        return sorted(clear, key=lambda line: -abs(line.bot - line.hard))[:_HABITS_TOLD]
+
+
+def sum_up(variant: str, matches: Sequence[Weighed]) -> BotReport:
+    ledger, stood_in = ledger_of(variant), sum(match.stood_in for match in matches)
+    every_part = [part for heading in ledger.headings.values() for part in heading.parts]
+    tests = 1 + len(ledger.headings) + len(every_part) + len(ledger.choices)
+    z = NormalDist().inv_cdf(1 - _FALSE_FINDINGS / tests / 2)
+
+    def margin(gap: Callable[[Weighed], int]) -> float:
+        # Squares about zero, not about the mean, so that a few matches can never prove anything.
+        gaps: Counter[str] = Counter()
+        for match in matches:
+            gaps[match.deals] += gap(match)
+        return z * sqrt(sum(each * each for each in gaps.values()))
+
+    def line(name: str, label: str, parts: Collection[str], below: Sequence[Line] = ()) -> Line:
+        own = sum((_among(match.parts, parts) for match in matches), Points())
+        hards = sum((_among(match.hard_parts, parts) for match in matches), Points())
+        gap = own.net - hards.net
+        noise = margin(lambda m: _among(m.parts, parts).net - _among(m.hard_parts, parts).net)
+        met = [each for each in below if each.bot.times or each.hard.times]
+        if stood_in:
+            return Line(name, label, own, hards, gap, None, False, met)
+        return Line(name, label, own, hards, gap, round(noise, 1), abs(gap) > noise, met)
+
+    def choice(name: str, label: str) -> ChoiceLine:
+        own = sum(match.taken[name] for match in matches)
+        hards = sum(match.hard_taken[name] for match in matches)
+        noise = margin(lambda match: match.taken[name] - match.hard_taken[name])
+        turns = sum(match.open[name] for match in matches)
+        return ChoiceLine(name, label, turns, own, hards, abs(own - hards) > noise)
+
+    headings = [
+        line(name, each.label, each.parts, [line(p, label, [p]) for p, label in each.parts.items()])
+        for name, each in ledger.headings.items()
+    ]
+    choices = [choice(name, label) for name, label in ledger.choices.items()]
+    return BotReport(
+        variant=variant,
+        unit=ledger.unit,
+        matches=len(matches),
+        won=sum(match.won for match in matches),
+        forfeited=sum(match.forfeited for match in matches),
+        faults=sum(match.faults for match in matches),
+        hands=sum(match.hands for match in matches),
+        hands_won=sum(match.hands_won for match in matches),
+        hard_hands_won=sum(match.hard_hands_won for match in matches),
+        stood_in=stood_in,
+        total=line("total", Phrase("All points"), every_part, headings),
+        choices=[each for each in choices if each.turns],
+        costliest=costliest(hand for match in matches for hand in match.costliest),
+    )
+
+
+def _among(points: Mapping[str, Points], parts: Collection[str]) -> Points:
+    return sum((points[part] for part in parts if part in points), Points())
