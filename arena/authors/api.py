@@ -7,8 +7,9 @@ from litestar.datastructures import CacheControlHeader
 from litestar.params import FromPath, JSONBody, QueryParameter
 from msgspec import Struct
 
-from arena.authors import figures, practice, submission, views
+from arena.authors import figures, practice, reports, submission, views
 from arena.authors.figures import BotFault, BotResult, Latency
+from arena.authors.reports import OwnReport
 from arena.authors.submission import BotChanges, IssuedBot
 from arena.authors.views import BotSummary, HouseBot, OwnBot
 from arena.core.paging import DEFAULT_LIMIT, Page
@@ -127,3 +128,15 @@ async def list_bot_faults(
 async def get_bot_latency(arena: TheArena, name: FromPath[str]) -> Latency | None:
     """Milliseconds to answer a turn in its latest finished matches; null before the first."""
     return await figures.bot_latency(arena, token_holder(), name)
+
+
+@get("/bots/{name:str}/report", **_READING)
+async def get_bot_report(
+    arena: TheArena,
+    name: FromPath[str],
+    variant: Annotated[str | None, QueryParameter(description="Only this variant.")] = None,
+    version: Annotated[str | None, QueryParameter(description="Only this version.")] = None,
+    against: Annotated[str | None, QueryParameter(description="As in `samples`.")] = None,
+) -> OwnReport:
+    """Where its points go in the latest sample that fits, beside `hard` on the same cards."""
+    return await reports.bot_report(arena, token_holder(), name, variant, version, against)

@@ -61,7 +61,7 @@ async def bot_report(
     against: str | None = None,
 ) -> OwnReport:
     """Of the latest sample that fits. It answers at once, with the matches weighed so far."""
-    wanted = variant and get_variant(variant).name, version, against or None
+    wanted = get_variant(variant).name if variant else None, version, against or None
 
     def read(session: Session) -> dict[tuple[str, str, str], list[_Played]]:
         return _samples(arena, session, person, own_bot_row(session, person, name).player_id)
@@ -116,8 +116,8 @@ def _samples(
         # Those who sat at a league's matches see as much of one as of another.
         place = first.match_kind, first.league_id
         if place not in is_open:
-            row = session.get_one(MatchRow, key)
-            is_open[place] = sight_of(arena, session, row, person) is Sight.RECORD
+            stored = session.get_one(MatchRow, key)
+            is_open[place] = sight_of(arena, session, stored, person) is Sight.RECORD
         if not is_open[place]:
             continue
         side = variant.side_of(first.seat)

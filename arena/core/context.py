@@ -2,12 +2,13 @@
 
 import os
 from contextlib import AbstractAsyncContextManager
-from typing import Protocol
+from typing import Any, Protocol
 
 from msgspec import Struct
 from sqlmodel import Session
 
 from arena.core.appending import Appender
+from arena.core.backlog import Backlog
 from arena.core.changes import Changes
 from arena.core.hooks import Hooks
 from arena.core.house import House
@@ -23,6 +24,9 @@ from arena.seats.opening import BotOpener
 from arena.seats.pool import ThinkingPool
 from arena.settings import Settings
 from arena.store.database import Database
+from arena.workshop.reporting.weighing import Weighed
+
+_WEIGHED_KEPT = 10_000
 
 
 class MatchQueue(Protocol):
@@ -81,6 +85,8 @@ class Arena:
         self.house = House(opener, pool)
         self.rates = Rates()
         self.recent_matches = RecentMatches()
+        self.weighed: Backlog[Any, Weighed | None] = Backlog(_WEIGHED_KEPT)
+        """Matches that `hard` has played again for bots' reports."""
         self.queue: MatchQueue = _NoRunners()
         self.appender = Appender(
             database,

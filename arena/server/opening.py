@@ -62,6 +62,7 @@ async def open_arena(
         stack.push_async_callback(arena.appender.drain)
         stack.push_async_callback(arena.bot_lines.close)
         stack.push_async_callback(arena.house.pool.close)
+        stack.push_async_callback(arena.weighed.close)
         yield arena
 
 

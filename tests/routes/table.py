@@ -286,6 +286,7 @@ BOTS = [
     *reads(EVERYBODY, "/api/v1/bots/lince", "/api/v1/bots/lince/results"),
     *reads(ACCOUNTS, "/bots/new", "/api/v1/bots/mine"),
     *reads(OWNER, "/bots/lince/faults", "/bots/lince/settings", "/bots/lince/retire"),
+    *reads(OWNER, "/bots/lince/report", "/bots/lince/report/figures", "/api/v1/bots/lince/report"),
     *reads(OWNER, "/api/v1/bots/lince/faults", "/api/v1/bots/lince/latency"),
     *change(ACCOUNTS, "POST /bots/new", {"name": "zorro", "way": "dial", "address": ""}),
     *change(ACCOUNTS, "POST /api/v1/bots", {"name": "zorro", "address": None}),

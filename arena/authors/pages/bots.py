@@ -8,7 +8,7 @@ from litestar.params import FromPath, FromQuery
 from msgspec import Struct
 
 from arena.accounts.pages.identity import person_or_new_guest
-from arena.authors import figures, views
+from arena.authors import figures, reports, views
 from arena.authors.figures import BotResult
 from arena.authors.pages.commands import commands_for
 from arena.authors.practice import MAX_PRACTICE_MATCHES
@@ -117,6 +117,28 @@ async def faults_page(
     )
     about = _about(request, await _bot(request, name))
     return form_page("authors/faults.html", faults=faults, cursor=cursor, **about)
+
+
+@get(["/bots/{name:str}/report", "/bots/{name:str}/report/figures"])
+async def report_page(
+    request: AnyRequest,
+    name: FromPath[str],
+    variant: FromQuery[str] = "",
+    version: FromQuery[str] = "",
+    against: FromQuery[str] = "",
+) -> Response[Any]:
+    owner = require_account(current_viewer())
+    own = await reports.bot_report(
+        arena_of(request), owner, name, variant or None, version or None, against or None
+    )
+    is_fragment = request.url.path.endswith("/figures")
+    return form_page(
+        "authors/_report.html" if is_fragment else "authors/report.html",
+        bot=await _bot(request, name),
+        own=own,
+        others=reports.OTHERS,
+        translated=error_text,
+    )
 
 
 @post("/bots/{name:str}/challenge")

@@ -251,11 +251,20 @@ async def _read(asked: _Asked, file: str) -> _Sample:
     if len(variants) > 1 and asked.variant is None:
         output.warn(f"this is of {variant} alone: --variant picks among {', '.join(variants)}")
     own = [each for each in own if each[0].variant == variant]
+    versions = [record.players[seats[0]].version for record, seats in own]
+    if len(set(versions)) > 1 and asked.own_seat is None:
+        latest = printable(versions[-1] or "", MAX_LABEL_CHARS)
+        output.warn(f"this is of its last version in the file alone, {latest}")
+        own = [each for each, version in zip(own, versions, strict=True) if version == versions[-1]]
+    record, seats = own[-1]
+    name = printable(record.seats[seats[0]], MAX_LABEL_CHARS)
     return _Sample(name, file, own[-asked.matches :] if asked.matches else own)
 
 
 def _own(record: Record, name: str, own_seat: int | None) -> list[int]:
     """The bot's seats on one side: in a match against itself, the first."""
+    if len(record.seats) != len(record.players):
+        raise ArenaError(f"match {quoted(record.id)}: its seats and players do not agree")
     if own_seat is not None and own_seat >= len(record.seats):
         return []
     side_of = get_variant(record.variant).side_of

@@ -91,15 +91,15 @@ def sum_up(variant: str, matches: Sequence[Weighed]) -> BotReport:
         noise = margin(lambda m: _among(m.parts, parts).net - _among(m.hard_parts, parts).net)
         met = [each for each in below if each.bot.times or each.hard.times]
         if stood_in:
-            return Line(name, label, own, hards, gap, None, False, met)
-        return Line(name, label, own, hards, gap, round(noise, 1), abs(gap) > noise, met)
+            return Line(name, str(label), own, hards, gap, None, False, met)
+        return Line(name, str(label), own, hards, gap, round(noise, 1), abs(gap) > noise, met)
 
     def choice(name: str, label: str) -> ChoiceLine:
         own = sum(match.taken[name] for match in matches)
         hards = sum(match.hard_taken[name] for match in matches)
         noise = margin(lambda match: match.taken[name] - match.hard_taken[name])
         turns = sum(match.open[name] for match in matches)
-        return ChoiceLine(name, label, turns, own, hards, abs(own - hards) > noise)
+        return ChoiceLine(name, str(label), turns, own, hards, abs(own - hards) > noise)
 
     headings = [
         line(name, each.label, each.parts, [line(p, label, [p]) for p, label in each.parts.items()])
@@ -108,7 +108,7 @@ def sum_up(variant: str, matches: Sequence[Weighed]) -> BotReport:
     choices = [choice(name, label) for name, label in ledger.choices.items()]
     return BotReport(
         variant=variant,
-        unit=ledger.unit,
+        unit=str(ledger.unit),
         matches=len(matches),
         won=sum(match.won for match in matches),
         forfeited=sum(match.forfeited for match in matches),

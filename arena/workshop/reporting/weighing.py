@@ -94,7 +94,7 @@ def costliest(hands: Iterable[CostlyHand]) -> list[CostlyHand]:
 
 
 class Weighing:
-    """`seats` are the bot's, all of one side. `others` are the rest's bots, where they are known."""
+    """`seats` are the bot's, all of one side. `others` play the rest, where they are known."""
 
     def __init__(
         self,
