@@ -60,3 +60,15 @@ async def test_the_projector_fits_turns_and_outlasts_the_server(cup, arena, site
     await expect(slide).to_contain_text("No 0001")
     await expect(page.locator("#connection-lost")).to_be_hidden()
     assert await page.evaluate(_CUT_OFF) == []
+
+
+async def test_the_projector_cuts_off_no_pair_even_in_capitals(cup, site, visit):
+    firsts = ["Hugo", "Quique", "Óscar", "Ximena", "Ana", "Manuel Amadeo"]
+    names = [f"{one} Muñoz - {other} Rodríguez" for one in firsts for other in firsts[:4]]
+    names = [name.upper() if 6 <= place < 18 else name for place, name in enumerate(names)]
+    league = await cup.open(names, {"format": "round-robin"})
+    page = await visit(f"{site}{league}/projector?show=tables")
+    await expect(page.locator(".slide:visible li")).to_have_count(12)
+    for width, height in ((1280, 720), (1024, 768)):
+        await page.set_viewport_size({"width": width, "height": height})
+        assert await page.evaluate(_CUT_OFF) == []
