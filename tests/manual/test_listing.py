@@ -13,6 +13,7 @@ STARTERS = [f"../bots/starters/{language}/README.md" for language in ("python", 
 # Each of these runs all the `commands` of its pages.
 RUN_BY = {
     "cli/test_documents.py": [README, "writing-a-bot.md", "organising.md"],
+    "contests/test_league.py": ["contests.md"],
     "end_to_end/test_wheel.py": ["protocol.md"],
     "manual/test_running.py": ["operating.md", "api.md", "measurements.md"],
     "training/test_example.py": ["training.md"],

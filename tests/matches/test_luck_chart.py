@@ -1,4 +1,3 @@
-# ruff: noqa: F811
 """Who had the cards, at the end of a match and in its replay."""
 
 import re

@@ -61,7 +61,14 @@ def check(
     if roster or logs or confined or are_hand_ins(seats):
         care = Care(confined is not False, memory_mib, wake_seconds, logs, [DEFAULT_DATA_DIR])
         verdicts = asyncio.run(check_all(seats, roster, care, only, turn_seconds, secret))
-        (output.print_json if as_json else print_verdicts)(verdicts)
+        if as_json:
+            output.print_json(verdicts)
+        else:
+            if len(verdicts) == 1 and (alone := verdicts[0].report):
+                for settled in alone.checks:
+                    _print(settled)
+                click.echo()
+            print_verdicts(verdicts)
         return 0 if all(verdict.passed for verdict in verdicts) else 1
     [seat] = seats
     source = parse_seat(seat)

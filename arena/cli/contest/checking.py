@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from arena.cli import output
 from arena.cli.bot.access import line_to
 from arena.cli.contest.care import Care, bench_for
-from arena.cli.contest.rosters import whose
+from arena.cli.contest.rosters import roster_in, whose
 from arena.errors import ArenaError
 from arena.protocol.messages import printable
 from arena.sdk.loading import house_bots
@@ -20,12 +20,12 @@ from arena.seats.programs.recipes import RECIPE_FILE
 from arena.workshop.checking import Report, run_checklist
 from arena.workshop.hand_ins.bench import Bench
 from arena.workshop.hand_ins.finding import (
-    Found,
     HandIn,
     found_at,
     holds_hand_ins,
     is_from_moodle,
     is_one_students,
+    is_paperwork,
 )
 from arena.workshop.hand_ins.unpacking import ARCHIVE
 from arena.workshop.lineup import all_or_first_error
@@ -76,7 +76,11 @@ async def check_all(
 
     async def of_hand_in(each: HandIn) -> Verdict:
         report = await bench.check(each, only, turn_seconds)
-        problem = bench.plainly(each, _first_failure(report)) if report else each.problem
+        problem = bench.explained(each, _first_failure(report)) if report else each.problem
+        for check in report.checks if report else ():
+            if check.status == "failed":
+                parts = (check.problem, check.sent, check.received, check.mend)
+                bench.remark(each.name, "\n".join(filter(None, parts)))
         if each.found:
             bench.remark(each.name, f"checked: {problem or 'it passes'}")
         return _told(Verdict(each.student.id, each.name, each.label, not problem, problem, report))
@@ -92,9 +96,11 @@ async def check_all(
         return _told(Verdict(None, seat, "", report.passed, _first_failure(report), report))
 
     async with bench_for(care, roster, *paths) as bench:
-        is_whole_class = len(seats) == 1
-        found = [each for path in paths for each in _found(bench, path, roster, is_whole_class)]
-        hand_ins = whose(found, roster)
+        if len(seats) == 1 and paths and (folder := _class_at(bench, paths[0], roster)):
+            hand_ins = whose(bench.find(folder), roster or roster_in(folder))
+        else:
+            # Of several, as from `hand-ins/*`, each is one student's.
+            hand_ins = whose([found_at(p) for p in paths if not is_paperwork(p)], roster)
         if not (hand_ins or others):
             raise ArenaError(f"{', '.join(seats)}: there are no hand-ins here")
         for each in hand_ins:
@@ -102,13 +108,14 @@ async def check_all(
         return await all_or_first_error([*map(of_hand_in, hand_ins), *map(of_seat, others)])
 
 
-def _found(bench: Bench, path: Path, roster: Path | None, is_alone: bool) -> list[Found]:
-    """Of several, as from `hand-ins/*`, each is one student's."""
-    if not is_alone or not (path.is_dir() or ARCHIVE.search(path.name)):
-        return [] if roster and path.samefile(roster) else [found_at(path)]
+def _class_at(bench: Bench, path: Path, roster: Path | None) -> Path | None:
+    """The folder of hand-ins that it is or unpacks to. None if it is one student's."""
+    if not (path.is_dir() or ARCHIVE.search(path.name)):
+        return None
     folder = bench.folder_at(path)
-    is_class = holds_hand_ins(folder) or (roster is not None and not is_one_students(folder))
-    return bench.find(folder) if is_class else [found_at(path)]
+    has_roster = roster or roster_in(folder)
+    is_class = holds_hand_ins(folder) or (has_roster and not is_one_students(folder))
+    return folder if is_class else None
 
 
 def _first_failure(report: Report) -> str:

@@ -11,7 +11,7 @@ from msgspec import Struct
 from arena.cli import output
 from arena.cli.contest.care import Care, bench_for
 from arena.cli.contest.league_file import HAND_IN, Contest
-from arena.cli.contest.rosters import whose
+from arena.cli.contest.rosters import roster_in, whose
 from arena.competition.terms import Terms
 from arena.core.context import Arena
 from arena.errors import ArenaError
@@ -26,7 +26,10 @@ from arena.workshop.hand_ins.finding import HandIn
 from arena.workshop.hand_ins.timing import AbsentBot, TimedBot
 from arena.workshop.lineup import all_or_first_error, placed
 
-_TOO_LATE = "it works now, but was missing or broken when the league began"
+_TOO_LATE = (
+    "it works now, but was missing or broken when the league began: "
+    "to let it in, play the league afresh under another name"
+)
 
 
 class Field(Struct):
@@ -51,7 +54,7 @@ class Field(Struct):
 async def planned_terms(contest: Contest) -> Terms:
     """As if every hand-in worked. None is run."""
     async with open_bench([], 0, None) as bench:
-        hand_ins = whose(bench.find(contest.source), contest.roster)
+        hand_ins = _hand_ins_of(contest, bench)
     return contest.terms_with((each.name, "") for each in hand_ins if each.found)
 
 
@@ -61,7 +64,7 @@ async def open_field(arena: Arena, contest: Contest, care: Care) -> AsyncIterato
         bench_for(care, contest.source, contest.roster) as bench,
         bot_opener(care.wake_seconds) as opener,
     ):
-        hand_ins = whose(bench.find(contest.source), contest.roster)
+        hand_ins = _hand_ins_of(contest, bench)
         count = output.counted(sum(bool(each.found) for each in hand_ins), "hand-in", "hand-ins")
         output.warn(f"starting {count}, with their logs in {care.logs}")
         for hand_in in hand_ins:
@@ -76,6 +79,11 @@ async def open_field(arena: Arena, contest: Contest, care: Care) -> AsyncIterato
             if isinstance(bot, TimedBot):
                 bot.on_hanging = partial(_set_aside, arena, bench, field, name)
         yield field
+
+
+def _hand_ins_of(contest: Contest, bench: Bench) -> list[HandIn]:
+    folder = bench.folder_at(contest.source)
+    return whose(bench.find(folder), contest.roster or roster_in(folder))
 
 
 async def _begin(

@@ -15,6 +15,11 @@ from arena.workshop.lineup import placed
 _USERNAME = re.compile(r"github([ _-]?(username|user|login))?|username|usuario", re.IGNORECASE)
 
 
+def roster_in(folder: Path) -> Path | None:
+    """A site's download brings its own."""
+    return file if (file := folder / "roster.csv").is_file() else None
+
+
 def whose(found: list[Found], roster: Path | None) -> list[HandIn]:
     if roster is None:
         return without_roster(found)

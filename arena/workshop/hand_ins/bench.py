@@ -78,6 +78,8 @@ class Bench:
                 self._bots[hand_in.name] = bot
             except ArenaError as error:
                 hand_in.problem = str(error)
+            else:
+                self.remark(hand_in.name, f"taken from {hand_in.label}, SHA-256 {hand_in.sha256}")
 
     def remark(self, name: str, text: str) -> None:
         """In that hand-in's log."""
@@ -123,8 +125,8 @@ class Bench:
         if (process := self._launcher(hand_in.name).process) is not None:
             await process.stop()
 
-    def plainly(self, hand_in: HandIn, text: str) -> str:
-        return self._launcher(hand_in.name).plainly(text)
+    def explained(self, hand_in: HandIn, cause: str) -> str:
+        return self._launcher(hand_in.name).explained(cause)
 
     async def keep_weighing(self) -> None:
         while True:
@@ -156,7 +158,7 @@ class Bench:
         try:
             yield launcher
         except ArenaError as error:
-            hand_in.problem = printable(launcher.plainly(str(error)), MAX_NOTE_CHARS)
+            hand_in.problem = printable(launcher.explained(str(error)), MAX_NOTE_CHARS)
 
     async def _built(self, hand_in: HandIn) -> Path | Recipe:
         source, launcher = bot_in(self._bots[hand_in.name]), self._launcher(hand_in.name)

@@ -1,4 +1,4 @@
-"""Which entries of a folder are hand-ins, and whose: by an id or an exact name, never by guess."""
+"""Which entries of a folder are hand-ins, and whose: by an id or a whole name, never by guess."""
 
 import re
 from collections import Counter, defaultdict
@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from msgspec import Struct
+from slugify import slugify
 
 from arena.competition.names import MAX_NAME_LENGTH, name_key
 from arena.competition.stages.stage import MAX_ENTRANTS
@@ -107,6 +108,10 @@ def is_from_moodle(path: Path) -> bool:
     return bool(_MOODLE.fullmatch(path.resolve().name))
 
 
+def is_paperwork(path: Path) -> bool:
+    return path.is_file() and bool(_PAPERWORK.search(path.name)) and not is_from_moodle(path)
+
+
 def is_bot(folder: Path) -> bool:
     return (folder / RECIPE_FILE).is_file() or (folder / PYTHON_FILE).is_file()
 
@@ -119,7 +124,7 @@ def _entries(folder: Path, unseen: Sequence[Path]) -> Iterator[Path]:
             is_ours = (path / _STORE_FILE).exists() or path.name.endswith(LOGS_SUFFIX)
             if is_bot(path) or not is_ours:
                 yield path
-        elif _MOODLE.fullmatch(path.name) or not _PAPERWORK.search(path.name):
+        elif not is_paperwork(path):
             yield path
 
 
@@ -136,17 +141,23 @@ def without_roster(found: Sequence[Found]) -> list[HandIn]:
 
 def matched(found: Sequence[Found], roster: Sequence[Student]) -> tuple[list[HandIn], list[str]]:
     """One for every student, and a sentence about each entry that is nobody's for sure."""
-    known: dict[str, set[int]] = defaultdict(set)
+    by_id, by_name, by_words = (defaultdict[str, set[int]](set) for _ in range(3))
     for number, student in enumerate(roster):
-        surname, comma, first = student.name.partition(",")
-        turned = f"{first} {surname}" if comma else None
-        for text in filter(None, (student.id, student.name, turned, *student.usernames)):
-            known[name_key(text)].add(number)
+        for text in filter(None, (student.id, *student.usernames)):
+            by_id[text.casefold()].add(number)
+        by_name[name_key(student.name)].add(number)
+        for text in (student.name, f"{student.id or ''} {student.name}"):
+            by_words[_words_of(text)].add(number)
+    by_words.pop("", None)
+
+    def named(text: str) -> set[int]:
+        return by_id[text.casefold()] or by_name[name_key(text)] or by_words[_words_of(text)]
+
     own: dict[int, list[Found]] = defaultdict(list)
     doubts: dict[int, str] = {}
     remarks, strays = [], []
     for each in found:
-        whole, *parts = (known.get(name_key(name), set()) for name in each.names)
+        whole, *parts = map(named, each.names)
         owners = sorted(whole or set().union(*parts))
         label = quoted(each.label, 120)
         if len(owners) == 1:
@@ -179,6 +190,11 @@ def matched(found: Sequence[Found], roster: Sequence[Student]) -> tuple[list[Han
                 )
             )
     return hand_ins, remarks
+
+
+def _words_of(name: str) -> str:
+    """The same for `Pérez, Ana` and `ana_perez`."""
+    return " ".join(sorted(slugify(name).split("-")))
 
 
 def _in_full(student: Student) -> str:

@@ -2,10 +2,11 @@
 
 import contextlib
 import mmap
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from arena.seats.confinement.sandbox import FOLDER_INSIDE, Sandbox
+from arena.seats.confinement.sandbox import FOLDER_INSIDE, MIB, Sandbox
 from arena.seats.confinement.usage import Family
 from arena.seats.process import BotProcess, Launcher
 from arena.workshop.hand_ins.unpacking import contents
@@ -13,6 +14,7 @@ from arena.workshop.hand_ins.unpacking import contents
 MAX_LOG_BYTES = 1024 * 1024
 # So that a bot which prints too much still learns of its faults.
 _BYTES_FOR_REMARKS = 64 * 1024
+_OUT_OF_MEMORY = re.compile(r"MemoryError|bad_alloc|out of memory")
 
 
 class HandInLauncher(Launcher):
@@ -55,13 +57,20 @@ class HandInLauncher(Launcher):
 
     def remark(self, text: str) -> None:
         if self._logged < MAX_LOG_BYTES + _BYTES_FOR_REMARKS:
-            self._append(f"[arena] {self.plainly(text)}\n".encode(errors="replace"))
+            self._append(f"[arena] {self._plainly(text)}\n".encode(errors="replace"))
 
-    def plainly(self, text: str) -> str:
+    def _plainly(self, text: str) -> str:
         """Without the folders that we chose, which mean nothing to the author."""
         for folder in (str(self.folder), FOLDER_INSIDE):
             text = text.replace(f"{folder}/", "").replace(folder, ".")
         return text
+
+    def explained(self, cause: str) -> str:
+        cause = self._plainly(cause)
+        if self._sandbox and _OUT_OF_MEMORY.search(cause):
+            limit = self._sandbox.limits.memory_bytes // MIB
+            return f"{cause.rstrip(': ')} (a bot may use {limit:,} MiB)"
+        return cause
 
     def _append(self, data: bytes) -> None:
         self._logged += len(data)

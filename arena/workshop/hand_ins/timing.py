@@ -15,6 +15,8 @@ from arena.workshop.hand_ins.launching import HandInLauncher
 
 STALLS_IN_A_ROW = 5
 STALLS_IN_ALL = 20
+TURNS_TO_A_STALL = 100
+"""One that stalls more rarely than this only pays with its faults."""
 
 _LOOKS_IN_A_TURN = 5
 _SHARE_THAT_EXCUSES = 0.05
@@ -62,7 +64,7 @@ class TimedBot:
         self._loop = asyncio.get_running_loop()
         self._queue = asyncio.Lock()
         self._ended = launcher.processes_ended
-        self._in_a_row = self._in_all = 0
+        self._in_a_row = self._in_all = self._turns = 0
         self._is_out = False
         self._looks: list[tuple[float, Times]] = []
         self._next_look: asyncio.TimerHandle
@@ -84,7 +86,7 @@ class TimedBot:
             async with self._cores:
                 answer = await self._ask(turn)
             if answer.fault:
-                answer = replace(answer, note=self._launcher.plainly(answer.note))
+                answer = replace(answer, note=self._launcher.explained(answer.note))
             self._tell_of_fault(turn, answer)
             await self._count(answer)
         # Unlike a bot at an address, it is never away and to be waited for.
@@ -138,17 +140,19 @@ class TimedBot:
             await self._launcher.process.stop()
 
     async def _count(self, answer: Answer) -> None:
+        self._turns += 1
         before, self._ended = self._ended, self._launcher.processes_ended
         if self._ended == before and answer.fault not in ("late", "unreachable"):
             self._in_a_row = 0
             return
         self._in_a_row, self._in_all = self._in_a_row + 1, self._in_all + 1
-        if self.on_hanging is None:
+        if self._in_a_row >= STALLS_IN_A_ROW:
+            turns = f"{self._in_a_row} turns in a row"
+        elif self._in_all >= max(STALLS_IN_ALL, self._turns / TURNS_TO_A_STALL):
+            turns = f"{self._in_all} of {self._turns:,} turns"
+        else:
             return
-        if self._in_a_row >= STALLS_IN_A_ROW or self._in_all >= STALLS_IN_ALL:
-            turns = f"{self._in_all} turns"
-            if self._in_a_row >= STALLS_IN_A_ROW:
-                turns = f"{self._in_a_row} turns in a row"
+        if self.on_hanging is not None:
             await self.on_hanging(f"it hung or crashed on {turns}")
             self._is_out = True
             await self._stop()
