@@ -7,6 +7,7 @@ from arena.authors.views import bot_name_of
 from arena.core.namesakes import own_number, told_apart
 from arena.ladders.views import ratings_of_player
 from arena.matches.browsing import list_matches
+from arena.matches.fortune import fortune_of_person
 from arena.profiles.leaderboard import MAX_RANK, get_leaderboard, kinds_of_rival
 from arena.profiles.views import get_profile
 from arena.site.forms import see_other
@@ -33,6 +34,7 @@ async def profile_page(
         profile=profile,
         ratings=await ratings_of_player(arena, player_id),
         is_own=viewer is not None and viewer.id == player_id,
+        fortune=None if cursor else await fortune_of_person(arena, viewer, player_id),
         matches=matches,
         cursor=cursor,
         rival_name=_rival_name,

@@ -6,6 +6,7 @@ from litestar import Response, get, post
 from litestar.params import FromPath, FromQuery
 
 from arena.core.context import Arena
+from arena.leagues.entrants.fortune import fortune_of_entrant
 from arena.leagues.fixtures import browsing, meeting, mine
 from arena.leagues.pages.calendar_feed import calendar_of, calendar_url
 from arena.leagues.showing.overview import get_entrant, visit_league
@@ -43,11 +44,13 @@ async def fixture_list(
     fixtures = await browsing.list_fixtures(
         arena, slug, viewer, stage=stage, round=round, group=group, entrant=entrant, cursor=cursor
     )
+    is_their_page = bool(entrant) and not cursor
     return page(
         "leagues/fixtures/fixtures.html",
         league=overview.league,
         overview=overview,
         entrant=await get_entrant(arena, slug, viewer, entrant) if entrant else None,
+        fortune=await fortune_of_entrant(arena, slug, viewer, entrant) if is_their_page else None,
         fixtures=fixtures,
         byes=await get_byes(arena, slug, viewer, stage, round, entrant) if round or entrant else [],
         marked={own.id for own in visit.own} - {entrant},

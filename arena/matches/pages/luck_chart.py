@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from arena.matches.fortune import SOME_LUCK
 from arena.referee.luck import HandLuck, luck_by_hand
 from arena.referee.records import Record
 from arena.site.i18n import _
 from arena.site.names import Names
 
-# As chances of winning the match. Less than the first is too little to remark on.
-_SOME_LUCK = 0.1
 _MUCH_LUCK = 0.35
 
 
@@ -83,7 +82,7 @@ def verdict_on(luck: Sequence[float], winner: int | None, names: Names) -> str:
     most = max(luck)
     luckiest = luck.index(most)
     name = names.sides[luckiest]
-    if most < _SOME_LUCK:
+    if most < SOME_LUCK:
         return _("The cards were about even.")
     if luckiest == readers and most < _MUCH_LUCK:
         verdict = _("The cards favoured you a little.")
@@ -93,7 +92,7 @@ def verdict_on(luck: Sequence[float], winner: int | None, names: Names) -> str:
         verdict = _("The cards favoured %(side)s a little.", side=name)
     else:
         verdict = _("The cards clearly favoured %(side)s.", side=name)
-    if winner is None or luck[winner] > -_SOME_LUCK:
+    if winner is None or luck[winner] > -SOME_LUCK:
         return verdict
     if winner == readers:
         return f"{verdict} {_('You won all the same.')}"
