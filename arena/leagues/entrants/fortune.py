@@ -12,14 +12,19 @@ from arena.store.tables import FixtureRow, FixtureSideRow, MatchRow, SeatRow
 async def fortune_of_entrant(
     arena: Arena, slug: str, viewer: Person | None, entrant_id: str
 ) -> Fortune | None:
-    """Without overruled matches. None while records are withheld, since luck tells of cards."""
+    """Of the matches that count as played. None while their records are withheld."""
 
     def read(session: Session) -> Fortune | None:
         league = league_row(session, slug, viewer)
         if withholds_replays(league, viewer):
             return None
         key = entrant_row(session, league, entrant_id).id
-        fixtures = select(FixtureSideRow.fixture_id).where(FixtureSideRow.entrant_id == key)
+        fixtures = (
+            select(FixtureSideRow.fixture_id)
+            .join(FixtureRow)
+            .where(FixtureSideRow.entrant_id == key)
+            .where(col(FixtureRow.bracket).is_distinct_from("extra"))
+        )
         counts_from = select(FixtureRow.counts_from).where(FixtureRow.id == MatchRow.fixture_id)
         seats = [
             col(MatchRow.fixture_id).in_(fixtures),
