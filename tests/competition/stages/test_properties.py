@@ -58,7 +58,7 @@ def check_swiss(state, draw):
 @pytest.mark.slow
 @pytest.mark.parametrize(("variant", "sides"), [("truco-2p-15", 2), ("tute-3p-3", 3)])
 def test_the_most_swiss_rounds_allowed_can_always_be_paired(variant, sides):
-    for count in [*range(sides, 37), 69, 70]:
+    for count in range(sides, 71):
         rounds = most_swiss_rounds(count, sides)
         terms = league({"format": "swiss", "rounds": rounds}, variant=variant)
         check_field(terms, count)
