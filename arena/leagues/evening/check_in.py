@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from limits import parse
 from sqlmodel import Session, col
 
+from arena.competition.names import name_key
 from arena.core.changes import LEAGUES_TOPIC
 from arena.core.context import Arena
 from arena.core.errors import Forbidden, NotFound, Refused
 from arena.core.person import Person
+from arena.errors import Phrase
 from arena.leagues.access import entrants_of, league_row, organised_league
 from arena.leagues.entrants.adding import Entry, add_entrants
 from arena.leagues.fixtures.queries import log_event
-from arena.leagues.queries import Lineup, lineup_of, lineups, terms_of
+from arena.leagues.queries import Lineup, lineup_of, lineups, lineups_in, seat_name, terms_of
 from arena.leagues.setup import lock_versions
 from arena.leagues.stages.progress import admit_late, move_on
 from arena.store.tables import EntrantRow, LeagueRow
@@ -52,6 +54,7 @@ async def enter_late(arena: Arena, person: Person, slug: str, entry: Entry) -> s
         league = organised_league(session, slug, person)
         if league.taking_entries:
             raise Refused("this league has not started")
+        _require_new(session, league, entry)
         return add_late(session, league, [entry], person, arena.clock.now_ms())[0]
 
     entrant_id = await arena.database.write(write)
@@ -68,6 +71,20 @@ def add_late(
             raise Refused("a late entry cannot wait for an invitation, or for a bot's owner")
         _admit(session, league, lineup_of(session, entrant.id), person, now)
     return [entrant.public_id for entrant in entrants]
+
+
+def _require_new(session: Session, league: LeagueRow, entry: Entry) -> None:
+    """A name typed twice would be paired twice, and cost somebody a rival every round."""
+    typed = {name_key(member.name) for member in entry.members if member.kind == "guest"}
+    for lineup in lineups_in(session, league.id).values() if typed else ():
+        names = {name_key(seat_name(seat, row)) for seat, row in lineup.seats if row}
+        if typed <= names and lineup.entrant.status in ("entered", "absent"):
+            raise Refused(
+                Phrase(
+                    "%(name)s is on the list already: if this is somebody else, add to the name",
+                    name=lineup.name,
+                )
+            )
 
 
 def _mark(

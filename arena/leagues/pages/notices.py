@@ -17,6 +17,13 @@ async def _fixture_calls(arena: Arena, person: Person) -> list[Notice]:
         if call.why == "begun":
             text = _("Your match in %(league)s has begun.", league=call.league)
             return Notice(text, call.path, _("Go to your table"), is_a_call=True)
+        if call.why == "real-cards":
+            text = _(
+                "You are at table %(number)s in %(league)s.",
+                number=call.table_number,
+                league=call.league,
+            )
+            return Notice(text, call.path, _("Go to your evening"), is_a_call=True)
         text = _("It is time for your fixture in %(league)s.", league=call.league)
         if call.waiting:
             text = ngettext(

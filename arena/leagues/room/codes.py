@@ -136,7 +136,7 @@ async def take_seat(
         holder = find_person(session, seat.player_id or 0)
         if holder is not None and holder[1].suspended_at is not None:
             raise Forbidden("an admin has suspended you from this site")
-        if holder is not None and _is_playing(session, holder[0].id):
+        if holder is not None and _at_stake(session, seat):
             return _carry_on(session, league, lineup, seat, holder, viewer, now)
         taker = _leave_other_seat(session, league, viewer, now)
         guest = _free(session, seat, now)
@@ -239,12 +239,10 @@ def _askings(
         holder = find_person(session, seat.player_id or 0)
         if holder is None or holder[1].password_hash is not None:
             continue
-        theirs = set(session.exec(_matches_in_play(holder[0].id)))
+        theirs = _at_stake(session, seat)
         if not theirs or person.key in lineup_of(session, entrant.id).people:
             continue
-        if may_score(session, league, person) or theirs & {
-            *session.exec(_matches_in_play(person.key))
-        }:
+        if may_score(session, league, person) or theirs & _with_people(session, person.key):
             found.append((seat, entrant, league))
     return found
 
@@ -281,15 +279,20 @@ def _carry_on(
 def _leave_other_seat(
     session: Session, league: LeagueRow, viewer: Person | None, now: int
 ) -> Person | None:
-    """Returns who the viewer is without it: nobody, if they were only its guest."""
+    """Returns who the viewer is without it: nobody, if they only stood for a listed name."""
     if viewer is None:
         return None
     own = select(EntrantPlayerRow).join(EntrantRow).where(EntrantPlayerRow.player_id == viewer.key)
     seat = session.exec(own.where(EntrantRow.league_id == league.id)).first()
-    if seat is None:
+    # Another league's code opens its guest, and so must not come to open this seat too.
+    listed = select(EntrantPlayerRow.guest_id).where(EntrantPlayerRow.guest_id == viewer.key)
+    if seat is None and not (viewer.is_guest and session.exec(listed.limit(1)).first()):
         return viewer
     if _is_playing(session, viewer.key):
         raise Refused("this phone has a seat in a match that is in play")
+    if seat is None:
+        revoke(session, viewer.key, SessionRow)
+        return None
     if seat.guest_id is None:
         raise Refused(Phrase("%(name)s is already in this league", name=viewer.name))
     return None if _free(session, seat, now)[0].id == viewer.key else viewer
@@ -329,7 +332,7 @@ def _seats(session: Session, lineup: Lineup, viewer: Person | None, now: int) ->
             return "account"
         if player.id == seat.guest_id and not _has_session(session, player.id, now):
             return "free"
-        is_asked = (seat.asked_at or 0) > now - ASKING_MS and _is_playing(session, player.id)
+        is_asked = (seat.asked_at or 0) > now - ASKING_MS and _at_stake(session, seat)
         return "asked" if is_asked else "taken"
 
     return [
@@ -347,9 +350,25 @@ def _has_session(session: Session, player_key: int, now: int) -> bool:
 
 
 def _is_playing(session: Session, player_key: int) -> bool:
-    return session.exec(_matches_in_play(player_key).limit(1)).first() is not None
+    in_a_fixture = _matches_in_play(player_key).where(MatchRow.kind == "fixture")
+    return session.exec(in_a_fixture.limit(1)).first() is not None
+
+
+def _at_stake(session: Session, seat: EntrantPlayerRow) -> set[int]:
+    """The matches whose cards its next phone would show. Its guest may have sat down anywhere."""
+    key = seat.player_id or 0
+    fixtures = set(session.exec(_matches_in_play(key).where(MatchRow.kind == "fixture")))
+    return fixtures | _with_people(session, key) if key == seat.guest_id else fixtures
+
+
+def _with_people(session: Session, player_key: int) -> set[int]:
+    """Their matches in play that somebody else is in."""
+    others = select(SeatRow.match_id).join(PlayerRow, col(PlayerRow.id) == SeatRow.player_id)
+    others = others.where(PlayerRow.kind == "person", PlayerRow.id != player_key)
+    theirs = session.exec(_matches_in_play(player_key)).all()
+    return set(session.exec(others.where(col(SeatRow.match_id).in_(theirs))))
 
 
 def _matches_in_play(player_key: int) -> SelectOfScalar[int]:
     seated = select(MatchRow.id).join(SeatRow).where(SeatRow.player_id == player_key)
-    return seated.where(MatchRow.kind == "fixture", col(MatchRow.finished_at).is_(None))
+    return seated.where(col(MatchRow.finished_at).is_(None))

@@ -3,6 +3,8 @@
 What has been played stays, and a match in play on phones is played out.
 """
 
+from typing import Any
+
 import msgspec
 from msgspec.structs import replace
 from sqlmodel import Session
@@ -26,8 +28,9 @@ async def choose_cards(
 
     def write(session: Session) -> None:
         league, now = organised_league(session, slug, person), arena.clock.now_ms()
+        about: dict[str, Any] = {}
         if number is None:
-            changed, about = _choose_for_league(session, league, real_cards), {}
+            changed = _choose_for_league(session, league, real_cards)
         else:
             fixture = fixture_row(session, league, number)
             changed = _choose_for_fixture(session, league, fixture, real_cards)

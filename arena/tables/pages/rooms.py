@@ -1,5 +1,6 @@
 """Opening a room, finding one by its code, and the forms of its lobby."""
 
+import re
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
@@ -18,11 +19,11 @@ from arena.core.person import Person
 from arena.games import get_variant
 from arena.site.addresses import AnyRequest, client_address
 from arena.site.errors import REFUSALS, as_refusal, sentence_of
-from arena.site.forms import read_form, typed_in
+from arena.site.forms import read_form, see_other, typed_in
 from arena.site.handlers import TheArena, Viewer
 from arena.site.rendering import page
 from arena.tables import changes
-from arena.tables.opening import checked_terms, find_room, open_room
+from arena.tables.opening import CODE_ALPHABET, checked_terms, find_room, open_room
 from arena.tables.pages.lobby import places_at, terms_fields
 from arena.tables.pages.tables import at_table, to_table
 from arena.tables.pages.variant_form import chosen_terms
@@ -30,6 +31,7 @@ from arena.tables.views import TableTerms, get_table
 
 _FIRST_VARIANT = habits_of().first_variant
 _FIRST_TURN_SECONDS = 60
+_ENTRANT_CODE = re.compile(f"[{CODE_ALPHABET}]{{8}}")
 
 
 class _RoomForm(Struct):
@@ -182,6 +184,9 @@ async def _enter(request: AnyRequest, arena: Arena, typed: str) -> Response[Any]
     try:
         return to_table(await find_room(arena, typed, client_address(request)))
     except REFUSALS as error:
+        # Somebody with a tournament's card comes here too, since the home page asks for a code.
+        if found := _ENTRANT_CODE.fullmatch(re.sub(r"[\W_]", "", typed.upper().split("/GO/")[-1])):
+            return see_other(f"/go/{found[0]}")
         return as_refusal(
             page("tables/rooms/join.html", code=typed, problem=sentence_of(error)), error
         )

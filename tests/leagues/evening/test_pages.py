@@ -14,6 +14,13 @@ _SLEEP = """(hidden) => {
   Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
   document.dispatchEvent(new Event("visibilitychange"));
 }"""
+_TAP_AND_FEEL_WHAT_COMES = """(row) => new Promise((resolve) => {
+  new MutationObserver(() => {
+    const button = row.querySelector("button");
+    resolve([button.value, getComputedStyle(button).pointerEvents]);
+  }).observe(row, { childList: true });
+  row.querySelector("button").click();
+})"""
 
 
 async def evening_of(arena, client, names, **keys):
@@ -40,6 +47,10 @@ async def test_the_api_runs_check_in_the_clock_and_a_late_entry(arena, client):
     await olga.post(f"{league}/late-entries", 409, members=[{"kind": "invitee", "name": "Eva"}])
     late = await olga.post(f"{league}/late-entries", members=[{"kind": "guest", "name": "Eva"}])
     assert late["status"] == "entered"
+    again = await olga.form(f"{league}/desk", 409, act="late", kind1="guest", name1=" eva")
+    assert "Eva is on the list already" in again.text
+    added = await olga.form(f"{league}/desk", act="late", kind1="guest", name1="Eva B.")
+    assert "plays from the next round." in await olga.page(added.headers["location"])
     await olga.post(f"{league}/fixtures/1/replay", reason="A slip")
     log = await ana.page(f"{league}/log")
     for line in ("10 more minutes were given", "Eva entered late", "To be played again."):
@@ -79,7 +90,8 @@ async def test_a_phone_goes_from_check_in_to_each_table_by_itself(arena, client,
     await phone.get_by_role("link", name="Check in").click()
     await phone.get_by_role("button", name="Check in").click()
     await expect(phone.locator("#state")).to_have_text("You are checked in")
-    await desk.locator("li", has_text="Bo").get_by_role("button", name="Check in").click()
+    row = desk.locator("li", has_text="Bo")
+    assert await row.evaluate(_TAP_AND_FEEL_WHAT_COMES) == ["check-out", "none"]
     await desk.get_by_role("button", name="Start with 2 entrants").click()
 
     await bo.until(me, lambda place: place["ready"])

@@ -43,7 +43,7 @@ class Clubhouse:
         return f"{self.league}/fixtures/{number}"
 
     async def phone(self, visitor=None):
-        client = httpx.AsyncClient(base_url=self.site, trust_env=False)
+        client = httpx.AsyncClient(base_url=self.site, trust_env=False, timeout=60)
         for name, value in (visitor.cookies if visitor else {}).items():
             client.cookies.set(name, value, domain="127.0.0.1")
         return Phone(await self._stack.enter_async_context(client))

@@ -31,12 +31,23 @@ async def test_a_code_is_typed_anyhow_and_shown_to_nobody_else(club, client):
     code, phone = (await first_code(club))["code"], await club.phone()
     for typed in (f" {code[:4].lower()} - {code[4:]} ", f"{club.site}/go/{code}"):
         assert (await phone.form("/go", code=typed)).headers["location"] == f"/go/{code}"
+        at_the_rooms_door = await phone.send("GET", "/join", 303, params={"code": typed})
+        assert at_the_rooms_door.headers["location"] == f"/go/{code}"
     await phone.scan(code)
     assert f"{code[:4]}-{code[4:]}" in await club.olga.page(f"{club.league}/codes")
     for path in ("", "/log", "/fixtures", "/fixtures/1", "/evening", "/projector"):
         for reader in (Api(client), phone, club.olga):
             assert code[4:] not in await reader.page(club.league + path)
     assert code not in masked(f"GET /go/{code}/1 and /api/v1/codes/{code}")
+
+
+async def test_cards_that_no_phone_could_follow_say_so(club, client):
+    await club.open(start=False)
+    path = f"{club.league}/codes"
+    assert "no phone can reach" in await club.olga.page(path)
+    by_its_address = await client.get(path, headers=club.olga.headers | {"Host": "10.0.0.7:8000"})
+    assert "10.0.0.7:8000/go" in by_its_address.text
+    assert "no phone can reach" not in by_its_address.text
 
 
 async def test_guessing_codes_is_limited(club, monkeypatch):
@@ -90,6 +101,36 @@ async def test_a_code_never_opens_an_account(club):
     await thief.scan(code)
     hers, his = await ana.get("/me"), await thief.get("/me")
     assert his["is_guest"] and not hers["is_guest"] and his["id"] != hers["id"]
+
+
+async def test_a_code_opens_no_seat_in_another_league(club):
+    await club.open(start=False)
+    first, phone, partner = await first_code(club), await club.phone(), await club.phone()
+    await phone.scan(first["code"])
+    keys = {"name": "Otra", "variant": "truco-2p-15", "players": "people", "check_in": True}
+    other = "/leagues/" + (await club.olga.post("/leagues", **keys))["slug"]
+    await club.olga.send("POST", f"/api/v1{other}/roster", content="Zoe")
+    await phone.scan((await club.olga.get(f"{other}/codes"))[0]["code"])
+    assert await phone.name() == "Zoe"
+    await partner.scan(first["code"])
+    await partner.form(f"{other}/evening", 403, act="check-in")
+    await phone.form(f"{other}/evening", act="check-in")
+
+
+async def test_a_partner_cannot_look_at_a_friendly_match_either(club):
+    await club.open()
+    (entrant, _), (ana, rival) = await club.codes_at(1), await club.seated(1)
+    spare = await club.phone()
+    room = await ana.form("/rooms/new", **{"game": "truco", "truco-players": 2, "truco-target": 15})
+    table = room.headers["location"]
+    await rival.form(f"{table}/sit", seat=1)
+    await ana.form(f"{table}/start")
+    await spare.scan(entrant["code"])
+    assert await spare.name() is None
+    answer = await club.olga.form(f"{club.league}/let-in/{entrant['id']}/0")
+    assert answer.headers["location"] == f"{club.league}/desk"
+    await spare.scan(entrant["code"])
+    assert len(cards_in(await spare.page(table))) >= 3
 
 
 async def test_a_partner_cannot_look_and_a_dead_phone_is_replaced_with_leave(club):

@@ -1,6 +1,7 @@
 """Scores from real cards: entered, agreed, corrected, and counted."""
 
 import asyncio
+import re
 from datetime import timedelta
 
 import pytest
@@ -200,3 +201,21 @@ async def test_a_late_move_to_phones_is_short_notice_in_a_league_with_dates(club
     fixture = await club.olga.get(club.fixture(1))
     assert (fixture["status"], fixture["real_cards"]) == ("open", False)
     assert fixture["fallback_at"] > fixture["set_at"] > fixture["closes_at"]
+
+
+async def test_every_page_leads_a_player_to_the_table_that_is_open(club):
+    await club.open()
+    phone = (await club.seated(2))[0]
+    assert "You are at table 2 in Copa." in await phone.page("/")
+    own = re.findall(r'href="/leagues/copa/fixtures/(\d+)"', await phone.page(club.league))
+    assert own[0] == "2"
+    await club.enter(2, 15, 3)
+    assert "You are at table" not in await phone.page("/")
+
+
+async def test_the_desk_shows_a_dispute_first(club):
+    await club.open()
+    for phone, losers in zip(await club.seated(2), (3, 4), strict=True):
+        await phone.report(club.fixture(2), 15, losers)
+    desk = await club.olga.page(f"{club.league}/desk")
+    assert re.findall(r'<li id="table-(\d+)"', desk) == ["2", "1"]

@@ -1,5 +1,10 @@
 // "Won" gives a side the target, and moves on to the score that is left to type.
 
+import { ignoreStrayTaps } from "./live/stray-taps.js";
+
+// Each save opens the next table, where a second tap could confirm a report unread.
+ignoreStrayTaps(document.querySelector("main"), { isNew: true });
+
 document.addEventListener("click", (event) => {
   const button = event.target.closest("[data-won]");
   if (!button) return;

@@ -3,7 +3,7 @@
 from typing import Any, Literal
 
 from litestar import Response, get, post
-from litestar.params import FromPath
+from litestar.params import FromPath, FromQuery
 from msgspec import Struct
 
 from arena.competition.names import name_key
@@ -12,7 +12,7 @@ from arena.core.errors import Forbidden
 from arena.leagues import rulings, setup
 from arena.leagues.entrants.adding import Entry
 from arena.leagues.evening import controls
-from arena.leagues.evening.board import get_desk
+from arena.leagues.evening.board import RoomTable, get_desk
 from arena.leagues.evening.check_in import check_in, enter_late
 from arena.leagues.pages.forms import its_organiser_only
 from arena.leagues.pages.setup import member_in
@@ -40,8 +40,12 @@ class _Act(Struct):
 
 
 @get("/leagues/{slug:str}/desk")
-async def desk_page(arena: TheArena, slug: FromPath[str]) -> Response[Any]:
-    return form_page("leagues/evening/desk.html", **await _context(arena, slug), typed={})
+async def desk_page(
+    arena: TheArena, slug: FromPath[str], added: FromQuery[str] = ""
+) -> Response[Any]:
+    context = await _context(arena, slug)
+    newcomer = next((each for each in context["by_name"] if each.id == added), None)
+    return form_page("leagues/evening/desk.html", **context, typed={}, added=newcomer)
 
 
 @get("/leagues/{slug:str}/desk/live")
@@ -53,15 +57,16 @@ async def desk_fragment(arena: TheArena, slug: FromPath[str]) -> Response[str]:
 async def act_at_desk(request: AnyRequest, arena: TheArena, slug: FromPath[str]) -> Response[Any]:
     form, typed = await read_form(request, _Act), await typed_in(request)
     try:
-        await _do(arena, slug, form, typed)
+        where = await _do(arena, slug, form, typed)
     except REFUSALS as error:
         return form_page(
             "leagues/evening/desk.html", error, **await _context(arena, slug), typed=typed
         )
-    return see_other(f"/leagues/{slug}/desk")
+    return see_other(f"/leagues/{slug}/desk{where}")
 
 
-async def _do(arena: Arena, slug: str, form: _Act, typed: Fields) -> None:
+async def _do(arena: Arena, slug: str, form: _Act, typed: Fields) -> str:
+    """Returns where on the desk to come back to."""
     signed = arena, asker(), slug
     match form.act:
         case "check-in" | "check-out":
@@ -84,7 +89,16 @@ async def _do(arena: Arena, slug: str, form: _Act, typed: Fields) -> None:
         case "late":
             seats = [seat for seat in "12" if seat == "1" or typed.get(f"name{seat}", "").strip()]
             members = tuple(member_in(typed, seat) for seat in seats)
-            await enter_late(*signed, Entry(members, typed.get("team")))
+            return f"?added={await enter_late(*signed, Entry(members, typed.get('team')))}"
+    return f"#table-{form.fixture}" if form.fixture else ""
+
+
+def _urgency(table: RoomTable) -> int:
+    """Disputes come first, and then the tables that wait for somebody."""
+    fixture = table.fixture
+    if len({tuple(report.scores) for report in fixture.reports}) > 1:
+        return 0
+    return 3 if fixture.status == "playing" else 2 if fixture.real_cards else 1
 
 
 async def _context(arena: Arena, slug: str) -> dict[str, Any]:
@@ -95,6 +109,7 @@ async def _context(arena: Arena, slug: str) -> dict[str, Any]:
         "league": desk.board.room.league,
         "room": desk.board.room,
         "board": desk.board,
+        "still_out": sorted(desk.board.still_out, key=_urgency),
         "by_name": sorted(desk.board.entrants, key=lambda entrant: name_key(entrant.name)),
         "i_organise": desk.i_organise,
         "more_minutes": MORE_MINUTES,

@@ -1,6 +1,7 @@
 """Following an entrant's code, and the organiser's pages of codes and assistants."""
 
 from typing import Any
+from urllib.parse import urlsplit
 
 from litestar import Response, get, post
 from litestar.params import FromPath, FromQuery
@@ -10,9 +11,11 @@ from arena.core.context import Arena
 from arena.core.errors import NotFound
 from arena.core.person import Person
 from arena.leagues.browsing import LeagueSummary, get_summary
+from arena.leagues.evening.board import get_desk
 from arena.leagues.pages.forms import its_organiser_only
 from arena.leagues.room import assistants, codes
 from arena.leagues.room.switching import choose_cards
+from arena.protocol.transport import is_loopback
 from arena.site.access import asker, somebody
 from arena.site.addresses import AnyRequest, client_address, site_url
 from arena.site.errors import REFUSALS
@@ -77,7 +80,7 @@ async def let_in(
         await codes.let_in(arena, person, slug, entrant_id, position)
     except REFUSALS as error:
         return await _let_in_page(arena, slug, error)
-    return see_other(players_page(await get_summary(arena, slug, person)))
+    return see_other(await _own_page(arena, slug, person))
 
 
 @get("/leagues/{slug:str}/room")
@@ -109,11 +112,13 @@ async def cards_to_print(
     request: AnyRequest, arena: TheArena, slug: FromPath[str], entrant: FromQuery[str] = ""
 ) -> Response[Any]:
     everybody = await codes.list_codes(arena, asker(), slug)
+    host = urlsplit(site_url(request)).hostname or ""
     return form_page(
         "leagues/room/cards.html",
         league=await get_summary(arena, slug, asker()),
         codes=[each for each in everybody if each.code and entrant in ("", each.id)],
         site_url=site_url(request),
+        is_local=is_loopback(host) or host in ("0.0.0.0", "::"),
     )
 
 
@@ -133,6 +138,13 @@ async def askings_to_grant(arena: Arena, person: Person) -> list[Notice]:
     ]
 
 
+async def _own_page(arena: Arena, slug: str, person: Person) -> str:
+    desk = await get_desk(arena, slug, person)
+    if desk.i_score and person.id not in desk.board.by_player:
+        return f"/leagues/{slug}/desk"
+    return players_page(desk.board.room.league)
+
+
 async def _seats_page(
     request: AnyRequest, arena: Arena, code: str, error: Exception | None = None
 ) -> Response[Any]:
@@ -150,7 +162,7 @@ async def _let_in_page(arena: Arena, slug: str, error: Exception | None = None) 
         error,
         league=league,
         askings=await codes.askings_for(arena, somebody(), slug),
-        back=players_page(league),
+        back=await _own_page(arena, slug, somebody()),
     )
 
 

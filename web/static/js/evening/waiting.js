@@ -1,6 +1,7 @@
 // A player's page on the evening. Being on it is being ready, and it leaves for the table by itself.
 
 import { connect } from "../live/connection.js";
+import { ignoreStrayTaps } from "../live/stray-taps.js";
 import { parseFragment, patch } from "../patch.js";
 
 const SAY_AGAIN_MS = 30_000;
@@ -50,4 +51,5 @@ const connection = connect(`${location.pathname}/live`, { match: "", index: 0 },
 // A socket may have died while the phone slept, with no word of it.
 document.addEventListener("visibilitychange", () => (document.hidden ? stepAway() : connection.renew()));
 addEventListener("pagehide", stepAway);
+ignoreStrayTaps(place, { isNew: true });
 act();

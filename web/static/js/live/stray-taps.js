@@ -6,8 +6,9 @@ const SAME_PLACE_PX = 8;
 // A card that is waiting for its turn is already in sight, so it is not new when the turn comes.
 const CONTROLS = "a[href], summary, button:enabled, button.slot";
 
-export function ignoreStrayTaps(root) {
-  let known = survey(root);
+/** With `isNew`, all of it has just appeared: it may be the answer to a double tap's first half. */
+export function ignoreStrayTaps(root, { isNew = false } = {}) {
+  let known = isNew ? new Map() : survey(root);
 
   function guardFresh() {
     const now = document.timeline.currentTime;
@@ -30,7 +31,8 @@ export function ignoreStrayTaps(root) {
     attributeFilter: ["hidden", "disabled", "open"],
   });
   root.addEventListener("toggle", guardFresh, { capture: true });
-  addEventListener("resize", () => (known = survey(root)));
+  for (const event of ["resize", "input"]) addEventListener(event, () => (known = survey(root)));
+  if (isNew) guardFresh();
 }
 
 function survey(root) {
