@@ -2,32 +2,41 @@
 
 python benchmarks/comparing.py equal        how often two equal bots are called different
 python benchmarks/comparing.py equal-long   the same over full-length runs, of resampled matches
-python benchmarks/comparing.py mirroring    how many matches mirrored deals save
+python benchmarks/comparing.py mirroring    how many matches luck and mirrored deals save
+python benchmarks/comparing.py unequal      how often the interval misses a true win rate
 """
 
 import asyncio
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, islice
-from math import sqrt
 from random import Random
-from statistics import correlation, fmean
+from statistics import fmean, pvariance
 
-from arena import shipped
 from arena.games import get_variant
 from arena.referee.loop import run_match
+from arena.referee.luck import match_luck
 from arena.referee.match import Match, Player
 from arena.referee.ports import BotSeat, SystemClock, UnkeptLog
 from arena.sdk import Bot, Choice, Turn
-from arena.sdk.loading import load_file, load_house_bot
+from arena.sdk.loading import load_house_bot
 from arena.seats.house import InstantBot
 from arena.workshop.comparing_evidence import Evidence
 from arena.workshop.comparing_sets import Contest, play_set
 from arena.workshop.local_play import local_matches
 
+Score = tuple[float, float]
+"""A result, and its luck."""
+
 RUNS = 2000
 REAL_RUN_SETS = 50
 FULL_RUN_SETS = 5000
+WAYS = {
+    "neither": (False, False),
+    "mirrored": (True, False),
+    "less luck": (False, True),
+    "both": (True, True),
+}
 EASY = load_house_bot("easy")
 
 
@@ -41,26 +50,27 @@ def sloppy(share: float, seed: str) -> Bot:
     return Bot(decide)
 
 
-def real_scores(variant: str, a: Bot, b: Bot, seed: str) -> Iterator[float]:
+def real_scores(variant: str, a: Bot, b: Bot, seed: str) -> Iterator[Score]:
     contest = Contest(variant, ("a", "b"), ("A", "B"), seed, 0, 60, 60)
     bots, descriptions = [InstantBot(a), InstantBot(b)], [a.description, b.description]
     with asyncio.Runner() as runner:
         for number in count():
-            yield runner.run(play_set(contest, number, bots, descriptions)).score
+            result = runner.run(play_set(contest, number, bots, descriptions))
+            yield result.score, result.luck
 
 
-def sets_to_decide(scores: Iterable[float]) -> int | None:
+def until_decided(scores: Iterable[Score]) -> Evidence:
     evidence = Evidence()
     for score in scores:
-        evidence.add(score)
+        evidence.add(*score)
         if evidence.differ:
-            return evidence.sets
-    return None
+            break
+    return evidence
 
 
 def equal() -> None:
     scores = real_scores("truco-2p-15", sloppy(1, "a"), sloppy(1, "b"), "runs")
-    called = sum(sets_to_decide(islice(scores, REAL_RUN_SETS)) is not None for _ in range(RUNS))
+    called = sum(until_decided(islice(scores, REAL_RUN_SETS)).differ for _ in range(RUNS))
     print(f"truco-2p-15, all matches real, up to {2 * REAL_RUN_SETS} a run: {called} of {RUNS}")
 
 
@@ -68,60 +78,79 @@ def equal_long() -> None:
     for variant, sets, per_set in (("truco-2p-15", 2000, 2), ("tute-3p-3", 200, 6)):
         pool = list(islice(real_scores(variant, sloppy(0.2, "a"), sloppy(0.2, "b"), "pool"), sets))
         # The bots are equal, so each result is as likely with their names exchanged.
-        pool += [1 - score for score in pool]
+        pool += [(1 - score, -luck) for score, luck in pool]
         rng, most = Random(variant), 2 * FULL_RUN_SETS // per_set
-        called = sum(sets_to_decide(rng.choices(pool, k=most)) is not None for _ in range(RUNS))
+        called = sum(until_decided(rng.choices(pool, k=most)).differ for _ in range(RUNS))
         print(
             f"{variant}, drawn from {sets * per_set} real matches, "
             f"up to {2 * FULL_RUN_SETS} a run: {called} of {RUNS}"
         )
 
 
-async def real_legs(variant: str, a: Bot, b: Bot, sets: int) -> list[tuple[int, int]]:
-    """Whether A won each of a deal's two matches, which a set's score does not keep apart."""
+def unequal() -> None:
+    """Scores are skewed here, and stray furthest outside 0 to 1."""
+    for name, rival in (("normal", load_house_bot("normal")), ("random", sloppy(1, "b"))):
+        pool = list(islice(real_scores("truco-2p-15", EASY, rival, "pool"), 1000))
+        rate, luck = map(fmean, zip(*pool, strict=True))
+        pool = [(score, each - luck) for score, each in pool]
+        rng, missed = Random(name), 0
+        for _ in range(400):
+            evidence, looks = Evidence(), []
+            for score in rng.choices(pool, k=160):
+                evidence.add(*score)
+                if evidence.sets % 5 == 0:
+                    looks.append(evidence.rules_out(rate))
+            missed += any(looks)
+        print(
+            f"easy against {name}, winning {rate:.1%}: missed at any of 32 looks in {missed} of 400"
+        )
+
+
+async def real_legs(variant: str, a: Bot, b: Bot, sets: int) -> list[list[Score]]:
+    """A's result in each of a deal's two matches, which a set's score does not keep apart."""
     legs = []
     for dealt in local_matches(get_variant(variant), [Player(id="", name="")] * 2, sets, "legs"):
-        winners = []
-        for bots in ((a, b), (b, a)):
+        both = []
+        for side, bots in enumerate(((a, b), (b, a))):
             match = Match(dealt.id, dealt.variant, dealt.seed, dealt.players)
             seats = [BotSeat(InstantBot(bot), 60) for bot in bots]
             await run_match(match, seats, UnkeptLog(), SystemClock())
-            winners.append(match.state.winner)
-        legs.append((int(winners[0] == 0), int(winners[1] == 1)))
+            both.append((float(match.state.winner == side), match_luck(match)[side]))
+        legs.append(both)
     return legs
 
 
-def mean_matches(legs: Sequence[tuple[int, int]], mirrored: bool) -> float:
+def resampled(legs: Sequence[list[Score]], mirrored: bool, with_luck: bool) -> Iterator[Score]:
     """Unmirrored, the bots still change seats, but the second match has other deals."""
     rng = Random(1)
-
-    def scores() -> Iterator[float]:
-        while True:
-            first = rng.choice(legs)
-            yield (first[0] + (first if mirrored else rng.choice(legs))[1]) / 2
-
-    return 2 * fmean(
-        sets_to_decide(islice(scores(), FULL_RUN_SETS)) or FULL_RUN_SETS for _ in range(400)
-    )
+    while True:
+        first = rng.choice(legs)
+        (won, luck), (won_2, luck_2) = first[0], (first if mirrored else rng.choice(legs))[1]
+        yield (won + won_2) / 2, (luck + luck_2) / 2 * with_luck
 
 
 def mirroring() -> None:
-    starter = load_file(shipped.STARTERS / "python" / "bot.py")
-    for variant, sets in (("truco-2p-15", 3000), ("tute-2p-3", 1500)):
-        for name, rival in (("easy, 10% random", sloppy(0.1, "b")), ("the starter", starter)):
+    rivals = ("itself, 10% random", sloppy(0.1, "b")), ("normal", load_house_bot("normal"))
+    for variant, sets in (("truco-2p-15", 1000), ("tute-2p-3", 400)):
+        for name, rival in rivals:
             legs = asyncio.run(real_legs(variant, EASY, rival, sets))
-            # Mirroring multiplies a set's variance by one plus the correlation of its matches.
-            saved = -correlation(*zip(*legs, strict=True))
-            print(
-                f"{variant}, easy against {name}, {2 * sets} real matches: "
-                f"wins {fmean(map(fmean, legs)):.1%}; "
-                f"variance cut by {saved:.0%} ± {1.96 / sqrt(sets):.0%}; matches to a verdict "
-                f"{mean_matches(legs, True):.0f} mirrored, {mean_matches(legs, False):.0f} not"
-            )
+            rate = fmean(won for both in legs for won, _ in both)
+            print(f"{variant}, easy against {name}, {2 * sets} real matches: wins {rate:.1%}")
+            for way, how in WAYS.items():
+                scores = resampled(legs, *how)
+                variance = pvariance([won - luck for won, luck in islice(scores, 10_000)])
+                runs = (until_decided(islice(scores, FULL_RUN_SETS)) for _ in range(400))
+                matches = 2 * fmean(run.sets for run in runs)
+                print(f"  {way}: a set's variance {variance:.3f}, {matches:.0f} to a verdict")
 
 
 if __name__ == "__main__":
-    simulations = {"equal": equal, "equal-long": equal_long, "mirroring": mirroring}
+    simulations = {
+        "equal": equal,
+        "equal-long": equal_long,
+        "mirroring": mirroring,
+        "unequal": unequal,
+    }
     if len(sys.argv) != 2 or sys.argv[1] not in simulations:
         sys.exit(__doc__)
     simulations[sys.argv[1]]()

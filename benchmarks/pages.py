@@ -58,6 +58,7 @@ PAGES = {
     "profile, house bot": "/players/house-easy",
     "profile, busy bot": f"/bots/{history.BUSY_BOT}",
     "own bot": f"/bots/{history.BUSY_BOT}",
+    "own bot's report": f"/bots/{history.BUSY_BOT}/report",
     "own bot's faults": f"/bots/{history.BUSY_BOT}/faults",
     "matches": "/matches",
     "matches, deep": "/matches?cursor={middle}",

@@ -99,6 +99,9 @@ out = click.option(
     type=click.Path(path_type=Path, dir_okay=False),
     help="Write the matches' records here, as JSON Lines.",
 )
+notes = click.option(
+    "--notes", is_flag=True, help="Put bots' notes and faults' causes in the records."
+)
 seed = click.option("--seed", metavar="S", help="Repeat the deals, and the bots' luck.")
 turn_seconds = click.option(
     "--turn-seconds",

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from itertools import permutations
 from pathlib import Path
 
 import click
@@ -11,6 +12,7 @@ from arena.cli import options, output
 from arena.cli.bot.access import explain_wait
 from arena.cli.records_file import records_file
 from arena.competition.intervals import wilson_interval
+from arena.competition.leads import clear_leads
 from arena.errors import ArenaError
 from arena.games import Variant, get_variant
 from arena.protocol.messages import Description
@@ -29,6 +31,10 @@ class SideResult(Struct):
     win_rate: float
     win_rate_low: float
     win_rate_high: float
+    adjusted: float
+    """The win rate less the luck of the cards."""
+    adjusted_low: float
+    adjusted_high: float
     faults: list[FaultSummary]
 
 
@@ -39,7 +45,7 @@ class SideResult(Struct):
 @options.seed
 @options.turn_seconds
 @options.out
-@click.option("--notes", is_flag=True, help="Put bots' notes and faults' causes in the records.")
+@options.notes
 @options.at_once(64)
 @options.wake_seconds
 @options.as_json
@@ -94,10 +100,23 @@ def play(
 
     with output.bots_print_aside():
         sides = _by_side(variant, asyncio.run(run()), results)
+    best = _clearly_best(results)
     if as_json:
-        output.print_json({"variant": variant.name, "matches": matches, "sides": sides})
-    else:
-        _print(variant, matches, sides)
+        output.print_json(
+            {"variant": variant.name, "matches": matches, "sides": sides, "best": best}
+        )
+        return
+    _print(variant, matches, sides)
+    if best is not None:
+        click.echo(f"\nSide {best} ({' & '.join(sides[best].names)}) is clearly ahead.")
+    elif matches > 1:
+        click.echo("\nToo close to call. `arena compare` plays on until it is sure.")
+
+
+def _clearly_best(results: Results) -> int | None:
+    sides = range(len(results.adjusted))
+    leads = clear_leads(results.adjusted, dict.fromkeys(permutations(sides, 2), 1.0))
+    return next((side for side in sides if leads[side].sum() == len(sides) - 1), None)
 
 
 async def _wake(variant: Variant, bot: Bot, place: str, seconds: float) -> Description:
@@ -116,6 +135,8 @@ def _by_side(variant: Variant, names: Sequence[str], results: Results) -> list[S
             won,
             won / results.matches,
             *wilson_interval(won, results.matches),
+            results.adjusted[side].total / results.matches,
+            *results.adjusted[side].interval(),
             [fault for fault in results.faults.values() if variant.side_of(fault.seat) == side],
         )
         for side, won in enumerate(results.won)
@@ -125,13 +146,14 @@ def _by_side(variant: Variant, names: Sequence[str], results: Results) -> list[S
 def _print(variant: Variant, matches: int, sides: Sequence[SideResult]) -> None:
     click.echo(f"{variant.name}, {matches} match{'es' * (matches != 1)}\n")
     output.print_table(
-        [">Side", "Bots", ">Won", ">Win rate (95%)", ">Faults"],
+        [">Side", "Bots", ">Won", ">Win rate (95%)", ">Less luck (95%)", ">Faults"],
         [
             (
                 side.side,
                 " & ".join(side.names),
                 side.won,
                 output.win_rate(side.won, matches),
+                f"{side.adjusted:.1%} ({side.adjusted_low:.0%}-{side.adjusted_high:.0%})",
                 sum(fault.count for fault in side.faults),
             )
             for side in sides

@@ -30,7 +30,7 @@ class Watcher(Struct, frozen=True):
     """Who is told how a comparison goes."""
 
     on_ready: Callable[[], None] = lambda: None
-    on_set: Callable[[], None] = lambda: None
+    on_set: Callable[[SetResult], None] = lambda result: None
     on_trouble: Callable[[str], None] = lambda message: None
 
 
@@ -44,9 +44,9 @@ class Comparison:
     def __init__(self, contest: Contest) -> None:
         self.contest = contest
         self.evidence = Evidence()
-        self.descriptions = [Description(), Description()]
-        self.won = [0.0, 0.0]
-        self.faults: list[dict[str, FaultCount]] = [{}, {}]
+        self.descriptions = [Description() for _ in contest.sources]
+        self.won = [0.0 for _ in contest.sources]
+        self.faults: list[dict[str, FaultCount]] = [{} for _ in contest.sources]
 
     @property
     def over(self) -> bool:
@@ -62,11 +62,12 @@ class Comparison:
         if not self.over:
             await self._run_apart(cores, watcher)
 
-    def _count(self, result: SetResult) -> None:
-        self.evidence.add(result.score)
+    def _count(self, result: SetResult, watcher: Watcher) -> None:
+        self.evidence.add(result.score, result.luck)
         self.won = [total + more for total, more in zip(self.won, result.won, strict=True)]
         for bot, reason, cause in result.faults:
             self.faults[bot].setdefault(reason, FaultCount(reason, 0, cause)).count += 1
+        watcher.on_set(result)
 
     async def _run_in_workers(self, cores: int, watcher: Watcher) -> None:
         async with workers_for(self.contest, cores) as workers:
@@ -74,8 +75,7 @@ class Comparison:
                 self.descriptions = await worker.receive()
             watcher.on_ready()
             while not self.over:
-                self._count(await workers[self.evidence.sets % cores].receive())
-                watcher.on_set()
+                self._count(await workers[self.evidence.sets % cores].receive(), watcher)
 
     async def _run_apart(self, cores: int, watcher: Watcher) -> None:
         """Refereed here, as by `arena play`. An address has one queue, which keeps its limits."""
@@ -97,8 +97,7 @@ class Comparison:
                     for number in unstarted[: at_once - len(playing)]:
                         job = play_set(contest, number, tables[number % cores], self.descriptions)
                         playing.append(asyncio.create_task(job))
-                    self._count(await playing.popleft())
-                    watcher.on_set()
+                    self._count(await playing.popleft(), watcher)
             finally:
                 for task in playing:
                     task.cancel()

@@ -1,4 +1,4 @@
-"""Worker processes that load both Python bots and call them directly, with no gRPC in between."""
+"""Worker processes that load the Python bots and call them directly, with no gRPC in between."""
 
 import ast
 import asyncio
@@ -13,6 +13,7 @@ import time
 from collections.abc import AsyncIterator
 from ctypes import c_double
 from importlib.util import find_spec
+from itertools import combinations
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
@@ -48,12 +49,15 @@ def can_share_a_process(contest: Contest) -> bool:
     if any(isinstance(source, Address | Recipe) for source in contest.sources):
         return False
     files = [source.resolve() for source in contest.sources if isinstance(source, Path)]
-    if len(files) == 2 and all(map(_imports_its_own, files)):
+    return all(_can_share(*pair) for pair in combinations(files, 2))
+
+
+def _can_share(one: Path, other: Path) -> bool:
+    if _imports_its_own(one) and _imports_its_own(other):
         return False
-    if len({file.parent for file in files}) < 2:
+    if one.parent == other.parent:
         return True
-    first, second = map(_importable_beside, files)
-    return not (first & second) - ({files[0].stem} & {files[1].stem})
+    return not (_importable_beside(one) & _importable_beside(other)) - ({one.stem} & {other.stem})
 
 
 def _imports_its_own(file: Path) -> bool:
@@ -73,7 +77,7 @@ def _importable_beside(file: Path) -> set[str]:
 
 
 class Worker:
-    """Sends both descriptions, and then the result of every `stride`th set from `first`."""
+    """Sends the bots' descriptions, and then the result of every `stride`th set from `first`."""
 
     def __init__(self, contest: Contest, first: int, stride: int) -> None:
         self._results, sending = _SPAWN.Pipe(duplex=False)
@@ -188,7 +192,7 @@ def _work(contest: Contest, first: int, stride: int, results: Connection, due_at
     stopwatch = _Stopwatch(due_at)
     try:
         # Before the event loop starts, as a file may run one of its own while it loads.
-        bots = [_load(contest, which, stopwatch) for which in (0, 1)]
+        bots = [_load(contest, which, stopwatch) for which in range(len(contest.sources))]
         asyncio.run(_play(contest, range(first, contest.sets, stride), bots, results))
     except ArenaError as error:
         results.send(ArenaError(str(error)))

@@ -8,9 +8,11 @@ from hashlib import sha256
 from msgspec import Struct
 from msgspec.structs import replace
 
+from arena.competition.intervals import Sample
 from arena.games import Variant
 from arena.referee.dealing import new_seed
 from arena.referee.loop import run_match
+from arena.referee.luck import match_luck
 from arena.referee.match import Match, Player, new_id, new_luck
 from arena.referee.ports import BotSeat, SystemClock, UnkeptLog
 
@@ -28,13 +30,16 @@ class Results:
     def __init__(self, variant: Variant) -> None:
         self.matches = 0
         self.won = [0] * variant.sides
+        self.adjusted = [Sample()] * variant.sides
         self.faults: dict[tuple[int, str], FaultSummary] = {}
 
     def add(self, match: Match) -> None:
         assert match.outcome is not None
         self.matches += 1
-        for side, place in enumerate(match.outcome.places):
-            self.won[side] += place == 1
+        for side, luck in enumerate(match_luck(match)):
+            won = match.outcome.places[side] == 1
+            self.won[side] += won
+            self.adjusted[side] += Sample(1, won - luck, (won - luck) ** 2)
         for entry in match.entries:
             if entry.fault is not None:
                 fresh = FaultSummary(entry.seat, entry.fault, 0, entry.note or "")

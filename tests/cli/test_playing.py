@@ -30,6 +30,16 @@ def test_a_seed_repeats_the_play_and_out_replaces_the_old_records(arena, tmp_pat
     assert [path.name for path in tmp_path.iterdir()] == ["r"]
 
 
+def test_win_rates_are_also_given_less_the_luck_in_the_records(arena, tmp_path):
+    asking = "play", "truco-2p-15", "random", "easy", "--seed", 1, "--json"
+    result = arena(*asking, "--matches", 30, "--out", "r").json()
+    for side in result["sides"]:
+        luck = sum(record["deal_luck"][side["side"]] for record in records_in(tmp_path / "r"))
+        assert luck and side["adjusted"] == pytest.approx((side["won"] - luck) / 30)
+        assert side["adjusted_low"] <= side["adjusted"] <= side["adjusted_high"]
+    assert (result["best"], arena(*asking, "--matches", 2).json()["best"]) == (1, None)
+
+
 def test_what_bots_print_stays_out_of_the_json(arena, bot_file, plugin):
     source = """
         from arena.sdk import Bot

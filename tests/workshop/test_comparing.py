@@ -8,6 +8,7 @@ from arena.seats.house import InstantBot
 from arena.workshop import comparing_workers
 from arena.workshop.comparing_sets import Contest, play_set
 from tests.bots import FIRST_LEGAL, PATIENCE, alive, eventually
+from tests.commands import records_in
 
 TRUCO = ("compare", "truco-2p-15", "--seed", 1, "--turn-seconds", PATIENCE)
 FOLDS = "def decide(turn):\n    return turn.legal_actions[-1 if not turn.view.call else 1]\n"
@@ -29,7 +30,8 @@ async def test_in_a_set_both_bots_get_every_seats_cards_and_luck_equally_often(n
     result = await play_set(contest, 0, bots, [await bot.wake() for bot in bots])
     assert sorted(firsts[0].values()) == sorted(firsts[1].values())
     assert len(set(firsts[0].values())) == get_variant(name).players
-    assert result.won == ((3, 3) if "3p" in name else (1, 1))
+    assert result.won == ([3, 3] if "3p" in name else [1, 1])
+    assert (result.score, result.luck) == pytest.approx((0.5, 0))
 
 
 @pytest.mark.slow
@@ -42,6 +44,27 @@ def test_the_better_bot_is_named_early_and_the_cores_change_nothing(arena):
     text = arena(*TRUCO, "random", "easy", "--cores", 1).out
     assert f"{verdict['matches']} matches" in text and "B (easy) is better." in text
     assert f"to {verdict['win_rate_high']:.1%})" in text
+
+
+@pytest.mark.slow
+def test_two_versions_meet_a_common_rival_on_the_same_deals(arena, bot_file, tmp_path):
+    for folder, source in (("new", FIRST_LEGAL), ("old", FOLDS)):
+        named = "from arena.sdk import Bot\nbot = Bot(decide, name='mine')\n"
+        bot_file(f"{source}\n{named}", f"{folder}/bot.py")
+    asking = *TRUCO, "new", "old", "--against", "random", "--cores", 1
+    verdict = arena(*asking, "--out", "r.jsonl", "--json").json()
+    assert verdict["better"] == "a" and 0 < verdict["lead_low"] < verdict["lead"]
+    records = records_in(tmp_path / "r.jsonl")
+    assert len(records) == verdict["matches"] == 4 * verdict["sets"]
+    assert [record["seats"] for record in records[:4]] == [
+        *(["new", "random"], ["random", "new"], ["old", "random"], ["random", "old"])
+    ]
+    assert len({record["seed"] for record in records}) == verdict["sets"]
+    winners = [record["seats"][record["winner"]] for record in records]
+    for key, name in (("a", "new"), ("b", "old"), ("against", "random")):
+        assert verdict[key]["won"] == winners.count(name)
+    assert arena("verify", "r.jsonl").status == 0
+    assert "A (new) is better against random." in arena(*asking).out
 
 
 def test_a_bot_against_itself_runs_to_the_limit_in_whole_sets(arena, bot_file):
@@ -119,12 +142,14 @@ def test_ctrl_c_reports_what_is_known_and_leaves_no_process(launch, bot_file, tm
             return turn.legal_actions[-1]
     """
     bot = bot_file(source)
-    command = launch(*TRUCO, bot, bot, "--max-matches", 10**8, "--cores", 1, "--json")
+    (tmp_path / "r").write_text("older records")
+    command = launch(*TRUCO, bot, bot, "--max-matches", 10**8, "--cores", 1, "--json", "--out", "r")
     eventually((tmp_path / "under-way").exists)
     family = command.family()
     command.interrupt()
     out, err = command.communicate(timeout=PATIENCE)
     assert (command.returncode, err) == (130, "") and json.loads(out)["stopped"] == "interrupted"
+    assert len(records_in(tmp_path / "r")) == json.loads(out)["matches"]
     eventually(lambda: not alive(family))
 
 

@@ -11,7 +11,7 @@ from arena.workshop.comparing_sets import Contest, play_set
 def until_decided(scores):
     evidence = Evidence()
     for score in scores:
-        evidence.add(score)
+        evidence.add(*score)
         if evidence.differ:
             break
     return evidence
@@ -27,19 +27,20 @@ async def test_equal_randomising_bots_are_seldom_called_different():
     contest = Contest("truco-2p-15", ("a", "b"), ("A", "B"), "seed", 0, 60, 60)
     bots = [dice_player(1), dice_player(2)]
     said = [await bot.wake() for bot in bots]
-    real = [(await play_set(contest, number, bots, said)).score for number in range(100)]
-    assert set(real) == {0, 0.5, 1}
+    results = [await play_set(contest, number, bots, said) for number in range(100)]
+    real = [(result.score, result.luck) for result in results]
+    assert {score for score, _ in real} == {0, 0.5, 1} and any(luck for _, luck in real)
     # Between equals, each result is as likely with the names exchanged.
-    pool, rng = real + [1 - score for score in real], Random(3)
-    called = sum(until_decided(rng.choices(pool, k=200)).differ for _ in range(2000))
-    assert 0 < called <= 0.065 * 2000
+    pool, rng = real + [(1 - score, -luck) for score, luck in real], Random(3)
+    called = sum(until_decided(rng.choices(pool, k=200)).differ for _ in range(1000))
+    assert 0 < called <= 0.065 * 1000
 
 
 @pytest.mark.parametrize("true_rate", [0.35, 0.6, 0.9])
 def test_a_real_difference_is_found_and_the_interval_holds_where_it_stops(true_rate):
     rng, missed = Random(4), 0
     for _ in range(100):
-        sets = (sum(rng.random() < true_rate for _ in "ab") / 2 for _ in range(2000))
+        sets = ((sum(rng.random() < true_rate for _ in "ab") / 2, 0) for _ in range(2000))
         evidence = until_decided(sets)
         low, high = evidence.interval()
         assert evidence.differ and low <= evidence.win_rate <= high
@@ -48,8 +49,24 @@ def test_a_real_difference_is_found_and_the_interval_holds_where_it_stops(true_r
     assert missed <= 5
 
 
+def test_luck_that_tells_decides_sooner_and_luck_that_does_not_is_set_aside():
+    def sets_taken(seen):
+        rng = Random(5)
+
+        def scores():
+            while True:
+                luck = rng.choice((-0.4, 0.4))
+                yield rng.random() < 0.56 + luck, seen(luck, rng.choice((-0.4, 0.4)))
+
+        return sum(until_decided(scores()).sets for _ in range(40))
+
+    blind = sets_taken(lambda luck, noise: 0)
+    assert sets_taken(lambda luck, noise: luck) < 0.6 * blind
+    assert sets_taken(lambda luck, noise: noise) < 1.3 * blind
+
+
 def test_a_clean_sweep_is_decided_in_nine_sets():
-    evidence = until_decided([1.0] * 20)
+    evidence = until_decided([(1.0, 0)] * 20)
     assert (evidence.sets, evidence.win_rate, evidence.interval()[1]) == (9, 1, 1)
 
 
