@@ -17,6 +17,7 @@ from arena.cli import options, output
 from arena.cli.contest.care import Care, confinement_options, logs_option
 from arena.cli.contest.field import Field, open_field, planned_terms, print_unplayed
 from arena.cli.contest.league_file import read_contest
+from arena.cli.contest.publishing import publish
 from arena.cli.contest.sheets import SheetFiles, results_sheet, sheet_options
 from arena.cli.league_results import Results, print_results, read_results
 from arena.cli.records_file import records_file
@@ -52,7 +53,10 @@ _file = click.argument("file", type=click.Path(path_type=Path))
 
 @click.group()
 def league() -> None:
-    """Plan or run a league, from a league file."""
+    """Plan or run a league, from a league file, and publish it on a site."""
+
+
+league.add_command(publish)
 
 
 @league.command()

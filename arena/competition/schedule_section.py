@@ -1,4 +1,4 @@
-"""Reading the `[schedule]` of a league file, and refusing one that cannot be kept."""
+"""Reading a league file's `[schedule]` and `[hand_ins]`, and refusing times that cannot be kept."""
 
 import re
 from contextlib import suppress
@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from arena.competition.timetable import (
     SHORTEST_FOR_PEOPLE,
+    HandIns,
     Schedule,
     entries_close,
     parse_every,
@@ -31,6 +32,14 @@ def read_schedule(section: Section) -> Schedule:
         _spacing(section, "window") if "window" in given else None,
         _local_time(section, "entries_close", zone) if "entries_close" in given else None,
     )
+
+
+def read_hand_ins(section: Section) -> HandIns:
+    zone = _time_zone(section)
+    hand_ins = HandIns(zone, _local_time(section, "deadline", zone))
+    if not 2000 <= hand_ins.deadline.year < 3000:
+        raise section.error("deadline", Phrase("the year must be from 2000 to 2999"))
+    return hand_ins
 
 
 def check_schedule(section: Section, schedule: Schedule, rounds: int, *, for_people: bool) -> None:

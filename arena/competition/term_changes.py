@@ -10,7 +10,8 @@ from arena.competition.toml_sections import describe
 
 def changed_terms(old: Terms, new: Terms) -> list[str]:
     """A short phrase for each difference, such as "legs was 1, is now 2"."""
-    nested = ("schedule", "entrants", "stages")
+    # A deadline for hand-ins decides nothing of the play.
+    nested = ("schedule", "entrants", "stages", "hand_ins")
     plain = [key for key in Terms.__struct_fields__ if key not in nested]
     return [
         *_changed_fields(old, new, plain),

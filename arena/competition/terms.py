@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import fields, replace
 
 from arena.competition.names import clean_name, league_slug, name_key
-from arena.competition.schedule_section import check_schedule, read_schedule
+from arena.competition.schedule_section import check_schedule, read_hand_ins, read_schedule
 from arena.competition.stages.section import read_stages
 from arena.competition.stages.sizes import misfits, sizes
 from arena.competition.stages.stage import (
@@ -22,7 +22,7 @@ from arena.competition.stages.stage import (
     numbers_of,
 )
 from arena.competition.standings import TIE_BREAKS, LastResort, TieBreak
-from arena.competition.timetable import Schedule
+from arena.competition.timetable import HandIns, Schedule
 from arena.competition.toml_sections import MAX_FILE_BYTES, Section, parse_toml
 from arena.errors import Phrase
 from arena.games import Variant, get_variant
@@ -80,6 +80,8 @@ class Terms(Struct, frozen=True):
     """The round clock. With 0 there is none."""
     real_cards: bool = False
     """Whether its fixtures are played in the room, unless one says otherwise."""
+    hand_ins: HandIns | None = None
+    """With it, entrants on the site are the bots' authors, and the site plays nothing."""
 
     @property
     def is_evening(self) -> bool:
@@ -106,7 +108,8 @@ class Terms(Struct, frozen=True):
 
     @property
     def timezone(self) -> str:
-        return self.schedule.timezone if self.schedule else "UTC"
+        dates = self.schedule or self.hand_ins
+        return dates.timezone if dates else "UTC"
 
 
 _TOP_KEYS = (*Terms.__struct_fields__, *CONTEST_KEYS)
@@ -115,6 +118,13 @@ _TYPES = {key.name: key.type for key in fields(Terms)}
 NUMBERS = numbers_of(Terms)
 CHOICES = {key: get_args(kind) for key, kind in _TYPES.items() if get_origin(kind) is Literal}
 FLAGS = [key for key, kind in _TYPES.items() if kind is bool]
+_OF_THE_SITE = (
+    *("name", "schedule", "hand_ins", "entrants", "players", "entry", "visibility", "check_in"),
+    *("withhold_replays", "lock_versions", "same_owner_pairs", "real_cards", "round_minutes"),
+    "person_turn_seconds",
+)
+PLAY_KEYS = [key for key in _TYPES if key not in _OF_THE_SITE]
+"""Those that decide how bots are drawn, played and ranked, wherever that is done."""
 
 
 def read_terms(path: Path) -> Terms:
@@ -150,16 +160,19 @@ def terms_in(top: Section, more_may_enter: bool) -> Terms:
     if schedule_section:
         schedule_section.allow_only(Schedule.__struct_fields__, top_keys=_TOP_KEYS)
     schedule = read_schedule(schedule_section) if schedule_section else None
+    if hand_ins_section := top.section("hand_ins"):
+        hand_ins_section.allow_only(HandIns.__struct_fields__, top_keys=_TOP_KEYS)
+    hand_ins = read_hand_ins(hand_ins_section) if hand_ins_section else None
     name = _name(top)
     variant_name = top.text("variant")
     with top.placing("variant"):
         variant = get_variant(variant_name)
     has_people = any(entrant.person or entrant.partner_person for entrant in entrants)
     in_room = top.flag("real_cards", False)
-    usual: Players = "people" if in_room else "both" if has_people else "bots"
+    usual: Players = "people" if in_room else "both" if has_people and not hand_ins else "bots"
     players: Players = top.choice("players", CHOICES["players"], usual)
     for section, entrant in zip(sections, entrants, strict=True):
-        _check_seats(section, entrant, variant, players)
+        _check_seats(section, entrant, variant, "both" if hand_ins else players, bool(hand_ins))
     if len(entrants) < variant.sides and not more_may_enter:
         cause = Phrase(
             "%(variant)s needs at least %(least)s [[entrants]], not %(count)s",
@@ -171,7 +184,9 @@ def terms_in(top: Section, more_may_enter: bool) -> Terms:
     defaults = _DEFAULTS | {"players": players, "same_owner_pairs": players == "bots"}
     settings = _settings(top, defaults)
     settings |= {"stages": read_stages(stage_sections, variant), "tie_breaks": _tie_breaks(top)}
-    terms = Terms(name, variant.name, schedule=schedule, entrants=entrants, **settings)
+    terms = Terms(
+        name, variant.name, schedule=schedule, entrants=entrants, hand_ins=hand_ins, **settings
+    )
     for misfit in misfits(terms, None if more_may_enter else len(entrants)):
         if not stage_sections:
             raise top.error("entrants", misfit.cause)
@@ -189,6 +204,9 @@ def _check_together(top: Section, stage_sections: list[Section], terms: Terms) -
         raise top.error("last_resort", cause)
     if terms.real_cards and terms.players != "people":
         raise top.error("real_cards", Phrase("real cards are for a league of people only"))
+    if terms.hand_ins and (terms.players != "bots" or terms.schedule or terms.lock_versions):
+        cause = Phrase("a league with hand-ins is for bots, with no schedule and no lock_versions")
+        raise top.error("hand_ins", cause)
     for section in (top, *stage_sections):
         if section.values.get("round_minutes") and not terms.is_evening:
             cause = Phrase("a round clock is for people whose rounds have no set times")
@@ -251,7 +269,9 @@ def _entrants(sections: list[Section]) -> tuple[Entrant, ...]:
     return tuple(entrants)
 
 
-def _check_seats(section: Section, entrant: Entrant, variant: Variant, players: Players) -> None:
+def _check_seats(
+    section: Section, entrant: Entrant, variant: Variant, players: Players, hands_in: bool
+) -> None:
     if not (entrant.bot or entrant.person):
         raise section.error(None, Phrase("missing key 'bot' (or 'person')"))
     if entrant.bot and entrant.person:
@@ -268,7 +288,7 @@ def _check_seats(section: Section, entrant: Entrant, variant: Variant, players: 
             "%(variant)s is not played in pairs, so there is no partner", variant=variant.name
         )
         raise section.error(None, cause)
-    if entrant.person and not has_partner and variant.players != variant.sides:
+    if entrant.person and not (has_partner or hands_in) and variant.players != variant.sides:
         raise section.error("person", Phrase("a person needs a partner_person or a partner_bot"))
     if players == "bots" and (entrant.person or entrant.partner_person):
         raise section.error(None, Phrase('this is a person, and players is "bots"'))

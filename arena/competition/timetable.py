@@ -41,6 +41,18 @@ class Schedule(Struct, frozen=True):
     """When a league on the site starts, written as `first_round` is. By default, at that time."""
 
 
+class HandIns(Struct, frozen=True):
+    """Until when entrants may hand in their code, for the organiser to play elsewhere."""
+
+    timezone: str
+    deadline: datetime
+    """A local time in that zone, or an instant if it has an offset."""
+
+    @property
+    def closes(self) -> datetime:
+        return round_opens(Schedule(self.timezone, self.deadline, "1 day"), 1)
+
+
 class Spacing(Struct, frozen=True):
     """What `Schedule.every` means."""
 

@@ -14,6 +14,10 @@ class Invalid(ArenaError):
     """The request is wrong in itself."""
 
 
+class TooLarge(Invalid):
+    """What was sent is over a limit on its size."""
+
+
 class Refused(ArenaError):
     """The request is well formed, but cannot be done as things stand."""
 

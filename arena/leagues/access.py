@@ -39,6 +39,11 @@ def organised_league(session: Session, slug: str, person: Person) -> LeagueRow:
     return row
 
 
+def require_played_here(league: LeagueRow) -> None:
+    if league.played_elsewhere:
+        raise Refused("this league is played on its organiser’s machine, and then published")
+
+
 def fixture_row(session: Session, league: LeagueRow, number: int) -> FixtureRow:
     row = find_fixture(session, league.id, number)
     if row is None:

@@ -13,7 +13,7 @@ from arena.competition.stages.lots import commitment
 from arena.competition.stages.stage import Stage
 from arena.competition.standings import LastResort, Meeting, TieBreak
 from arena.competition.terms import EntryRule, Players, Seeding, Visibility
-from arena.competition.timetable import Schedule
+from arena.competition.timetable import HandIns, Schedule
 from arena.core.context import Arena
 from arena.core.paging import DEFAULT_LIMIT, Page, page_of
 from arena.core.person import Person, require_account
@@ -87,6 +87,9 @@ class LeagueSummary(Struct, frozen=True):
     real_cards: bool
     is_evening: bool
     """It has people and no schedule, so its rounds follow one another."""
+    hand_ins: HandIns | None
+    played_elsewhere: bool
+    """Its organiser plays it on their own machine, and publishes the records."""
     luck: Literal["measured", "measuring", "withheld"]
     """While it is `measuring`, older matches count in `adjusted` with the luck known so far."""
 
@@ -188,6 +191,7 @@ def summary_of(session: Session, row: LeagueRow) -> LeagueSummary:
         draw_seed=None if row.taking_entries else row.draw_seed,
         is_evening=terms_of(row).is_evening,
         luck=_luck(session, row),
+        played_elsewhere=row.played_elsewhere,
         **shown,
     )
 

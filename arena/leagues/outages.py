@@ -25,6 +25,7 @@ async def note_pulse(arena: Arena, *, after_a_stop: bool) -> None:
         if after_a_stop and now - pulse.at_ms > OUTAGE_SECONDS * 1000:
             running = select(LeagueRow).where(
                 col(LeagueRow.organiser_id).is_not(None),
+                ~col(LeagueRow.played_elsewhere),
                 col(LeagueRow.finished_at).is_(None),
                 col(LeagueRow.paused_at).is_(None),
             )

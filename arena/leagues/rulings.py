@@ -18,7 +18,7 @@ from arena.core.context import Arena
 from arena.core.errors import Invalid, Refused
 from arena.core.person import Person
 from arena.errors import Phrase
-from arena.leagues.access import entrant_row, fixture_row, organised_league
+from arena.leagues.access import entrant_row, fixture_row, organised_league, require_played_here
 from arena.leagues.entrants.lineups import Member
 from arena.leagues.entrants.substitution import Substitution, substitute_or_ask
 from arena.leagues.evening.rounds import hold
@@ -238,6 +238,7 @@ async def _rule(arena: Arena, person: Person, slug: str, reason: str, ruling: _R
         league, now = organised_league(session, slug, person), arena.clock.now_ms()
         if league.taking_entries:
             raise Refused("this league has not started")
+        require_played_here(league)
         log = partial(queries.log_event, session, league.id, now=now, **_signed(person, reason))
         return ruling(session, league, now, log) or ()
 

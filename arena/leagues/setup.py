@@ -15,6 +15,7 @@ from arena.competition.stages.sizes import check_field, sizes
 from arena.competition.stages.state import Seed
 from arena.competition.terms import Entrant, Terms
 from arena.competition.timetable import (
+    HandIns,
     Schedule,
     entries_close,
     round_closes,
@@ -28,7 +29,7 @@ from arena.core.errors import Invalid, Refused, as_invalid
 from arena.core.person import Person, require_role
 from arena.errors import Phrase
 from arena.games import get_variant
-from arena.leagues.access import organised_league
+from arena.leagues.access import organised_league, require_played_here
 from arena.leagues.entrants.browsing import needs_check_in
 from arena.leagues.entrants.consent import ask_again
 from arena.leagues.entrants.entries import Entry, enter_all, remove_entrant
@@ -66,15 +67,13 @@ _FIXED_BY_ENTRIES = ("variant", "players", "same_owner_pairs")
 async def create_league(arena: Arena, person: Person, terms: Terms) -> str:
     """Any entrants in the terms are accounts and bots of this site, by name. Returns the slug."""
     require_role(person, "organiser")
-    arena.rates.spend(_LEAGUES_PER_ORGANISER, "new league", person.key)
+    spend_new_league(arena, person)
 
     def write(session: Session) -> str:
         now = arena.clock.now_ms()
-        slug = _free_slug(session, terms)
-        league = new_league(terms, now, slug=slug, organiser_id=person.key, taking_entries=True)
-        _apply(league, terms, len(terms.entrants))
-        session.add(league)
-        session.flush()
+        league = add_site_league(arena, session, person, terms)
+        if terms.hand_ins:
+            _require_deadline_ahead(terms.hand_ins, now)
         if plan := terms.schedule:
             _require_first_round_ahead(plan, now)
             if in_ms(entries_close(plan)) > now:
@@ -92,6 +91,21 @@ async def create_league(arena: Arena, person: Person, terms: Terms) -> str:
     return slug
 
 
+def spend_new_league(arena: Arena, person: Person) -> None:
+    arena.rates.spend(_LEAGUES_PER_ORGANISER, "new league", person.key)
+
+
+def add_site_league(arena: Arena, session: Session, person: Person, terms: Terms) -> LeagueRow:
+    """With no entrants yet."""
+    slug, now = _free_slug(session, terms), arena.clock.now_ms()
+    league = new_league(terms, now, slug=slug, organiser_id=person.key, taking_entries=True)
+    league.played_elsewhere = terms.hand_ins is not None
+    apply_terms(league, terms, len(terms.entrants))
+    session.add(league)
+    session.flush()
+    return league
+
+
 async def change_league(arena: Arena, person: Person, slug: str, terms: Terms) -> None:
     """Until it starts, which this never causes. Its address stays, and `entrants` is ignored."""
 
@@ -100,7 +114,11 @@ async def change_league(arena: Arena, person: Person, slug: str, terms: Terms) -
         old, has_entrants = terms_of(league), bool(entrants_in(session, league))
         if has_entrants and any(getattr(old, k) != getattr(terms, k) for k in _FIXED_BY_ENTRIES):
             raise Refused("the variant and who may play cannot change once there are entrants")
-        _apply(league, terms, len(_entered(session, league)))
+        if has_entrants and (old.hand_ins is None) != (terms.hand_ins is None):
+            raise Refused("a league cannot begin or stop taking hand-ins once there are entrants")
+        league.played_elsewhere = terms.hand_ins is not None
+        move_deadline(session, league, old, terms, arena.clock.now_ms(), person.key)
+        apply_terms(league, terms, len(_entered(session, league)))
         if set(variants_in(terms)) - set(variants_in(old)):
             require_bots_fit(session, league, terms)
         ask_again(session, league, old, terms)
@@ -111,6 +129,24 @@ async def change_league(arena: Arena, person: Person, slug: str, terms: Terms) -
 
     await arena.database.write(write)
     arena.changes.publish(LEAGUES_TOPIC)
+
+
+def move_deadline(
+    session: Session, league: LeagueRow, old: Terms, new: Terms, now: int, actor_key: int
+) -> None:
+    """One that has passed may be kept. Any change goes in the log."""
+    if new.hand_ins is None:
+        return
+    closes = in_ms(new.hand_ins.closes)
+    if old.hand_ins is None or closes != in_ms(old.hand_ins.closes):
+        _require_deadline_ahead(new.hand_ins, now)
+        log_event(session, league.id, "deadline", now, {"closes_ms": closes}, actor_id=actor_key)
+
+
+def _require_deadline_ahead(hand_ins: HandIns, now: int) -> None:
+    """The present minute will do, to close them at once."""
+    if (closes := in_ms(hand_ins.closes)) < now and not in_same_minute(closes, now):
+        raise Invalid("that deadline has passed: choose a later time")
 
 
 async def delete_league(arena: Arena, person: Person, slug: str) -> None:
@@ -161,6 +197,7 @@ def begin(
     arena: Arena, session: Session, league: LeagueRow, now: int, actor_key: int | None = None
 ) -> None:
     """Close its entries and begin its first stage. If it is refused, nothing has changed."""
+    require_played_here(league)
     terms, sides = terms_of(league), _field(session, league)
     if len(sides) < terms.sides <= len(_entered(session, league)):
         raise Refused(Phrase("at least %(count)s entrants must check in", count=terms.sides))
@@ -246,7 +283,7 @@ def _require_first_round_ahead(plan: Schedule, now: int) -> None:
         raise Invalid("the first round would already be over: choose a later time")
 
 
-def _apply(league: LeagueRow, terms: Terms, entrants: int) -> None:
+def apply_terms(league: LeagueRow, terms: Terms, entrants: int) -> None:
     _check_size(terms, entrants)
     if terms.visibility == "members" and terms.entry != "invitation":
         raise Invalid("outsiders cannot see a members-only league, so entry must be by invitation")

@@ -86,6 +86,8 @@ class MatchSummary(Struct, frozen=True, kw_only=True):
     """The number of its fixture in the league."""
     overruled: bool = False
     """A ruling has taken it out of its league's standings."""
+    played_elsewhere: bool = False
+    """Its league's organiser played it on their own machine, and published its record."""
     rating: MatchRating
 
     @property
@@ -340,5 +342,6 @@ def _summary(
         left=row.left_seat,
         fixture=None if fixture is None else fixture.number,
         overruled=_is_overruled(row, fixture),
+        played_elsewhere=row.kind == "published",
         rating=rating,
     )

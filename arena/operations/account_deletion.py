@@ -17,8 +17,10 @@ from arena.core.context import Arena
 from arena.core.person import Person
 from arena.ladders.entry import leave_all_ladders
 from arena.leagues.entrants.bot_requests import forget_requests
+from arena.leagues.entrants.names import rename_in_published_matches
 from arena.leagues.entrants.withdrawal import forget_in_leagues, withdraw_from_leagues
 from arena.leagues.fixtures.mine import forget_calendar
+from arena.leagues.hand_ins.handing_in import forget_hand_ins
 from arena.leagues.room.assistants import forget_assistant
 from arena.operations.administration import keep_an_admin
 from arena.profiles.queries import delete_career
@@ -71,6 +73,7 @@ _WITHDRAWALS: list[Callable[[Arena, Person], Awaitable[None]]] = [
 _ERASURES: list[Callable[[Session, int], None]] = [
     _revoke_secrets,
     forget_in_leagues,
+    forget_hand_ins,
     forget_in_series,
     forget_calendar,
     forget_assistant,
@@ -79,6 +82,7 @@ _ERASURES: list[Callable[[Session, int], None]] = [
     forget_former_names,
     erase_bots,
     _anonymise,
+    rename_in_published_matches,
     delete_career,
 ]
 """Remove what is stored, given the `PlayerRow`'s id. They share one transaction."""

@@ -15,6 +15,7 @@ from arena.core.errors import Refused
 from arena.core.person import Person
 from arena.ladders.views import ratings_for_export
 from arena.leagues.exports import exported_leagues
+from arena.leagues.hand_ins.queries import exported_hand_ins
 from arena.leagues.room.assistants import exported_assisting
 from arena.matches.browsing import MatchSummary, get_record, summarise_matches
 from arena.profiles.views import profile_of
@@ -72,6 +73,7 @@ _PARTS: dict[str, Callable[[Session, Person], object]] = {
     "bots": exported_bots,
     "ratings": ratings_for_export,
     "leagues": exported_leagues,
+    "hand_ins": exported_hand_ins,
     "series": exported_series,
     "assisting": exported_assisting,
     "statistics": _statistics,

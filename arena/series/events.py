@@ -173,6 +173,9 @@ async def enter_members(
             inside.add(member_id)
             if not is_for_bots:
                 return known_member(session, roll.name(row), row.player_id)
+            if terms_of(event).hand_ins:
+                known = known_member(session, roll.name(row), row.player_id)
+                return known if known.kind == "person" else Member("invitee", known.name)
             bots = [seat.bot for seat in seats[member_id] if seat.bot]
             return Member("bot", bots[-1]) if bots else Member("invitee", roll.name(row))
 

@@ -12,6 +12,8 @@ from arena.authors import api as bots
 from arena.ladders import api as ladders
 from arena.leagues.api import bot_requests, fixtures, leagues, setup, sheets, stages
 from arena.leagues.evening import api as evening
+from arena.leagues.hand_ins import api as hand_ins
+from arena.leagues.publishing import api as publishing
 from arena.leagues.room import api as room
 from arena.matches.api import coach, matches
 from arena.profiles import api as players
@@ -21,6 +23,7 @@ from arena.site.handlers import handlers_in
 _TOKEN = SecurityScheme("http", scheme="bearer", description="An API token, from /account.")
 _BY_TAG = {
     "leagues": (leagues, stages, sheets, setup, fixtures, bot_requests, room, evening),
+    "contests": (hand_ins, publishing),
     "matches": (matches, coach),
     "players": (players,),
     "people": (me,),

@@ -9,6 +9,7 @@ from arena.authors.pages import bots, guide, owning
 from arena.authors.pages.causes import cause_text
 from arena.ladders.pages import ladders, managing, ranked
 from arena.leagues.evening.pages import desk, place
+from arena.leagues.hand_ins import pages as hand_ins
 from arena.leagues.pages import (
     bot_requests,
     entering,
@@ -47,6 +48,7 @@ ROUTES = [
         projector,
         setup,
         roster,
+        hand_ins,
         entering,
         bot_requests,
         fixtures,

@@ -27,6 +27,7 @@ _MEANINGS = {
     403: "Not the asker's to do.",
     404: "There is no such thing.",
     409: "Not possible as things stand.",
+    413: "The body is too large.",
     429: "A rate limit was reached.",
 }
 

@@ -9,7 +9,7 @@ from litestar.exceptions import HTTPException, ValidationException
 from litestar.types import Scope
 from msgspec import Struct
 
-from arena.core.errors import Forbidden, Invalid, NotFound, Refused, TooMany, Unauthorized
+from arena.core.errors import Forbidden, Invalid, NotFound, Refused, TooLarge, TooMany, Unauthorized
 from arena.errors import StorageError
 from arena.games import UnknownVariant
 from arena.site.addresses import AnyRequest, is_for_api
@@ -39,6 +39,7 @@ _OUTAGE_RETRY_SECONDS = 5
 
 # Not any ArenaError: the text of the others is for the operator.
 _STATUSES: dict[type[Exception], int] = {
+    TooLarge: 413,
     Invalid: 400,
     UnknownVariant: 400,
     Unauthorized: 401,

@@ -65,10 +65,15 @@ async def typed_in(request: AnyRequest) -> dict[str, str]:
     return typed
 
 
+async def uploaded(request: AnyRequest) -> bytes:
+    """The form's `file`, which is empty if none was chosen."""
+    upload = (await _posted(request)).get("file")
+    return upload if isinstance(upload, bytes) else b""
+
+
 async def pasted_or_uploaded(request: AnyRequest) -> bytes | str:
     """The form's `file` or, without one, its `text`."""
-    upload = (await _posted(request)).get("file")
-    if upload and isinstance(upload, bytes):
+    if upload := await uploaded(request):
         return upload
     if not (text := (await typed_in(request)).get("text", "")).strip():
         raise Invalid("paste the text or choose a file")

@@ -28,7 +28,6 @@ from arena.store.migrating import alembic_config
 from arena.store.shared import conninfo
 from arena.store.soundness import damage_in
 
-_ROWS_AT_ONCE = 5000
 _BUSY_SECONDS = 30
 
 
@@ -137,7 +136,7 @@ def _copy_shared(url: DatabaseUrl, draft: Path) -> None:
             insert = f'INSERT INTO "{table}" VALUES ({", ".join("?" * len(columns))})'
             with source.cursor("backup", binary=True) as rows:
                 rows.execute(query)
-                while batch := rows.fetchmany(_ROWS_AT_ONCE):
+                while batch := rows.fetchmany(backup_format.rows_at_once(table)):
                     copy.exec_driver_sql(insert, batch)
 
 

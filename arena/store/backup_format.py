@@ -31,6 +31,11 @@ _SUM, _APPLICATION = slice(60, 64), slice(68, 72)
 _PACKED = (b"\x1f\x8b", b"PK\x03\x04", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ", b"BZh")
 
 
+def rows_at_once(table: str) -> int:
+    """How many to hold in memory while copying. A hand-in's row has its whole archive."""
+    return 1 if table == "hand_in" else 5000
+
+
 @contextlib.contextmanager
 def connected(path: Path, *, to_write: bool = False) -> Iterator[Connection]:
     """One transaction. There is no journal, since a draft that fails is thrown away."""

@@ -19,8 +19,6 @@ from arena.store import backup_format
 from arena.store.migrating import migrate
 from arena.store.tables import METADATA, BotRow, MatchRow
 
-_ROWS_AT_ONCE = 5000
-
 _Batches = Iterator[Sequence[Sequence[Any]]]
 
 
@@ -74,7 +72,7 @@ def _batches(backup: Connection, table: Table, is_wanted: Callable[[], bool]) ->
     # The driver's own cursor, since there may be tens of millions of rows.
     rows = backup.connection.cursor()
     rows.execute(str(table.select().compile(backup)))
-    while batch := rows.fetchmany(_ROWS_AT_ONCE):
+    while batch := rows.fetchmany(backup_format.rows_at_once(table.name)):
         if not is_wanted():
             raise ArenaError("the restore was interrupted")
         yield batch

@@ -28,6 +28,9 @@ from arena.leagues.entrants.lineups import Member
 from arena.leagues.fixtures import meeting, mine
 from arena.leagues.fixtures.browsing import get_fixture
 from arena.leagues.fixtures.play import advance_fixture
+from arena.leagues.hand_ins.handing_in import hand_in
+from arena.leagues.publishing.beginning import begin_publishing
+from arena.leagues.publishing.messages import Run, RunEntrant
 from arena.leagues.room import assistants, codes, scores
 from arena.matches import moves
 from arena.matches.running import play_stored
@@ -94,6 +97,7 @@ async def open_club(store):
         await _series_and_practice(club, arena, club.names)
         await _evening(club, arena, club.names)
         await _real_cards(club, arena, club.names)
+        await _contests(club, arena, club.names)
         yield club
 
 
@@ -276,6 +280,19 @@ async def _real_cards(club, arena, names):
     await entries.add_entries(arena, olga, slug, [entries.Entry((Member("guest", "Gil"),))])
     [gil] = await codes.list_codes(arena, olga, slug)
     names.update(gil=gil.id, entrant_code=gil.code, assistant=club.person("player").id)
+
+
+async def _contests(club, arena, names):
+    """Ana has handed in to the `course` and Bea has not. A `run` is being published."""
+    olga, deadline = club.person("organiser"), {"timezone": "UTC", "deadline": "2027-04-01"}
+    students = [{"name": name, "person": name} for name in ("Ana", "Bea")]
+    terms = {"name": "Course", "variant": VARIANT, "hand_ins": deadline, "entrants": students}
+    slug = await setup.create_league(arena, olga, terms_from(terms))
+    await hand_in(arena, club.person("owner"), slug, b"BZh the source of a bot")
+    names.update(course=slug, course_ana=(await list_entrants(arena, slug, olga))[0].id)
+    field = [RunEntrant(letter * 16, letter) for letter in "abc"]
+    run = Run({"name": "Run", "variant": VARIANT}, "a" * 64, field)
+    names["run"] = (await begin_publishing(arena, olga, run)).slug
 
 
 async def _evening(club, arena, names):

@@ -41,6 +41,7 @@ SECRETS = {
     "{cup_seed}": IN_CHARGE,
     "{invitation}": IN_CHARGE,
     "{entrant_code}": IN_CHARGE,
+    "the source of a bot": OWNER | IN_CHARGE,
     "student-4711": IN_CHARGE,
     "Hopeful Applicant": IN_CHARGE,
 }
@@ -464,7 +465,26 @@ EVENINGS = [
             {"minutes": 5, "fixture": 1}),
 ]
 
+_RUN = {"terms": {"name": "Away", "variant": "truco-2p-15"}, "draw_seed": "b" * 64,
+        "entrants": [{"id": digit * 16, "name": "Bot " + digit} for digit in "12"]}
+CONTESTS = [
+    *reads(EVERYBODY, "/leagues/{course}", "/leagues/{run}"),
+    *reads(ACCOUNTS, "/leagues/{course}/hand-in", "/api/v1/leagues/{course}/hand-ins"),
+    *reads(OWNER | IN_CHARGE, "/api/v1/leagues/{course}/hand-ins/{course_ana}"),
+    *reads(IN_CHARGE, "/leagues/{course}/hand-ins", "/api/v1/leagues/{course}/hand-ins.zip"),
+    *change(SEATED, "PUT /api/v1/leagues/{course}/hand-in", "BZh another"),
+    # A form with no file, which is all that a row can send.
+    *change(NOBODY, "POST /leagues/{course}/hand-in", {"file": ""}, or_else=400),
+    *change(IN_CHARGE, "POST /leagues/{course}/hand-ins", {"deadline": "2027-05-01T10:00"}),
+    *change(ORGANISERS, "POST /api/v1/publications", _RUN),
+    *change(IN_CHARGE, "POST /api/v1/leagues/{run}/publication",
+            {"draw_seed": "a" * 64, "steps": [{"set_aside": "a" * 16, "reason": "it hangs"}]}),
+    *change(IN_CHARGE, "DELETE /api/v1/leagues/{run}/publication"),
+    *change(IN_CHARGE, "POST /leagues/{run}/unpublish"),
+]
+
 TABLE = [
+    *CONTESTS,
     *EVENINGS,
     *REAL_CARDS,
     *SITE, *PEOPLE, *ADMINISTRATION, *TABLES, *MATCHES, *LADDERS, *SERIES, *BOTS,

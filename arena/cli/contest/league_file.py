@@ -9,10 +9,8 @@ from msgspec.structs import replace
 
 from arena.competition.terms import CONTEST_KEYS, Terms, terms_in
 from arena.competition.toml_sections import MAX_FILE_BYTES, Section, parse_toml
+from arena.leagues.publishing.reading import HAND_IN as HAND_IN
 from arena.textfiles import read_text
-
-HAND_IN = "hand-in "
-"""With its hash, this is such an entrant's `bot`, so that the stored terms pin its code."""
 
 
 class Contest(Struct, frozen=True):

@@ -12,7 +12,7 @@ from arena.competition.roster_columns import Column
 from arena.competition.schedule import PlannedFixture, PlannedStage
 from arena.competition.stages.stage import Stage
 from arena.competition.terms import Entrant, Terms
-from arena.competition.timetable import Schedule
+from arena.competition.timetable import HandIns, Schedule
 from arena.competition.toml_sections import MAX_FILE_BYTES
 from arena.core.context import Arena
 from arena.core.errors import Invalid
@@ -46,6 +46,11 @@ class ScheduleKeys(Schedule, frozen=True, forbid_unknown_fields=True):
     entries_close: str | None = None  # type: ignore[assignment]
 
 
+class HandInKeys(HandIns, frozen=True, forbid_unknown_fields=True):
+    deadline: str  # type: ignore[assignment]
+    """A local time, such as `2027-03-20T23:59:00`."""
+
+
 class EntrantKeys(Entrant, frozen=True, forbid_unknown_fields=True):
     pass
 
@@ -58,7 +63,11 @@ class StageKeys(defstruct("Keys", _STAGE_KEYS, frozen=True, forbid_unknown_field
     """The keys of a `[[stages]]` section."""
 
 
-_TYPES = get_type_hints(Terms) | {"schedule": ScheduleKeys | None, "stages": list[StageKeys]}
+_TYPES = get_type_hints(Terms) | {
+    "schedule": ScheduleKeys | None,
+    "hand_ins": HandInKeys | None,
+    "stages": list[StageKeys],
+}
 _KEYS = [(key, kind | UnsetType, UNSET) for key, kind in _TYPES.items() if key != "entrants"]
 
 

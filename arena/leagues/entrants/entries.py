@@ -18,7 +18,7 @@ from arena.leagues.entrants.consent import admit, drop_requests
 from arena.leagues.entrants.lineups import KnownGuest, Member, check_lineup, owner_of, player_for
 from arena.leagues.entrants.names import tell_apart
 from arena.leagues.queries import lineup_of, terms_of
-from arena.store.tables import EntrantPlayerRow, EntrantRow, LeagueRow, PlayerRow
+from arena.store.tables import EntrantPlayerRow, EntrantRow, HandInRow, LeagueRow, PlayerRow
 
 _JOINS_PER_ACCOUNT = parse("30/minute")
 
@@ -106,7 +106,7 @@ def take_seat(session: Session, person: Person, token: str, bot: str | None = No
     if player is None or owner_of(session, player) != person.key:
         raise Forbidden("you can enter only yourself or your own bots: invite a partner")
     seat.player_id = player.id
-    if player.kind == "bot":
+    if player.kind == "bot" or terms_of(league).hand_ins:
         # As anywhere, a bot that was invited alone fills both seats of its side.
         for twin in lineup_of(session, entrant.id).open_seats:
             if twin.invitation is None:
@@ -133,6 +133,7 @@ def remove_entrant(session: Session, entrant: EntrantRow) -> None:
     """Before the start, which leaves no trace."""
     drop_requests(session, entrant)
     session.exec(delete(EntrantPlayerRow).where(col(EntrantPlayerRow.entrant_id) == entrant.id))
+    session.exec(delete(HandInRow).where(col(HandInRow.entrant_id) == entrant.id))
     session.delete(entrant)
 
 

@@ -85,4 +85,5 @@ def _may_sign_up(session: Session, league: LeagueRow, lineup: Lineup) -> bool:
         return True
     terms = terms_of(league)
     is_approved = terms.entry != "open" and lineup.entrant.status != "applied"
-    return terms.players != "bots" and (is_approved or lineup.is_from_roster)
+    seats_people = terms.players != "bots" or terms.hand_ins is not None
+    return seats_people and (is_approved or lineup.is_from_roster)

@@ -55,10 +55,13 @@ def player_in(directory: Directory, terms: Terms, member: Member) -> PlayerRow |
         return None
     if member.kind == "bot" and terms.players == "people":
         raise Invalid("this league is for people only")
-    if member.kind == "person" and terms.players == "bots":
+    if member.kind == "person" and terms.players == "bots" and not terms.hand_ins:
         raise Invalid("this league is for bots only")
     if member.kind == "bot":
-        return _bot_named(directory, terms, member.name.strip())
+        bot = _bot_named(directory, terms, member.name.strip())
+        if terms.hand_ins and bot.kind != "house":
+            raise Invalid("this league takes hand-ins: enter the bot’s author, and not the bot")
+        return bot
     account = directory.account(member.name)
     if account is None or account[1].suspended_at is not None:
         raise Invalid(Phrase("there is no account %(name)s", name=quoted(member.name)))
@@ -152,10 +155,13 @@ class Rivals:
             lineup.entrant,
             lineup.players,
         )
-        if len(players) == 2 and players[0] is players[1] and players[0].kind == "person":
+        is_twice = len(players) == 2 and players[0] is players[1] and players[0].kind == "person"
+        if terms.hand_ins and len({player.kind for player in players}) > 1:
+            raise Invalid("a hand-in fills both seats, so its partner cannot be a house bot")
+        if is_twice and not terms.hand_ins:
             raise Invalid("nobody can be their own partner")
         owners = [owner for player in players if (owner := owner_of(session, player)) is not None]
-        entrant.one_owner = len(owners) == 2 and owners[0] == owners[1]
+        entrant.one_owner = len(owners) == 2 and owners[0] == owners[1] and not terms.hand_ins
         if entrant.one_owner and not terms.same_owner_pairs:
             raise Refused("this league takes no pair of one owner's, since they could share cards")
         for player in (each for each in players if each.kind != "house"):

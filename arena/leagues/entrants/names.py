@@ -12,9 +12,9 @@ from arena.core.errors import Invalid, Refused
 from arena.errors import Phrase, quoted
 from arena.leagues.entrants.directory import Directory
 from arena.leagues.entrants.lineups import owner_of
-from arena.leagues.queries import Lineup, lineups_in
+from arena.leagues.queries import Lineup, lineup_of, lineups_in
 from arena.sdk.loading import house_bots
-from arena.store.tables import EntrantPlayerRow, EntrantRow, LeagueRow
+from arena.store.tables import EntrantPlayerRow, EntrantRow, LeagueRow, PlayerRow
 
 
 class TakenNames:
@@ -97,6 +97,18 @@ def tell_apart_after_rename(session: Session, player_key: int) -> None:
     seats = select(EntrantPlayerRow.entrant_id).where(EntrantPlayerRow.player_id == player_key)
     for entrant in session.exec(select(EntrantRow).where(col(EntrantRow.id).in_(seats))).all():
         tell_apart(session, entrant)
+    rename_in_published_matches(session, player_key)
+
+
+def rename_in_published_matches(session: Session, player_key: int) -> None:
+    """Those are played by a player with the entrant's id and name, which stands for its code."""
+    seats = select(EntrantPlayerRow.entrant_id).where(EntrantPlayerRow.player_id == player_key)
+    for player, key in session.exec(
+        select(PlayerRow, EntrantRow.id).where(
+            PlayerRow.public_id == EntrantRow.public_id, col(EntrantRow.id).in_(seats)
+        )
+    ).all():
+        player.name = lineup_of(session, key).name
 
 
 def _has_name(lineup: Lineup) -> bool:

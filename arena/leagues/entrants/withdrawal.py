@@ -13,7 +13,13 @@ from sqlmodel import Session, col, select
 from arena.core.context import Arena
 from arena.core.errors import Refused
 from arena.core.person import OPERATOR, Person
-from arena.leagues.access import entrant_row, entrants_of, league_row, organised_league
+from arena.leagues.access import (
+    entrant_row,
+    entrants_of,
+    league_row,
+    organised_league,
+    require_played_here,
+)
 from arena.leagues.entrants.entries import remove_entrant
 from arena.leagues.fixtures import queries
 from arena.leagues.queries import entrants_in, lineup_of, terms_of
@@ -50,8 +56,10 @@ async def withdraw(
             league = organised_league(session, slug, person)
             entrant = entrant_row(session, league, entrant_id)
             needs_reason = not league.taking_entries
+        if not (league := session.get_one(LeagueRow, entrant.league_id)).taking_entries:
+            require_played_here(league)
         logged = checked_reason(reason) if needs_reason else None
-        return _withdraw(session, entrant, arena.clock.now_ms(), person.key, logged)
+        return withdraw_entrant(session, entrant, arena.clock.now_ms(), person.key, logged)
 
     await end_matches(arena, *await arena.database.write(write))
 
@@ -64,7 +72,7 @@ async def set_entrant_aside(arena: Arena, slug: str, name: str, reason: str) -> 
         entrant = next(row for row in entrants_in(session, league) if row.name == name)
         if entrant.status != "entered" or league.finished_at is not None:
             return [], None
-        return _withdraw(session, entrant, arena.clock.now_ms(), None, reason)
+        return withdraw_entrant(session, entrant, arena.clock.now_ms(), None, reason)
 
     await end_matches(arena, *await arena.database.write(write))
 
@@ -90,8 +98,9 @@ async def withdraw_from_leagues(arena: Arena, person: Person) -> None:
             league = session.get_one(LeagueRow, entrant.league_id)
             has_partner = bool(lineup_of(session, entrant.id).people - {person.key})
             running = entrant.status == "entered" and league.finished_at is None
+            running = running and not league.played_elsewhere
             if league.taking_entries or (running and not has_partner):
-                aftermaths.append(_withdraw(session, entrant, now, person.key, None))
+                aftermaths.append(withdraw_entrant(session, entrant, now, person.key, None))
         return aftermaths
 
     for aftermath in await arena.database.write(write):
@@ -113,7 +122,7 @@ def forget_in_leagues(session: Session, player_key: int) -> None:
     session.exec(delete(UnseenMoveRow).where(col(UnseenMoveRow.player_id) == player_key))
 
 
-def _withdraw(
+def withdraw_entrant(
     session: Session, entrant: EntrantRow, now: int, actor_key: int | None, reason: str | None
 ) -> _Aftermath:
     league = session.get_one(LeagueRow, entrant.league_id, with_for_update=True)

@@ -145,7 +145,7 @@ async def _withdrawal_page(
 
 async def _own_bots(arena: Arena, league: LeagueSummary) -> list[str]:
     viewer = current_viewer()
-    if viewer is None or viewer.is_guest or league.players == "people":
+    if viewer is None or viewer.is_guest or league.players == "people" or league.hand_ins:
         return []
     bots = await my_bots(arena, viewer)
     return [bot.name for bot in bots if league.variant in bot.variants and bot.status != "retired"]

@@ -8,7 +8,8 @@ from arena.leagues.pages.terms_form import spacing_parts
 
 
 def zone_of(league: LeagueSummary) -> str:
-    return league.schedule.timezone if league.schedule else "UTC"
+    dates = league.schedule or league.hand_ins
+    return dates.timezone if dates else "UTC"
 
 
 FILTERS = {

@@ -11,6 +11,7 @@ from arena.leagues.browsing import get_summary, list_leagues
 from arena.leagues.fixtures.browsing import list_fixtures, next_fixture
 from arena.leagues.fixtures.mine import note_seen
 from arena.leagues.fixtures.times import BEFORE_THE_START
+from arena.leagues.hand_ins.queries import list_hand_ins
 from arena.leagues.log import read_log
 from arena.leagues.showing.crossing import get_crossing
 from arena.leagues.showing.overview import Visit, fixtures_numbered, visit_league
@@ -110,5 +111,8 @@ async def _around(arena: Arena, viewer: Person | None, visit: Visit, view: View)
         "next_fixtures": next_fixtures,
         "crossing": crossing,
         "log": log,
+        "hand_ins": await list_hand_ins(arena, slug, viewer)
+        if league.hand_ins and is_on_site
+        else None,
         "refresh_ms": max(_SCHEDULED_REFRESH_MS if is_on_site else _REFRESH_MS, visit.lasts_ms),
     }

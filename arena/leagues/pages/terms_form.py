@@ -49,6 +49,9 @@ def fields_of(terms: Terms) -> dict[str, str]:
         "round_minutes": str(terms.round_minutes or ""),
         "timing": "dates" if schedule else "no-dates",
         "timezone": zone,
+        "hand_ins": "on" if terms.hand_ins else "",
+        "deadline": for_field(terms.hand_ins.deadline if terms.hand_ins else None, zone),
+        "deadline_timezone": zone,
         "first_round": for_field(schedule.first_round if schedule else None, zone),
         "entries_close": for_field(schedule.entries_close if schedule else None, zone),
         **_spacing_fields("every", schedule.every if schedule else "1 week"),
@@ -69,7 +72,10 @@ def terms_in(fields: Fields) -> Terms:
     if not 0 < len(name) <= MAX_NAME_LENGTH:
         raise Invalid(Phrase("give a name of up to %(limit)s characters", limit=MAX_NAME_LENGTH))
     for_people = fields.get("players", "bots") != "bots"
-    schedule = None if fields.get("timing") == "no-dates" else _schedule(fields, for_people)
+    hand_ins = _hand_ins(fields) if fields.get("hand_ins") and not for_people else None
+    schedule = (
+        None if hand_ins or fields.get("timing") == "no-dates" else _schedule(fields, for_people)
+    )
     # The form hides the fields that do not apply, but still sends them.
     no_clock = {} if for_people and not schedule else {"round_minutes": None}
     return checked_terms(
@@ -81,6 +87,8 @@ def terms_in(fields: Fields) -> Terms:
             **{key: bool(fields.get(key)) for key in FLAGS},
             "same_owner_pairs": {"yes": True, "no": False}.get(fields.get("same_owner_pairs", "")),
             "schedule": schedule,
+            "hand_ins": hand_ins,
+            "lock_versions": not hand_ins and bool(fields.get("lock_versions")),
             "stages": [stage | no_clock for stage in stages_form.stages_in(fields)],
             "tie_breaks": stages_form.tie_breaks_in(fields),
             **no_clock,
@@ -88,6 +96,14 @@ def terms_in(fields: Fields) -> Terms:
             "real_cards": fields.get("players") == "people" and bool(fields.get("real_cards")),
         }
     )
+
+
+def _hand_ins(fields: Fields) -> dict[str, str]:
+    deadline, zone = fields.get("deadline", ""), fields.get("deadline_timezone", "")
+    if not deadline:
+        raise Invalid("give the deadline for hand-ins")
+    from_field(deadline, zone)
+    return {"timezone": zone, "deadline": deadline}
 
 
 def _schedule(fields: Fields, for_people: bool) -> dict[str, Any] | None:

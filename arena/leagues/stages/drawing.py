@@ -172,7 +172,7 @@ def _times(
     A round that is drawn late opens at once, or with the schedule's next if half of it has gone.
     """
     terms = terms_of(league)
-    if league.organiser_id is None:
+    if league.organiser_id is None or league.played_elsewhere:
         return lambda *_: {}
     if terms.is_evening:
         return lambda *_: {"held": True, "opens_at": now}

@@ -17,6 +17,7 @@ from arena.competition.stages.state import Draw, Over, Seed, StageState, Wait
 from arena.core.changes import LEAGUES_TOPIC
 from arena.core.context import Arena
 from arena.core.errors import Refused
+from arena.leagues.access import require_played_here
 from arena.leagues.evening.rounds import open_next_round
 from arena.leagues.fixtures.queries import note_change
 from arena.leagues.queries import terms_of
@@ -100,6 +101,7 @@ async def draw_aside(arena: Arena, league_key: int) -> None:
 
 def admit_late(session: Session, league: LeagueRow, entrant: EntrantRow, now: int) -> None:
     """It plays from the next round to be drawn, and has lost those that it missed."""
+    require_played_here(league)
     stage = terms_of(league).all_stages[0]
     if stage.format != "swiss":
         raise Refused("only a league that begins with a Swiss stage takes late entries")

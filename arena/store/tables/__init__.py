@@ -7,6 +7,7 @@ from arena.store.tables.base import METADATA
 from arena.store.tables.bots import BotFaultRow, BotResultRow, BotRow
 from arena.store.tables.calendars import CalendarRow
 from arena.store.tables.card_tables import ChairRow, TableRow, VisitorRow
+from arena.store.tables.hand_ins import HandInRow
 from arena.store.tables.ladders import (
     LadderRow,
     OwnersDayRow,

@@ -24,6 +24,8 @@ class LeagueRow(Row, table=True):
     """None for a league that `arena league run` plays."""
     visibility: str = with_default("public")
     taking_entries: bool = with_default(False)
+    played_elsewhere: bool = with_default(False)
+    """Its organiser plays it and publishes the records, so the site deals none of its matches."""
     entries_close_at: int | None = Field(default=None, sa_type=BigInteger, index=True)
     """When it starts by itself. None once it has, or could not."""
     paused_at: int | None = Field(default=None, sa_type=BigInteger)
