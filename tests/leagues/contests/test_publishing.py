@@ -19,7 +19,7 @@ from arena.leagues.publishing.reading import HAND_IN, finished_run, steps_of
 from arena.leagues.runs import run_league
 from arena.matches.browsing import league_records
 from arena.operations.account_deletion import delete_person
-from arena.operations.administration import rename_person
+from arena.operations.administration import rename
 from arena.operations.audit import audit
 from arena.server.opening import open_arena
 from arena.store.tables import CareerMatchRow, HandInRow, RatingChangeRow
@@ -153,8 +153,7 @@ async def test_students_see_their_own_results_and_nobody_sees_the_roster(arena, 
     async def names():
         return {seat["name"] for seat in (await olga.get(f"/matches/{own[0]['id']}"))["seats"]}
 
-    ruth = await account(arena, client, "Ruth", "admin")
-    await rename_person(arena, ruth.visitor.person, ana.visitor.person.id, "anita")
+    await rename(arena, ana.visitor.person.id, "anita")
     assert "anita" in await names()
     await delete_person(arena, ana.visitor.person, PASSWORD)
     assert not {"ana", "anita"} & await names()
