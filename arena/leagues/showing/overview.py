@@ -51,10 +51,12 @@ class Overview(Struct, frozen=True):
 
     @property
     def podium(self) -> dict[int, list[str]]:
-        """Names by place, once it is over."""
+        """Names by place, once it is over. A league that everybody left has no champion."""
         steps = {n: [each.name for each in self.entrants if each.place == n] for n in (1, 2, 3)}
-        is_over = self.league.phase == "finished"
-        return {place: names for place, names in steps.items() if names and is_over}
+        is_won = self.league.phase == "finished" and any(
+            each.status == "entered" for each in self.entrants
+        )
+        return {place: names for place, names in steps.items() if names and is_won}
 
 
 class Visit(Struct, frozen=True):

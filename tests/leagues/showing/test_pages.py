@@ -92,6 +92,17 @@ async def test_a_double_knockout_tells_of_byes_walkovers_and_its_second_final(cu
     assert "Second final" not in await cup.anybody.page(league)
 
 
+async def test_a_league_that_everybody_left_has_no_podium(cup):
+    league = await cup.open(numbered(4), GROUPS | {"groups": 2, "advance": 2}, KNOCKOUT)
+    await cup.olga.post(f"{league}/pause", reason="Rain")
+    for entrant in await cup.olga.get(f"{league}/ranking"):
+        await cup.olga.post(f"{league}/entrants/{entrant['id']}/withdraw", reason="Rain")
+    await cup.olga.post(f"{league}/resume", reason="Called off")
+    assert await cup.due() == []
+    for path in ("", "/ranking", "/projector"):
+        assert "Champion" not in await cup.anybody.page(league + path)
+
+
 async def test_swiss_tute_for_three_has_its_byes_everywhere(cup):
     league = await cup.open(numbered(10), SWISS, variant="tute-3p-3")
     await cup.play(1, lambda _: [3, 2, 1])
