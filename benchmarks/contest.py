@@ -36,12 +36,14 @@ def write_class(folder: Path, bots: int, matches: int, variant: str) -> None:
     )
 
 
-def held_by(process: psutil.Process) -> int:
+def held_by(process: psutil.Process, used: dict[int, float]) -> int:
+    """It also notes the CPU seconds that each process has `used`."""
     held = 0
     with contextlib.suppress(psutil.Error):
         for each in (process, *process.children(recursive=True)):
             with contextlib.suppress(psutil.Error):
                 held += each.memory_full_info().pss
+                used[each.pid] = sum(each.cpu_times()[:2])
     return held
 
 
@@ -54,10 +56,10 @@ def main(bots: int, matches: int, variant: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         write_class(folder := Path(scratch), bots, matches, variant)
         command = [*ARENA, "league", "run", "contest.toml", "--csv", "results.csv"]
-        began, most = time.monotonic(), 0
+        began, most, used = time.monotonic(), 0, {}
         with psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as run:
             while run.poll() is None:
-                most, own = max(most, held_by(run)), run.cpu_times()
+                most = max(most, held_by(run, used))
                 with contextlib.suppress(psutil.TimeoutExpired):
                     run.wait(2)
         seconds = time.monotonic() - began
@@ -66,7 +68,8 @@ def main(bots: int, matches: int, variant: str) -> None:
     whole = {(row["played"], row["faults"]) for row in rows} == {(str((bots - 1) * matches), "0")}
     if len(rows) != bots or not whole:
         sys.exit("Not every bot played all its matches without a fault.")
-    report("CPU time of the command itself", own.user + own.system, "s")
+    report("CPU time of the command", used.pop(run.pid), "s")
+    report("CPU time of the bots", sum(used.values()), "s")
     report("Matches a second", bots * (bots - 1) / 2 * matches / seconds)
     met = [
         report("Time", seconds, "s", at_most=300),

@@ -125,13 +125,13 @@ class BotOpener:
         self._building: dict[Path, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._compilers = asyncio.Semaphore(os.cpu_count() or 1)
 
-    async def open(self, source: Source, launcher: Launcher = _UNCONFINED) -> Bot:
+    async def open(self, source: Source, launcher: Launcher = _UNCONFINED, **claims: Any) -> Bot:
         """Raises `ArenaError` for a bot that does not build or load, or a host that is unknown."""
         if isinstance(source, Address):
             return await self._dial(source)
         if isinstance(source, str) and runs_inline(house_bot := load_house_bot(source)):
             return InstantBot(house_bot)
-        started = await self.start(source, launcher)
+        started = await self.start(source, launcher, **claims)
         if isinstance(started, Program):
             return started
         bot = RemoteBot(started, self._wake_seconds, on_hang=started.hang_up)
@@ -139,10 +139,12 @@ class BotOpener:
         return bot
 
     async def start(
-        self, source: LocalSource, launcher: Launcher = _UNCONFINED
+        self, source: LocalSource, launcher: Launcher = _UNCONFINED, **claims: Any
     ) -> PythonLine | Program:
-        """The bot in a process of its own, built first if it needs to be."""
-        claims: dict[str, Any] = {}
+        """The bot in a process of its own, built first if it needs to be.
+
+        `claims` stand in for fields of a Python bot's description.
+        """
         if isinstance(source, Recipe):
             async with self._building[source.folder.resolve()], self._compilers:
                 await build(source, launcher)
@@ -152,7 +154,7 @@ class BotOpener:
                 self._closing.push_async_callback(program.close)
                 await program.wake()
                 return program
-            claims, source = source.claims, source.folder / PYTHON_FILE
+            claims, source = source.claims | claims, source.folder / PYTHON_FILE
         line = PythonLine(source, launcher, self._wake_seconds, claims)
         self._closing.push_async_callback(line.hang_up)
         await line.start()

@@ -1,51 +1,54 @@
 """What a bot's processes use between them, which the kernel limits only one by one."""
 
 import contextlib
+import mmap
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
 import psutil
 
-Family = list[psutil.Process]
+_PARENT, _RESIDENT_PAGES = 1, 21
+
+Family = dict[int, int]
+"""By process, the bytes that it has in memory."""
 Times = dict[str, tuple[int, int]]
 """By thread, the nanoseconds for which it has run, and has waited for a core."""
 
 
 def families(pids: Iterable[int]) -> dict[int, Family]:
-    """Each process with all its descendants, from one look at the machine."""
-    children: dict[int, Family] = defaultdict(list)
-    everybody: dict[int, psutil.Process] = {}
+    """Each process with all its descendants. Empty where the system does not tell."""
+    children: dict[int, list[int]] = defaultdict(list)
+    resident: dict[int, int] = {}
+    # This is done every second, and psutil would read each process's file three times.
     for pid in psutil.pids():
-        with contextlib.suppress(psutil.Error):
-            everybody[pid] = process = psutil.Process(pid)
-            children[process.ppid()].append(process)
-    found = {pid: [everybody[pid]] if pid in everybody else [] for pid in pids}
+        with contextlib.suppress(OSError, IndexError), open(f"/proc/{pid}/stat", "rb", 0) as file:  # noqa: PTH123
+            facts = file.read(4096).rpartition(b")")[2].split()
+            resident[pid] = int(facts[_RESIDENT_PAGES]) * mmap.PAGESIZE
+            children[int(facts[_PARENT])].append(pid)
+    found = {pid: [pid] if pid in resident else [] for pid in pids}
     for family in found.values():
         for member in family:
-            family.extend(children.pop(member.pid, ()))
-    return found
+            family.extend(children.pop(member, ()))
+    return {head: {pid: resident[pid] for pid in family} for head, family in found.items()}
 
 
 def holds_over(family: Family, limit_bytes: int) -> bool:
-    resident = {}
-    for process in family:
-        with contextlib.suppress(psutil.Error):
-            resident[process] = process.memory_info().rss
-    if sum(resident.values()) > limit_bytes:
+    held = dict(family)
+    if sum(held.values()) > limit_bytes:
         # Slower to find out, but it counts once the pages that they share.
-        for process in resident:
+        for pid in family:
             with contextlib.suppress(psutil.Error):
-                resident[process] = getattr(process.memory_full_info(), "pss", resident[process])
-    return sum(resident.values()) > limit_bytes
+                held[pid] = getattr(psutil.Process(pid).memory_full_info(), "pss", held[pid])
+    return sum(held.values()) > limit_bytes
 
 
 def times_of(family: Family) -> Times:
     """Empty where the system does not tell."""
     times = {}
-    for process in family:
+    for pid in family:
         with contextlib.suppress(OSError, ValueError):
-            for thread in Path(f"/proc/{process.pid}/task").iterdir():
+            for thread in Path(f"/proc/{pid}/task").iterdir():
                 running, waiting, _ = map(int, (thread / "schedstat").read_text().split())
                 times[thread.name] = running, waiting
     return times

@@ -25,7 +25,7 @@ from arena.workshop.checking import Report, run_checklist, situations
 from arena.workshop.hand_ins.finding import Found, HandIn, found_in, is_one_students
 from arena.workshop.hand_ins.launching import HandInLauncher
 from arena.workshop.hand_ins.laying_out import folder_of, lay_out
-from arena.workshop.hand_ins.timing import TimedBot, is_legal
+from arena.workshop.hand_ins.timing import MOST_TOGETHER, TimedBot, is_legal
 from arena.workshop.hand_ins.unpacking import ARCHIVE, Unpacker
 
 _WEIGH_SECONDS = 1.0
@@ -108,7 +108,8 @@ class Bench:
             return None
         with self._judging(hand_in) as launcher:
             async with self.cores:
-                opened = await opener.open(await self._built(hand_in), launcher)
+                source = await self._built(hand_in)
+                opened = await opener.open(source, launcher, max_batch=MOST_TOGETHER)
                 description = replace(await opened.wake(), version=hand_in.sha256[:8])
             for variant in variants:
                 if not description.plays(variant):

@@ -23,7 +23,7 @@ class HandInLauncher(Launcher):
         self.built: Path | None = None
         """During a step of a confined build, where that leaves its folder."""
         self.process: BotProcess | None = None
-        self.family: Family = []
+        self.family: Family = {}
         """Its processes, as they were when last looked at."""
         self._sandbox = sandbox
         self._starts = 0
@@ -46,7 +46,7 @@ class HandInLauncher(Launcher):
         return self._sandbox.environment(building=self.built is not None)
 
     def started(self, process: BotProcess) -> None:
-        self.process, self.family = process, []
+        self.process, self.family = process, {}
         self._starts += 1
 
     def log(self, data: bytes) -> None:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from msgspec.structs import replace
 
@@ -17,7 +17,10 @@ STALLS_IN_A_ROW = 5
 STALLS_IN_ALL = 20
 TURNS_TO_A_STALL = 100
 """One that stalls more rarely than this only pays with its faults."""
+MOST_TOGETHER = 64
 
+_SHARE_THAT_IS_QUICK = 0.1
+_QUICK_TURNS_FOR_ONE_MORE = 4
 _LOOKS_IN_A_TURN = 5
 _SHARE_THAT_EXCUSES = 0.05
 _MOST_TIMES_THE_CLOCK = 8.0
@@ -27,6 +30,10 @@ _SET_ASIDE = "it has been set aside"
 
 def is_legal(answer: Answer, turn: Turn) -> bool:
     return not answer.fault and normal_action(answer.action) in turn.legal_actions
+
+
+def _is_missed(answer: Answer) -> bool:
+    return answer.fault in ("late", "unreachable")
 
 
 class AbsentBot:
@@ -50,7 +57,11 @@ class AbsentBot:
 
 
 class TimedBot:
-    """A stall is a turn that it was late for, or in which its process ended."""
+    """A stall is a turn that it was late for, or in which its process ended.
+
+    Waking a process costs more than most turns do. So a bot that has been quick gets its waiting
+    turns in one call, on one turn's clock. If that fails, nothing counts and each is asked alone.
+    """
 
     def __init__(
         self, bot: Bot, description: Description, launcher: HandInLauncher, cores: asyncio.Semaphore
@@ -66,6 +77,10 @@ class TimedBot:
         self._ended = launcher.processes_ended
         self._in_a_row = self._in_all = self._turns = 0
         self._is_out = False
+        self._waiting: dict[str, Turn] = {}
+        self._answered: dict[str, Answer] = {}
+        self._most_together = description.max_batch
+        self._quick_turns = 0
         self._looks: list[tuple[float, Times]] = []
         self._next_look: asyncio.TimerHandle
 
@@ -80,17 +95,43 @@ class TimedBot:
         self._bot.notify(notice)
 
     async def decide(self, turn: Turn, *, urgent: bool = False) -> Answer:
+        self._waiting[turn.turn_id] = turn
+        try:
+            return await self._in_its_turn(turn)
+        finally:
+            self._waiting.pop(turn.turn_id, None)
+            self._answered.pop(turn.turn_id, None)
+
+    async def _in_its_turn(self, turn: Turn) -> Answer:
         async with self._queue:
             if self._is_out:
                 return Answer("", _SET_ASIDE, fault="error")
-            async with self._cores:
-                answer = await self._ask(turn)
+            if (answer := self._answered.get(turn.turn_id)) is None:
+                async with self._cores:
+                    await self._ask_together()
+                    answer = self._answered.get(turn.turn_id) or await self._ask(turn)
+            is_quick = answer.took_ms <= turn.time_left_ms * _SHARE_THAT_IS_QUICK
+            self._quick_turns = self._quick_turns + 1 if is_quick and not answer.fault else 0
             if answer.fault:
                 answer = replace(answer, note=self._launcher.explained(answer.note))
             self._tell_of_fault(turn, answer)
             await self._count(answer)
         # Unlike a bot at an address, it is never away and to be waited for.
         return replace(answer, fault="error") if answer.fault == "unreachable" else answer
+
+    async def _ask_together(self) -> None:
+        most = min(self._most_together, 1 + self._quick_turns // _QUICK_TURNS_FOR_ONE_MORE)
+        if len(turns := list(islice(self._waiting.values(), most))) < 2:
+            return
+        answers = await asyncio.gather(*map(self._bot.decide, turns))
+        if self._launcher.processes_ended != self._ended or any(map(_is_missed, answers)):
+            self._most_together = 1
+            await self._stop()
+            self._ended = self._launcher.processes_ended
+            return
+        for turn, answer in zip(turns, answers, strict=True):
+            if self._waiting.pop(turn.turn_id, None):
+                self._answered[turn.turn_id] = answer
 
     async def _ask(self, turn: Turn) -> Answer:
         self._looks.clear()
@@ -142,7 +183,7 @@ class TimedBot:
     async def _count(self, answer: Answer) -> None:
         self._turns += 1
         before, self._ended = self._ended, self._launcher.processes_ended
-        if self._ended == before and answer.fault not in ("late", "unreachable"):
+        if self._ended == before and not _is_missed(answer):
             self._in_a_row = 0
             return
         self._in_a_row, self._in_all = self._in_a_row + 1, self._in_all + 1
