@@ -11,8 +11,10 @@ from arena.competition.terms import Terms
 from arena.core.context import Arena
 from arena.core.person import OPERATOR
 from arena.leagues.access import league_row
+from arena.leagues.luck import is_luck_pending, measure_luck
 from arena.leagues.stages import browsing
 from arena.leagues.stages.browsing import BracketSlot, LeagueStanding, StageSummary, StageTables
+from arena.store.tables import LeagueRow
 
 _MOST_ROWS = 64
 
@@ -24,7 +26,7 @@ class Results(Struct, frozen=True):
 
 async def read_results(arena: Arena, slug: str) -> Results:
     def read(session: Session) -> Results:
-        league = league_row(session, slug, OPERATOR)
+        league = session.get_one(LeagueRow, row.id)
         stages = [
             (
                 stage,
@@ -35,6 +37,10 @@ async def read_results(arena: Arena, slug: str) -> Results:
         ]
         return Results(stages, browsing.ranking_of(session, league))
 
+    row = await arena.database.read(lambda session: league_row(session, slug, OPERATOR))
+    if await arena.database.read(lambda session: is_luck_pending(session, row)):
+        output.warn("measuring the luck of matches that an earlier version played")
+        await measure_luck(arena, row.id)
     return await arena.database.read(read)
 
 
@@ -43,6 +49,7 @@ def print_results(terms: Terms, results: Results) -> None:
     first = results.stages[0][1].tables
     if len(results.stages) == len(first) == 1:
         _print_table(first[0].rows, marks=False)
+        _print_ranking_rule(terms, results.stages[0][0], first[0].rows)
         return
     for stage, of_stage, bracket in results.stages:
         variant = "" if stage.variant == terms.variant else f" ({stage.variant})"
@@ -52,6 +59,8 @@ def print_results(terms: Terms, results: Results) -> None:
                 click.echo(f"Group {table.group}")
             shown = table.rows[: max(_MOST_ROWS, stage.advance or 0)]
             _print_table(shown, marks=stage.advance is not None)
+            if table is of_stage.tables[-1]:
+                _print_ranking_rule(terms, stage, table.rows)
             _print_rest(len(table.rows) - len(shown))
         if bracket:
             _print_bracket(bracket)
@@ -65,24 +74,59 @@ def print_results(terms: Terms, results: Results) -> None:
         click.echo(f"and {rest:,} more: --json lists them all")
 
 
+def _print_ranking_rule(terms: Terms, stage: StageSummary, rows: Sequence[LeagueStanding]) -> None:
+    if stage.rank_by == "adjusted":
+        click.echo("\nRanked with the luck of the cards taken out.")
+    if not stage.sure_of:
+        return
+    spent = sum(row.extra_played for row in rows) // terms.sides
+    click.echo(f"{spent:,} extra matches were played, of at most {terms.extra_matches:,}.")
+    # Withdrawals may have left too few for the last edges.
+    for place, row in zip(stage.sure_of, (row for row in rows if row.edge), strict=False):
+        verdict = f"settled, {terms.sure_percent}% sure"
+        if row.edge != "settled":
+            verdict = "still too close to call at the cap"
+        what = "The champion" if place == 1 else f"The first {place}, down to"
+        click.echo(f"{what} {row.name}: {verdict}.")
+
+
+def _adjusted(row: LeagueStanding) -> str:
+    if row.adjusted is None:
+        return "-"
+    return f"{row.adjusted:.1%} ({row.adjusted_low:.0%}-{row.adjusted_high:.0%})"
+
+
+def _ranks(row: LeagueStanding) -> str:
+    return "-".join(map(str, dict.fromkeys((row.best_rank, row.worst_rank))))
+
+
 def _print_rest(count: int) -> None:
     click.echo(f"and {count:,} more\n" if count else "")
 
 
 def _print_table(rows: Sequence[LeagueStanding], *, marks: bool) -> None:
     is_swiss = any(row.fixtures_won is not None for row in rows)
+    has_extra = any(row.extra_played for row in rows)
     output.print_table(
         [
             *(">#", "Entrant"),
             *((">Fixtures", ">Buchholz") if is_swiss else ()),
-            *(">Played", ">Won", ">Win rate (95%)", ">Score", ">Faults", "Tie-break"),
+            *(">Played", ">Won", ">Win rate (95%)"),
+            *((">Extra",) if has_extra else ()),
+            *(">Adjusted (95%)", ">Could be", ">Score", ">Faults", "Tie-break"),
             *(("Goes on",) if marks else ()),
         ],
         [
             (
                 *(row.rank, row.name),
-                *((f"{row.fixtures_won:g}", f"{row.buchholz:g}") if is_swiss else ()),
+                *(
+                    (f"{round(each or 0, 2):g}" for each in (row.fixtures_won, row.buchholz))
+                    if is_swiss
+                    else ()
+                ),
                 *(row.played, row.won, output.win_rate(row.won, row.played)),
+                *((row.extra_played,) if has_extra else ()),
+                *(_adjusted(row), _ranks(row)),
                 *(f"{row.score_for - row.score_against:+}", row.faults, row.tie_break or ""),
                 *(("yes" if row.goes_on else "",) if marks else ()),
             )

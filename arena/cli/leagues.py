@@ -23,6 +23,7 @@ from arena.cli.league_results import Results, print_results, read_results
 from arena.cli.records_file import records_file
 from arena.cli.tuning import tune_process
 from arena.competition import schedule
+from arena.competition.stages.sizes import sizes
 from arena.competition.terms import Entrant, Terms, read_terms
 from arena.core.context import Arena
 from arena.core.person import OPERATOR
@@ -90,6 +91,8 @@ def plan(file: Path, as_json: bool) -> None:
             for fixture in fixtures
         ],
     )
+    if extra := terms.most_extra_matches:
+        click.echo(f"\nUp to {extra:,} extra matches may follow, to be sure of places.")
 
 
 def _print_stages(stages: Sequence[schedule.PlannedStage]) -> None:
@@ -243,7 +246,9 @@ async def _play(
         on_workers = not (here or forfeit or field.bots) and await _hand_to_workers(
             arena, file, terms
         )
-        with output.progress_bar(terms.name, total, done) as advance:
+        scheduled = sum(stage.matches for stage in sizes(terms, len(terms.entrants)))
+        most = max(total, scheduled + terms.most_extra_matches)
+        with output.progress_bar(terms.name, most, done) as advance:
 
             def on_match(match: Match) -> None:
                 advance()

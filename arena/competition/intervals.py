@@ -1,5 +1,6 @@
 """How far a win rate can be trusted."""
 
+from collections.abc import Sequence
 from math import sqrt
 from statistics import NormalDist
 
@@ -41,6 +42,21 @@ class Sample(Struct, frozen=True):
         centre = (self.total + z**2 / 2) / (self.count + z**2)
         margin = z * sqrt(self.spread + z**2 / 4) / (self.count + z**2)
         return min(max(centre - margin, 0.0), mean), max(min(centre + margin, 1.0), mean)
+
+
+def weighted(parts: Sequence[tuple[int, Sample]]) -> Sample:
+    """A plain sample with the mean and the variance of these parts' weighted mean."""
+    whole = sum(weight for weight, _ in parts)
+    shares = [(weight / whole, part) for weight, part in parts]
+    mean = sum(share * part.total / part.count for share, part in shares)
+    count = 1 / sum(share**2 / part.count for share, part in shares)
+
+    def variance(part: Sample) -> float:
+        # One result has no spread of its own, and its distance from the mean errs on the safe side.
+        return part.spread / (part.count - 1) if part.count > 1 else (part.total - mean) ** 2
+
+    of_mean = sum(share**2 * variance(part) / part.count for share, part in shares)
+    return Sample(count, mean * count, of_mean * count**2 + mean**2 * count)
 
 
 def wilson_interval(won: int, played: int) -> tuple[float, float]:

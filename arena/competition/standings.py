@@ -73,7 +73,8 @@ class Standing(Struct, frozen=True):
     too_close: bool
     """Luck could explain this row's lead over the next, going by `adjusted`."""
     fixtures_won: float | None
-    """Only in Swiss, as `buchholz` is. A bye counts as one, and a level fixture as a half."""
+    """Only in Swiss, as `buchholz` is. A bye counts as one, and a level fixture as a half.
+    Where luck is taken out, a fixture counts as the adjusted rate in it."""
     buchholz: float | None
     byes: int
     adjusted: float | None

@@ -1,14 +1,14 @@
 """A league's terms, and the file that states them."""
 
 from pathlib import Path
-from typing import Any, Literal, get_args, get_origin
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 from msgspec import Struct
 from msgspec.structs import fields, replace
 
 from arena.competition.names import clean_name, league_slug, name_key
 from arena.competition.schedule_section import check_schedule, read_hand_ins, read_schedule
-from arena.competition.stages.section import read_stages
+from arena.competition.stages.section import check_sureness, read_stages, read_sure_of
 from arena.competition.stages.sizes import misfits, sizes
 from arena.competition.stages.stage import (
     MAX_ENTRANTS,
@@ -21,7 +21,7 @@ from arena.competition.stages.stage import (
     TurnSeconds,
     numbers_of,
 )
-from arena.competition.standings import TIE_BREAKS, LastResort, TieBreak
+from arena.competition.standings import TIE_BREAKS, LastResort, RankBy, TieBreak
 from arena.competition.timetable import HandIns, Schedule
 from arena.competition.toml_sections import MAX_FILE_BYTES, Section, parse_toml
 from arena.errors import Phrase
@@ -75,6 +75,12 @@ class Terms(Struct, frozen=True):
     tie_breaks: tuple[TieBreak, ...] = TIE_BREAKS
     last_resort: LastResort = "draw"
     """What parts those still level for a place that decides who goes on, or the champion."""
+    rank_by: RankBy = "wins"
+    sure_of: tuple[int, ...] = ()
+    """For the last stage, unless it has its own."""
+    sure_percent: Annotated[int, 50, 99] = 95
+    extra_matches: Matches = 10_000
+    """The most that a stage plays to be sure."""
     check_in: bool = False
     round_minutes: RoundMinutes = 0
     """The round clock. With 0 there is none."""
@@ -101,6 +107,23 @@ class Terms(Struct, frozen=True):
         """With the variant, legs, matches and clocks of that stage, counted from 1."""
         own = {key: getattr(self.all_stages[number - 1], key) for key in OVERRIDES}
         return replace(self, **{key: value for key, value in own.items() if value is not None})
+
+    def ranks_by(self, number: int) -> RankBy:
+        """Withheld luck must not show in whom anybody meets next, so it decides only at the end."""
+        stage, is_last = self.all_stages[number - 1], number == len(self.all_stages)
+        leads_to_draws = stage.format == "swiss" or not is_last
+        if stage.is_knockout or (self.withhold_replays and leads_to_draws):
+            return "wins"
+        return self.rank_by
+
+    def sure_places(self, number: int) -> tuple[int, ...]:
+        is_last = number == len(self.all_stages)
+        return self.all_stages[number - 1].sure_of or (self.sure_of if is_last else ())
+
+    @property
+    def most_extra_matches(self) -> int:
+        stages = range(1, len(self.all_stages) + 1)
+        return sum(self.extra_matches for number in stages if self.sure_places(number))
 
     @property
     def slug(self) -> str:
@@ -182,16 +205,20 @@ def terms_in(top: Section, more_may_enter: bool) -> Terms:
         )
         raise top.error("entrants", cause)
     defaults = _DEFAULTS | {"players": players, "same_owner_pairs": players == "bots"}
+    stages, sure_of = read_stages(stage_sections, variant), read_sure_of(top)
+    if sure_of or any(stage.sure_of for stage in stages):
+        defaults["rank_by"] = "adjusted"
     settings = _settings(top, defaults)
-    settings |= {"stages": read_stages(stage_sections, variant), "tie_breaks": _tie_breaks(top)}
+    settings |= {"stages": stages, "sure_of": sure_of, "tie_breaks": _tie_breaks(top)}
     terms = Terms(
         name, variant.name, schedule=schedule, entrants=entrants, hand_ins=hand_ins, **settings
     )
     for misfit in misfits(terms, None if more_may_enter else len(entrants)):
         if not stage_sections:
-            raise top.error("entrants", misfit.cause)
+            raise top.error("sure_of" if misfit.key == "sure_of" else "entrants", misfit.cause)
         raise stage_sections[misfit.stage - 1].error(misfit.key, misfit.cause)
     _check_together(top, stage_sections, terms)
+    check_sureness(top, stage_sections, terms)
     if schedule_section and schedule:
         rounds = max(sum(size.rounds for size in sizes(terms, len(entrants))), 1)
         check_schedule(schedule_section, schedule, rounds, for_people=players != "bots")

@@ -11,7 +11,7 @@ from sqlmodel import Session, col, select
 
 from arena.competition.stages.lots import commitment
 from arena.competition.stages.stage import Stage
-from arena.competition.standings import LastResort, Meeting, TieBreak
+from arena.competition.standings import LastResort, Meeting, RankBy, TieBreak
 from arena.competition.terms import EntryRule, Players, Seeding, Visibility
 from arena.competition.timetable import HandIns, Schedule
 from arena.core.context import Arena
@@ -79,6 +79,10 @@ class LeagueSummary(Struct, frozen=True):
     seeding: Seeding
     tie_breaks: tuple[TieBreak, ...]
     last_resort: LastResort
+    rank_by: RankBy
+    sure_of: tuple[int, ...]
+    sure_percent: int
+    extra_matches: int
     draw_seed_hash: str | None
     """The SHA-256 of `draw_seed`, which is shown once the league has started."""
     draw_seed: str | None

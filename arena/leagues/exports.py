@@ -35,7 +35,10 @@ _TOTALS = (
     *("score_for", "score_against", "sonneborn_berger", "tie_break", "too_close"),
 )
 _OF_STAGES = ("stage", "group", "seed", "fixtures_won", "buchholz", "byes", "goes_on")
-_OF_LUCK = ("adjusted", "adjusted_low", "adjusted_high", "best_rank", "worst_rank", "extra_played")
+LUCK_COLUMNS = (
+    *("adjusted", "adjusted_low", "adjusted_high", "best_rank", "worst_rank"),
+    *("extra_played", "edge"),
+)
 
 _Groups = dict[tuple[str, int], int | None]
 """By entrant id and stage."""
@@ -68,7 +71,7 @@ async def standings_sheet(
     fields = ("id", "name", *(("roster_name", "outside_id") if with_roster else ()))
     seats = range(1, variant.players // variant.sides + 1)
     columns = [*_TOTALS, *(f"player_{seat}_{field}" for seat in seats for field in fields)]
-    columns += [*_OF_STAGES, "real_card_matches", *_OF_LUCK]
+    columns += [*_OF_STAGES, "real_card_matches", *LUCK_COLUMNS]
     standings, groups, in_the_room = await arena.database.read(read)
     entrants = {entrant.id: entrant for entrant in league.entrants}
     rows = [

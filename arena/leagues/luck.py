@@ -12,6 +12,7 @@ from sqlmodel import Session, col, select
 
 from arena.core.context import Arena
 from arena.core.tasks import surviving
+from arena.leagues.queries import terms_of
 from arena.leagues.standings import recount_luck
 from arena.store.luck import UNMEASURED, luck_by_seat, replace_luck
 from arena.store.matches import Unplayable, load_match
@@ -24,6 +25,9 @@ _LOOK_AGAIN_SECONDS = 600
 
 
 def is_luck_pending(session: Session, league: LeagueRow) -> bool:
+    """A league that luck ranks keeps the edition that it was played with, and so its places."""
+    if terms_of(league).rank_by == "adjusted":
+        return False
     waiting = select(MatchRow.id).where(MatchRow.league_id == league.id, UNMEASURED)
     return session.exec(waiting.limit(1)).first() is not None
 
@@ -49,11 +53,13 @@ async def measure_luck(arena: Arena, league_key: int | None, *, rest: float = 0)
 
 def _pending_leagues(session: Session) -> list[int]:
     waiting = select(MatchRow.id).where(MatchRow.league_id == LeagueRow.id, UNMEASURED)
-    leagues = select(LeagueRow.id).where(waiting.exists()).order_by(col(LeagueRow.id).desc())
-    return list(session.exec(leagues))
+    leagues = select(LeagueRow).where(waiting.exists()).order_by(col(LeagueRow.id).desc())
+    return [row.id for row in session.exec(leagues).all() if is_luck_pending(session, row)]
 
 
 def _measure(session: Session, league_key: int | None) -> dict[int, list[int]]:
+    if league_key and not is_luck_pending(session, session.get_one(LeagueRow, league_key)):
+        return {}
     rows = select(MatchRow).where(MatchRow.league_id == league_key, UNMEASURED).limit(_AT_ONCE)
     return {row.id: _luck_of(session, row) for row in session.exec(rows).all()}
 

@@ -294,7 +294,7 @@ def apply_terms(league: LeagueRow, terms: Terms, entrants: int) -> None:
 def _check_size(terms: Terms, entrants: int) -> None:
     stages = sizes(terms, entrants)
     fixtures, matches = sum(s.fixtures for s in stages), sum(s.matches for s in stages)
-    if fixtures > MAX_FIXTURES or matches > MAX_MATCHES:
+    if fixtures > MAX_FIXTURES or matches + terms.most_extra_matches > MAX_MATCHES:
         raise Invalid(
             Phrase(
                 "a league on the site has up to %(fixtures)s fixtures and %(matches)s matches",

@@ -10,11 +10,13 @@ from arena.cli.contest.field import Field
 from arena.cli.options import Command
 from arena.core.sheets import Row, Sheet
 from arena.errors import ArenaError
+from arena.leagues.exports import LUCK_COLUMNS
 from arena.leagues.stages.browsing import LeagueStanding
 
 _RESULTS = (
     *("rank", "stage", "played", "won", "lost", "walkovers_won", "walkovers_lost"),
     *("win_rate", "win_rate_low", "win_rate_high", "score_for", "score_against", "faults"),
+    *LUCK_COLUMNS,
 )
 _COLUMNS = ["id", "name", "status", *_RESULTS, "problem", "hand_in", "sha256"]
 

@@ -53,7 +53,10 @@ class Cut:
             return ()
         row = self._rows[entrant]
         totals = (row.won, row.score_for - row.score_against, row.score_for)
-        return tuple(Fraction(-total, row.played or 1) for total in totals)
+        merit = tuple(Fraction(-total, row.played or 1) for total in totals)
+        if self._state.terms.ranks_by(self._state.number) == "adjusted":
+            return (Fraction(-round(row.adjusted or 0, 12)), *merit[1:])
+        return merit
 
     def tables(self) -> list[Table]:
         goes_on = frozenset(self.goes_on)

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from arena.competition.stages import groups, knockout, swiss
+from msgspec.structs import replace
+
+from arena.competition.stages import groups, knockout, sureness, swiss
 from arena.competition.stages.cut import Cut
 from arena.competition.stages.sizes import best_of
 from arena.competition.stages.state import (
@@ -27,7 +29,7 @@ def next_step(state: StageState) -> Draw | Wait | Over:
     elif state.stage.format == "swiss":
         pairings = swiss.next_round(state)
     else:
-        pairings = [] if state.results else groups.all_rounds(state)
+        pairings = sureness.extra_round(state) if state.results else groups.all_rounds(state)
     if pairings:
         return Draw(tuple(pairings))
     if is_open:
@@ -48,7 +50,8 @@ def next_step(state: StageState) -> Draw | Wait | Over:
 
 def tables(state: StageState) -> list[Table]:
     """One for each group, one for a Swiss stage, and none for a knock-out."""
-    return [] if state.stage.is_knockout else Cut(state, settle=state.is_over).tables()
+    plain = [] if state.stage.is_knockout else Cut(state, settle=state.is_over).tables()
+    return [replace(table, edges=sureness.edges(state, table.rows)) for table in plain]
 
 
 def best_of_the_rest(state: StageState) -> Table | None:

@@ -1,14 +1,25 @@
 """Reading the `[[stages]]` of a league file, and refusing those that cannot be played."""
 
 from collections.abc import Sequence
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from msgspec.structs import replace
 
-from arena.competition.stages.stage import MAX_STAGES, NUMBERS, ONLY_IN, Format, Stage
+from arena.competition.stages.stage import (
+    MAX_EDGES,
+    MAX_ENTRANTS,
+    MAX_STAGES,
+    NUMBERS,
+    ONLY_IN,
+    Format,
+    Stage,
+)
 from arena.competition.toml_sections import Section
 from arena.errors import Phrase
 from arena.games import Variant, get_variant
+
+if TYPE_CHECKING:
+    from arena.competition.terms import Terms
 
 
 def read_stages(sections: Sequence[Section], variant: Variant) -> tuple[Stage, ...]:
@@ -24,6 +35,37 @@ def read_stages(sections: Sequence[Section], variant: Variant) -> tuple[Stage, .
     return tuple(stages)
 
 
+def read_sure_of(section: Section) -> tuple[int, ...]:
+    """In order. One place needs no brackets."""
+    given = section.values.get("sure_of", [])
+    places: list[Any] = given if isinstance(given, list) else [given]
+    if len(places) > MAX_EDGES:
+        cause = Phrase("sure_of takes up to %(limit)s places", limit=MAX_EDGES)
+        raise section.error("sure_of", cause)
+    if any(type(place) is not int or not 0 < place < MAX_ENTRANTS for place in places):
+        cause = Phrase("sure_of must be a list of places, such as [1, 4, 10]")
+        raise section.error("sure_of", cause)
+    return tuple(sorted(set(places)))
+
+
+def check_sureness(top: Section, sections: Sequence[Section], terms: "Terms") -> None:
+    for number, stage in enumerate(terms.all_stages, 1):
+        if terms.sure_places(number) and (cause := _against_sureness(terms, number, stage)):
+            raise (sections[number - 1] if stage.sure_of else top).error("sure_of", cause)
+
+
+def _against_sureness(terms: "Terms", number: int, stage: Stage) -> Phrase | None:
+    if terms.players != "bots":
+        return Phrase("only a league of bots can play until it is sure")
+    if stage.format != "round-robin" or stage.groups > 1:
+        return Phrase("playing until sure needs a round-robin of one group")
+    if terms.rank_by != "adjusted":
+        return Phrase("playing until sure needs ranking by the adjusted win rate")
+    if terms.ranks_by(number) != "adjusted":
+        return Phrase("with replays withheld, only the last stage can play until it is sure")
+    return None
+
+
 def _stage(section: Section, variant: Variant) -> Stage:
     section.required("format")
     formats: tuple[Format, ...] = get_args(Format)
@@ -33,7 +75,9 @@ def _stage(section: Section, variant: Variant) -> Stage:
         if key in section.values
     }
     stage = Stage(section.choice("format", formats, formats[0]), **numbers)
-    stage = replace(stage, third_place=section.flag("third_place", False))
+    stage = replace(
+        stage, third_place=section.flag("third_place", False), sure_of=read_sure_of(section)
+    )
     if name := section.optional_text("variant"):
         with section.placing("variant"):
             own = get_variant(name)

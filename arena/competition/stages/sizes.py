@@ -78,6 +78,14 @@ def misfits(terms: "Terms", entrants: int | None) -> Iterator[Misfit]:
     for number, stage in enumerate(terms.all_stages, 1):
         if entrants is not None:
             yield from (Misfit(number, *each) for each in _misfits(stage, entrants, terms.sides))
+            if (last := max(terms.sure_places(number), default=0)) >= max(entrants, terms.sides):
+                cause = Phrase(
+                    "to be sure of the first %(places)s, a stage needs more entrants, "
+                    "and this has %(count)s",
+                    places=last,
+                    count=entrants,
+                )
+                yield Misfit(number, "sure_of", cause)
         entrants = stage.advance
 
 

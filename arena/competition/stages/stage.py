@@ -7,6 +7,7 @@ from msgspec.structs import fields
 
 MAX_ENTRANTS = 2048
 MAX_STAGES = 8
+MAX_EDGES = 16
 MIN_TURN_SECONDS = 0.01
 MAX_TURN_SECONDS = 3600
 
@@ -31,6 +32,8 @@ class Stage(Struct, frozen=True, omit_defaults=True):
     """By default the matches per fixture, and one more if that is even."""
     final_best_of: BestOf | None = None
     third_place: bool = False
+    sure_of: tuple[int, ...] = ()
+    """It plays on until it is sure of who belongs in the first so many places, for each of them."""
     legs: Legs | None = None
     variant: str | None = None
     matches_per_fixture: Matches | None = None
@@ -63,6 +66,7 @@ OVERRIDES = Stage.__struct_fields__[Stage.__struct_fields__.index("legs") :]
 ONLY_IN: dict[str, tuple[Format, ...]] = {
     "groups": ("round-robin",),
     "legs": ("round-robin",),
+    "sure_of": ("round-robin",),
     "rounds": ("swiss",),
     "best_of": ("knockout", "double-knockout"),
     "final_best_of": ("knockout", "double-knockout"),

@@ -10,8 +10,11 @@ from arena.competition.standings import Standing
 from arena.competition.terms import Terms
 from arena.games.chances import CERTAIN
 
-Bracket = Literal["winners", "losers", "final", "third-place", "play-off"]
-"""A single knock-out has `winners` up to its `final`. A second final is a `final` too."""
+Bracket = Literal["winners", "losers", "final", "third-place", "play-off", "extra"]
+"""A single knock-out has `winners` up to its `final`. A second final is a `final` too.
+A round-robin plays `extra` fixtures to be sure of some places."""
+Edge = Literal["open", "settled", "capped"]
+"""Whether a stage is sure of who belongs above a line. It is `open` until the stage is over."""
 
 
 class Seed(Struct, frozen=True):
@@ -142,6 +145,8 @@ class Table(Struct, frozen=True):
     rows: list[Standing]
     goes_on: frozenset[str] = frozenset()
     """Who would go on if it ended now, leaving out those level at the cut; once over, who did."""
+    edges: dict[str, Edge] = {}
+    """By the entrant just above each."""
 
 
 class Source(Struct, frozen=True):

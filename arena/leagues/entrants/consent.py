@@ -54,6 +54,7 @@ def asks_more(old: Terms, new: Terms) -> bool:
         or new.legs > old.legs
         or new.matches_per_fixture > old.matches_per_fixture
         or new.all_stages != old.all_stages
+        or new.most_extra_matches > old.most_extra_matches
         or exposure(new.visibility) > exposure(old.visibility)
         or new.withhold_replays < old.withhold_replays
         or new.lock_versions > old.lock_versions

@@ -1,8 +1,9 @@
-"""The part of the terms form that sets the stages and the order of the tie-breaks.
+"""The part of the terms form that sets the stages and how they are ranked.
 
 Each preset has fields of its own, named `PRESET-STAGE-KEY`, and those of the chosen one are read.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, get_args
 
@@ -10,6 +11,7 @@ import msgspec
 
 from arena.competition.stages.stage import MAX_STAGES, NUMBERS, ONLY_IN, OVERRIDES, Format, Stage
 from arena.competition.standings import TIE_BREAKS
+from arena.competition.terms import NUMBERS as LEAGUE_NUMBERS
 from arena.competition.terms import Terms
 from arena.games import VARIANTS
 
@@ -33,6 +35,7 @@ FORM = {
     "most": MAX_STAGES,
     "formats": get_args(Format),
     "numbers": NUMBERS,
+    "league_numbers": LEAGUE_NUMBERS,
     "only_in": ONLY_IN,
     "overrides": OVERRIDES,
     "variants": list(VARIANTS),
@@ -46,8 +49,11 @@ def fields_of(terms: Terms) -> dict[str, str]:
     shown = {**PRESETS, OWN: given or [{"format": "round-robin"}]} | {chosen: given}
     return {
         "preset": chosen,
+        "sure_of": _text(terms.sure_of),
+        # Left empty, it follows who plays.
+        "rank_by": "" if terms.rank_by == _usual_rank_by(terms.players) else terms.rank_by,
         **{
-            f"{name}-{number}-{key}": "on" if value is True else str(value).removesuffix(".0")
+            f"{name}-{number}-{key}": _text(value)
             for name, stages in shown.items()
             for number, stage in enumerate(stages, 1)
             for key, value in stage.items()
@@ -70,9 +76,18 @@ def stages_in(fields: Mapping[str, str]) -> list[dict[str, Any]]:
         format = fields[f"{OWN}-{number}-format"]
         unasked = {"advance"} if number == numbers[-1] else {"final_best_of", "third_place"}
         unasked |= {key for key, formats in ONLY_IN.items() if format not in formats}
+        unasked |= set() if fields.get("players") == "bots" else {"sure_of"}
         keys = [key for key in Stage.__struct_fields__ if key not in unasked]
         stages.append(_values(fields, f"{OWN}-{number}", keys))
     return stages
+
+
+def ranking_in(fields: Mapping[str, str]) -> dict[str, object]:
+    players = fields.get("players", "bots")
+    return {
+        "rank_by": fields.get("rank_by") or _usual_rank_by(players),
+        "sure_of": _places_in(fields.get("sure_of", "")) if players == "bots" else None,
+    }
 
 
 def tie_breaks_in(fields: Mapping[str, str]) -> list[str]:
@@ -91,11 +106,27 @@ def number_in(text: str) -> object:
 
 def _values(fields: Mapping[str, str], prefix: str, keys: Sequence[str]) -> dict[str, Any]:
     typed = {key: fields.get(f"{prefix}-{key}", "") for key in keys}
-    return {
-        key: number_in(text) if key in NUMBERS else key == "third_place" or text
-        for key, text in typed.items()
-        if text
-    }
+    return {key: _value(key, text) for key, text in typed.items() if text}
+
+
+def _value(key: str, text: str) -> object:
+    if key == "sure_of":
+        return _places_in(text)
+    return number_in(text) if key in NUMBERS else key == "third_place" or text
+
+
+def _text(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return ", ".join(map(str, value))
+    return "on" if value is True else str(value).removesuffix(".0")
+
+
+def _places_in(text: str) -> list[object]:
+    return [number_in(each) for each in re.split(r"[\s,;\[\]]+", text) if each]
+
+
+def _usual_rank_by(players: str) -> str:
+    return "adjusted" if players == "bots" else "wins"
 
 
 def _fits(stages: Sequence[Mapping[str, Any]], preset: Sequence[Mapping[str, Any]]) -> bool:

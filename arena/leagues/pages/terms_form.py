@@ -91,6 +91,7 @@ def terms_in(fields: Fields) -> Terms:
             "lock_versions": not hand_ins and bool(fields.get("lock_versions")),
             "stages": [stage | no_clock for stage in stages_form.stages_in(fields)],
             "tie_breaks": stages_form.tie_breaks_in(fields),
+            **stages_form.ranking_in(fields),
             **no_clock,
             "check_in": for_people and bool(fields.get("check_in")),
             "real_cards": fields.get("players") == "people" and bool(fields.get("real_cards")),

@@ -40,7 +40,7 @@ def crossing_of(state: StageState, tables: Sequence[StageTable]) -> Crossing:
             if line := lines.get(met.rival):
                 cells[met.entrant, line] = [Against(line, names[met.rival], met.won, met.lost)]
         return Crossing(cells, None)
-    results = [result for result in state.results if result.pairing.bracket != "play-off"]
+    results = [result for result in state.results if result.pairing.bracket is None]
     for result in results:
         ids, sides = result.pairing.entrants, result.sides
         for one, entrant in enumerate(ids if result.played or result.pairing.is_bye else ()):

@@ -61,7 +61,7 @@ class WhatFollows(Struct):
     drawn: list[Affected] = []
     """Those drawn at once. Others follow when their rounds are reached."""
     rounds_kept: list[StageRound] = []
-    """Swiss rounds whose pairings stand, though they were made from the old result."""
+    """Swiss or extra rounds whose pairings stand, though they were made from the old result."""
     go_on: list[str] = []
     """Names of those who now reach a later stage, and in `go_out` of those who no longer do."""
     go_out: list[str] = []
@@ -200,7 +200,8 @@ class _Undoing:
         for draw in (each for each in draws if each.round > after):
             drawn, basis = drawn_in(state, draws, draw), basis_of(draw)
             is_play_off = any(pairing.bracket == PLAY_OFF for pairing in drawn)
-            if state.stage.format == "swiss" and before is not None and not is_play_off:
+            stands = state.stage.format == "swiss" or any(p.bracket == "extra" for p in drawn)
+            if stands and before is not None and not is_play_off:
                 known = {place_of(result.pairing) for result in basis.was}
                 changed = set(before_round(before, draw.round).results) - set(state.results)
                 basis.was = [*basis.was, *(r for r in changed if place_of(r.pairing) not in known)]

@@ -10,13 +10,13 @@ from msgspec.structs import asdict, replace
 from sqlalchemy import func
 from sqlmodel import Session, col, select
 
-from arena.competition.intervals import Sample
 from arena.competition.stages.knockout import bracket, empty_bracket
 from arena.competition.stages.progress import best_of_the_rest, final_ranking, tables
 from arena.competition.stages.sizes import StageSize, best_of, sizes
 from arena.competition.stages.stage import Format
-from arena.competition.stages.state import Bracket, Source, StageState, Table
-from arena.competition.standings import Meeting, Standing, Tally, at_rank, rank
+from arena.competition.stages.state import Bracket, Edge, Source, StageState, Table
+from arena.competition.stages.totals import pooled
+from arena.competition.standings import Meeting, RankBy, Standing, Tally, at_rank, rank
 from arena.leagues.entrants.browsing import EntrantPlayer, EntrantStatus, players_of
 from arena.leagues.queries import Lineup, lineups, lineups_in, terms_of
 from arena.leagues.stages.states import (
@@ -46,6 +46,8 @@ class StageSummary(Struct, frozen=True):
     matches_per_fixture: int
     best_of: int | None
     third_place: bool
+    rank_by: RankBy
+    sure_of: tuple[int, ...]
 
 
 class LeagueStanding(Standing, frozen=True):
@@ -61,6 +63,8 @@ class LeagueStanding(Standing, frozen=True):
     goes_on: bool
     """In a table, if the stage ended now; from the last stage only its champion does.
     In a ranking, whether it is still in a league that is not over."""
+    edge: Edge | None
+    """Of a line below this row, which the stage plays on to be sure of."""
 
 
 class StageTable(Struct, frozen=True):
@@ -127,6 +131,8 @@ def stages_of(session: Session, league: LeagueRow) -> list[StageSummary]:
                 matches_per_fixture=own.matches_per_fixture,
                 best_of=best_of(terms, number) if stage.is_knockout else None,
                 third_place=stage.third_place,
+                rank_by=terms.ranks_by(number),
+                sure_of=terms.sure_places(number),
             )
         )
     return summaries
@@ -236,10 +242,10 @@ def standings_of(
 
 
 def meetings_in(states: Sequence[StageState]) -> list[Meeting]:
-    """Each entrant's results against each rival, without play-offs."""
+    """Each entrant's results against each rival, without play-offs or extra matches."""
     met: dict[tuple[str, str], list[int]] = defaultdict(lambda: [0, 0, 0])
     for result in (result for state in states for result in state.results):
-        if result.played and result.pairing.bracket != "play-off":
+        if result.played and result.pairing.bracket not in ("play-off", "extra"):
             for one, other in permutations(range(len(result.sides)), 2):
                 meeting = met[result.pairing.entrants[one], result.pairing.entrants[other]]
                 meeting[0] += result.played
@@ -261,9 +267,13 @@ def _ranking(
 ) -> list[LeagueStanding]:
     ranked = [side for side in everybody if side.entrant.status in IN_STANDINGS]
     rows, totals = _Rows(session, league, ranked, states), defaultdict[str, Counter[str]](Counter)
-    adjusted = defaultdict[str, Sample](Sample)
-    for result in (result for state in states for result in state.results):
+    results = [result for state in states for result in state.results]
+    adjusted = pooled(result for result in results if result.pairing.bracket != "extra")
+    for result in results:
         for entrant, side in zip(result.pairing.entrants, result.sides, strict=False):
+            if result.pairing.bracket == "extra":
+                totals[entrant].update(extra_played=result.played, faults=side.faults)
+                continue
             totals[entrant].update(
                 played=result.played,
                 won=side.won,
@@ -271,14 +281,15 @@ def _ranking(
                 score_against=side.score_against,
                 faults=side.faults,
             )
-            adjusted[entrant] += side.adjusted(result.played)
     ids = ((side.entrant.public_id, side.name) for side in ranked)
-    tallies = [Tally(id, name, **totals[id], adjusted=adjusted[id]) for id, name in ids]
+    tallies = [Tally(id, name, **totals[id], adjusted=adjusted.get(id)) for id, name in ids]
     overall = rank(tallies, meetings_in(states))
     if not states:
         return [rows.row(standing, 1, goes_on=True) for standing in overall]
     by_id, staying = {standing.id: standing for standing in overall}, still_in(states[-1])
-    in_table = {(s.number, row.id): row for s in states for t in tables(s) for row in t.rows}
+    all_tables = [(state.number, table) for state in states for table in tables(state)]
+    in_table = {(stage, row.id): row for stage, table in all_tables for row in table.rows}
+    edges = {(stage, id): edge for stage, table in all_tables for id, edge in table.edges.items()}
     placings = [placing for placing in final_ranking(states) if placing.id in by_id]
     ranking = []
     for placing, below in zip(placings, [*placings[1:], None], strict=False):
@@ -299,8 +310,12 @@ def _ranking(
             )
             if is_one_table and placing.stage == states[-1].number:
                 standing = replace(standing, best_rank=row.best_rank, worst_rank=row.worst_rank)
-        standing = at_rank(standing, placing.rank)
-        ranking.append(rows.row(standing, placing.stage, goes_on=placing.id in staying))
+            if states[0].terms.ranks_by(placing.stage) == "adjusted":
+                # The figure that gave it its place.
+                figures = ("adjusted", "adjusted_low", "adjusted_high")
+                standing = replace(standing, **{name: getattr(row, name) for name in figures})
+        standing, edge = at_rank(standing, placing.rank), edges.get((placing.stage, placing.id))
+        ranking.append(rows.row(standing, placing.stage, goes_on=placing.id in staying, edge=edge))
     return ranking
 
 
@@ -321,9 +336,16 @@ class _Rows:
         self._walkovers = _walkovers(session, league, [state.number for state in states])
 
     def of_table(self, table: Table) -> list[LeagueStanding]:
-        return [self.row(row, self._stage, goes_on=row.id in table.goes_on) for row in table.rows]
+        return [
+            self.row(
+                row, self._stage, goes_on=row.id in table.goes_on, edge=table.edges.get(row.id)
+            )
+            for row in table.rows
+        ]
 
-    def row(self, standing: Standing, stage: int, *, goes_on: bool) -> LeagueStanding:
+    def row(
+        self, standing: Standing, stage: int, *, goes_on: bool, edge: Edge | None = None
+    ) -> LeagueStanding:
         lineup = self._lineups[standing.id]
         won, lost = self._walkovers.get(lineup.entrant.id, (0, 0))
         if self._withholds_luck:
@@ -338,6 +360,7 @@ class _Rows:
             stage=stage,
             seed=self._seeds.get((stage, standing.id)),
             goes_on=goes_on,
+            edge=edge,
         )
 
 
@@ -354,6 +377,7 @@ def _walkovers(
         .join(FixtureRow)
         .where(FixtureRow.league_id == league.id, col(FixtureRow.stage).in_(stages))
         .where(col(FixtureRow.settled_by).not_in(("ruling", "annulled")))
+        .where(col(FixtureRow.bracket).is_distinct_from("extra"))
         .group_by(col(FixtureSideRow.entrant_id))
     )
     return {key: (won, matches - won) for key, won, matches in sums}

@@ -121,7 +121,7 @@ def _add_fixtures(
             free_table(round) if (round, last_table[round]) in taken_tables else last_table[round]
         )
 
-    times_of = _times(session, league, stage, pairings[0].round, now, is_first=not last)
+    times_of = _times(session, league, stage, pairings[0], now, is_first=not last)
     with_people = _entrants_with_people(session, league)
     rows = [
         {
@@ -165,18 +165,19 @@ def _entrants_with_people(session: Session, league: LeagueRow) -> set[str]:
 
 
 def _times(
-    session: Session, league: LeagueRow, stage: int, first_round: int, now: int, is_first: bool
+    session: Session, league: LeagueRow, stage: int, first: Pairing, now: int, is_first: bool
 ) -> _Times:
     """The schedule's rounds go on counting through the stages.
 
     A round that is drawn late opens at once, or with the schedule's next if half of it has gone.
+    Extra matches take no round of the schedule, and open at once.
     """
-    terms = terms_of(league)
+    terms, first_round = terms_of(league), first.round
     if league.organiser_id is None or league.played_elsewhere:
         return lambda *_: {}
     if terms.is_evening:
         return lambda *_: {"held": True, "opens_at": now}
-    if terms.schedule is None:
+    if terms.schedule is None or first.bracket == "extra":
         return lambda *_: {
             "opens_at": now,
             "closes_at": now + _UNSCHEDULED_WINDOW_MS,
@@ -222,4 +223,5 @@ def _rounds_before(session: Session, league: LeagueRow, stage: int) -> int:
     earlier = select(func.max(FixtureRow.round)).where(
         FixtureRow.league_id == league.id, FixtureRow.stage < stage, IN_DRAW
     )
+    earlier = earlier.where(col(FixtureRow.bracket).is_distinct_from("extra"))
     return sum(session.exec(earlier.group_by(col(FixtureRow.stage))))

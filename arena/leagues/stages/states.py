@@ -129,6 +129,9 @@ def _fixtures_of(
 def _result(rows: Sequence[Sequence[Any]], ids: dict[int, str]) -> Result:
     _, round, slot, length, to_win, leg, group, part, done, unplayed, how, _, placed = rows[0][:13]
     entrants = tuple(ids[row[11]] for row in rows)
+    if part == "extra" and how == "withdrawal":
+        # Only some rivals have such a fixture, and it would favour them.
+        rows, unplayed = [(*row[:14], 0, *row[15:]) for row in rows], 0
     awards = [row[14] for row in rows]
     sides = []
     for place, row in enumerate(rows):
