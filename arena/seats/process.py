@@ -24,6 +24,9 @@ if sys.platform == "linux":
 _TAIL_BYTES = 8192
 # A process that has left the family may hold the pipes open for ever.
 _LAST_OUTPUT_SECONDS = 0.25
+# A shell or a sandbox passes on the signal that ended its program as this much more.
+_SIGNALLED = 128
+_CRASHES = (signal.SIGSEGV, signal.SIGABRT, signal.SIGFPE, signal.SIGILL)
 _COMPLAINT = re.compile(r"^(?!\s).*(error|exception|panic)|what\(\)", re.IGNORECASE)
 
 
@@ -141,6 +144,8 @@ class BotProcess(asyncio.SubprocessProtocol):
         how: str = Phrase("exit status %(status)s", status=status)
         if status < 0:
             how = signal.strsignal(-status) or how
+        elif status - _SIGNALLED in _CRASHES:
+            how = f"{how} ({signal.strsignal(status - _SIGNALLED)})"
         lines = list(filter(str.strip, self._tail.decode(errors="replace").splitlines()))
         complaints = [line for line in lines if _COMPLAINT.search(line)]
         # A compiler's first complaint is the cause, and a crash's last.

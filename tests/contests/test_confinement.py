@@ -86,6 +86,11 @@ def test_without_a_sandbox_nothing_runs_until_the_teacher_says(
     assert not Path("ran").exists()
 
 
+def test_a_crash_is_named_through_the_sandbox(arena):
+    write({"1.py": "import ctypes\nctypes.string_at(0)"})
+    assert "(Segmentation fault)" in arena("bot", "check", "1.py", "--confined").out
+
+
 def test_the_compiled_starters_build_and_play_confined(arena):
     write_contest({}, ROSTER)
     for id, (language, tool) in enumerate({"java": "javac", "cpp": "g++", "go": "go"}.items(), 1):

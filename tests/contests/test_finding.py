@@ -81,11 +81,12 @@ def test_the_bot_is_found_however_it_was_packed(tmp_path, files):
     [
         (zipped({"a/bot.py": "", "b/bot.py": ""}), "more than one bot, in 'a' and 'b'"),
         (zipped({"report.pdf": ""}), "no bot.py and no bot.toml: it holds 'report.pdf'"),
+        (zipped({"tp.rar": ""}), "unpack 'tp.rar' yourself"),
         (zipped({"../bot.py": ""}), "outside its folder"),
         (zipped({"bot.py": FIRST})[:-9], "is damaged"),
         (b"", "is damaged"),
     ],
-    ids=["two", "none", "outside", "cut", "empty"],
+    ids=["two", "none", "rar", "outside", "cut", "empty"],
 )
 def test_what_is_no_bot_says_why(tmp_path, content, cause):
     with pytest.raises(ArenaError, match=cause):

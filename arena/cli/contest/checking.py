@@ -122,7 +122,8 @@ def _first_failure(report: Report) -> str:
     for check in report.checks:
         if check.status == "failed":
             received = check.received.partition("\n")[0]
-            return printable(f"{check.problem} {received}".strip(), _LONGEST_CAUSE)
+            cause = f"{check.problem.removesuffix('.')}: {received}" if received else check.problem
+            return printable(cause, _LONGEST_CAUSE)
     return ""
 
 

@@ -10,6 +10,7 @@ from arena.workshop.hand_ins.finding import Found, is_bot
 from arena.workshop.hand_ins.unpacking import ARCHIVE, Unpacker, contents
 
 _ARCHIVES_DEEP = 2
+_UNOPENED = (".rar", ".7z")
 
 
 def lay_out(found: Found, place: Path, unseen: Sequence[Path]) -> tuple[Path, str]:
@@ -59,6 +60,8 @@ def _listed(folder: Path) -> str:
     names = [quoted(path.name) for path in _files(folder)]
     if not names:
         return "it is empty"
+    if packed := [path.name for path in _files(folder) if path.suffix.lower() in _UNOPENED]:
+        return f"only zip and tar archives are opened, so unpack {quoted(packed[0])} yourself"
     return f"it holds {', '.join(names[:4])}{' and more' if names[4:] else ''}"
 
 
