@@ -28,7 +28,7 @@ from arena.workshop.local_play import local_matches
 Score = tuple[float, float]
 """A result, and its luck."""
 
-RUNS = 2000
+RUNS = 400
 REAL_RUN_SETS = 50
 FULL_RUN_SETS = 5000
 WAYS = {

@@ -36,7 +36,7 @@ async def main(matches: int) -> None:
         found = 0
         for sample in samples:
             report = sum_up(VARIANT.name, sample)
-            parts = [part for heading in report.total.parts for part in (heading, *heading.parts)]
+            parts = [part for heading in report.sections for part in (heading, *heading.parts)]
             found += any(line.clear for line in (report.total, *parts, *report.choices))
         print(f"reports of {size} matches with any star: {found} of {len(samples)}")
 

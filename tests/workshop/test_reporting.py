@@ -54,11 +54,12 @@ async def test_the_parts_add_up_to_the_points_won_and_lost(name):
         within = {state.hand: state.points for state in steps(record)}
         for points in within.values() if within[0] else [record.score]:
             taken.update(dict(enumerate(points)))
-    total = (await report_on(records, RANDOM, EASY)).total
+    report = await report_on(records, RANDOM, EASY)
+    total = report.total
     assert (total.bot.won, total.bot.lost) == (taken[1], taken.total() - taken[1])
-    for line in (total, *total.parts):
-        assert sum((part.bot for part in line.parts), Points()) == line.bot
-        assert sum((part.hard for part in line.parts), Points()) == line.hard
+    for line, parts in ((total, report.sections), *((s, s.parts) for s in report.sections)):
+        assert sum((part.bot for part in parts), Points()) == line.bot
+        assert sum((part.hard for part in parts), Points()) == line.hard
 
 
 @pytest.mark.parametrize("name", ["truco-4p-15-flor", "tute-3p-3"])

@@ -37,7 +37,7 @@ def print_report(report: BotReport, name: str, rivals: Sequence[str], command: s
     click.echo(f"\nWhere its points go. {report.unit}\n")
     output.print_table(
         ["", ">Times", ">Won-lost", ">hard: times", ">Won-lost", ">Gap", ">Chance", ""],
-        _rows(report.total),
+        _rows(report),
     )
     click.echo("\nWhat it chooses, and what hard would at the same turns.\n")
     output.print_table(
@@ -61,12 +61,12 @@ def print_report(report: BotReport, name: str, rivals: Sequence[str], command: s
         )
 
 
-def _rows(total: Line) -> Iterator[Sequence[object]]:
-    for heading in total.parts:
+def _rows(report: BotReport) -> Iterator[Sequence[object]]:
+    for heading in report.sections:
         yield _row(heading, "")
         if [part.name for part in heading.parts] != [heading.name]:
             yield from (_row(part, "  ") for part in heading.parts)
-    yield _row(total, "")
+    yield _row(report.total, "")
 
 
 def _row(line: Line, indent: str) -> Sequence[object]:

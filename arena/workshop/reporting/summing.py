@@ -6,9 +6,10 @@ from math import sqrt
 from statistics import NormalDist
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from arena.errors import Phrase
-from arena.workshop.reporting.ledger import ledger_of
+from arena.workshop.reporting.ledger import Heading, ledger_of
 from arena.workshop.reporting.weighing import CostlyHand, Points, Weighed, costliest
 
 _HABITS_TOLD = 4
@@ -26,7 +27,11 @@ class Line(Struct, frozen=True):
     margin: float | None
     """How large a gap chance could make. Null if `hard` met a stand-in, and none is trusted."""
     clear: bool
-    parts: list["Line"] = []
+
+
+class Section(Line, frozen=True):
+    parts: list[Line]
+    """The ways to score under this heading, which add up to it."""
 
 
 class ChoiceLine(Struct, frozen=True):
@@ -52,14 +57,15 @@ class BotReport(Struct, frozen=True, kw_only=True):
     stood_in: int
     """In how many matches `normal` played on for somebody who could not be asked again."""
     total: Line
-    """Its parts are the headings, whose parts are the ways to score. Each level adds up."""
+    sections: list[Section]
+    """They add up to the total."""
     choices: list[ChoiceLine]
     costliest: list[CostlyHand]
 
     @property
     def leaks(self) -> list[Line]:
         """The headings under which it clearly does worse than `hard`, the worst first."""
-        worse = [line for line in self.total.parts if line.clear and line.gap < 0]
+        worse: list[Line] = [line for line in self.sections if line.clear and line.gap < 0]
         if not worse and self.total.clear and self.total.gap < 0:
             return [self.total]
         return sorted(worse, key=lambda line: line.gap)
@@ -84,15 +90,14 @@ def sum_up(variant: str, matches: Sequence[Weighed]) -> BotReport:
             gaps[match.deals] += gap(match)
         return z * sqrt(sum(each * each for each in gaps.values()))
 
-    def line(name: str, label: str, parts: Collection[str], below: Sequence[Line] = ()) -> Line:
+    def line(name: str, label: str, parts: Collection[str]) -> Line:
         own = sum((_among(match.parts, parts) for match in matches), Points())
         hards = sum((_among(match.hard_parts, parts) for match in matches), Points())
         gap = own.net - hards.net
         noise = margin(lambda m: _among(m.parts, parts).net - _among(m.hard_parts, parts).net)
-        met = [each for each in below if each.bot.times or each.hard.times]
         if stood_in:
-            return Line(name, str(label), own, hards, gap, None, False, met)
-        return Line(name, str(label), own, hards, gap, round(noise, 1), abs(gap) > noise, met)
+            return Line(name, str(label), own, hards, gap, None, False)
+        return Line(name, str(label), own, hards, gap, round(noise, 1), abs(gap) > noise)
 
     def choice(name: str, label: str) -> ChoiceLine:
         own = sum(match.taken[name] for match in matches)
@@ -101,10 +106,12 @@ def sum_up(variant: str, matches: Sequence[Weighed]) -> BotReport:
         turns = sum(match.open[name] for match in matches)
         return ChoiceLine(name, str(label), turns, own, hards, abs(own - hards) > noise)
 
-    headings = [
-        line(name, each.label, each.parts, [line(p, label, [p]) for p, label in each.parts.items()])
-        for name, each in ledger.headings.items()
-    ]
+    def section(name: str, heading: Heading) -> Section:
+        parts = (line(part, label, [part]) for part, label in heading.parts.items())
+        met = [part for part in parts if part.bot.times or part.hard.times]
+        return Section(**asdict(line(name, heading.label, heading.parts)), parts=met)
+
+    sections = [section(name, heading) for name, heading in ledger.headings.items()]
     choices = [choice(name, label) for name, label in ledger.choices.items()]
     return BotReport(
         variant=variant,
@@ -117,7 +124,8 @@ def sum_up(variant: str, matches: Sequence[Weighed]) -> BotReport:
         hands_won=sum(match.hands_won for match in matches),
         hard_hands_won=sum(match.hard_hands_won for match in matches),
         stood_in=stood_in,
-        total=line("total", Phrase("All points"), every_part, headings),
+        total=line("total", Phrase("All points"), every_part),
+        sections=[each for each in sections if each.parts],
         choices=[each for each in choices if each.turns],
         costliest=costliest(hand for match in matches for hand in match.costliest),
     )
