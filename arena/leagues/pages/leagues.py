@@ -13,6 +13,7 @@ from arena.leagues.fixtures.mine import note_seen
 from arena.leagues.fixtures.times import BEFORE_THE_START
 from arena.leagues.hand_ins.queries import list_hand_ins
 from arena.leagues.log import read_log
+from arena.leagues.room.assistants import keeps_score
 from arena.leagues.showing.crossing import get_crossing
 from arena.leagues.showing.overview import Visit, fixtures_numbered, visit_league
 from arena.leagues.showing.viewing import Number, Sought, View, view_of
@@ -105,6 +106,7 @@ async def _around(arena: Arena, viewer: Person | None, visit: Visit, view: View)
         "view": view,
         "entrants": visit.own,
         "i_organise": visit.i_organise,
+        "i_score": is_on_site and await keeps_score(arena, viewer, slug),
         "series": await series_of_event(arena, slug, viewer),
         "fixtures": fixtures,
         "in_bracket": await fixtures_numbered(arena, slug, viewer, numbers),

@@ -8,7 +8,7 @@ from arena.core.context import Arena
 from arena.core.errors import Invalid, Refused
 from arena.core.person import Person
 from arena.errors import Phrase, quoted
-from arena.leagues.access import organised_league
+from arena.leagues.access import league_row, may_score, organised_league
 from arena.leagues.entrants.browsing import EntrantPlayer, player_of
 from arena.store.tables import AssistantRow, LeagueRow, PlayerRow
 
@@ -17,6 +17,13 @@ MAX_ASSISTANTS = 50
 
 async def list_assistants(arena: Arena, person: Person, slug: str) -> list[EntrantPlayer]:
     return await arena.database.read(lambda s: _assistants(s, organised_league(s, slug, person)))
+
+
+async def keeps_score(arena: Arena, viewer: Person | None, slug: str) -> bool:
+    """Whether they assist at the league, or organise it."""
+    return viewer is not None and await arena.database.read(
+        lambda session: may_score(session, league_row(session, slug, viewer), viewer)
+    )
 
 
 async def add_assistant(arena: Arena, person: Person, slug: str, name: str) -> None:

@@ -152,6 +152,7 @@ async def test_an_assistant_enters_scores_here_and_does_nothing_else(club, arena
     ida = await account(arena, client, "Ida")
     await club.enter(1, 15, 0, by=ida, expect=404)
     [named] = await club.olga.post(f"{club.league}/assistants", name="Ida")
+    assert f'href="{club.league}/desk"' in await ida.page(club.league)
     sent = await ida.form(f"{club.fixture(1)}/score", match=1, score0=15, score1=0)
     assert sent.headers["location"] == f"{club.fixture(2)}/score?saved=1"
     await club.correct(1, 15, 1, by=ida)
