@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from arena.cli import options, output
 from arena.cli.contest.league_file import Contest, read_contest
-from arena.cli.contest.rosters import students_in
+from arena.cli.contest.rosters import roster_in, students_in
 from arena.competition.terms import read_terms
 from arena.core.context import Arena
 from arena.core.person import OPERATOR
@@ -82,10 +82,11 @@ def publish(file: Path, to: str, token: str | None, replaces: bool, store: Store
 
 async def _known_as(contest: Contest) -> dict[str, list[str]]:
     """By entrant name, its student's id and usernames. No hand-in is opened."""
-    if contest.roster is None:
-        return {}
     async with open_bench([], 0, None) as bench:
-        hand_ins, _ = matched(bench.find(contest.source), students_in(contest.roster))
+        folder = bench.folder_at(contest.source)
+        if (roster := contest.roster or roster_in(folder)) is None:
+            return {}
+        hand_ins, _ = matched(bench.find(folder), students_in(roster))
     return {h.name: [*filter(None, (h.student.id, *h.student.usernames))][:8] for h in hand_ins}
 
 

@@ -128,6 +128,7 @@ async def test_a_file_and_the_form_both_make_one_and_one_author_fills_a_side(are
     await olga.form("/leagues/new", name="Form", variant="truco-2p-15", players="bots", **form)
     assert (await olga.get("/leagues/form"))["hand_ins"] == made["hand_ins"]
     assert f'value="{when}"' in await olga.page("/leagues/form/edit")
+    assert 'id="join"' in await ana.page("/leagues/pairs")
     await ana.form("/leagues/pairs/join")
     await hand_in(ana, "/leagues/pairs", zipped())
     (entrant,) = await olga.get("/leagues/pairs/entrants")
