@@ -58,7 +58,6 @@ PAGES = {
     "profile, house bot": "/players/house-easy",
     "profile, busy bot": f"/bots/{history.BUSY_BOT}",
     "own bot": f"/bots/{history.BUSY_BOT}",
-    "own bot's report": f"/bots/{history.BUSY_BOT}/report",
     "own bot's faults": f"/bots/{history.BUSY_BOT}/faults",
     "matches": "/matches",
     "matches, deep": "/matches?cursor={middle}",
@@ -80,6 +79,8 @@ PAGES = {
     "matches, big league, outsider, API": f"/api/v1/matches?league={BIG_LEAGUE}&player={{person}}",
     "replay, old": "/matches/{old_match}",
     "replay, recent": "/matches/{recent_match}?hand=2&action=1",
+    # Last, since it sets `hard` to work in the background.
+    "own bot's report": f"/bots/{history.BUSY_BOT}/report",
 }
 
 
