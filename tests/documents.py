@@ -11,6 +11,7 @@ PAGES = [README, *sorted(path.name for path in DOCS.glob("*.md"))]
 NOT_RUN = {
     (README, "make demo"): "`make test` is this suite; test_wheel.py runs `arena demo`",
     (README, "uv tool install"): "it takes a commit, not this tree; test_wheel.py takes the wheel",
+    ("contests.md", "arena league publish"): "it needs a site; test_publishing.py runs it",
     ("developing.md", "uv run pytest tests/simulation"): "it is long; the tests run both smaller",
     ("developing.md", "uv sync --group training"): "it trains, and replaces the shipped policies",
     ("developing.md", "for players in"): "it trains, and replaces the shipped policies",

@@ -143,8 +143,7 @@ CHOICES = {key: get_args(kind) for key, kind in _TYPES.items() if get_origin(kin
 FLAGS = [key for key, kind in _TYPES.items() if kind is bool]
 _OF_THE_SITE = (
     *("name", "schedule", "hand_ins", "entrants", "players", "entry", "visibility", "check_in"),
-    *("withhold_replays", "lock_versions", "same_owner_pairs", "real_cards", "round_minutes"),
-    "person_turn_seconds",
+    *("lock_versions", "same_owner_pairs", "real_cards", "round_minutes", "person_turn_seconds"),
 )
 PLAY_KEYS = [key for key in _TYPES if key not in _OF_THE_SITE]
 """Those that decide how bots are drawn, played and ranked, wherever that is done."""

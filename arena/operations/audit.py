@@ -11,6 +11,7 @@ from arena.core.context import Arena
 from arena.core.findings import Findings
 from arena.ladders.audit import check_ladders
 from arena.leagues.audit import check_leagues
+from arena.leagues.hand_ins.audit import check_hand_ins
 from arena.matches.audit import MATCH, check_result, replays
 from arena.profiles.audit import check_careers, check_who_was_counted
 from arena.store.soundness import damage_in
@@ -62,6 +63,7 @@ def _audit(
         select(MATCH.c.public_id, _ASIDE.c.cause).join(_ASIDE).order_by(MATCH.c.id)
     )
     matches, unfinished = _check_matches(findings, {row.public_id for row in asides}, on_match)
+    check_hand_ins(findings)
     return AuditReport(
         matches=matches,
         unfinished=unfinished,

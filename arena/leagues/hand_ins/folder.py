@@ -112,6 +112,8 @@ def _league_file(terms: Terms, house: list[Lineup], address: str) -> bytes:
     usual = {key.name: key.default for key in fields(Terms)}
     keys: dict[str, Any] = {key: getattr(terms, key) for key in ("name", "visibility", *PLAY_KEYS)}
     keys = {key: value for key, value in keys.items() if value != usual[key]}
+    # What a file means by leaving this out depends on its other keys.
+    keys["rank_by"] = terms.rank_by
     keys |= {"entrants_from": "hand-ins", "roster": "roster.csv"}
     if terms.stages:
         stages = msgspec.to_builtins(terms.stages)

@@ -37,6 +37,9 @@ async def match_list(
         # A house bot may play for several entrants, and then has no one name in the standings.
         entered = Counter(one.id for row in chosen.standings for one in row.players)
         players |= {id: name for id, name in alone if entered[id] == 1}
+        if chosen.summary.played_elsewhere:
+            # Its matches were played by each entrant's code, under the entrant's own id.
+            players = {row.id: row.name for row in chosen.standings}
         # The form sends the last league's entrant along with a newly chosen league.
         player = player if player in players else ""
     matches = await list_matches(

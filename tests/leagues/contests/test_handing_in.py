@@ -7,7 +7,7 @@ from hashlib import sha256
 
 import httpx
 import pytest
-from sqlmodel import select
+from sqlmodel import select, update
 
 from arena.leagues.hand_ins import handing_in
 from arena.operations.account_deletion import delete_person
@@ -101,6 +101,7 @@ async def test_limits_and_the_deadline_refuse_before_the_body_is_read(arena, cli
 async def test_the_download_is_a_folder_by_roster_id_with_its_league_file(arena, client):
     stages = [{"format": "swiss", "rounds": 2, "advance": 2}, {"format": "knockout"}]
     keys = {"stages": stages, "entrants": [{"name": "Yardstick", "bot": "easy"}], "name": 'A "B"'}
+    keys |= {"rank_by": "wins", "withhold_replays": True}
     olga, league, (ana, bruno) = await new_course(arena, client, **keys)
     await hand_in(ana, league, zipped(choice=0))
     await hand_in(bruno, league, zipped(choice=-1))
@@ -157,3 +158,5 @@ async def test_backups_exports_and_deletion_cover_hand_ins(store, tmp_path):
     async with open_arena(tmp_path / "restored") as arena:
         assert set(await arena.database.read(stored)) == {zipped(choice=0), zipped(choice=-1)}
         assert (await audit(arena)).differences == []
+        await arena.database.write(lambda s: s.exec(update(HandInRow).values(content=b"other")))
+        assert ["sha256 is" in line for line in (await audit(arena)).differences] == [True, True]

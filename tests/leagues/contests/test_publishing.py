@@ -104,8 +104,9 @@ async def closed_course(arena, client, **keys):
         ),
         (0, {"stages": [{"format": "double-knockout", "best_of": 3}], "variant": "truco-4p-15"}),
         (None, {"variant": "tute-3p-3", "stages": [{"format": "swiss", "rounds": 1}]}),
+        (None, {"sure_of": [1], "extra_matches": 12, "rank_by": "adjusted"}),
     ],
-    ids=["annulled", "withdrawn", "swiss", "groups", "pairs", "threes"],
+    ids=["annulled", "withdrawn", "swiss", "groups", "pairs", "threes", "until sure"],
 )
 async def test_the_site_comes_to_the_same_results_however_often_they_are_sent(
     arena, client, tmp_path, hangs_after, keys
@@ -143,6 +144,7 @@ async def test_students_see_their_own_results_and_nobody_sees_the_roster(arena, 
     assert "Your hand-in did not play" in await dani.page(league)
     link = re.search('id="own-matches"[^>]* href="([^"]+)"', page)[1].replace("&amp;", "&")
     own = (await ana.get(link))["items"]
+    assert (await ana.page(link)).count('<li id="match-') == 3
     assert len(own) == 3 and all(match["played_elsewhere"] for match in own)
     assert "Played elsewhere" in await ana.page(f"/matches/{own[0]['id']}")
     await Api(client).get(f"/matches/{own[0]['id']}", 404)
