@@ -12,7 +12,7 @@ from time import process_time
 from measuring import hardware, report
 from msgspec.structs import replace
 
-from arena.competition.stages.progress import next_step
+from arena.competition.stages.progress import next_step, tables
 from arena.competition.stages.stage import Stage
 from arena.competition.stages.state import Draw, Pairing, Result, Seed, Side, StageState
 from arena.competition.terms import Terms
@@ -35,6 +35,7 @@ def by_chance(pairing: Pairing, chance: Random) -> Result:
 
 
 def slowest_round(entrants: int, variant: str, rounds: int, matches: int) -> float:
+    """It also prints what the last table costs, with every range of ranks."""
     stages = (Stage("swiss", rounds=rounds),)
     terms = Terms("Cup", variant, matches_per_fixture=matches, stages=stages)
     state = StageState(terms, 1, tuple(Seed(str(n), str(n)) for n in range(entrants)))
@@ -46,6 +47,9 @@ def slowest_round(entrants: int, variant: str, rounds: int, matches: int) -> flo
         assert isinstance(draw, Draw)
         results = (by_chance(pairing, chance) for pairing in draw.pairings)
         state = replace(state, results=(*state.results, *results))
+    began = process_time()
+    tables(state)
+    print(f"{entrants} entrants: {process_time() - began:.2f} CPU seconds for the table")
     return max(seconds)
 
 

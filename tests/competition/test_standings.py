@@ -1,4 +1,5 @@
 from math import comb
+from random import Random
 
 import msgspec
 import pytest
@@ -138,6 +139,40 @@ def test_one_of_two_equals_is_called_ahead_at_most_one_time_in_twenty(played):
         if clearly_ahead(won, played - won, played, shared=1)
     )
     assert 2 * ways / 2**played <= 0.05
+
+
+def with_luck(name, played, won, rate, variance):
+    squares = played * (variance + rate**2)
+    return Tally(name, name, played, won, adjusted=Sample(played, played * rate, squares))
+
+
+def test_a_lead_is_judged_with_the_luck_taken_out():
+    sharper = [with_luck("a", 100, 55, 0.55, 0.04), with_luck("b", 100, 45, 0.45, 0.04)]
+    lucky = [with_luck("a", 100, 65, 0.51, 0.04), with_luck("b", 100, 35, 0.49, 0.04)]
+    assert [rank(tallies, [])[0].too_close for tallies in (sharper, lucky)] == [False, True]
+
+
+def test_plausible_ranks_leave_out_those_clearly_ahead_and_behind():
+    rates = {"a": 0.8, "b": 0.56, "c": 0.5, "d": 0.44, "e": 0.2}
+    tallies = [with_luck(name, 100, round(100 * r), r, 0.06) for name, r in rates.items()]
+    ranges = [(row.best_rank, row.worst_rank) for row in rank(tallies, [])]
+    assert ranges == [(1, 1), (2, 3), (2, 4), (3, 4), (5, 5)]
+
+
+def test_by_adjusted_rate_one_that_has_not_played_comes_last():
+    tallies = [Tally("a", "a"), with_luck("b", 1, 0, -0.1, 0), with_luck("c", 1, 0, 0.6, 0)]
+    assert [row.name for row in rank(tallies, [], by="adjusted")] == ["c", "b", "a"]
+
+
+@pytest.mark.parametrize(("played", "power"), [(5, 1), (30, 1), (30, 0.3), (100, 3)])
+def test_an_adjusted_interval_holds_the_true_rate(played, power):
+    chance, truth, held = Random(played), 1 / (power + 1), 0
+    for _ in range(1000):
+        dealt = [chance.random() ** power for _ in range(played)]
+        results = [(chance.random() < odds) - (odds - truth) for odds in dealt]
+        low, high = Sample(played, sum(results), sum(x * x for x in results)).interval()
+        held += low <= truth <= high
+    assert held >= 930
 
 
 def test_a_lead_counts_for_more_when_it_comes_from_separate_matches():

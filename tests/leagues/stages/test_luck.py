@@ -3,6 +3,7 @@
 import asyncio
 import shutil
 from collections import defaultdict
+from datetime import UTC, datetime
 from pathlib import Path
 from statistics import fmean
 
@@ -11,10 +12,12 @@ from sqlalchemy import update
 from sqlmodel import select
 
 from arena.competition.intervals import Sample
+from arena.competition.stages.stage import Stage
 from arena.competition.terms import Entrant, Terms
 from arena.leagues.browsing import get_league
 from arena.leagues.exports import standings_sheet
 from arena.leagues.luck import measure_luck
+from arena.leagues.pages.terms_form import fields_of, first_fields, terms_in
 from arena.leagues.runs import run_league
 from arena.leagues.stages import browsing
 from arena.matches.browsing import league_records
@@ -224,3 +227,27 @@ async def test_a_withdrawal_gives_nobody_its_extra_matches(cup):
     rows = (await cup.season.league()).standings
     assert [(row.adjusted, row.extra_played) for row in rows] == [(1, 0), (0.5, 0), (0, 0)]
     assert await cup.passes_the_audit()
+
+
+@pytest.mark.parametrize(
+    ("typed", "rank_by", "sure_of"),
+    [
+        ({"players": "people", "sure_of": "1"}, "wins", []),
+        ({"players": "bots"}, "adjusted", []),
+        ({"players": "bots", "rank_by": "wins"}, "wins", []),
+        ({"players": "bots", "sure_of": " 12, 1 ;5,"}, "adjusted", [1, 5, 12]),
+    ],
+)
+def test_the_form_chooses_adjusted_for_bots_and_keeps_what_was_chosen(typed, rank_by, sure_of):
+    fields = first_fields(datetime.now(UTC)) | {"name": "Cup"}
+    terms = terms_in(fields | typed)
+    assert (terms.rank_by, list(terms.sure_of)) == (rank_by, sure_of)
+    assert terms_in(fields_of(terms)) == terms
+
+
+async def test_a_page_says_that_luck_is_still_being_measured(arena, client):
+    await play(arena, "abcd", stages=(Stage("round-robin", groups=2),), matches_per_fixture=1)
+    page = (await client.get("/leagues/cup")).text
+    assert "The best in place 1" in page and "luck-pending" not in page
+    await change(arena, update(MatchRow).values(luck_edition=0))
+    assert "luck-pending" in (await client.get("/leagues/cup")).text
