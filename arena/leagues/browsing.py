@@ -31,6 +31,7 @@ from arena.leagues.stages.browsing import expected_matches, meetings_in, standin
 from arena.leagues.stages.states import shown_states, withholds_luck
 from arena.matches.browsing import MatchSummary, Status, summarise_matches
 from arena.store.tables import (
+    AssistantRow,
     EntrantRow,
     FixtureRow,
     LeagueRow,
@@ -120,15 +121,15 @@ async def list_leagues(
     limit: int = DEFAULT_LIMIT,
     of: Person | None = None,
 ) -> Page[LeagueSummary]:
-    """The public ones, or else all those `of` a person: that they organise or have entered."""
+    """The public ones, or else all those `of` a person: that they run, assist at or are in."""
     query = select(LeagueRow)
     if of is None:
         query = query.where(LeagueRow.visibility == "public")
     else:
         entered = entrants_of(require_account(of)).with_only_columns(col(EntrantRow.league_id))
-        query = query.where(
-            or_(col(LeagueRow.organiser_id) == of.key, col(LeagueRow.id).in_(entered))
-        )
+        assisted = select(AssistantRow.league_id).where(AssistantRow.player_id == of.key)
+        is_in = col(LeagueRow.id).in_(entered) | col(LeagueRow.id).in_(assisted)
+        query = query.where(or_(col(LeagueRow.organiser_id) == of.key, is_in))
     if status is not None:
         playing = col(LeagueRow.finished_at).is_(None)
         query = query.where(playing if status == "playing" else ~playing)

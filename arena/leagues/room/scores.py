@@ -9,8 +9,7 @@ from functools import partial
 from typing import Literal
 
 from limits import parse
-from sqlalchemy import delete
-from sqlmodel import Session, col, select
+from sqlmodel import Session, select
 
 from arena.competition.room_scores import Score, checked_score
 from arena.core.changes import LEAGUES_TOPIC
@@ -212,8 +211,7 @@ class _Table:
         count_match(self._session, self.fixture, results, sign)
 
     def _settle(self) -> None:
-        reports = delete(ScoreReportRow).where(col(ScoreReportRow.fixture_id) == self.fixture.id)
-        self._session.exec(reports)
+        queries.clear_reports(self._session, self.fixture)
         queries.results_changed(self._session, [self.fixture], self._now)
 
     def _log(self, kind: queries.EventKind, **detail: object) -> None:

@@ -153,6 +153,7 @@ async def test_an_assistant_enters_scores_here_and_does_nothing_else(club, arena
     await club.enter(1, 15, 0, by=ida, expect=404)
     [named] = await club.olga.post(f"{club.league}/assistants", name="Ida")
     assert f'href="{club.league}/desk"' in await ida.page(club.league)
+    assert [each["name"] for each in (await ida.get("/leagues?mine=true"))["items"]] == ["Copa"]
     sent = await ida.form(f"{club.fixture(1)}/score", match=1, score0=15, score1=0)
     assert sent.headers["location"] == f"{club.fixture(2)}/score?saved=1"
     await club.correct(1, 15, 1, by=ida)
@@ -178,6 +179,15 @@ async def test_a_replay_or_a_withdrawal_voids_scores(club):
     await club.olga.post(f"{club.league}/entrants/{gone}/withdraw", reason="Left")
     assert {row[2:] for row in await club.table()} == {(0, 0)}
     assert await club.differences() == []
+
+
+async def test_a_report_does_not_outlive_the_match_that_a_ruling_voids(club):
+    await club.open()
+    ana, _ = await club.seated(1)
+    await ana.report(club.fixture(1), 15, 2)
+    assert len((await club.olga.get(club.fixture(1)))["reports"]) == 1
+    await club.olga.post(f"{club.fixture(1)}/replay", reason="A card was missing")
+    assert (await club.olga.get(club.fixture(1)))["reports"] == []
 
 
 async def test_nobody_loses_by_the_clock_over_real_cards(club, arena):
