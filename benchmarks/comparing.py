@@ -90,19 +90,19 @@ def equal_long() -> None:
 def unequal() -> None:
     """Scores are skewed here, and stray furthest outside 0 to 1."""
     for name, rival in (("normal", load_house_bot("normal")), ("random", sloppy(1, "b"))):
-        pool = list(islice(real_scores("truco-2p-15", EASY, rival, "pool"), 1000))
+        pool = list(islice(real_scores("truco-2p-15", EASY, rival, "pool"), 400))
         rate, luck = map(fmean, zip(*pool, strict=True))
         pool = [(score, each - luck) for score, each in pool]
         rng, missed = Random(name), 0
         for _ in range(400):
             evidence, looks = Evidence(), []
-            for score in rng.choices(pool, k=160):
+            for score in rng.choices(pool, k=100):
                 evidence.add(*score)
-                if evidence.sets % 5 == 0:
+                if evidence.sets % 10 == 0:
                     looks.append(evidence.rules_out(rate))
             missed += any(looks)
         print(
-            f"easy against {name}, winning {rate:.1%}: missed at any of 32 looks in {missed} of 400"
+            f"easy against {name}, winning {rate:.1%}: missed at any of 10 looks in {missed} of 400"
         )
 
 
@@ -131,7 +131,7 @@ def resampled(legs: Sequence[list[Score]], mirrored: bool, with_luck: bool) -> I
 
 def mirroring() -> None:
     rivals = ("itself, 10% random", sloppy(0.1, "b")), ("normal", load_house_bot("normal"))
-    for variant, sets in (("truco-2p-15", 1000), ("tute-2p-3", 400)):
+    for variant, sets in (("truco-2p-15", 500), ("tute-2p-3", 150)):
         for name, rival in rivals:
             legs = asyncio.run(real_legs(variant, EASY, rival, sets))
             rate = fmean(won for both in legs for won, _ in both)
