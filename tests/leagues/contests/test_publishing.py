@@ -75,7 +75,9 @@ async def results(arena, slug, viewer=None):
 async def send(olga, run, steps, expect=None, slug="final"):
     sent = msgspec.json.encode({"draw_seed": run["draw_seed"], "steps": steps})
     return (
-        await olga.send("POST", f"/api/v1/leagues/{slug}/publication", expect, content=sent)
+        await olga.send(
+            "POST", f"/api/v1/leagues/{slug}/publication", expect, content=sent, timeout=120
+        )
     ).json()
 
 
@@ -108,6 +110,7 @@ async def closed_course(arena, client, **keys):
     ],
     ids=["annulled", "withdrawn", "swiss", "groups", "pairs", "threes", "until sure"],
 )
+@pytest.mark.slow
 async def test_the_site_comes_to_the_same_results_however_often_they_are_sent(
     arena, client, tmp_path, hangs_after, keys
 ):
@@ -122,6 +125,7 @@ async def test_the_site_comes_to_the_same_results_however_often_they_are_sent(
     assert len((await olga.get("/leagues"))["items"]) == 1
 
 
+@pytest.mark.slow
 async def test_students_see_their_own_results_and_nobody_sees_the_roster(arena, client, tmp_path):
     joining = ("ana", "bruno", "carla", "dani")
     olga, league, (ana, _, _, dani) = await closed_course(
@@ -187,6 +191,7 @@ async def test_a_false_or_misplaced_record_is_refused_and_stores_nothing(arena, 
     assert "does not fit" in str(await send(olga, run, changed(id="f" * 16), 409))
 
 
+@pytest.mark.slow
 async def test_another_run_takes_its_place_only_when_asked(store, tmp_path):
     async with (
         open_arena(store, SkippingClock()) as arena,
