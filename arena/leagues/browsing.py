@@ -180,6 +180,8 @@ def summary_of(session: Session, row: LeagueRow) -> LeagueSummary:
     )
     organiser = None if row.organiser_id is None else session.get_one(PlayerRow, row.organiser_id)
     annulled = _annulled_matches(session, row)
+    # A published run brings its own seed, so none can be promised beforehand.
+    awaits_run = row.played_elsewhere and row.taking_entries
     return LeagueSummary(
         slug=row.slug,
         status="playing" if row.finished_at is None else "finished",
@@ -192,7 +194,7 @@ def summary_of(session: Session, row: LeagueRow) -> LeagueSummary:
         organiser=None if organiser is None else player_of(organiser),
         entries_close_at=moment_if_any(row.entries_close_at),
         stage=row.stage,
-        draw_seed_hash=row.draw_seed and commitment(row.draw_seed),
+        draw_seed_hash=commitment(row.draw_seed) if row.draw_seed and not awaits_run else None,
         draw_seed=None if row.taking_entries else row.draw_seed,
         is_evening=terms_of(row).is_evening,
         luck=_luck(session, row),

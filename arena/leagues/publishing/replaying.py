@@ -150,9 +150,10 @@ class _Replay:
 
 def _verified(played: Played, now: int) -> _Verified:
     record = played.record
-    # The other machine's clock may be ahead of ours.
+    # The other machine's clock may be ahead of ours, and a time with no zone says nothing.
     started, finished = (
-        max(min(in_ms(at), now), 0) if at else now for at in (record.started_at, record.finished_at)
+        max(min(in_ms(at), now), 0) if at and at.tzinfo else now
+        for at in (record.started_at, record.finished_at)
     )
     try:
         match = _match_of(record, started)

@@ -187,7 +187,8 @@ async def test_a_false_or_misplaced_record_is_refused_and_stores_nothing(arena, 
     ):
         assert cause in str(await send(olga, run, bad, status))
     assert "not the one" in str(await send(olga, run | {"draw_seed": "0" * 64}, steps, 409))
-    assert (await send(olga, run, steps[:1]))["matches"] == 1
+    odd_times = changed(started_at="0001-01-01T00:00:00", finished_at="9999-01-01T00:00:00Z")
+    assert (await send(olga, run, odd_times))["matches"] == 1
     assert "does not fit" in str(await send(olga, run, changed(id="f" * 16), 409))
 
 
