@@ -158,8 +158,8 @@ def run(
         raise ArenaError(
             f"{file}: a league with real cards is run on the site: upload the file there"
         )
-    if confined and not contest:
-        raise ArenaError(f"{file}: only hand-ins are confined, and there is no entrants_from")
+    if (confined or logs) and not contest:
+        raise ArenaError(f"{file}: --confined and --logs are for a file with entrants_from")
     sheets = SheetFiles(csv, xlsx, inputs=[file, contest.roster if contest else None])
     logs = logs or file.with_name(terms.slug + LOGS_SUFFIX)
     own = [path for path in (file, store, out, csv, xlsx) if isinstance(path, Path)]

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.commands import league_file
 from tests.contests.classes import FIRST, results, write, write_contest, zipped
 from tests.documents import commands, save_files
 
@@ -106,3 +107,9 @@ def test_the_manuals_contest_works(arena, tmp_path):
     for line in commands("contests.md")[:2]:
         assert arena(*line.split()[1:]).status == 0
     assert [row["played"] for row in results().values()] == ["10", "10"]
+
+
+@pytest.mark.parametrize("option", [["--confined"], ["--logs", "logs"]])
+def test_options_for_hand_ins_are_not_ignored_in_another_league(arena, tmp_path, option):
+    file = league_file(tmp_path, {"Ana": "easy", "Beto": "easy"})
+    assert "entrants_from" in arena("league", "run", file, *option).refusal()
