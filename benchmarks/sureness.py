@@ -100,7 +100,7 @@ def main() -> None:
     def everybody(state: StageState) -> dict[int, set[str]]:
         return {place: ids and set(state.staying) for place, ids in doubts(state).items()}
 
-    for name, count in zip(list(FIELDS)[3:], (runs // 5, runs // 50), strict=True):
+    for name, count in zip(list(FIELDS)[3:], (runs // 5, runs // 25), strict=True):
         report(name, "as shipped", count)
         with patch.object(sureness, "_doubts", everybody):
             report(name, "everybody plays on", count)
