@@ -33,7 +33,7 @@ async def test_four_phones_join_by_invitation_and_finish_a_fixture(arena, site, 
     )
     desk.context.set_default_timeout(60_000)
     await desk.get_by_role("link", name="New league").click()
-    await expect(desk.get_by_label("Time zone")).to_have_value("Europe/Madrid")
+    await expect(desk.locator("[name=timezone]")).to_have_value("Europe/Madrid")
     await desk.get_by_label("The league’s name").fill("Copa 3B")
     await desk.locator('[name="truco-players"][value="4"]').check()
     await desk.get_by_role("button", name="Create the league").click()

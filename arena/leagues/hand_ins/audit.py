@@ -11,9 +11,9 @@ _HAND_IN, _ENTRANT = HandInRow.__table__, EntrantRow.__table__
 
 
 def check_hand_ins(findings: Findings) -> None:
-    for key, id in findings.rows(select(_ENTRANT.c.id, _ENTRANT.c.public_id).join(_HAND_IN)):
+    for entrant in findings.rows(select(_ENTRANT.c.id, _ENTRANT.c.public_id).join(_HAND_IN)):
         # One at a time, since each may be megabytes.
-        (row,) = findings.rows(select(_HAND_IN).where(_HAND_IN.c.entrant_id == key))
+        (row,) = findings.rows(select(_HAND_IN).where(_HAND_IN.c.entrant_id == entrant.id))
         content = row.content if isinstance(row.content, bytes) else b""
         due = {"size": len(content), "sha256": sha256(content).hexdigest()}
-        findings.compare(f"the hand-in of entrant {id}", row, due)
+        findings.compare(f"the hand-in of entrant {entrant.public_id}", row, due)
