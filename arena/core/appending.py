@@ -9,6 +9,7 @@ from sqlmodel import Session
 
 from arena import metrics
 from arena.core.changes import Changes, match_topic
+from arena.core.followed import FollowedLogs
 from arena.core.grouping import Grouped
 from arena.errors import StorageError
 from arena.store.database import Database
@@ -24,11 +25,16 @@ class _Conflict(Exception):
 
 class Appender:
     def __init__(
-        self, database: Database, changes: Changes, enqueue: Callable[[Session, int], None]
+        self,
+        database: Database,
+        changes: Changes,
+        followed: FollowedLogs,
+        enqueue: Callable[[Session, int], None],
     ) -> None:
         self._enqueue = enqueue
         self._database = database
         self._changes = changes
+        self._followed = followed
         self._groups = Grouped(self._commit, most=MAX_APPENDS, gap_seconds=_GAP_SECONDS)
 
     def in_play(self) -> AbstractContextManager[None]:
@@ -53,7 +59,7 @@ class Appender:
         stored = list(compress(appends, taken))
         metrics.count_actions([append.entry.fault for append in stored if append.entry.action])
         for append in stored:
-            self._changes.publish(match_topic(append.match_key))
+            self._followed.announce(append.match_key, append.entry)
         return taken
 
     async def _store(self, appends: Sequence[Append]) -> list[bool]:

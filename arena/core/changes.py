@@ -28,6 +28,12 @@ class Changes:
     def subscribe(self, topic: str, listener: Callable[[], None]) -> None:
         self._listeners.setdefault(topic, {})[listener] = None
 
+    def unsubscribe(self, topic: str, listener: Callable[[], None]) -> None:
+        listeners = self._listeners.get(topic, {})
+        listeners.pop(listener, None)
+        if not listeners:
+            self._listeners.pop(topic, None)
+
     @contextlib.contextmanager
     def listening(self, *topics: str) -> Iterator[asyncio.Event]:
         """An event that any of the topics sets. Listen first and then read, to miss nothing."""
@@ -38,9 +44,7 @@ class Changes:
             yield event
         finally:
             for topic in topics:
-                self._listeners[topic].pop(event.set, None)
-                if not self._listeners[topic]:
-                    del self._listeners[topic]
+                self.unsubscribe(topic, event.set)
 
 
 BOT_CHECKS_TOPIC = "bot checks"
@@ -76,7 +80,10 @@ def table_topic(table_key: int) -> str:
 
 async def wait_for_change(event: asyncio.Event, seconds: float) -> None:
     """Wait that long at most, and make the event ready for the next change."""
-    with contextlib.suppress(TimeoutError):
-        async with asyncio.timeout(seconds):
+    if not event.is_set():
+        timer = asyncio.get_running_loop().call_later(seconds, event.set)
+        try:
             await event.wait()
+        finally:
+            timer.cancel()
     event.clear()

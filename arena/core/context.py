@@ -10,11 +10,11 @@ from sqlmodel import Session
 from arena.core.appending import Appender
 from arena.core.backlog import Backlog
 from arena.core.changes import Changes
+from arena.core.followed import FollowedLogs
 from arena.core.hooks import Hooks
 from arena.core.house import House
 from arena.core.presence import Presence
 from arena.core.rates import Rates
-from arena.core.recent_matches import RecentMatches
 from arena.protocol.messages import Description
 from arena.referee.ports import Bot, Clock
 from arena.seats.addresses import Address
@@ -84,12 +84,13 @@ class Arena:
         pool = ThinkingPool(settings.thinkers or max(min(os.cpu_count() or 1, 8), 2))
         self.house = House(opener, pool)
         self.rates = Rates()
-        self.recent_matches = RecentMatches()
+        self.followed = FollowedLogs(database, self.changes)
         self.weighed: Backlog[Any, Weighed | None] = Backlog(_WEIGHED_KEPT)
         """Matches that `hard` has played again for bots' reports."""
         self.queue: MatchQueue = _NoRunners()
         self.appender = Appender(
             database,
             self.changes,
+            self.followed,
             lambda session, key: self.queue.enqueue(session, key, urgent=True),
         )

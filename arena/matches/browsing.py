@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
 from datetime import datetime
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import UNSET, Struct
+from sqlalchemy import Row, bindparam
 from sqlmodel import Session, col, select
 
 from arena.core.context import Arena
@@ -22,6 +23,7 @@ from arena.matches.queries import match_keys
 from arena.referee.dealing import seed_hash
 from arena.referee.records import Record, record_of
 from arena.store.matches import StoredMatch, Unplayable, find_match, load_match
+from arena.store.plain import run
 from arena.store.players import find_player
 from arena.store.tables import (
     EntrantRow,
@@ -37,6 +39,16 @@ from arena.times import moment, moment_if_any
 Status = Literal["playing", "finished"]
 
 _EXPORT_CHUNK = 100
+_SEAT, _PLAYER, _ENTRANT = SeatRow.__table__, PlayerRow.__table__, EntrantRow.__table__
+_SEATS = (
+    _SEAT.select()
+    .add_columns(_PLAYER.c.public_id, _PLAYER.c.name, _PLAYER.c.kind)
+    .add_columns(_ENTRANT.c.name.label("entrant"))
+    .join_from(_SEAT, _PLAYER)
+    .outerjoin(_ENTRANT, _ENTRANT.c.id == _SEAT.c.entrant_id)
+    .where(_SEAT.c.match_id.in_(bindparam("keys")))
+    .order_by(_SEAT.c.match_id, _SEAT.c.seat)
+)
 
 _log = logging.getLogger(__name__)
 
@@ -267,26 +279,20 @@ def seats_of(session: Session, rows: Sequence[MatchRow]) -> dict[int, list[SeatS
 
 def _seats(
     session: Session, rows: Sequence[MatchRow]
-) -> dict[int, list[tuple[SeatRow, SeatSummary]]]:
+) -> dict[int, list[tuple[Row[*tuple[Any, ...]], SeatSummary]]]:
     seats, variants = defaultdict(list), {row.id: VARIANTS.get(row.variant) for row in rows}
-    for seat, player, entrant in session.exec(
-        select(SeatRow, PlayerRow, EntrantRow.name)
-        .join(PlayerRow)
-        .outerjoin(EntrantRow, col(EntrantRow.id) == SeatRow.entrant_id)
-        .where(col(SeatRow.match_id).in_([row.id for row in rows]))
-        .order_by(col(SeatRow.match_id), col(SeatRow.seat))
-    ):
+    for seat in run(session, _SEATS, keys=list(variants)).all():
         # Who partnered whom in a variant that we lack is not known, so each seat stands alone.
         variant = variants[seat.match_id]
         summary = SeatSummary(
             seat.seat,
             variant.side_of(seat.seat) if variant else seat.seat,
-            player.public_id,
-            player.name,
-            "person" if player.kind == "person" else "bot",
+            seat.public_id,
+            seat.name,
+            "person" if seat.kind == "person" else "bot",
             seat.version,
             seat.faults,
-            entrant or None,
+            seat.entrant or None,
         )
         seats[seat.match_id].append((seat, summary))
     return seats
@@ -318,7 +324,7 @@ def summarise_matches(
 
 def _summary(
     row: MatchRow,
-    seats: Sequence[tuple[SeatRow, SeatSummary]],
+    seats: Sequence[tuple[Row[*tuple[Any, ...]], SeatSummary]],
     league: LeagueLink | None,
     rating: MatchRating,
     fixture: FixtureRow | None,

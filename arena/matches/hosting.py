@@ -5,6 +5,7 @@ import contextlib
 from collections.abc import Sequence
 from typing import Any
 
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from arena.core import house
@@ -16,20 +17,25 @@ from arena.referee.match import Match, Player, new_luck
 from arena.referee.ports import Bot, BotSeat, PersonSeat, Seat
 from arena.seats.paced import PacedBot
 from arena.store.matches import Sitter, StoredMatch, add_match, claim_match
-from arena.store.players import as_player
-from arena.store.tables import BotRow, MatchRow, PlayerRow, SeatRow
+from arena.store.players import KnownPlayer, as_player
+from arena.store.tables import BotRow, MatchRow, SeatRow
 
 # Longer than its longest thought, or the time that it took would tell of its cards.
 _THINKERS_PACE = 2
+_SUBMITTED_BOTS = (
+    select(SeatRow.player_id)
+    .join(BotRow, col(BotRow.player_id) == SeatRow.player_id)
+    .where(SeatRow.match_id == bindparam("key"), col(SeatRow.score).is_(None))
+)
 
 
-def seated(session: Session, rows: Sequence[PlayerRow]) -> tuple[list[Player], list[Sitter]]:
+def seated(session: Session, rows: Sequence[KnownPlayer]) -> tuple[list[Player], list[Sitter]]:
     """For a match about to be dealt to these players, each bot at the version it last reported."""
     players = [as_player(row, _version_of(session, row) or None, new_luck()) for row in rows]
     return players, [Sitter(row.id, kind=row.kind) for row in rows]
 
 
-def _version_of(session: Session, player: PlayerRow) -> str | None:
+def _version_of(session: Session, player: KnownPlayer) -> str | None:
     if player.kind == "bot":
         return session.get_one(BotRow, player.id).version
     description = house.descriptions().get(player.name) if player.kind == "house" else None
@@ -54,9 +60,7 @@ async def queued_matches(arena: Arena) -> Sequence[int]:
 async def run_hosted_match(arena: Arena, match_key: int) -> None:
     """Be the match's runner until it ends, is parked, or goes to another runner."""
     # Before the claim, which starts people's clocks: after an outage, bots need time to come back.
-    submitted = select(SeatRow.player_id).join(BotRow, col(BotRow.player_id) == SeatRow.player_id)
-    unfinished = submitted.where(SeatRow.match_id == match_key, col(SeatRow.score).is_(None))
-    keys = await arena.database.read(lambda session: set(session.exec(unfinished)))
+    keys = {key for (key,) in await arena.database.glance(_SUBMITTED_BOTS, key=match_key)}
     await asyncio.gather(*(woken(arena.bot_lines.bot(key)) for key in keys))
     stored = await arena.database.write(lambda s: claim_match(s, match_key, arena.clock.now_ms()))
     if stored is not None:

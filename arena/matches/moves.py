@@ -1,6 +1,7 @@
 """A person's part in a match. Whichever process receives it checks it and appends it."""
 
-from collections.abc import Callable
+import contextlib
+from collections.abc import AsyncIterator, Callable
 
 from limits import parse
 from sqlmodel import Session
@@ -12,8 +13,9 @@ from arena.core.person import OPERATOR, Person
 from arena.errors import ArenaError
 from arena.games import normal_action
 from arena.matches.browsing import match_row
+from arena.matches.moments import Playthrough
 from arena.referee.match import Entry, EntryKind, Match
-from arena.store.entries import Append, progress_of
+from arena.store.entries import Append
 from arena.store.matches import StoredMatch, Unplayable, load_match, queue_matches
 
 _ENTRIES_PER_PERSON = parse("100/5 seconds")
@@ -93,10 +95,16 @@ async def append_composed(
 
 
 async def load_for(arena: Arena, match_id: str, asker: Person | None) -> StoredMatch:
-    try:
+    async with unparking_the_damaged(arena):
         return await arena.database.read(
             lambda s: load_match(s, match_row(arena, s, match_id, asker))
         )
+
+
+@contextlib.asynccontextmanager
+async def unparking_the_damaged(arena: Arena) -> AsyncIterator[None]:
+    try:
+        yield
     except Unplayable as error:
         key = error.match_key
 
@@ -122,27 +130,26 @@ async def _append_for(
     first: Attend | None = None,
 ) -> None:
     arena.rates.spend(_ENTRIES_PER_PERSON, "move", person.key)
-    recent = arena.recent_matches.take(match_id) or await load_for(arena, match_id, person)
-    await (first or arena.hooks.before_showing_cards)(recent, seat_in(recent, person))
-    entry = await _compose_from(arena, recent, compose)
-    if entry is None or not await _append(arena, recent, entry):
+    log = arena.followed.find(match_id) or arena.followed.follow(
+        await load_for(arena, match_id, person)
+    )
+    await (first or arena.hooks.before_showing_cards)(log.stored, seat_in(log.stored, person))
+    await log.heed_notices()
+    entry = _compose_from(log.derived(Playthrough), compose)
+    if entry is None or not await _append(arena, log.stored, entry):
         await append_composed(arena, match_id, compose, person)
 
 
-async def _compose_from(arena: Arena, recent: StoredMatch, compose: Compose) -> Entry | None:
+def _compose_from(followed: Playthrough, compose: Compose) -> Entry | None:
     """None for anything but a plain yes: a refusal is only ever given from the store itself."""
-    progress = await progress_of(arena.database, recent.key, len(recent.match.entries))
     try:
-        for entry in progress.entries:
-            recent.match.apply(entry)
-        return compose(recent)
+        followed.catch_up()
+        return compose(followed.stored)
     except (ArenaError, ValueError):
         return None
 
 
 async def _append(arena: Arena, stored: StoredMatch, entry: Entry) -> bool:
-    # Before the wait, since the rival may answer at once. The entry is read back with the rest.
-    arena.recent_matches.keep(stored)
     return await arena.appender.append(Append(stored.key, None, entry))
 
 

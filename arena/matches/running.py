@@ -13,11 +13,12 @@ from arena.core.changes import (
     wait_for_change,
 )
 from arena.core.context import Arena
+from arena.core.followed import FollowedLog
 from arena.referee.loop import run_match
 from arena.referee.match import Entry
 from arena.referee.ports import Seat, Superseded
 from arena.store.database import after_commit
-from arena.store.entries import Append, progress_of
+from arena.store.entries import Append
 from arena.store.matches import StoredMatch, end_matches, is_claimed, park_match, restart_clock
 
 # How long a missed change notice can keep a waiting runner from an entry.
@@ -27,6 +28,8 @@ _LOOK_AGAIN_SECONDS = 10.0
 class _StoredLog:
     def __init__(self, arena: Arena, stored: StoredMatch) -> None:
         self._arena = arena
+        self._stored = stored
+        self._followed: FollowedLog | None = None
         self._key = stored.key
         self._attempt = stored.attempt
         self.resumed_at = stored.resumed_at
@@ -41,9 +44,15 @@ class _StoredLog:
     async def entries_after(self, number: int, wait_seconds: float = 0) -> list[Entry]:
         arena = self._arena
         until = arena.clock.now_ms() + wait_seconds * 1000
-        with arena.changes.listening(match_topic(self._key)) as changed:
+        if self._followed is None or not self._followed.is_kept:
+            self._followed = arena.followed.follow(self._stored)
+        log = self._followed
+        if wait_seconds <= 0:
+            log.doubt()
+        with arena.changes.listening(log.topic) as changed:
             while True:
-                entries = (await progress_of(arena.database, self._key, number)).entries
+                await log.refresh()
+                entries = log.entries[number:]
                 left = (until - arena.clock.now_ms()) / 1000
                 if entries or left <= 0:
                     return entries

@@ -12,7 +12,7 @@ from arena.core.context import Arena
 from arena.core.habits import habits_of
 from arena.core.person import Person
 from arena.games import GAMES
-from arena.profiles.queries import ALL, PEOPLE, Career
+from arena.profiles.queries import ALL, PEOPLE, Award, Career
 from arena.store.players import HOUSE
 from arena.store.tables import AchievementRow, MatchRow
 from arena.times import moment
@@ -75,9 +75,7 @@ def award(career: Career, match_key: int) -> None:
     """Add those that the totals have now reached."""
     for name, rule in RULES.items():
         if name not in career.achievements and rule.total(career) >= rule.goal:
-            career.achievements[name] = AchievementRow(
-                player_id=career.player_key, name=name, match_id=match_key
-            )
+            career.achievements[name] = Award(career.player_key, name, match_key)
 
 
 def achievements_of(session: Session, career: Career, *, is_own: bool) -> list[Achievement]:

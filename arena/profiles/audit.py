@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
+from msgspec import Struct
+from msgspec.structs import asdict
 from sqlalchemy import select, union
 
 from arena.core.findings import Findings
@@ -70,11 +72,11 @@ def _check_career(findings: Findings, key: int) -> None:
     findings.compare_all(
         lambda name: f"statistics of {findings.player(key)}, {name}",
         _by_name(load_career(findings.session, key)),
-        {name: row.model_dump() for name, row in _by_name(due).items()},
+        {name: asdict(row) for name, row in _by_name(due).items()},
     )
 
 
-def _by_name(career: Career) -> Mapping[str, TallyRow | FigureRow | AchievementRow]:
+def _by_name(career: Career) -> Mapping[str, Struct]:
     return {
         **{f"{game} against {rival}": row for (game, rival), row in career.tallies.items()},
         **{f"{game} {name}": row for (game, name), row in career.figures.items()},

@@ -14,13 +14,13 @@ from arena.core.paging import DEFAULT_LIMIT
 from arena.core.person import Person
 from arena.errors import Phrase
 from arena.games import GAMES
-from arena.profiles.queries import ALL, PEOPLE
+from arena.profiles.queries import ALL, PEOPLE, Tally
 from arena.profiles.seen_totals import career_seen
 from arena.profiles.views import Results, results_of
 from arena.store.players import HOUSE
 from arena.store.tables import EntrantRow, LeagueRow, PersonRow, PlayerRow, SeatRow, TallyRow
 
-_Row = tuple[TallyRow, PlayerRow, PersonRow]
+_Row = tuple[Tally | TallyRow, PlayerRow, PersonRow]
 
 MAX_RANK = 1000
 """Finding a rank means counting all who are ahead, so it stops here."""
@@ -113,6 +113,8 @@ def _rank(session: Session, board: Select[TallyRow, PlayerRow, PersonRow], won: 
     return count + 1 if count < MAX_RANK else None
 
 
-def _leader(rank: int | None, tally: TallyRow, player: PlayerRow, person: PersonRow) -> Leader:
+def _leader(
+    rank: int | None, tally: Tally | TallyRow, player: PlayerRow, person: PersonRow
+) -> Leader:
     is_guest = person.password_hash is None
     return Leader(rank, player.public_id, player.name, is_guest, results_of(tally), tally.earned)

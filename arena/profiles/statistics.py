@@ -1,8 +1,10 @@
 """Adding a finished match to the totals of those who played it."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from sqlmodel import Session, select
+from sqlalchemy import bindparam, insert, select
+from sqlmodel import Session
 
 from arena.ladders.results import is_void
 from arena.matches.given_wins import givers
@@ -10,7 +12,19 @@ from arena.profiles.achievements import award
 from arena.profiles.figures import BEST, figures_of, has_won
 from arena.profiles.queries import ALL, OTHER_BOTS, PEOPLE, Career, load_career
 from arena.store.matches import StoredMatch
+from arena.store.plain import put_rows, run
 from arena.store.tables import CareerMatchRow, PersonRow, PlayerRow
+from arena.store.tables.base import Row
+
+_PLAYER, _PERSON = PlayerRow.__table__, PersonRow.__table__
+# The lock makes two matches that end together take turns at the same totals.
+_LOCK_PLAYER = (
+    select(_PLAYER.c.kind, _PERSON.c.player_id)
+    .outerjoin_from(_PLAYER, _PERSON, _PERSON.c.player_id == _PLAYER.c.id)
+    .where(_PLAYER.c.id == bindparam("key"))
+    .with_for_update(key_share=True, of=_PLAYER)
+)
+_NOTE_MATCH = insert(CareerMatchRow.__table__)
 
 
 def count_statistics(session: Session, matches: Sequence[StoredMatch], now: int) -> None:
@@ -20,17 +34,21 @@ def count_statistics(session: Session, matches: Sequence[StoredMatch], now: int)
 
 
 def _count(session: Session, stored: StoredMatch, now: int) -> None:
-    """A match without people costs no query."""
+    """A match without people costs no query. Whoever was deleted is not counted."""
+    changed: dict[type[Row], list[tuple[object, ...]]] = defaultdict(list)
     for key in sorted(set(counted_players(stored))):
-        # The lock makes two matches that end together take turns at the same totals.
-        lock = select(PlayerRow.kind).where(PlayerRow.id == key).with_for_update(key_share=True)
-        is_deleted = session.exec(lock).one() == "person" and session.get(PersonRow, key) is None
-        if not is_deleted:
-            career = load_career(session, key)
-            add_to_career(career, stored, now)
-            session.add_all(career.rows())
-            number = career.tally().played
-            session.add(CareerMatchRow(match_id=stored.key, player_id=key, number=number))
+        kind, person_key = run(session, _LOCK_PLAYER, key=key).one()
+        if kind == "person" and person_key is None:
+            continue
+        career = load_career(session, key)
+        before = set(career.rows())
+        add_to_career(career, stored, now)
+        for table, row in career.rows():
+            if (table, row) not in before:
+                changed[table].append(row)
+        run(session, _NOTE_MATCH, match_id=stored.key, player_id=key, number=career.tally().played)
+    for table, rows in changed.items():
+        put_rows(session, table, rows)
 
 
 def counted_players(stored: StoredMatch) -> Iterator[int]:

@@ -13,7 +13,7 @@ from arena.core.context import Arena
 from arena.core.person import Person
 from arena.matches.browsing import LeagueLink
 from arena.profiles.achievements import Achievement, achievements_of
-from arena.profiles.queries import ALL, PEOPLE, Career, load_career
+from arena.profiles.queries import ALL, PEOPLE, Career, Tally, load_career
 from arena.profiles.seen_totals import career_seen
 from arena.store.players import HOUSE
 from arena.store.tables import EntrantRow, LeagueRow, PersonRow, PlayerRow, TallyRow
@@ -80,7 +80,7 @@ def _profile(session: Session, player: PlayerRow, career: Career, is_own: bool) 
     )
 
 
-def results_of(row: TallyRow) -> Results:
+def results_of(row: Tally | TallyRow) -> Results:
     low, high = wilson_interval(row.won, row.played)
     rate = row.won / row.played
     return Results(
@@ -88,7 +88,7 @@ def results_of(row: TallyRow) -> Results:
     )
 
 
-def _reading_order(row: TallyRow) -> tuple[str, int, str]:
+def _reading_order(row: Tally) -> tuple[str, int, str]:
     rivals = [ALL, PEOPLE, *(HOUSE + level for level in house.levels()), row.against]
     return row.game, rivals.index(row.against), row.against
 

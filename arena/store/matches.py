@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 from sqlalchemy import bindparam, case, insert, update
-from sqlmodel import Session, col, select
+from sqlmodel import Session, select
 
 from arena.errors import ArenaError
 from arena.games import RULES, get_variant
@@ -15,6 +15,7 @@ from arena.referee.luck import LUCK_EDITION
 from arena.referee.match import Entry, Match, Player
 from arena.store.entries import read_entries
 from arena.store.luck import luck_by_seat
+from arena.store.plain import first_row, run
 from arena.store.players import as_player
 from arena.store.tables import MatchRow, PlayerRow, SeatRow
 
@@ -43,12 +44,20 @@ _QUEUE_MATCHES = (
 _END_SEATS = update(_SEAT).where(
     _SEAT.c.match_id == bindparam("key"), _SEAT.c.seat == bindparam("number")
 )
-_FIND_MATCH = select(MatchRow).where(MatchRow.public_id == bindparam("id"))
+_FIND_MATCH = _MATCH.select().where(_MATCH.c.public_id == bindparam("id"))
+_CLAIM = (
+    update(_MATCH)
+    .where(_MATCH.c.id == bindparam("key"), _MATCH.c.finished_at.is_(None))
+    .values(attempt=_MATCH.c.attempt + 1)
+    .returning(*_MATCH.c)
+)
+_CLAIM_QUEUED = _CLAIM.where(_MATCH.c.queued)
 _SEATED = (
-    select(SeatRow, PlayerRow)
-    .join(PlayerRow)
-    .where(SeatRow.match_id == bindparam("key"))
-    .order_by(col(SeatRow.seat))
+    PlayerRow.__table__.select()
+    .add_columns(_SEAT.c.entrant_id, _SEAT.c.version, _SEAT.c.luck)
+    .join(_SEAT)
+    .where(_SEAT.c.match_id == bindparam("key"))
+    .order_by(_SEAT.c.seat)
 )
 
 
@@ -169,18 +178,19 @@ def _as_stored(new: NewMatch, key: int, now: int) -> StoredMatch:
 
 
 def find_match(session: Session, public_id: str) -> MatchRow | None:
-    return session.exec(_FIND_MATCH, params={"id": public_id}).first()
+    """To be read, and not changed."""
+    return first_row(session, MatchRow, _FIND_MATCH, id=public_id)
 
 
 def load_match(session: Session, row: MatchRow, entries: list[Entry] | None = None) -> StoredMatch:
     """With `entries` in place of its log, if they are given. Raises `Unplayable`."""
-    seats = session.exec(_SEATED, params={"key": row.id}).all()
-    players = [as_player(player, seat.version, seat.luck) for seat, player in seats]
+    seats = run(session, _SEATED, key=row.id).all()
+    players = [as_player(seat, seat.version, seat.luck) for seat in seats]
     entries = read_entries(session, row.id) if entries is None else entries
     return StoredMatch(
         key=row.id,
         match=_replay(row, players, entries),
-        sitters=tuple(Sitter(player.id, seat.entrant_id, player.kind) for seat, player in seats),
+        sitters=tuple(Sitter(seat.id, seat.entrant_id, seat.kind) for seat in seats),
         attempt=row.attempt,
         bot_turn_ms=row.bot_turn_ms,
         league_key=row.league_id,
@@ -213,12 +223,9 @@ def claim_match(session: Session, key: int, now: int, *, queued: bool = True) ->
 
     The queue's runners get only a match that is owed one. Any other takes it off the queue.
     """
-    row = session.get(MatchRow, key, with_for_update=True)
-    if row is None or row.finished_at is not None or (queued and not row.queued):
-        return None
-    row.attempt += 1
-    row.resumed_at, row.queued = now, queued
-    return load_match(session, row)
+    claim = _CLAIM_QUEUED if queued else _CLAIM
+    row = first_row(session, MatchRow, claim, key=key, resumed_at=now, queued=queued)
+    return None if row is None else load_match(session, row)
 
 
 def queue_matches(session: Session, keys: Sequence[int]) -> Sequence[int]:

@@ -2,16 +2,13 @@
 
 from typing import Literal
 
-from sqlmodel import Session
-
 from arena.core.context import Arena
 from arena.core.errors import Refused
 from arena.core.person import Person
 from arena.matches.moves import append_composed, seat_of
 from arena.referee.match import Entry
 from arena.store.matches import StoredMatch
-from arena.tables.company import Company
-from arena.tables.views import table_row
+from arena.tables.company import company_at
 
 
 async def stop_waiting(
@@ -22,16 +19,11 @@ async def stop_waiting(
     way: Literal["cancelled", "takeover"],
 ) -> None:
     """Call the match off with no result, or have the computer play for one who has gone."""
-
-    def read(session: Session) -> tuple[int, Company]:
-        table = table_row(session, table_id)
-        return table.id, Company(session, table, arena.clock.now_ms())
-
-    table_key, company = await arena.database.read(read)
+    company = await company_at(arena, table_id)
 
     def compose(stored: StoredMatch) -> Entry | None:
         match, mine = stored.match, seat_of(stored, person)
-        if stored.table_key != table_key or stored.person_turn_ms is not None:
+        if stored.table_key != company.table.id or stored.person_turn_ms is not None:
             raise Refused("the clock sees to those who leave this match")
         if match.outcome is not None:
             return None

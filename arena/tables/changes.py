@@ -3,7 +3,8 @@
 from collections.abc import Callable, Collection
 
 from limits import parse
-from sqlmodel import Session
+from sqlalchemy import bindparam, update
+from sqlmodel import Session, col
 
 from arena.authors.admission import call_up
 from arena.core.changes import table_topic
@@ -12,17 +13,26 @@ from arena.core.errors import Forbidden, Refused
 from arena.core.person import Person
 from arena.errors import Phrase
 from arena.games import get_variant
+from arena.store.plain import run
 from arena.store.tables import ChairRow, TableRow
 from arena.tables import queries
-from arena.tables.company import Company
+from arena.tables.company import Company, Phase, company_at, company_in
 from arena.tables.dealing import deal_match
 from arena.tables.opening import apply_terms, checked_terms, count_deal
 from arena.tables.presence import note_presence
 from arena.tables.seats import fit_seats, remove_from_table, take_seat, vacate
-from arena.tables.views import Phase, TableTerms, phase_of, table_row, terms_of
+from arena.tables.views import TableTerms, phase_of, table_row, terms_of
 from arena.tables.visitors import set_standing
 
 _CHANGES_PER_PERSON = parse("120/minute")
+# It locks the table's row too.
+_TOUCH = update(TableRow.__table__).where(col(TableRow.id) == bindparam("key"))
+_WANT_REMATCH = (
+    update(ChairRow.__table__)
+    .where(col(ChairRow.table_id) == bindparam("key"))
+    .where(col(ChairRow.player_id) == bindparam("player_key"))
+    .values(wants_rematch=True)
+)
 
 _Change = Callable[[Session, TableRow, Company], None]
 
@@ -60,7 +70,7 @@ async def answer_door(
     """Let in, or turn away, somebody who has asked or was removed."""
 
     def change(session: Session, table: TableRow, company: Company) -> None:
-        _require_in_charge(session, table, company, person)
+        _require_in_charge(company, person)
         for player in company.who_stand("asking", "removed"):
             if player.public_id == player_id:
                 set_standing(session, table.id, player.id, "welcome" if let_in else "removed")
@@ -79,7 +89,7 @@ async def free_seat(arena: Arena, person: Person, table_id: str, seat: int) -> N
         if chair.player_id == person.key:
             vacate(session, chair, "welcome")
         else:
-            _require_in_charge(session, table, company, person)
+            _require_in_charge(company, person)
             vacate(session, chair, "missed" if chair.player_id == table.host_id else "removed")
 
     await _change(arena, person, table_id, change)
@@ -89,7 +99,7 @@ async def change_terms(arena: Arena, person: Person, table_id: str, terms: Table
     terms = checked_terms(terms)
 
     def change(session: Session, table: TableRow, company: Company) -> None:
-        _require_in_charge(session, table, company, person)
+        _require_in_charge(company, person)
         _require_phase(session, table, "gathering")
         _set_terms(session, table, terms)
 
@@ -126,7 +136,7 @@ async def start(
 
     def change(session: Session, table: TableRow, company: Company) -> None:
         nonlocal is_held_back
-        _require_in_charge(session, table, company, person)
+        _require_in_charge(company, person)
         if phase_of(session, table) == "playing":
             return
         _require_phase(session, table, "gathering")
@@ -138,7 +148,7 @@ async def start(
         _unseat_the_absent(session, table, company, without)
         if not queries.chairs_of(session, table.id):
             raise Refused("somebody must take a seat first")
-        deal_match(arena, session, table)
+        deal_match(arena, session, company_in(session, table_id, arena.clock.now_ms()))
 
     await _change(arena, person, table_id, change)
     if is_held_back:
@@ -146,24 +156,38 @@ async def start(
 
 
 async def ask_rematch(arena: Arena, person: Person, table_id: str) -> None:
-    """The next match is dealt once everybody seated has asked, and is still there."""
+    """The next match is dealt once everybody seated has asked, and is still there.
+
+    It follows most matches, so unlike the other changes it does without the ORM.
+    """
     count_deal(arena, person)
-    table = await arena.database.read(lambda session: table_row(session, table_id))
+    _count_change(arena, person)
+    table = (await company_at(arena, table_id)).table
     if table.rival_id is not None and table.host_id == person.key:
         await call_up(arena, table.rival_id)
 
-    def change(session: Session, table: TableRow, company: Company) -> None:
-        chair = _require_chair(session, table, person)
-        if phase_of(session, table) == "playing":
+    def write(session: Session) -> None:
+        now = arena.clock.now_ms()
+        run(session, _TOUCH, key=table.id, active_at=now)
+        company = company_in(session, table_id, now)
+        if company.phase == "closed":
+            raise Refused("this table has been cleared away")
+        if company.seat_of(person.key) is None:
+            raise Forbidden("you have no seat at this table")
+        if not company.is_here(person.key):
+            note_presence(session, table_row(session, table_id), person, now)
+        if company.phase == "playing":
             return
-        _require_phase(session, table, "over")
-        if table.host_id is None:
+        _require_among(company.phase, "over")
+        if company.table.host_id is None:
             raise Refused("there is no rematch at this table")
-        chair.wants_rematch = True
-        if all(company.wants_rematch(c) for c, _ in queries.chairs_of(session, table.id)):
-            deal_match(arena, session, table)
+        if all(m.id == person.key or company.wants_rematch(m) for m in company.seated.values()):
+            deal_match(arena, session, company)
+        else:
+            run(session, _WANT_REMATCH, key=table.id, player_key=person.key)
 
-    await _change(arena, person, table_id, change)
+    await arena.database.write(write)
+    arena.changes.publish(table_topic(table.id))
 
 
 async def withdraw_rematch(arena: Arena, person: Person, table_id: str) -> None:
@@ -204,11 +228,12 @@ async def carry_rooms_over(arena: Arena, guest: Person, account: Person) -> None
     """A guest has signed in. A seat in a match that is being played stays the guest's."""
 
     def write(session: Session) -> list[int]:
+        now = arena.clock.now_ms()
         rooms = [t for t in queries.open_tables_of(session, guest.key) if t.kind == "room"]
         for room in rooms:
             if room.host_id == guest.key:
                 room.host_id = account.key
-            elif Company(session, room, arena.clock.now_ms()).standing(account.key) == "removed":
+            elif company_in(session, room.public_id, now).standing(account.key) == "removed":
                 continue
             set_standing(session, room.id, account.key, "welcome")
             chair = queries.chair_of(session, room.id, guest.key)
@@ -219,22 +244,26 @@ async def carry_rooms_over(arena: Arena, guest: Person, account: Person) -> None
                     chair.player_id = account.key
                 else:
                     vacate(session, chair, "welcome")
-            note_presence(session, room, account, arena.clock.now_ms())
+            note_presence(session, room, account, now)
         return [room.id for room in rooms]
 
     for key in await arena.database.write(write):
         arena.changes.publish(table_topic(key))
 
 
-async def _change(arena: Arena, person: Person, table_id: str, change: _Change) -> None:
+def _count_change(arena: Arena, person: Person) -> None:
     arena.rates.spend(_CHANGES_PER_PERSON, "table change", person.key)
+
+
+async def _change(arena: Arena, person: Person, table_id: str, change: _Change) -> None:
+    _count_change(arena, person)
 
     def write(session: Session) -> int:
         table = table_row(session, table_id, to_change=True)
         was_there = _is_at(session, table, person)
         now = arena.clock.now_ms()
         note_presence(session, table, person, now)
-        change(session, table, Company(session, table, now))
+        change(session, table, company_in(session, table_id, now))
         # The change may have been what made them known here.
         note_presence(session, table, person, now)
         # A stranger who leaves, or frees an empty seat, must not keep the table from being cleared.
@@ -270,8 +299,8 @@ def _unseat_the_absent(
             raise Refused(Phrase("%(name)s is away, and would lose on the clock", name=player.name))
 
 
-def _require_in_charge(session: Session, table: TableRow, company: Company, person: Person) -> None:
-    if company.in_charge(queries.chairs_of(session, table.id)) != person.key:
+def _require_in_charge(company: Company, person: Person) -> None:
+    if company.in_charge() != person.key:
         raise Forbidden("only the host can do that")
 
 
@@ -290,7 +319,10 @@ def _require_chair(session: Session, table: TableRow, person: Person) -> ChairRo
 
 
 def _require_phase(session: Session, table: TableRow, *allowed: Phase) -> None:
-    phase = phase_of(session, table)
+    _require_among(phase_of(session, table), *allowed)
+
+
+def _require_among(phase: Phase, *allowed: Phase) -> None:
     if phase in allowed:
         return
     if phase == "closed":

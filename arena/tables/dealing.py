@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from msgspec.structs import replace
-from sqlmodel import Session
+from sqlalchemy import bindparam, update
+from sqlmodel import Session, col
 
 from arena.authors.admission import admit_challenge
 from arena.core import house
@@ -15,26 +16,34 @@ from arena.matches.hosting import add_hosted_match, seated
 from arena.referee.dealing import new_seed
 from arena.referee.match import Match, Player, new_id
 from arena.store.matches import Sitter, StoredMatch
-from arena.store.players import house_player
-from arena.store.tables import ChairRow, PlayerRow, TableRow
-from arena.tables import queries
-from arena.tables.visitors import visitors_of
+from arena.store.plain import run
+from arena.store.players import KnownPlayer, house_player
+from arena.store.tables import ChairRow, PlayerRow, TableRow, VisitorRow
+from arena.tables.company import Company, Setting
+from arena.tables.visitors import Standing
+
+_ENDED_BY_A_DEAL: tuple[Standing, ...] = ("left", "withdrawn", "was_guest")
+_BEGIN = update(TableRow.__table__).where(col(TableRow.id) == bindparam("key"))
+_OF_CHAIRS = update(ChairRow.__table__).where(col(ChairRow.table_id) == bindparam("key"))
+_OF_VISITORS = update(VisitorRow.__table__).where(
+    col(VisitorRow.table_id) == bindparam("key"), col(VisitorRow.standing).in_(_ENDED_BY_A_DEAL)
+)
 
 
-def deal_match(arena: Arena, session: Session, table: TableRow) -> None:
+def deal_match(arena: Arena, session: Session, company: Company) -> None:
     """Start a match with those who are seated, and the computer elsewhere."""
-    variant, now = get_variant(table.variant), arena.clock.now_ms()
-    taken: dict[int, PlayerRow] = {}
+    table, now = company.table, arena.clock.now_ms()
+    variant = get_variant(table.variant)
+    taken: dict[int, KnownPlayer] = {}
     if table.rival_id is not None:
         admit_challenge(session, table.rival_id, variant, now, table.host_id)
         rival = session.get_one(PlayerRow, table.rival_id)
         taken = dict.fromkeys(range(1, variant.players, variant.sides), rival)
-    for chair, player in queries.chairs_of(session, table.id):
-        chair.wants_rematch = False
-        taken[chair.seat] = player
-    for visitor, _, _ in visitors_of(session, table.id, now):
-        if visitor.standing in ("left", "withdrawn", "was_guest"):
-            visitor.standing = "welcome"
+    taken.update(company.seated)
+    run(session, _BEGIN, key=table.id, gathering=False, active_at=now)
+    run(session, _OF_CHAIRS, key=table.id, wants_rematch=False)
+    if company.who_stand(*_ENDED_BY_A_DEAL):
+        run(session, _OF_VISITORS, key=table.id, standing="welcome")
     rows = [taken.get(s) or house_player(session, table.level) for s in range(variant.players)]
     stand_in = table.level if table.kind == "room" and habits_of(variant.game).stands_in else None
     players, sitters = seated(session, rows)
@@ -69,6 +78,7 @@ def deal_arranged(
             level=house.default_level(variant),
             turn_ms=person_turn_ms,
             listed=listed,
+            gathering=False,
             created_at=now,
             active_at=now,
         )
@@ -84,14 +94,12 @@ def _deal(
     arena: Arena,
     session: Session,
     variant: Variant,
-    table: TableRow | None,
+    table: TableRow | Setting | None,
     players: Sequence[Player],
     sitters: Sequence[Sitter],
     **columns: Any,
 ) -> StoredMatch:
-    now = arena.clock.now_ms()
     if table is not None:
-        table.gathering, table.active_at = False, now
-        columns.update(table_id=table.id, person_turn_ms=table.turn_ms, listed=table.listed)
+        columns.update(table_id=table.id, person_turn_ms=table.turn_ms, listed=bool(table.listed))
     match = Match(new_id(), variant, new_seed(), players)
     return add_hosted_match(arena, session, match, sitters, **columns)

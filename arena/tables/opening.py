@@ -17,6 +17,7 @@ from arena.referee.match import new_id
 from arena.store.entries import read_entries
 from arena.store.tables import ChairRow, TableRow
 from arena.tables import queries
+from arena.tables.company import company_in
 from arena.tables.dealing import deal_match
 from arena.tables.presence import note_presence
 from arena.tables.views import TableTerms, phase_of
@@ -62,7 +63,7 @@ async def deal_for_one(
         kind = "computer" if rival_key is None else "challenge"
         table = _add_table(session, person, kind, terms, now)
         table.rival_id = rival_key
-        deal_match(arena, session, table)
+        deal_match(arena, session, company_in(session, table.public_id, now))
         return table.public_id
 
     return await arena.database.write(write)

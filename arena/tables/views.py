@@ -1,7 +1,5 @@
 """A table as one person sees it: its terms, who sits where, and which match it is showing."""
 
-from typing import Literal
-
 from msgspec import Struct
 from msgspec.json import decode
 from sqlmodel import Session, col, select
@@ -18,12 +16,10 @@ from arena.core.person import Person
 from arena.games import GAMES, VARIANTS, get_variant
 from arena.matches.access import sight_of
 from arena.store.matches import find_match
-from arena.store.tables import FixtureRow, LeagueRow, MatchRow, PlayerRow, TableRow
+from arena.store.tables import FixtureRow, LeagueRow, TableRow
 from arena.tables import queries
-from arena.tables.company import Company
+from arena.tables.company import Company, Member, Phase, Setting, company_at, company_in
 from arena.tables.visitors import Standing
-
-Phase = Literal["gathering", "playing", "over", "closed"]
 
 
 class TableTerms(Struct, frozen=True):
@@ -99,12 +95,15 @@ class Table(Struct, frozen=True):
 
 async def get_table(arena: Arena, person: Person | None, table_id: str) -> Table:
     def read(session: Session) -> Table:
-        table = table_as_seen(session, table_row(session, table_id), person, arena.clock.now_ms())
-        match = queries.latest_match(session, table.key) if table.fixture else None
+        table = table_as_seen(session, table_id, person, arena.clock.now_ms())
+        match = find_match(session, table.match_id or "")
         if match is not None and sight_of(arena, session, match, person) is Sight.NOTHING:
             raise NotFound("there is no such table")
         return table
 
+    company = await company_at(arena, table_id)
+    if company.table.fixture_id is None:
+        return _as_seen(company, person, None)
     return await arena.database.read(read)
 
 
@@ -114,7 +113,8 @@ async def my_tables(arena: Arena, person: Person) -> list[Table]:
     def read(session: Session) -> list[Table]:
         rows = queries.open_tables_of(session, person.key)
         now = arena.clock.now_ms()
-        tables = [table_as_seen(session, r, person, now) for r in rows if r.variant in VARIANTS]
+        known = [row.public_id for row in rows if row.variant in VARIANTS]
+        tables = [table_as_seen(session, table_id, person, now) for table_id in known]
         return [table for table in tables if table.phase == "playing" or table.kind == "room"]
 
     return await arena.database.read(read)
@@ -128,7 +128,7 @@ async def table_of_match(arena: Arena, person: Person | None, match_id: str) -> 
         if person is None or match is None or match.table_id is None:
             return None
         row = session.get_one(TableRow, match.table_id)
-        table = table_as_seen(session, row, person, arena.clock.now_ms())
+        table = table_as_seen(session, row.public_id, person, arena.clock.now_ms())
         return table if table.i_am_host or table.my_seat is not None else None
 
     return await arena.database.read(read)
@@ -165,76 +165,72 @@ def table_row(session: Session, table_id: str, *, to_change: bool = False) -> Ta
     return row
 
 
-def terms_of(row: TableRow) -> TableTerms:
+def terms_of(row: TableRow | Setting) -> TableTerms:
     turn_seconds = None if row.turn_ms is None else row.turn_ms // 1000
-    return TableTerms(row.variant, row.level, turn_seconds, row.listed)
+    return TableTerms(row.variant, row.level, turn_seconds, bool(row.listed))
 
 
 def phase_of(session: Session, row: TableRow) -> Phase:
-    return _phase(row, queries.latest_match(session, row.id))
+    return company_in(session, row.public_id, row.active_at).phase
 
 
-def _phase(row: TableRow, match: MatchRow | None) -> Phase:
-    if row.closed_at is not None:
-        return "closed"
-    if match is None or row.gathering:
-        return "gathering"
-    return "playing" if match.finished_at is None else "over"
+def table_as_seen(session: Session, table_id: str, person: Person | None, now: int) -> Table:
+    company = company_in(session, table_id, now)
+    return _as_seen(company, person, _fixture_of(session, company.table.fixture_id))
 
 
-def table_as_seen(session: Session, row: TableRow, person: Person | None, now: int) -> Table:
-    company, seated = Company(session, row, now), queries.chairs_of(session, row.id)
-    me, in_charge = None if person is None else person.key, company.in_charge(seated)
-    host = None if row.host_id is None else session.get_one(PlayerRow, row.host_id)
+def _as_seen(company: Company, person: Person | None, fixture: TableFixture | None) -> Table:
+    row, seated = company.table, company.seated.values()
+    me, in_charge = None if person is None else person.key, company.in_charge()
+    host = None if row.host_id is None else company.members[row.host_id]
     i_am_in_charge = me is not None and me == in_charge
     outside = company.who_stand("asking", "removed") if i_am_in_charge else []
     at_the_door = [p for p in outside if company.is_here(p.id) and not company.may_sit(p.id)]
     departed = company.who_stand("left", "withdrawn")
-    people = [*(player for _, player in seated), *at_the_door, *departed, *([host] if host else [])]
-    names = told_apart({player.public_id: player.name for player in people})
+    people = [*seated, *at_the_door, *departed, *([host] if host else [])]
+    names = told_apart({member.public_id: member.name for member in people})
 
-    def as_visitor(player: PlayerRow) -> Visitor:
-        return Visitor(player.public_id, names[player.public_id], company.standing(player.id))
+    def as_visitor(member: Member) -> Visitor:
+        return Visitor(member.public_id, names[member.public_id], member.standing)
 
     chairs: list[Chair | None] = [None] * get_variant(row.variant).players
-    for chair, player in seated:
-        chairs[chair.seat] = Chair(
-            seat=chair.seat,
-            player_id=player.public_id,
-            name=names[player.public_id],
-            wants_rematch=company.wants_rematch(chair),
-            is_here=company.is_here(player.id),
-            is_gone=company.is_gone(player.id),
+    for seat, member in company.seated.items():
+        chairs[seat] = Chair(
+            seat=seat,
+            player_id=member.public_id,
+            name=names[member.public_id],
+            wants_rematch=company.wants_rematch(member),
+            is_here=company.is_here(member.id),
+            is_gone=company.is_gone(member.id),
         )
-    deputy = next((p for _, p in seated if p.id == in_charge != row.host_id), None)
-    match = queries.latest_match(session, row.id)
+    deputy = next((member for member in seated if member.id == in_charge != row.host_id), None)
     return Table(
         key=row.id,
         id=row.public_id,
         kind=row.kind,
         code=row.code,
         terms=terms_of(row),
-        phase=_phase(row, match),
+        phase=company.phase,
         host_id=None if host is None else host.public_id,
         host_name=None if host is None else names[host.public_id],
         chairs=chairs,
-        match_id=None if match is None else match.public_id,
-        my_seat=next((chair.seat for chair, player in seated if player.id == me), None),
+        match_id=row.match_id,
+        my_seat=company.seat_of(me),
         i_am_host=me is not None and me == row.host_id,
         i_am_in_charge=i_am_in_charge,
         deputy_name=None if deputy is None else names[deputy.public_id],
         my_standing=company.standing(me),
         i_may_sit=company.may_sit(me),
-        at_the_door=[as_visitor(player) for player in at_the_door],
-        departed=[as_visitor(player) for player in departed],
-        fixture=None if match is None else _fixture_of(session, match),
+        at_the_door=[as_visitor(member) for member in at_the_door],
+        departed=[as_visitor(member) for member in departed],
+        fixture=fixture,
     )
 
 
-def _fixture_of(session: Session, match: MatchRow) -> TableFixture | None:
-    if match.fixture_id is None:
+def _fixture_of(session: Session, fixture_key: int | None) -> TableFixture | None:
+    if fixture_key is None:
         return None
-    fixture = session.get_one(FixtureRow, match.fixture_id)
+    fixture = session.get_one(FixtureRow, fixture_key)
     league = session.get_one(LeagueRow, fixture.league_id)
     is_evening = fixture.opens_at is not None and decode(league.terms, type=Terms).is_evening
     return TableFixture(

@@ -1,12 +1,12 @@
 """Queries on who is at a room, and how each of them stands there."""
 
-from collections.abc import Sequence
 from typing import Literal
 
 from sqlalchemy import ColumnElement, bindparam, exists, or_
 from sqlmodel import Session, col, select
 
-from arena.store.tables import ListenerRow, PlayerRow, VisitorRow
+from arena.store.plain import run
+from arena.store.tables import ListenerRow, VisitorRow
 
 Standing = Literal["welcome", "asking", "removed", "missed", "left", "withdrawn", "was_guest"]
 """`missed` lost their seat by being away, `withdrawn` was deleted or suspended, and `was_guest`
@@ -23,23 +23,11 @@ IS_HERE: ColumnElement[bool] = or_(
 )
 """The one test of presence: a connection is open, or a page has lately been asked for."""
 
-_VISITORS = (
-    select(VisitorRow, PlayerRow, IS_HERE)
-    .join(PlayerRow)
-    .where(VisitorRow.table_id == bindparam("key"))
-    .order_by(col(VisitorRow.player_id))
-)
-
-
-def visitors_of(
-    session: Session, table_key: int, now: int
-) -> Sequence[tuple[VisitorRow, PlayerRow, bool]]:
-    """Each with whether they are here."""
-    return session.exec(_VISITORS, params={"key": table_key, "now": now}).all()
+_HERE = select(VisitorRow.player_id).where(VisitorRow.table_id == bindparam("key"), IS_HERE)
 
 
 def here_at(session: Session, table_key: int, now: int) -> set[int]:
-    return {player.id for _, player, is_here in visitors_of(session, table_key, now) if is_here}
+    return set(run(session, _HERE, key=table_key, now=now).scalars())
 
 
 def visitor(session: Session, table_key: int, player_key: int) -> VisitorRow:

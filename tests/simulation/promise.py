@@ -5,7 +5,7 @@ from collections import Counter
 from sqlmodel import select
 
 from arena.leagues.browsing import get_league
-from arena.matches.feeds import MatchFeed
+from arena.matches.moments import all_moments
 from arena.matches.moves import seat_in
 from arena.operations.audit import audit
 from arena.referee.match import Match
@@ -27,7 +27,7 @@ async def broken_promises(season):
     broken = [f"{name} never finished" for name in await season.unfinished()]
     for player in season.people:
         broken += _lost_moves(player, matches)
-        broken += _rewritten_moments(arena, player, matches)
+        broken += _rewritten_moments(player, matches)
         broken += _unfair_timeouts(player, matches)
     for stored in matches.values():
         broken += _wrongs_to_bots(stored, {bot.name: bot for bot in season.world.bots.values()})
@@ -44,12 +44,12 @@ def _lost_moves(player, matches):
             yield f"{match_id}: {action} after {after} was acknowledged, but the log has {kept}"
 
 
-def _rewritten_moments(arena, player, matches):
+def _rewritten_moments(player, matches):
     final = {}
     for match_id, moment in player.shown:
         if match_id not in final:
             stored = matches[match_id]
-            final[match_id] = MatchFeed(arena, stored, seat_in(stored, player.person)).earlier
+            final[match_id] = all_moments(stored.match, seat_in(stored, player.person))
         if final[match_id][moment.index : moment.index + 1] != [moment]:
             yield f"{match_id}: {player.person.name} was shown another entry {moment.number}"
 

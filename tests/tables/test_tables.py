@@ -142,20 +142,23 @@ async def test_a_refused_move_says_why_and_changes_nothing(arena, ana, beto):
     assert await feed.advance() == []
 
 
-async def test_a_move_is_judged_by_the_log_and_not_by_what_was_kept_from_the_last(arena, ana, beto):
+async def test_a_move_is_judged_by_the_store_and_not_by_what_this_process_has_heard(
+    arena, ana, beto, monkeypatch
+):
     table = await started_room(arena, ana, beto, "truco-2p-15")
     first, feed, second = await on_turn(arena, table.match_id, ana, beto)
     await make_move(arena, first, table.match_id, 0, feed.latest.view.cards[0])
     card = (await open_feed(arena, second, table.match_id)).latest.view.legal_actions[0]
-    kept = arena.recent_matches.take(table.match_id)
-    await make_move(arena, second, table.match_id, 1, card)
-    arena.recent_matches.keep(kept)
-    await make_move(arena, second, table.match_id, 1, card)
-    await resign(arena, first, table.match_id)
-    arena.recent_matches.keep(kept)
+    # As if another process took them, and its notices were lost.
+    with monkeypatch.context() as unheard:
+        unheard.setattr(arena.followed, "announce", lambda key, entry: None)
+        await make_move(arena, second, table.match_id, 1, card)
+        await make_move(arena, second, table.match_id, 1, card)
+        await resign(arena, first, table.match_id)
     with pytest.raises(Refused, match="is over"):
         await make_move(arena, first, table.match_id, 2, feed.latest.view.cards[1])
-    assert [moment.event for moment in await feed.advance()] == ["action", "action", "resigned"]
+    moments = await follow(arena, feed, lambda moment: moment.outcome)
+    assert [moment.event for moment in moments] == ["action", "action", "resigned"]
 
 
 async def test_time_runs_out_and_the_late_move_is_refused(arena, ana, beto):

@@ -7,7 +7,7 @@ from msgspec import Struct
 from arena.core.context import Arena
 from arena.core.person import Person
 from arena.ladders.results import rating_of_match
-from arena.matches.browsing import NoRecord, Withheld, get_record
+from arena.matches.browsing import NoRecord, Withheld
 from arena.matches.feeds import MatchFeed, open_feed
 from arena.profiles.achievements import earned_in
 from arena.referee.records import Record
@@ -54,7 +54,7 @@ class MatchFollower:
 
     async def news(self) -> list[Frame]:
         if self.framer is not None:
-            return self.framer.frames(await self.framer.feed.advance(), None)
+            return self.framer.frames(await self.framer.feed.advance(may_skip=True), None)
         feed = await open_feed(self._arena, self._viewer, self._match_id, spectating=True)
         self.framer, missed = _resume(feed, self._seen, None)
         return missed or [self.framer.still(None)]
@@ -90,7 +90,7 @@ class TableFollower:
     async def news(self) -> list[Frame]:
         frames, framer, table = [], self._framer, self.table
         if framer and table and self._still_holds(table, framer.feed):
-            frames = framer.frames(await framer.feed.advance(), table)
+            frames = framer.frames(await framer.feed.advance(may_skip=True), table)
             if not framer.feed.is_finished:
                 return frames
         return await self._with_table_afresh(frames)
@@ -102,15 +102,16 @@ class TableFollower:
             return self._arena.clock.now_ms() - self._read_at < _COMPANY_KEEPS_MS
         if table.my_seat is not None and table.fixture and table.fixture.clock_ends_ms:
             return self._arena.clock.now_ms() - self._read_at < _ROUND_CLOCK_KEEPS_MS
-        # A league's onlooker can lose the right to see it.
-        return table.my_seat is not None or table.fixture is None
+        return True
 
     async def _with_table_afresh(self, frames: list[Frame]) -> list[Frame]:
         # The table is read first: once it says "over", the feed is sure to hold the outcome.
         was, table = self.table, await get_table(self._arena, self._viewer, self._table_id)
         self.table, self._read_at = table, self._arena.clock.now_ms()
         if self._framer is not None:
-            frames += self._framer.frames(await self._framer.feed.advance(), table)
+            if was is not None and (table.phase, table.match_id) != (was.phase, was.match_id):
+                self._framer.feed.look_again()
+            frames += self._framer.frames(await self._framer.feed.advance(may_skip=True), table)
         if table.phase in ("gathering", "closed") or table.match_id is None:
             self._framer = None
             return frames if table == was else [*frames, self._between_matches(table)]
@@ -124,17 +125,11 @@ class TableFollower:
             earned = await earned_in(self._arena, self._viewer, table.match_id)
             is_ranked = table.kind == "ranked"
             rating = await rating_of_match(self._arena, table.match_id) if is_ranked else None
-            record = await self._record_if_public(table.match_id)
+            record = await _record_if_public(self._framer.feed)
             frames.append(self._framer.result(table, earned, rating, record, is_news=is_news))
         elif not frames and table != was:
             frames.append(self._framer.still(table, self._asked))
         return frames
-
-    async def _record_if_public(self, match_id: str) -> Record | None:
-        try:
-            return await get_record(self._arena, match_id, self._viewer)
-        except (Withheld, NoRecord):
-            return None
 
     def _between_matches(self, table: Table) -> Frame:
         lobby = render_lobby(table, self._site_url) if table.phase == "gathering" else None
@@ -142,11 +137,18 @@ class TableFollower:
         return Frame(html=str(html), match="", index=0)
 
 
+async def _record_if_public(feed: MatchFeed) -> Record | None:
+    try:
+        return await feed.record()
+    except (Withheld, NoRecord):
+        return None
+
+
 def _resume(feed: MatchFeed, seen: Seen | None, table: Table | None) -> tuple[Framer, list[Frame]]:
     """A new page starts at the present; one that has seen another match, at this one's deal."""
-    start = len(feed.earlier)
+    last = feed.latest.index
     if seen is not None:
-        start = seen.index + 1 if seen.match == feed.match_id else 0
+        last = seen.index if seen.match == feed.match_id else -1
     framer = Framer(feed)
-    framer.pass_over(feed.earlier[:start])
-    return framer, framer.frames(feed.earlier[start:], table)
+    framer.pass_over([moment for moment in feed.earlier if moment.index <= last])
+    return framer, framer.frames([moment for moment in feed.earlier if moment.index > last], table)

@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from arena.competition.round_clock import RoundClock, clock_until
 from arena.core.hooks import MatchRating
 from arena.games import DECK, get_variant
-from arena.matches.feeds import MatchFeed, Moment
+from arena.matches.feeds import MatchFeed
+from arena.matches.moments import Moment
 from arena.matches.pages.luck_chart import luck_chart
 from arena.matches.pages.seating import addressed_to, names_at
 from arena.referee.records import Record

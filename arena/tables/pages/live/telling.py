@@ -3,7 +3,8 @@
 from msgspec import Struct
 
 from arena.games import DECK, View
-from arena.matches.feeds import MatchFeed, Moment
+from arena.matches.feeds import MatchFeed
+from arena.matches.moments import Moment
 from arena.referee.match import DEFAULTS_TO_LEAVE
 from arena.site.i18n import _
 from arena.site.looks import looks_of
