@@ -251,3 +251,16 @@ async def test_a_page_says_that_luck_is_still_being_measured(arena, client):
     assert "The best in place 1" in page and "luck-pending" not in page
     await change(arena, update(MatchRow).values(luck_edition=0))
     assert "luck-pending" in (await client.get("/leagues/cup")).text
+
+
+@pytest.mark.slow
+async def test_the_site_plays_extra_matches_and_keeps_the_next_stage_on_its_date(cup):
+    cut = {"format": "round-robin", "advance": 2, "sure_of": [2]}
+    await cup.start(3, cut, {"format": "knockout"}, players="bots", extra_matches=6)
+    await cup.season.until("2027-04-04T00:00")
+    (final,) = await cup.open()
+    assert (final.stage, final.opens_at.date().isoformat()) == (2, "2027-04-10")
+    (table,) = (await cup.season.read(lambda s, league: browsing.tables_of(s, league, 1))).tables
+    assert [row.edge for row in table.rows] == [None, "capped", None]
+    assert sum(row.extra_played for row in table.rows) == 12
+    assert await cup.passes_the_audit()
