@@ -10,6 +10,8 @@ from arena.authors.queries import IS_COMPETING, league_places, mark_down, name_o
 from arena.core.changes import bot_topic
 from arena.core.context import Arena, Greeting
 from arena.errors import ArenaError
+from arena.games import VARIANTS
+from arena.protocol.messages import Description
 from arena.seats.line import CallFailed
 from arena.seats.remote import describe
 from arena.store.tables import BotRow, LeagueRow
@@ -23,6 +25,8 @@ _GIVE_UP_MS = DAY_MS
 # By the time of the checklist the bot has been woken, or has had its time to be.
 _AWAKE_SECONDS = 2.0
 _GREET_AGAIN_MS = 15 * 60_000
+# An empty claim would stand for the first games.
+_NO_VARIANT = ("none",)
 
 # Only by asking do we learn that one has changed or died. One that dials in shows it by dialling.
 _WATCHED = league_places(
@@ -134,16 +138,23 @@ async def _greet(arena: Arena, before: BotRow) -> None:
 
 def note_greeting(row: BotRow, greeting: Greeting) -> None:
     row.version = greeting.description.version
-    row.variants = " ".join(greeting.description.variants or _found_to_play(row))
+    row.variants = " ".join(_believed(row, greeting.description))
     row.round_trip_ms = greeting.round_trip_ms
 
 
-def _found_to_play(row: BotRow) -> tuple[str, ...]:
-    """By its last check, of a bot that claims nothing. Empty means everything."""
+def _believed(row: BotRow, said: Description) -> tuple[str, ...]:
+    """What it claims, less the newer variants on which it has not passed a check."""
     report = None if row.report is None else msgspec.json.decode(row.report, type=Report)
-    if report is not None and report.left_out and report.description is not None:
-        return report.description.variants
-    return ()
+    if report is None or not row.passed:
+        return said.variants
+    shown = Description(variants=tuple(row.variants.split()))
+    if report.passed and report.description is not None:
+        shown = report.description
+    if not said.variants:
+        return shown.variants if report.left_out else ()
+    claimed = [variant for variant in VARIANTS.values() if said.plays(variant)]
+    kept = tuple(each.name for each in claimed if shown.plays(each) or Description().plays(each))
+    return said.variants if len(kept) == len(claimed) else kept or _NO_VARIANT
 
 
 def _subject(row: BotRow) -> object:

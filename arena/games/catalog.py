@@ -9,6 +9,8 @@ from arena.games.contract import State, Variant
 
 GAMES: tuple[str, ...] = ("truco", "tute")
 """In the order in which they are offered. Each has a folder here, and one in `arena.looks`."""
+FIRST_GAMES = ("truco", "tute")
+"""What a bot that names nothing may have been written for. No game is ever added."""
 VARIANTS: dict[str, Variant] = {
     variant.name: variant
     for game in GAMES

@@ -111,6 +111,8 @@ class Variant(Struct, frozen=True, kw_only=True, dict=True):
     players: int
     target: int
     deck: tuple[str, ...]
+    must_be_named: bool = False
+    """It is newer than its game's first bots, so a claim of the bare game leaves it out."""
 
     @property
     def sides(self) -> int:

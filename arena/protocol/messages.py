@@ -7,8 +7,10 @@ from typing import Literal
 from msgspec import Struct
 
 from arena.games import RULES, Variant, View
+from arena.games.catalog import FIRST_GAMES
 
 SECRET_METADATA = "x-arena-secret"
+_MAX_CLAIMS_CHARS = 200
 MAX_REPLY_BYTES = 256 * 1024
 MAX_BATCH = 256
 MAX_CALLS = 64
@@ -36,11 +38,21 @@ class Description(Struct, frozen=True):
     max_calls: int = 1
 
     def plays(self, variant: Variant) -> bool:
-        return not self.variants or variant.name in self.variants or variant.game in self.variants
+        """No bot is taken to play what did not exist when its claim was first possible."""
+        claims = self.variants or FIRST_GAMES
+        return variant.name in claims or (variant.game in claims and not variant.must_be_named)
+
+    def why_not(self, variant: Variant) -> str:
+        """Of a variant that it does not play. The bot is the subject."""
+        claims = printable(", ".join(self.variants or FIRST_GAMES), _MAX_CLAIMS_CHARS)
+        if Description().plays(variant):
+            return f"plays {claims}, not {variant.name}"
+        name = variant.name if variant.must_be_named else variant.game
+        return f'plays {claims}, not {variant.name}: if it can, add "{name}" to its variants'
 
 
 class Turn(Struct, frozen=True, kw_only=True, dict=True):
-    """A request for one action. `view` is a `TrucoView` or a `TuteView`."""
+    """A request for one action. `view` is its game's own, such as a `TrucoView`."""
 
     turn_id: str
     match_id: str

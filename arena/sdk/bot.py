@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from arena.errors import ArenaError, Phrase
 from arena.games import GAMES, get_variant
+from arena.games.catalog import FIRST_GAMES
 from arena.protocol.messages import (
     MAX_BATCH,
     MAX_CALLS,
@@ -25,8 +26,8 @@ from arena.sdk.advice import Advice
 Choice = str | tuple[str, str]
 """An action, or an action and a note that only the bot's owner sees in the replay."""
 
-# Equal to `GAMES`, but no claim: the checklist then finds out which games the bot plays.
-_UNSAID = (*GAMES,)
+# Equal to `FIRST_GAMES`, but no claim: the checklist then finds out which of them it plays.
+_UNSAID = (*FIRST_GAMES,)
 
 
 class Bot(Struct, frozen=True):
@@ -37,7 +38,7 @@ class Bot(Struct, frozen=True):
     owner: str = ""
     """The account that may submit this bot to a site."""
     variants: Sequence[str] = _UNSAID
-    """Variant names. A bare `truco` or `tute` means all of that game."""
+    """Variant names. A bare game means all of it, but for variants that `must_be_named`."""
     max_batch: int = 1
     """How many turns may come in one call. They share one deadline, so raise it only if quick."""
     max_calls: int = 1

@@ -34,9 +34,7 @@ class Opponent:
         self.listens = self._bot.notify is not None
         self._waiting: tuple[ThreadPoolExecutor, asyncio.Runner] | None = None
         if not (description := self._bot.description).plays(variant):
-            raise ArenaError(
-                f"{self.name} plays {', '.join(description.variants)}, not {variant.name}"
-            )
+            raise ArenaError(f"{self.name} {description.why_not(variant)}")
 
     def play(self, turn: Turn, state: State) -> None:
         move = move_from(turn, self._call(self._bot.decide, turn))

@@ -59,5 +59,5 @@ async def wake_for(variant: Variant, bot: Bot, place: str) -> Description:
     with placed(place):
         description = await bot.wake()
         if not description.plays(variant):
-            raise Unfit(f"this bot plays {', '.join(description.variants)}, not {variant.name}")
+            raise Unfit(f"this bot {description.why_not(variant)}")
     return description

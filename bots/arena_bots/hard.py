@@ -6,7 +6,7 @@ loaded by the first turn that needs them.
 
 from importlib import import_module
 
-from arena.games import get_variant
+from arena.games import VARIANTS, get_variant
 from arena.sdk import Advice, Bot, Turn
 
 
@@ -19,4 +19,4 @@ def decide(turn: Turn) -> str:
     return advise(turn).action
 
 
-bot = Bot(decide, name="hard", version="1", variants=("truco", "tute"), max_batch=1, advise=advise)
+bot = Bot(decide, name="hard", version="1", variants=tuple(VARIANTS), max_batch=1, advise=advise)

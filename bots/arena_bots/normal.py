@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 
-from arena.games import get_variant
+from arena.games import VARIANTS, get_variant
 from arena.sdk import Bot, Turn
 
 
@@ -18,6 +18,4 @@ def decide(turn: Turn) -> str:
     return _player(get_variant(turn.variant).game)(turn)
 
 
-bot = Bot(
-    decide, name="normal", version="1", variants=("truco", "tute"), max_batch=64, instant=True
-)
+bot = Bot(decide, name="normal", version="1", variants=tuple(VARIANTS), max_batch=64, instant=True)

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from arena.competition.names import name_key
 from arena.errors import Phrase, quoted
 from arena.games import GAMES, VARIANTS
+from arena.games.catalog import FIRST_GAMES
 from arena.protocol import convert
 from arena.protocol.messages import Description
 from arena.protocol.v1.bot_pb2 import DescribeRequest
@@ -124,7 +125,7 @@ async def _run(
     else:
         finding, sheet.left_out = await games_played(asker, kinds)
     if sheet.left_out:
-        played = tuple(game for game in GAMES if game not in sheet.left_out)
+        played = tuple(game for game in FIRST_GAMES if game not in sheet.left_out)
         sheet.description = description = replace(description, variants=played)
         variants = [name for name in variants if description.plays(VARIANTS[name])]
         kinds, matches = await asyncio.to_thread(_situations_for, variants, description)
@@ -181,7 +182,7 @@ def _judge_description(description: Description) -> Finding:
             "max_calls %(calls)s, max_batch %(batch)s",
             name=repr(description.name),
             version=repr(description.version),
-            cause=", ".join(dict.fromkeys(description.variants)) or Phrase("everything"),
+            cause=", ".join(dict.fromkeys(description.variants or FIRST_GAMES)),
             calls=description.max_calls,
             batch=description.max_batch,
         ),
@@ -193,8 +194,9 @@ def _situations_for(
 ) -> tuple[list[Situation], list[Sequence[Situation]]]:
     """Every kind of turn, and the openings of enough matches to fill the bot's limits."""
     count = max(_INTERLEAVED_MATCHES, description.max_calls, description.max_batch)
-    # Seven is prime to the number of variants of either game and of both, so all of them come up.
-    spread = [variants[number * 7 % len(variants)] for number in range(count)]
+    # A step that is prime to the number of variants mixes the games, and reaches every variant.
+    step = next(prime for prime in (7, 11, 13) if len(variants) % prime)
+    spread = [variants[number * step % len(variants)] for number in range(count)]
     # With a whole class checking at once, one builds them and the others find them cached.
     with _BUILDING:
         situations.notices(variants[0])

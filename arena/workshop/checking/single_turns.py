@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from arena.errors import Phrase
-from arena.games import GAMES, VARIANTS
+from arena.games import VARIANTS
+from arena.games.catalog import FIRST_GAMES
 from arena.workshop.checking import wording
 from arena.workshop.checking.asking import Asker, Finding
 from arena.workshop.checking.situations import Situation
@@ -26,7 +27,7 @@ async def games_played(asker: Asker, kinds: Sequence[Situation]) -> tuple[Findin
     """
     passed: list[Situation] = []
     left_out: dict[str, Finding] = {}
-    for game in GAMES:
+    for game in FIRST_GAMES:
         turns = [each for each in kinds if VARIANTS[each.turn.variant].game == game]
         if (wrong := await _first_wrong(asker, turns)) is None:
             passed += turns
@@ -35,7 +36,7 @@ async def games_played(asker: Asker, kinds: Sequence[Situation]) -> tuple[Findin
         else:
             return wrong, []
     if not passed:
-        return left_out[GAMES[0]], []
+        return left_out[FIRST_GAMES[0]], []
     finding = _all_well(asker, passed)
     notes = [
         Phrase(

@@ -113,8 +113,7 @@ class Bench:
                 description = replace(await opened.wake(), version=hand_in.sha256[:8])
             for variant in variants:
                 if not description.plays(variant):
-                    claims = quoted(", ".join(description.variants), 80)
-                    raise ArenaError(f"it plays {claims}, not {variant.name}")
+                    raise ArenaError(f"it {description.why_not(variant)}")
             if trial_seconds:
                 trying = TimedBot(opened, description, launcher, self.cores)
                 await _try(trying, variants[0], trial_seconds)

@@ -1,5 +1,6 @@
 """`easy`: a beginner's first opponent. It plays by rules of thumb, and never bluffs."""
 
+from arena.games import VARIANTS
 from arena.sdk import Bot, TrucoView, Turn, TuteView
 from arena_bots.easy import truco, tute
 
@@ -12,4 +13,4 @@ def decide(turn: Turn) -> str:
     return tute.choose(view)
 
 
-bot = Bot(decide, name="easy", version="1", variants=("truco", "tute"), max_batch=64, instant=True)
+bot = Bot(decide, name="easy", version="1", variants=tuple(VARIANTS), max_batch=64, instant=True)
