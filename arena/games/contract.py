@@ -28,6 +28,11 @@ def normal_action(typed: str) -> str:
     return typed.strip().lower()
 
 
+def sides_among(players: int) -> int:
+    """Four play in pairs and six in trios. Two or three play alone."""
+    return 2 if players > 3 else players
+
+
 class Deal(Struct, frozen=True):
     """The cards of one hand. Only Tute has `shown`, and only Tute for two has a `stock`."""
 
@@ -116,13 +121,28 @@ class Variant(Struct, frozen=True, kw_only=True, dict=True):
 
     @property
     def sides(self) -> int:
-        return 2 if self.players == 4 else self.players
+        return sides_among(self.players)
+
+    @property
+    def side_size(self) -> int:
+        """How many seats a side has: 1, 2 or 3."""
+        return self.players // self.sides
+
+    def partners_of(self, seat: int) -> list[int]:
+        """The other seats of its side, in playing order from it."""
+        return [
+            (seat + step) % self.players for step in range(self.sides, self.players, self.sides)
+        ]
 
     def side_of(self, seat: int) -> int:
         return seat % self.sides
 
     def new_state(self, start: Sequence[int] | None = None) -> "State":
         raise NotImplementedError
+
+    def _state_before(self, view: View, start: Sequence[int]) -> "State":
+        """A state that waits for the deal of this view's hand."""
+        return self.new_state(start)
 
     def deal_from(self, shuffled: Sequence[str], first: int) -> Deal:
         """Hand out an already shuffled `deck`."""

@@ -55,7 +55,7 @@ def _scores_before(view: View, scored: Sequence[int]) -> Iterator[tuple[int, ...
 
 
 def _replay(view: View, start: Sequence[int], deal: Deal) -> State:
-    state = get_variant(view.variant).new_state(start)
+    state = get_variant(view.variant)._state_before(view, start)
     state.deal(deal)
     state.hand = view.hand
     for action in view.actions:
