@@ -40,13 +40,13 @@ def chosen_terms(form: Mapping[str, str]) -> TableTerms:
 
 def _variant_name(form: Mapping[str, str]) -> str:
     game = form.get("game", "")
-    basis = [game, f"{form.get(f'{game}-players')}p", form.get(f"{game}-target")]
-    # A name ends in its boxes. A form without scripts also sends boxes that do not apply.
-    fitting = [
-        name
-        for name in VARIANTS
-        if name.split("-")[:3] == basis and all(map(form.get, name.split("-")[3:]))
-    ]
+    seated = [v for v in VARIANTS.values() if v.game == game]
+    seated = [v for v in seated if str(v.players) == form.get(f"{game}-players")]
+    # A form also sends the answers that it hides: a target where there is only one, and boxes that
+    # do not apply. A name ends in its boxes.
+    if len({v.target for v in seated}) > 1:
+        seated = [v for v in seated if str(v.target) == form.get(f"{game}-target")]
+    fitting = [v.name for v in seated if all(map(form.get, v.name.split("-")[3:]))]
     if not fitting:
         raise Invalid("choose a game, how many play it and what it is played to")
     return max(fitting, key=len)
