@@ -126,15 +126,20 @@ class _Timeline:
     def order(self, hidden: list[str], rng: Random) -> list[str]:
         if self._certain is not None:
             return self._certain
-        size = len(self._due) + len(hidden)
-        cards, vacant, opened = [""] * size, [], 0
-        # Earliest first, each card has as many places to choose from whatever was chosen before.
-        for card, due in (*self._due, *((card, size) for card in hidden)):
-            while opened < min(due, size):
-                vacant.append(opened)
-                opened += 1
-            cards[vacant.pop(int(rng.random() * len(vacant)))] = card
-        return cards
+        return order_received(self._due, hidden, rng)
+
+
+def order_received(known: list[tuple[str, int]], hidden: list[str], rng: Random) -> list[str]:
+    """Any order of a seat's cards. Each of `known`, earliest first, is among the first so many."""
+    size = len(known) + len(hidden)
+    cards, vacant, opened = [""] * size, [], 0
+    # In this order, each card has as many places to choose from whatever was chosen before.
+    for card, due in (*known, *((card, size) for card in hidden)):
+        while opened < min(due, size):
+            vacant.append(opened)
+            opened += 1
+        cards[vacant.pop(int(rng.random() * len(vacant)))] = card
+    return cards
 
 
 def _cards_of(action: str) -> list[str]:

@@ -1,6 +1,6 @@
 """What cards are worth, which takes a trick, and which may follow a lead."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from arena.games.cards import DECK, SUITS, rank_of
 
@@ -35,6 +35,11 @@ def winning_position(trick: Sequence[str], trump: str) -> int:
         if beats(trick[position], trick[best], trump):
             best = position
     return best
+
+
+def cheapest(cards: Iterable[str], trump: str) -> str:
+    """The one with fewest points: of those, a plain suit before a trump, and then the weakest."""
+    return min(cards, key=lambda card: (POINTS[card], card[-1] == trump, STRENGTH[card]))
 
 
 def playable(
