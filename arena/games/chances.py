@@ -1,7 +1,6 @@
-"""What each game offers for measuring luck: an estimate of the chance of winning a match."""
+"""The units in which luck is measured, and what it needs to know of a hand."""
 
 from collections.abc import Sequence
-from typing import Protocol
 
 from msgspec import Struct
 
@@ -19,17 +18,3 @@ class PlayedHand(Struct, frozen=True):
     score: tuple[int, ...]
     deal: Deal
     actions: Sequence[str]
-
-
-class Estimate(Protocol):
-    """The class `Estimate` of a game's `luck.py`, which is made from a variant and its weights."""
-
-    def chances(self, score: Sequence[int], first: int) -> BySide:
-        """Each side's chance before a deal."""
-
-    def luck(self, hands: Sequence[PlayedHand]) -> list[tuple[BySide, BySide]]:
-        """For each hand, what its deal did to each side's chance, and what its draws did.
-
-        Whatever the weights, each must sum to zero, and have a mean of exactly zero given all that
-        came before it.
-        """

@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from functools import cache
-from importlib import import_module
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from arena.games import Variant, get_variant
-from arena.games.chances import CERTAIN, BySide, Estimate, PlayedHand
+from arena.games.chances import CERTAIN, BySide, PlayedHand
 from arena.referee.match import Match
 from arena.referee.positions import Position, steps
+
+if TYPE_CHECKING:
+    from arena.games.estimating import Estimate
 
 LUCK_EDITION = 1
 """Any change to an estimate or its weights raises it."""
@@ -29,9 +32,11 @@ class HandLuck(Struct, frozen=True):
 
 
 @cache
-def estimate_for(variant: Variant) -> Estimate:
-    estimate: Estimate = import_module(f"arena.games.{variant.game}.luck").Estimate(variant)
-    return estimate
+def estimate_for(variant: Variant) -> "Estimate":
+    # NumPy is slow to import, and most commands never finish a match.
+    from arena.games.estimating import Estimate
+
+    return Estimate(variant)
 
 
 def match_luck(match: Match) -> list[float]:

@@ -46,10 +46,23 @@ def test_verify_names_the_record_that_was_tampered_with(arena, tmp_path):
     assert ran.err.startswith("-, line 2: score is [15, 15]")
 
 
+def test_luck_is_worked_out_from_each_records_cards_and_a_bad_line_is_named(arena, tmp_path):
+    arena("play", "tute-3p-3", "easy", "random", "random", "--matches", 2, "--out", "r.jsonl")
+    records = [json.loads(line) for line in (tmp_path / "r.jsonl").read_text().splitlines()]
+    due = [{"id": record["id"], "deal_luck": record["deal_luck"]} for record in records]
+    ran = arena("luck", "r.jsonl")
+    assert (ran.status, [*map(json.loads, ran.out.splitlines())]) == (0, due)
+    forged = json.dumps({**records[1], "deal_luck": [1, 0, -1]})
+    ran = arena("luck", stdin=f"{{oops\n{forged}\n".encode())
+    bad, good = map(json.loads, ran.out.splitlines())
+    assert (ran.status, bad["error"][:7], good) == (1, "line 1:", due[1])
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
         ("referee missing.jsonl", "missing.jsonl: cannot read it"),
+        ("luck missing.jsonl", "missing.jsonl: cannot read it"),
         ("verify .", ".: cannot read it"),
         ("verify -", "there is no record"),
         ("verify", "Missing argument"),

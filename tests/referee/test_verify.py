@@ -42,6 +42,12 @@ async def test_a_record_verifies_in_capitals_with_unknown_fields_and_cards_reord
     check(record)
 
 
+async def test_a_record_without_its_luck_verifies():
+    record = await recorded("truco-2p-15")
+    del record["deal_luck"], record["luck_edition"]
+    check(record)
+
+
 def setting(**fields):
     return lambda record: record.update(fields)
 
@@ -100,6 +106,10 @@ def takeover(**fields):
         ("played", setting(ended="cancelled"), "the match was played to the target"),
         ("played", setting(left=0), "left must name a seat when ended is 'left', and only then"),
         ("played", setting(left_by="resigned"), "left_by is 'resigned', but no seat left"),
+        ("played", lambda record: record["deal_luck"].reverse(), "deal_luck is .* the cards give"),
+        ("played", setting(deal_luck=[]), r"deal_luck is \[\], but"),
+        ("played", setting(luck_edition=99), "unknown luck_edition 99"),
+        ("resigned", setting(deal_luck=[0, 0]), "deal_luck is .* the cards give"),
         ("played", takeover(seat=2), "a takeover names seat 2"),
         ("played", takeover(hand=99), "a takeover names hand 99"),
         ("played", lambda record: record["notes"][0].update(action=99), "a note names hand 0"),

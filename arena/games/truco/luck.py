@@ -1,29 +1,127 @@
-"""The chance of winning a match of Truco, given the score and the cards."""
+"""What a deal of Truco might have been, and what matters in it. See `GameLuck`."""
 
+from bisect import bisect
 from collections.abc import Sequence
+from functools import cache
+from hashlib import sha256
+from itertools import permutations
 
-from arena.games.chances import CERTAIN, BySide, PlayedHand
+import numpy as np
+
+from arena.games.cards import DECK, DECK_INDEX, SUITS, suit_of
+from arena.games.chances import PlayedHand
 from arena.games.contract import Variant
-from arena.games.truco.envido import envido_count
+from arena.games.estimating import Array, Lots, turns
+from arena.games.truco.envido import envido_count, flor_count
+from arena.games.truco.state import VARIANTS, TrucoVariant
 from arena.games.truco.tricks import STRENGTH
 
+_MIXED = ("normal", "normal", "hard")
+TEACHERS = {2: {("normal",): 20, _MIXED: 25}, 4: {("normal",): 2, _MIXED: 1}}
+WIDTHS = (64, 32)
 
-class Estimate:
-    def __init__(self, variant: Variant) -> None:
-        self._target = variant.target
+_RENAMINGS = 10
+_FLOR = 20
+"""Added to the count of a flor, which puts it above any envido."""
+_COUNTS = 39 + _FLOR
 
-    def chances(self, score: Sequence[int], first: int) -> BySide:
-        ours, theirs = (self._target - own for own in score)
-        chance = CERTAIN * theirs**2 // (ours**2 + theirs**2)
-        return chance, CERTAIN - chance
 
-    def luck(self, hands: Sequence[PlayedHand]) -> list[tuple[BySide, BySide]]:
-        return [((luck, -luck), (0, 0)) for luck in map(self._deal, hands)]
+def gains(needs: Sequence[int]) -> list[tuple[int, int]]:
+    alone = (1, 2, 3, 4, 6, min(needs))
+    return [(1, 1), (2, 2), *((points, 0) for points in alone), *((0, points) for points in alone)]
 
-    def _deal(self, hand: PlayedHand) -> int:
-        worth = [
-            4 * sum(STRENGTH[card] for card in cards) + envido_count(cards)
-            for cards in hand.deal.cards
-        ]
-        ours, theirs = self.chances(hand.score, 0)
-        return (sum(worth[::2]) - sum(worth[1::2])) * (ours * theirs // CERTAIN // 100)
+
+def situation(needs: Sequence[int]) -> tuple[int, ...]:
+    return tuple(bisect((2, 3, 4, 5, 7, 10, 16), need) for need in needs)
+
+
+def lots(variant: Variant, hands: Sequence[PlayedHand], needs: Array) -> Lots:
+    """The cards are renamed, and under each renaming the hands go round the table."""
+    assert isinstance(variant, TrucoVariant)
+    dealt = [
+        DECK_INDEX[card]
+        for hand in hands
+        for seat in range(hand.deal.first - variant.players, hand.deal.first)
+        for card in hand.deal.cards[seat]
+    ]
+    renamed = renamings().take(dealt, 0)
+    holdings = _PLACES @ renamed.reshape(len(hands), variant.players, 3, -1)
+    # By hand, case and seat, the number of its three cards.
+    holdings = holdings.transpose(0, 2, 1).take(turns(variant.players), 2)
+    holdings = holdings.reshape(len(hands), -1, variant.players)
+    seats = _holdings(variant.flor).take(holdings, 0)
+    ours, theirs = _best_of(seats[:, :, 0::2]), _best_of(seats[:, :, 1::2])
+    cases = holdings.shape[:2]
+    features = (
+        seats.reshape(*cases, -1),
+        np.sign(ours.take(_OURS, 2) - theirs.take(_THEIRS, 2)),
+        _contests()[ours[..., 3], theirs[..., 3]],
+        _scores()[needs[:, 0], needs[:, 1], None].repeat(cases[1], 1),
+    )
+    return Lots(np.concatenate(features, 2).astype(float), np.ones(cases, int), [0])
+
+
+_PLACES = np.array([len(DECK) ** 2, len(DECK), 1])
+_OURS, _THEIRS = np.divmod(np.arange(9), 3)
+
+
+@cache
+def renamings() -> Array:
+    """For each card, the cards that it is renamed to, itself first.
+
+    The cards are set in rings, which all turn together. A ring has cards of every strength, in a
+    scrambled order, so the deals that follow are a fair spread.
+    """
+    by_strength = sorted(DECK, key=STRENGTH.__getitem__)
+    renamings, rings = np.empty((len(DECK), _RENAMINGS), int), len(DECK) // _RENAMINGS
+    for number in range(rings):
+        cards = sorted(by_strength[number::rings], key=lambda card: sha256(card.encode()).digest())
+        ring = [DECK_INDEX[card] for card in cards]
+        for at, card in enumerate(ring):
+            renamings[card] = np.roll(ring, -at)
+    return renamings
+
+
+def _best_of(side: Array) -> Array:
+    """A side's three strongest cards, and then its best count."""
+    if side.shape[2] == 1:
+        return side[:, :, 0]
+    strengths = np.sort(side[..., :3].reshape(*side.shape[:2], -1))[..., -3:]
+    return np.concatenate((strengths, side[..., 3:4].max(2)), 2)
+
+
+@cache
+def _holdings(flor: bool) -> Array:
+    """For any three cards: their strengths in order, their count, and how far those stand out."""
+    cards = np.indices((len(DECK),) * 3, np.int8).reshape(3, -1)
+    strengths = np.sort(np.array([STRENGTH[card] for card in DECK], np.int8)[cards], 0)
+    pairs = np.array([[envido_count((one, other)) for one in DECK] for other in DECK], np.int8)
+    counts = pairs[cards, np.roll(cards, 1, 0)].max(0)
+    for suit in SUITS if flor else ():
+        for three in permutations([card for card in DECK if suit_of(card) == suit], 3):
+            counts[_PLACES @ [DECK_INDEX[card] for card in three]] = _FLOR + (
+                flor_count(three) or 0
+            )
+    high = (*(strengths - 6), *(strengths[1:] - 9), np.where(counts > 33, 0, counts - 23))
+    return np.stack((*strengths, counts, *np.maximum(high, 0)), 1)
+
+
+@cache
+def _contests() -> Array:
+    """For the two sides' best counts: who wins the envido or the flor, and on what counts."""
+    ours, theirs = np.indices((_COUNTS, _COUNTS))
+    winner = np.where(ours >= theirs, 1, -1)
+    high, low = np.maximum(ours, theirs), np.minimum(ours, theirs)
+    levels = [high >= least for least in (0, 20, 23, 25, 27, 29, 30, 31, 32, 33)]
+    levels += [low >= least for least in (20, 24, 26, 27, 28, 29, 30, 31)]
+    envido = np.array(levels) * (high <= 33)
+    flor = [winner * (high > 33), winner * (low > 33), high > 33]
+    return np.stack((*(envido * (winner > 0)), *(envido * (winner < 0)), *flor), 2).astype(np.int8)
+
+
+@cache
+def _scores() -> Array:
+    """For what the two sides need, how near each is to winning."""
+    needs = np.indices((max(variant.target for variant in VARIANTS) + 1,) * 2)
+    near = [np.minimum(own, most) for own in needs for most in (2, 3, 5, 9, 30)]
+    return np.stack((*near, np.clip(needs[0] - needs[1], -6, 6)), 2).astype(np.int8)

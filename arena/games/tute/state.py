@@ -19,7 +19,7 @@ _TUTES = tuple(tuple(f"{rank}{suit}" for suit in SUITS) for rank in (12, 11))
 # The rank of the trump that takes a face-up card of each rank.
 _SWAPPED_FOR = {1: 7, 3: 7, 12: 7, 11: 7, 10: 7, 6: 2, 5: 2, 4: 2}
 # A face-up card is a trump, so the card that takes it is of its own suit.
-_SWAP_CARD = {
+SWAP_CARD = {
     card: f"{_SWAPPED_FOR[rank_of(card)]}{suit_of(card)}"
     for card in DECK
     if rank_of(card) in _SWAPPED_FOR
@@ -113,7 +113,7 @@ class TuteState(State):
         self._trump = suit_of(deal.shown)
         if self._players == 2:
             self._stock = (*deal.stock, deal.shown)
-            self._swap_card = _SWAP_CARD.get(deal.shown)
+            self._swap_card = SWAP_CARD.get(deal.shown)
         else:
             self._show((deal.first - 1) % self._players, [deal.shown])
 
@@ -194,7 +194,7 @@ class TuteState(State):
         self._open.pop(given, None)
         insort(self._hands[seat], taken, key=deck_position)
         self._stock = (*self._stock[:-1], given)
-        self._swap_card = _SWAP_CARD.get(given)
+        self._swap_card = SWAP_CARD.get(given)
         self._show(seat, [taken])
 
     def _win_hand(self, side: int) -> None:

@@ -1,0 +1,1 @@
+"""Fitting the estimates by which luck is measured: `python -m arena.workshop.luck`."""

@@ -1,0 +1,29 @@
+import pytest
+from click.testing import CliRunner
+
+from arena.games import VARIANTS
+from arena.games.chances import CERTAIN
+from arena.games.estimating import Estimate, Weights
+from arena.sdk.loading import load_bot
+from arena.workshop.luck import playing
+from arena.workshop.luck.__main__ import main
+
+
+def variance(sample):
+    return sum(x * x for x in sample) / len(sample) - (sum(sample) / len(sample)) ** 2
+
+
+@pytest.mark.slow
+def test_a_small_fit_from_nothing_already_explains_much_of_a_result(tmp_path, monkeypatch):
+    monkeypatch.setattr("arena.games.tute.luck.TEACHERS", {3: {("easy",): 1}})
+    ran = CliRunner().invoke(main, ["tute-3p", "--out", str(tmp_path)])
+    assert ran.exit_code == 0, ran.output
+    variant, easy = VARIANTS["tute-3p-3"], load_bot("easy").decide
+    estimate = Estimate(variant, Weights.load(tmp_path / "tute-3p.npz"))
+    results, adjusted = [], []
+    for seed in range(150):
+        played = playing.play_match(variant, [easy] * 3, str(seed))
+        luck = sum(deal[0] for deal, _ in estimate.luck([example.hand for example in played]))
+        results.append(played[-1].score[0] == variant.target)
+        adjusted.append(results[-1] - luck / CERTAIN)
+    assert variance(results) / variance(adjusted) > 1.4
