@@ -18,7 +18,7 @@ from arena.games.contract import Variant
 
 Array = NDArray[Any]
 
-GRAIN = 2**13
+GRAIN = 2**12
 """Weights are multiples of one over this. Three layers of them on whole numbers fit a double, so
 no sum is rounded, and the order in which a machine adds makes no difference."""
 _STEPS = 1024

@@ -12,8 +12,8 @@ from arena.games.cards import DECK, DECK_INDEX, SUITS, suit_of
 from arena.games.chances import PlayedHand
 from arena.games.contract import Variant
 from arena.games.estimating import Array, Lots, turns
+from arena.games.truco import VARIANTS, TrucoVariant
 from arena.games.truco.envido import envido_count, flor_count
-from arena.games.truco.state import VARIANTS, TrucoVariant
 from arena.games.truco.tricks import STRENGTH
 
 _MIXED = ("normal", "normal", "hard")
@@ -102,7 +102,7 @@ def _holdings(flor: bool) -> Array:
             counts[_PLACES @ [DECK_INDEX[card] for card in three]] = _FLOR + (
                 flor_count(three) or 0
             )
-    high = (*(strengths - 6), *(strengths[1:] - 9), np.where(counts > 33, 0, counts - 23))
+    high = (*(np.minimum(strengths, 11) - 6), np.where(counts > 33, 0, counts - 23))
     return np.stack((*strengths, counts, *np.maximum(high, 0)), 1)
 
 

@@ -17,7 +17,7 @@ _PASSES = 40
 _FEWEST_STEPS = 3000
 _BATCH = 256
 _RATE = 0.006
-_DECAY = 3000
+_DECAY = 4000
 """Weights shrink by this over the number of hands, so that few hands make a smooth estimate."""
 _MARGIN = 1.0
 """How much it counts to foresee the points within a hand, which are less noisy than who won it."""
