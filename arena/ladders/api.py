@@ -15,7 +15,7 @@ from arena.ladders.histories import Entrant, Point, Rivalry
 from arena.ladders.seasons import SeasonPlan
 from arena.ladders.views import Ladder, Rated, Rung, Season, Who
 from arena.matches.browsing import MatchSummary
-from arena.site.access import token_holder
+from arena.site.access import organisers_only, token_holder
 from arena.site.api_conventions import Cursor, Limit, errors, with_token
 from arena.site.downloads import XLSX, file_spec, sheet_download
 from arena.site.handlers import TheArena, Viewer
@@ -82,7 +82,7 @@ async def end_ladder_season(
     return await views.get_ladder(arena, variant, viewer=viewer)
 
 
-@put(_LADDER + "/season-plan", **with_token(403, 404))
+@put(_LADDER + "/season-plan", guards=[organisers_only], **with_token(403, 404))
 async def plan_ladder_seasons(
     arena: TheArena, viewer: Viewer, variant: FromPath[str], data: JSONBody[SeasonPlan]
 ) -> Ladder:

@@ -12,9 +12,10 @@ from arena.leagues.browsing import LeagueSummary, get_summary
 from arena.series import events, members, setup, views
 from arena.series.events import MemberEntry, NextEvent
 from arena.series.members import MemberChanges, NewMember, SeriesMember
+from arena.series.pages.series import its_organiser_only
 from arena.series.setup import NewSeries, SeriesChanges
 from arena.series.views import Series, SeriesStanding, SeriesSummary
-from arena.site.access import token_holder
+from arena.site.access import organisers_only, token_holder
 from arena.site.api_conventions import Cursor, Limit, errors, with_token
 from arena.site.downloads import XLSX, file_spec, sheet_download
 from arena.site.handlers import TheArena, Viewer
@@ -25,7 +26,7 @@ InSeason = Annotated[int | None, QueryParameter(description="From 1. The current
 _SERIES = "/series/{slug:str}"
 _MEMBER = _SERIES + "/members/{id:str}"
 _EVENT = _SERIES + "/events/{league:str}"
-_CHANGES = with_token(403, 404, 409)
+_CHANGES: dict[str, Any] = {**with_token(403, 404, 409), "guards": [its_organiser_only]}
 
 
 class NewSeason(Struct, forbid_unknown_fields=True):
@@ -57,7 +58,7 @@ async def list_series(
     return await views.list_series(arena, viewer, cursor, limit)
 
 
-@post("/series", **with_token(403, 404, 409, 429))
+@post("/series", guards=[organisers_only], **with_token(403, 404, 409, 429))
 async def create_series(arena: TheArena, data: JSONBody[NewSeries]) -> Series:
     """For organisers and admins."""
     return await _shown(arena, await setup.create_series(arena, token_holder(), data))
@@ -169,7 +170,7 @@ async def separate_series_member(arena: TheArena, slug: FromPath[str], id: FromP
     await members.separate_member(arena, token_holder(), slug, id)
 
 
-@post(_SERIES + "/events", **with_token(403, 404, 409, 429))
+@post(_SERIES + "/events", guards=[its_organiser_only], **with_token(403, 404, 409, 429))
 async def make_next_event(
     arena: TheArena, slug: FromPath[str], data: JSONBody[NextEvent]
 ) -> LeagueSummary:

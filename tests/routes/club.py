@@ -95,6 +95,7 @@ async def open_club(store):
         for stock in (_people, _bots, _tables, _leagues_taking_entries, _leagues_under_way):
             await stock(club, arena, club.names)
         await _series_and_practice(club, arena, club.names)
+        await _lost_phone(club, arena, club.names)
         await _evening(club, arena, club.names)
         await _real_cards(club, arena, club.names)
         await _contests(club, arena, club.names)
@@ -280,6 +281,24 @@ async def _real_cards(club, arena, names):
     await entries.add_entries(arena, olga, slug, [entries.Entry((Member("guest", "Gil"),))])
     [gil] = await codes.list_codes(arena, olga, slug)
     names.update(gil=gil.id, entrant_code=gil.code, assistant=club.person("player").id)
+
+
+async def _lost_phone(club, arena, names):
+    """Hal is in a match of the league on `phones`, and asks to carry on from another."""
+    olga, bots = club.person("organiser"), [{"name": "Bots", "bot": "easy", "partner_bot": "easy"}]
+    names["phones"] = slug = await _league(club, "Phones", bots, variant="truco-4p-15")
+    pair = entries.Entry((Member("guest", "Hal"), Member("guest", "Ivo")))
+    await entries.add_entries(arena, olga, slug, [pair])
+    [card] = await codes.list_codes(arena, olga, slug)
+    await setup.start_league(arena, olga, slug)
+    arena.clock.ms += 1000
+    for position in (0, 1):
+        seated = await codes.take_seat(arena, card.code, position, None, ADDRESS)
+        await meeting.set_ready(arena, seated.person, slug, 1, True)
+    for key in await take_due_fixtures(arena):
+        await advance_fixture(arena, key)
+    await codes.take_seat(arena, card.code, 0, None, ADDRESS)
+    names["hal"] = card.id
 
 
 async def _contests(club, arena, names):

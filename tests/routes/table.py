@@ -204,7 +204,10 @@ MATCHES = [
 
 LADDERS = [
     *reads(EVERYBODY, "/ladders", _LADDER, _LADDER + "/activity", _LADDER + "/entrants/{ana}"),
-    *reads(EVERYBODY, "/ranked", "/ranked/status", "/api/v1/players/{ana}/ratings"),
+    *reads(EVERYBODY, "/api/v1/players/{ana}/ratings"),
+    # Every few seconds, these note that somebody who is searching is still there.
+    *change(EVERYBODY, "GET /ranked", stores=None),
+    *change(EVERYBODY, "GET /ranked/status", stores=None),
     *reads(EVERYBODY, "/api/v1/ladders", *(f"/api/v1{_LADDER}{part}" for part in (
         "", "/standings", "/matches", "/entrants/{ana}", "/entrants/{ana}/history",
         "/entrants/{ana}/rivals/{bea}"))),
@@ -444,8 +447,8 @@ REAL_CARDS = [
     *change(_SCORERS, f"DELETE /api/v1{_HALL}/scores/1"),
     *reads(GUEST | ACCOUNTS, "/leagues/{hall}/let-in"),
     *reads(ACCOUNTS, "/api/v1/leagues/{hall}/let-in"),
-    *change(NOBODY, "POST /leagues/{door}/let-in/{gil}/0"),
-    *change(NOBODY, "POST /api/v1/leagues/{door}/let-in/{gil}/0"),
+    *change(IN_CHARGE, "POST /leagues/{phones}/let-in/{hal}/0"),
+    *change(IN_CHARGE, "POST /api/v1/leagues/{phones}/let-in/{hal}/0"),
 ]
 
 EVENINGS = [

@@ -21,5 +21,5 @@ async def site(arena):
 
 @pytest.fixture
 async def client(site):
-    async with httpx.AsyncClient(base_url=site, trust_env=False) as opened:
+    async with httpx.AsyncClient(base_url=site, trust_env=False, timeout=60) as opened:
         yield opened

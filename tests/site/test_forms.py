@@ -13,6 +13,7 @@ from arena.site.forms import MAX_BODY_BYTES, MAX_FIELDS, local_path, read_form
 from tests.browser import serving
 
 URLENCODED = {"content-type": "application/x-www-form-urlencoded"}
+ORDER_BYTES = 1 << 20
 
 
 class Order(Struct):
@@ -23,9 +24,14 @@ class Order(Struct):
     picks: list[int] = []
 
 
-@post("/api/order")
+@post("/api/order", request_max_body_size=ORDER_BYTES)
 async def order(request: Request[Any, Any, Any]) -> Order:
     await person_or_new_guest(request)
+    return await read_form(request, Order)
+
+
+@post("/api/short-order")
+async def short_order(request: Request[Any, Any, Any]) -> Order:
     return await read_form(request, Order)
 
 
@@ -33,6 +39,7 @@ async def order(request: Request[Any, Any, Any]) -> Order:
 async def site(arena):
     app = create_app(arena)
     app.register(order)
+    app.register(short_order)
     async with serving(app) as address:
         yield address
 
@@ -80,7 +87,7 @@ async def test_a_form_has_a_limit_on_its_fields(client):
 
 
 async def test_a_body_over_the_limit_is_refused(client):
-    answer = await client.post("/api/order", data={"name": "a" * MAX_BODY_BYTES})
+    answer = await client.post("/api/short-order", data={"name": "a" * MAX_BODY_BYTES})
     assert (answer.status_code, answer.json()["error"]["code"]) == (413, "too_large")
 
 
