@@ -34,7 +34,7 @@ def sides_among(players: int) -> int:
 
 
 class Deal(Struct, frozen=True):
-    """The cards of one hand. Only Tute has `shown`, and only Tute for two has a `stock`."""
+    """The cards of one hand. `shown` names trumps, and `stock` is in drawing order."""
 
     first: int
     cards: Sequence[Sequence[str]]
@@ -77,8 +77,14 @@ class View(Struct, frozen=True, tag_field="game"):
     """Unplayed cards that a rule has shown to all; `open_holders` holds the seat of each."""
     open_holders: tuple[int, ...]
     hand_winner: int | None
-    """The side that won this hand, once it is over. None too if the match ended in mid-hand."""
+    """The side that won this hand. None too if nobody did, or the match ended in mid-hand."""
     winner: int | None
+
+    @property
+    def is_tied(self) -> bool:
+        """Whether the hand is over, nobody won it, and so the match goes on as it stood."""
+        undecided = self.hand_winner is None and self.winner is None
+        return undecided and self.to_act is None and self.hand >= 0
 
     @property
     def players(self) -> int:

@@ -27,7 +27,8 @@ def figures_of(match: Match, seat: int) -> Counter[str]:
     won_at_cards = has_won(match, seat) and match.outcome.ended == "played"
     figures: Counter[str] = Counter()
     for hand in hands:
-        figures["hands_played"] += hand.unaided and hand.view.hand_winner is not None
+        is_finished = hand.view.hand_winner is not None or hand.view.is_tied
+        figures["hands_played"] += hand.unaided and is_finished
         figures["hands_won"] += hand.unaided and hand.view.hand_winner == hand.view.side
     habits_of(match.variant.game).count(figures, hands, won_at_cards)
     return +figures

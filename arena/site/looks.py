@@ -19,7 +19,7 @@ class Tally(Struct, frozen=True):
     """How the points of a finished hand add up."""
 
     parts: Mapping[str, Sequence[int]]
-    """By heading, each side's points."""
+    """By heading, each side's points. Empty if they are all of one kind."""
     totals: Sequence[int]
     note: str = ""
     """Why the hand went as it did, if the totals do not say."""
@@ -73,6 +73,8 @@ class Looks(Struct, frozen=True, kw_only=True):
     """If so, a row is kept for their buttons."""
     awaited: Callable[[Any, Names, bool], tuple[str, str] | None] = lambda view, names, mine: None
     """The call that waits for an answer, and its terms, given whether the reader is to answer."""
+    confided: Callable[[Any], Mapping[int, Sequence[str]]] = lambda view: {}
+    """By seat, whole hands that a rule shows to this viewer and not to all."""
     tally: Callable[[Any], Tally] | None = None
     """For a game whose hands are won on points."""
     drawings: Mapping[str, Callable[..., object]] = {}
