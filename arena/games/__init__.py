@@ -1,4 +1,4 @@
-"""The rules of Truco and Tute. There is no I/O, clock or randomness here: a deal is an input.
+"""The rules of the games. There is no I/O, clock or randomness here: a deal is an input.
 
 state = new_match("truco-2p-15")
 while state.winner is None:
@@ -8,6 +8,7 @@ while state.winner is None:
         state.apply(rng.choice(state.legal_actions()))
 """
 
+from arena.games.brisca import BriscaView
 from arena.games.cards import DECK, SUIT_NAMES, SUITS, rank_of, suit_of
 from arena.games.catalog import GAMES, VARIANTS, UnknownVariant, get_variant, new_match
 from arena.games.contract import (
@@ -33,6 +34,7 @@ __all__ = [
     "SUIT_NAMES",
     "VARIANTS",
     "BadDeal",
+    "BriscaView",
     "Deal",
     "IllegalAction",
     "State",

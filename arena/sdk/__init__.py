@@ -9,7 +9,7 @@ Wrap the function in a `Bot` to give it a name, a version or limits. The rules e
 facts about cards are in `arena.games`.
 """
 
-from arena.games import TrucoView, TuteView, View, sample_state
+from arena.games import BriscaView, TrucoView, TuteView, View, sample_state
 from arena.protocol.messages import Fault, HandEnd, MatchEnd, Notice, Turn
 from arena.sdk.advice import Advice, Option
 from arena.sdk.bot import Bot, Choice
@@ -18,6 +18,7 @@ from arena.sdk.standalone import serve
 __all__ = [
     "Advice",
     "Bot",
+    "BriscaView",
     "Choice",
     "Fault",
     "HandEnd",

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from arena.errors import Phrase
-from arena.games import DECK, TuteView, suit_of
+from arena.games import DECK, BriscaView, TuteView, suit_of
 from arena.games.tute import POINTS, beats, winning_position
 from arena.games.tute.tricks import LAST_TRICK_POINTS
 from arena.workshop.reporting.ledger import Heading, Ledger
@@ -13,18 +13,23 @@ def _is_big(card: str) -> bool:
     return POINTS.get(card, 0) >= POINTS["3o"]
 
 
-def _split(view: TuteView, points: int) -> dict[str, int]:
-    if view.actions[-1] not in DECK:
-        return {"forty" if view.actions[-1] == f"cante-{view.trump}" else "twenty": points}
+def kind_of_trick(view: TuteView | BriscaView) -> str:
+    """Of the one that has just been taken."""
     leader, led = view.played[-view.players]
     who = "led" if leader % len(view.score) == view.side else "followed"
     what = "trump" if suit_of(led) == view.trump else "big" if _is_big(led) else "small"
+    return f"{who}-{what}"
+
+
+def _split(view: TuteView, points: int) -> dict[str, int]:
+    if view.actions[-1] not in DECK:
+        return {"forty" if view.actions[-1] == f"cante-{view.trump}" else "twenty": points}
     if any(view.cards_left):
-        return {f"{who}-{what}": points}
-    return {f"{who}-{what}": points - LAST_TRICK_POINTS, "last-trick": LAST_TRICK_POINTS}
+        return {kind_of_trick(view): points}
+    return {kind_of_trick(view): points - LAST_TRICK_POINTS, "last-trick": LAST_TRICK_POINTS}
 
 
-def _chosen(view: TuteView, action: str) -> dict[str, bool]:
+def _chosen(view: TuteView | BriscaView, action: str) -> dict[str, bool]:
     def is_trump(card: str) -> bool:
         return card in DECK and suit_of(card) == view.trump
 

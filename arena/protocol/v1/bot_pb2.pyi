@@ -65,8 +65,9 @@ class DescribeResponse(_message.Message):
     """
     @_builtins.property
     def variants(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Variant names, such as "truco-2p-15". A bare "truco" or "tute" means all of that game, and an
-        empty list means everything.
+        """Variant names, such as "truco-2p-15". A bare "truco", "tute" or "brisca" means all of that
+        game, except Truco for six or with señas, which must be named. An empty list means "truco" and
+        "tute".
         """
 
     def __init__(
@@ -151,6 +152,7 @@ class Turn(_message.Message):
     LUCK_FIELD_NUMBER: _builtins.int
     TRUCO_FIELD_NUMBER: _builtins.int
     TUTE_FIELD_NUMBER: _builtins.int
+    BRISCA_FIELD_NUMBER: _builtins.int
     turn_id: _builtins.str
     """Names this turn. A turn that is asked again keeps its id."""
     match_id: _builtins.str
@@ -189,6 +191,8 @@ class Turn(_message.Message):
     def truco(self) -> _view_pb2.TrucoView: ...
     @_builtins.property
     def tute(self) -> _view_pb2.TuteView: ...
+    @_builtins.property
+    def brisca(self) -> _view_pb2.BriscaView: ...
     def __init__(
         self,
         *,
@@ -206,12 +210,13 @@ class Turn(_message.Message):
         luck: _builtins.int = ...,
         truco: _view_pb2.TrucoView | None = ...,
         tute: _view_pb2.TuteView | None = ...,
+        brisca: _view_pb2.BriscaView | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["hand", b"hand", "truco", b"truco", "tute", b"tute", "view", b"view"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["brisca", b"brisca", "hand", b"hand", "truco", b"truco", "tute", b"tute", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "hand", b"hand", "legal_actions", b"legal_actions", "luck", b"luck", "match_id", b"match_id", "players", b"players", "rules", b"rules", "score", b"score", "seat", b"seat", "time_left_ms", b"time_left_ms", "truco", b"truco", "turn_id", b"turn_id", "tute", b"tute", "variant", b"variant", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brisca", b"brisca", "cards", b"cards", "hand", b"hand", "legal_actions", b"legal_actions", "luck", b"luck", "match_id", b"match_id", "players", b"players", "rules", b"rules", "score", b"score", "seat", b"seat", "time_left_ms", b"time_left_ms", "truco", b"truco", "turn_id", b"turn_id", "tute", b"tute", "variant", b"variant", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_view: _TypeAlias = _typing.Literal["truco", "tute"]  # noqa: Y015
+    _WhichOneofReturnType_view: _TypeAlias = _typing.Literal["truco", "tute", "brisca"]  # noqa: Y015
     _WhichOneofArgType_view: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_view) -> _WhichOneofReturnType_view | None: ...
 
@@ -339,9 +344,10 @@ class HandEnd(_message.Message):
     WINNER_FIELD_NUMBER: _builtins.int
     TRUCO_FIELD_NUMBER: _builtins.int
     TUTE_FIELD_NUMBER: _builtins.int
+    BRISCA_FIELD_NUMBER: _builtins.int
     variant: _builtins.str
     hand_winner: _builtins.int
-    """The side that won the hand. Unset if the match ended in the middle of it."""
+    """The side that won the hand. Unset if nobody did, or if the match ended in the middle of it."""
     winner: _builtins.int
     """The side that has won the match, if one has."""
     @_builtins.property
@@ -360,6 +366,8 @@ class HandEnd(_message.Message):
     def truco(self) -> _view_pb2.TrucoView: ...
     @_builtins.property
     def tute(self) -> _view_pb2.TuteView: ...
+    @_builtins.property
+    def brisca(self) -> _view_pb2.BriscaView: ...
     def __init__(
         self,
         *,
@@ -371,16 +379,17 @@ class HandEnd(_message.Message):
         winner: _builtins.int | None = ...,
         truco: _view_pb2.TrucoView | None = ...,
         tute: _view_pb2.TuteView | None = ...,
+        brisca: _view_pb2.BriscaView | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_hand_winner", b"_hand_winner", "_winner", b"_winner", "hand", b"hand", "hand_winner", b"hand_winner", "truco", b"truco", "tute", b"tute", "view", b"view", "winner", b"winner"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_hand_winner", b"_hand_winner", "_winner", b"_winner", "brisca", b"brisca", "hand", b"hand", "hand_winner", b"hand_winner", "truco", b"truco", "tute", b"tute", "view", b"view", "winner", b"winner"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_hand_winner", b"_hand_winner", "_winner", b"_winner", "cards", b"cards", "hand", b"hand", "hand_winner", b"hand_winner", "score", b"score", "truco", b"truco", "tute", b"tute", "variant", b"variant", "view", b"view", "winner", b"winner"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_hand_winner", b"_hand_winner", "_winner", b"_winner", "brisca", b"brisca", "cards", b"cards", "hand", b"hand", "hand_winner", b"hand_winner", "score", b"score", "truco", b"truco", "tute", b"tute", "variant", b"variant", "view", b"view", "winner", b"winner"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__hand_winner: _TypeAlias = _typing.Literal["hand_winner"]  # noqa: Y015
     _WhichOneofArgType__hand_winner: _TypeAlias = _typing.Literal["_hand_winner", b"_hand_winner"]  # noqa: Y015
     _WhichOneofReturnType__winner: _TypeAlias = _typing.Literal["winner"]  # noqa: Y015
     _WhichOneofArgType__winner: _TypeAlias = _typing.Literal["_winner", b"_winner"]  # noqa: Y015
-    _WhichOneofReturnType_view: _TypeAlias = _typing.Literal["truco", "tute"]  # noqa: Y015
+    _WhichOneofReturnType_view: _TypeAlias = _typing.Literal["truco", "tute", "brisca"]  # noqa: Y015
     _WhichOneofArgType_view: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__hand_winner) -> _WhichOneofReturnType__hand_winner | None: ...

@@ -68,7 +68,8 @@ class Hand(_message.Message):
     @_builtins.property
     def open_cards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Unplayed cards that a rule has shown to everybody: in Tute the dealer's shown card, cantes, and
-        a face-up card once taken; in Truco, when the hand ends, a winning envido and every flor.
+        in Tute and Brisca a face-up card once taken; in Truco, when the hand ends, a winning envido and
+        every flor.
         """
 
     @_builtins.property
@@ -269,3 +270,57 @@ class TuteView(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__face_up) -> _WhichOneofReturnType__face_up | None: ...
 
 Global___TuteView: _TypeAlias = TuteView  # noqa: Y015
+
+@_typing.final
+class BriscaView(_message.Message):
+    """Brisca's one word is cambio."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TRUMP_FIELD_NUMBER: _builtins.int
+    SHOWN_FIELD_NUMBER: _builtins.int
+    FACE_UP_FIELD_NUMBER: _builtins.int
+    STOCK_SIZE_FIELD_NUMBER: _builtins.int
+    DRAWN_FIELD_NUMBER: _builtins.int
+    POINTS_FIELD_NUMBER: _builtins.int
+    PARTNER_CARDS_FIELD_NUMBER: _builtins.int
+    trump: _builtins.str
+    """The suit of trumps: "o", "c", "e" or "b"."""
+    shown: _builtins.str
+    """The card that was shown at the deal."""
+    face_up: _builtins.str
+    """The card now under the stock. Unset once it is drawn."""
+    stock_size: _builtins.int
+    """How many cards are left to draw, the face-up one included."""
+    @_builtins.property
+    def drawn(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The cards that you have drawn, in order."""
+
+    @_builtins.property
+    def points(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Each side's points in this hand."""
+
+    @_builtins.property
+    def partner_cards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """In pairs, once the stock is drawn: your partner's unplayed cards, in deck order."""
+
+    def __init__(
+        self,
+        *,
+        trump: _builtins.str = ...,
+        shown: _builtins.str = ...,
+        face_up: _builtins.str | None = ...,
+        stock_size: _builtins.int = ...,
+        drawn: _abc.Iterable[_builtins.str] | None = ...,
+        points: _abc.Iterable[_builtins.int] | None = ...,
+        partner_cards: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_face_up", b"_face_up", "face_up", b"face_up"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_face_up", b"_face_up", "drawn", b"drawn", "face_up", b"face_up", "partner_cards", b"partner_cards", "points", b"points", "shown", b"shown", "stock_size", b"stock_size", "trump", b"trump"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__face_up: _TypeAlias = _typing.Literal["face_up"]  # noqa: Y015
+    _WhichOneofArgType__face_up: _TypeAlias = _typing.Literal["_face_up", b"_face_up"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__face_up) -> _WhichOneofReturnType__face_up | None: ...
+
+Global___BriscaView: _TypeAlias = BriscaView  # noqa: Y015
