@@ -15,8 +15,10 @@ DEFAULT_LADDER_PACE = 6.0
 class DatabaseUrl:
     """A `postgresql://` URL. However it is printed, its password is left out."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, pooler: "DatabaseUrl | None" = None) -> None:
         self.text = text
+        self.pooler = pooler
+        """Where transactions go instead. One connection a process is still made to `text`."""
 
     def __repr__(self) -> str:
         parts = urlsplit(self.text)

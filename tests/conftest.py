@@ -76,6 +76,16 @@ def postgres_url(postgres):
         yield url
 
 
+@pytest.fixture
+def pooled_url(postgres, postgres_url):
+    """The same database behind PgBouncer."""
+    from tests.postgres import behind_pgbouncer, pgbouncer_path
+
+    require(pgbouncer_path(), "these tests put a pooler in front of PostgreSQL")
+    with behind_pgbouncer(postgres, postgres_url) as url:
+        yield url
+
+
 @pytest.fixture(params=["sqlite", "postgresql"])
 def store(request, tmp_path):
     """Runs the test on each kind of store."""

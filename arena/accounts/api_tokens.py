@@ -98,7 +98,7 @@ async def token_holder(arena: Arena, token: str) -> Person:
     now = arena.clock.now_ms()
     if row.used_at is None or now - row.used_at > _USE_NOTED_EVERY_MS:
         used = update(ApiTokenRow).where(col(ApiTokenRow.id) == row.id).values(used_at=now)
-        await arena.database.write(lambda session: session.exec(used))
+        await arena.database.write(lambda session: session.exec(used), about=())
     return person_of(player, holder)
 
 

@@ -80,7 +80,7 @@ async def renew_session(arena: Arena, person: Person, secret: str) -> None:
         owner = update(PersonRow).where(col(PersonRow.player_id) == person.key)
         session.exec(owner.values(seen_at=now))
 
-    await arena.database.write(write)
+    await arena.database.write(write, about=())
 
 
 async def end_session(arena: Arena, secret: str) -> None:

@@ -3,6 +3,8 @@
 League matches come first: they count towards the caps, and are never refused by one.
 """
 
+from functools import partial
+
 from sqlmodel import Session
 
 from arena.authors.checks import note_greeting
@@ -13,6 +15,7 @@ from arena.core.context import Arena
 from arena.core.errors import Forbidden, Refused
 from arena.errors import ArenaError, Phrase
 from arena.games import Variant
+from arena.store import locks
 from arena.store.tables import BotRow
 from arena.times import DAY_MS
 
@@ -31,19 +34,20 @@ async def call_up(arena: Arena, key: int) -> None:
         row = session.get_one(BotRow, key)
         return status_of(session, row), name_of(session, key), row.check_due_at
 
+    write = partial(arena.database.write, about=[locks.player(key)])
     status, name, check_due_at = await arena.database.read(read)
     if status == "down" and check_due_at is None:
-        await arena.database.write(lambda s: _look_again(s, key, arena.clock.now_ms()))
+        await write(lambda s: _look_again(s, key, arena.clock.now_ms()))
         arena.changes.publish(BOT_CHECKS_TOPIC)
     _require_ready(status, name)
     try:
         greeting = await arena.bot_lines.greet(key)
     except ArenaError as error:
         cause, now = str(error), arena.clock.now_ms()
-        await arena.database.write(lambda s: mark_down(_to_change(s, key), cause, now))
+        await write(lambda s: mark_down(_to_change(s, key), cause, now))
         arena.changes.publish(bot_topic(key))
         raise Refused(Phrase("%(name)s is not answering", name=name)) from None
-    await arena.database.write(lambda s: note_greeting(_to_change(s, key), greeting))
+    await write(lambda s: note_greeting(_to_change(s, key), greeting))
 
 
 def admit(session: Session, key: int, variant: Variant, now: int, matches: int = 1) -> BotRow:
@@ -89,7 +93,8 @@ def require_welcome(bot: BotRow, challenger_key: int | None) -> None:
 
 
 def _to_change(session: Session, key: int) -> BotRow:
-    return session.get_one(BotRow, key, with_for_update=True)
+    locks.hold(session, locks.player(key))
+    return session.get_one(BotRow, key)
 
 
 def _look_again(session: Session, key: int, now: int) -> None:

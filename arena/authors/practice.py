@@ -14,6 +14,7 @@ from arena.games import get_variant
 from arena.matches.hosting import add_hosted_match, seated
 from arena.referee.dealing import new_seed
 from arena.referee.match import Match, new_id
+from arena.store import locks
 from arena.store.players import house_player
 from arena.store.tables import PlayerRow
 
@@ -49,4 +50,4 @@ async def start_practice(
             dealt.append(add_hosted_match(arena, session, match, sitters, kind="practice").match.id)
         return dealt
 
-    return await arena.database.write(write)
+    return await arena.database.write(write, about=[locks.player(key)])

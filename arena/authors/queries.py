@@ -9,6 +9,7 @@ from sqlmodel import Session, col, select
 from sqlmodel.sql.expression import Select
 
 from arena.competition.terms import DEFAULT_TURN_SECONDS
+from arena.store import locks
 from arena.store.matches import StoredMatch
 from arena.store.tables import (
     BotFaultRow,
@@ -142,11 +143,12 @@ def _count(session: Session, stored: StoredMatch, now: int) -> None:
         return
     match, outcome = stored.match, stored.match.outcome
     assert outcome is not None
+    locks.hold(session, *map(locks.player, keys.values()))
     session.add_all(fault_rows(stored))
     # Read afresh: a bot whose owner was deleted during the match has a new id.
     fresh = select(PlayerRow.id, PlayerRow.public_id).where(col(PlayerRow.id).in_(keys.values()))
     for key, won in bot_results(stored, dict(session.exec(fresh).all())):
-        row = session.get(BotResultRow, tuple(key), with_for_update=True)
+        row = session.get(BotResultRow, tuple(key))
         row = row or BotResultRow(**key._asdict(), last_at=now)
         row.played += 1
         row.won += won
@@ -157,7 +159,7 @@ def _count(session: Session, stored: StoredMatch, now: int) -> None:
         # An illegal answer is the bot's play, not its health, and so is missing a tight clock.
         is_hurried = stored.kind == "fixture" and stored.bot_turn_ms < DEFAULT_TURN_SECONDS * 1000
         if faults[-1].fault != "illegal" and not is_hurried:
-            bot = session.get_one(BotRow, keys[outcome.left], with_for_update=True)
+            bot = session.get_one(BotRow, keys[outcome.left])
             mark_down(bot, faults[-1].note or "", now)
 
 

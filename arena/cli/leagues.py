@@ -291,7 +291,7 @@ async def _hand_to_workers(arena: Arena, file: Path, terms: Terms) -> bool:
             return False
     from arena.matches.jobs.job_queue import JobQueue
 
-    arena.queue = JobQueue()
+    arena.queue = JobQueue(arena.changes)
     output.warn(f"dealing to the database's workers ({len(hosts)} running)")
     return True
 

@@ -65,13 +65,28 @@ def store(command: Callable[..., None]) -> Callable[..., None]:
         envvar="ARENA_DATABASE",
         help="Use this PostgreSQL database instead: postgresql://USER:PASSWORD@HOST/NAME.",
     )
+    @click.option(
+        "--database-pooler",
+        metavar="URL",
+        callback=_database_url,
+        envvar="ARENA_DATABASE_POOLER",
+        help="With --database: a PgBouncer in front of it, for all connections but one.",
+    )
     @functools.wraps(command)
-    def gathered(data: Path, database: DatabaseUrl | None, **others: Any) -> None:
+    def gathered(
+        data: Path, database: DatabaseUrl | None, database_pooler: DatabaseUrl | None, **others: Any
+    ) -> None:
         source = click.get_current_context().get_parameter_source
         if source("data") == ParameterSource.COMMANDLINE:
             if source("database") == ParameterSource.COMMANDLINE:
                 raise click.UsageError("give --data or --database, not both.")
+            if source("database_pooler") == ParameterSource.COMMANDLINE:
+                raise click.UsageError("give --data or --database-pooler, not both.")
             database = None
+        elif database_pooler is not None:
+            if database is None:
+                raise click.UsageError("--database-pooler needs --database, for change notices.")
+            database = DatabaseUrl(database.text, database_pooler)
         command(store=database or data, **others)
 
     return gathered

@@ -11,6 +11,8 @@ class Changes:
         self._listeners: dict[str, dict[Callable[[], None], None]] = {}
         self.pass_on: Callable[[str], None] | None = None
         """Takes each notice to the other processes that share the store."""
+        self.follow: Callable[[str, bool], None] | None = None
+        """Told when a topic gets its first listener or loses its last."""
 
     def publish(self, topic: str) -> None:
         self.publish_here(topic)
@@ -21,18 +23,16 @@ class Changes:
         for listener in self._listeners.get(topic, ()):
             listener()
 
-    def publish_everything_here(self) -> None:
-        for topic in list(self._listeners):
-            self.publish_here(topic)
-
     def subscribe(self, topic: str, listener: Callable[[], None]) -> None:
+        if topic not in self._listeners and self.follow is not None:
+            self.follow(topic, True)
         self._listeners.setdefault(topic, {})[listener] = None
 
     def unsubscribe(self, topic: str, listener: Callable[[], None]) -> None:
         listeners = self._listeners.get(topic, {})
         listeners.pop(listener, None)
-        if not listeners:
-            self._listeners.pop(topic, None)
+        if not listeners and self._listeners.pop(topic, None) is not None and self.follow:
+            self.follow(topic, False)
 
     @contextlib.contextmanager
     def listening(self, *topics: str) -> Iterator[asyncio.Event]:

@@ -1,6 +1,7 @@
 """Knowing when the arena itself has failed, here or in another process, so nobody pays for it."""
 
 import asyncio
+import math
 import os
 import socket
 import time
@@ -38,6 +39,7 @@ class Presence:
         self._is_reported = True
         self._failures = 0
         self._awake_at = self._steady_from = 0.0
+        self._beating_since = math.inf
 
     def join(self, *, serves_site: bool, runs_matches: bool) -> None:
         """From now on, `beat` must be called every `BEAT_SECONDS`."""
@@ -65,13 +67,19 @@ class Presence:
                 processes.note_mended(session, self._clock.now_ms())
             return True
 
-        self._term += await self._database.write_rows(write)
+        self._beating_since = time.monotonic()
+        try:
+            self._term += await self._database.write_rows(write)
+        finally:
+            self._take_stock()
+            self._beating_since = math.inf
 
     async def forget_the_dead(self) -> bool:
         """True if a site was among them."""
         if not self.is_steady() or not await self._database.read(processes.dead_processes):
             return False
-        return await self._database.write(
+        # Again, since that read may have waited out an outage.
+        return self.is_steady() and await self._database.write(
             lambda s: processes.forget(s, processes.dead_processes(s), self._clock.now_ms())
         )
 
@@ -120,7 +128,9 @@ class Presence:
     def _take_stock(self) -> None:
         # By the wall clock, which runs on while the machine sleeps.
         slept, self._awake_at = time.time() - self._awake_at, time.time()
-        was_stalled = self.process is not None and slept > _STALL_SECONDS
+        # Behind a pooler, a database that is down fails nothing, and only keeps us waiting.
+        waited = time.monotonic() - self._beating_since
+        was_stalled = self.process is not None and max(slept, waited) > _STALL_SECONDS
         if was_stalled or self._failures != self._database.failures:
             self._failures, self._mended_at = self._database.failures, self._clock.now_ms()
             self._steady_from = time.monotonic() + _STEADY_SECONDS

@@ -7,6 +7,7 @@ from sqlmodel import Session
 
 from arena.core.changes import match_topic, wait_for_change
 from arena.core.context import Arena
+from arena.store import locks
 from arena.store.matches import StoredMatch
 from arena.store.tables import RankedMatchRow
 
@@ -25,7 +26,7 @@ async def note_cards_sent(arena: Arena, stored: StoredMatch, seat: int | None) -
     def write(session: Session) -> None:
         session.get_one(RankedMatchRow, stored.key).unseen_seats &= ~(1 << seat)
 
-    await arena.database.write(write)
+    await arena.database.write(write, about=[locks.ladder(stored.match.variant.name)])
     arena.changes.publish(match_topic(stored.key))
 
 

@@ -25,6 +25,7 @@ from arena.games import get_variant
 from arena.ladders import queries
 from arena.ladders.access import class_of, is_open
 from arena.ladders.search import AWAY_MS
+from arena.store import locks
 from arena.store.matches import StoredMatch
 from arena.store.tables import (
     BotRow,
@@ -52,6 +53,8 @@ _MAY_BE_OPEN = col(LadderRow.closed_at).is_(None) & (
 
 class Proposal(Struct, frozen=True):
     ladder_key: int
+    subject: locks.Subject
+    """The ladder's."""
     lineup: Lineup
 
     @property
@@ -75,7 +78,7 @@ async def tables_for_people(arena: Arena, busy: Collection[int], rng: Random) ->
             bots = _free_bots(session, ladder, busy, now) if is_time else []
             variant, spent = get_variant(ladder.variant), _spent(arena, session, ladder, now)
             lineups = matchmaking.seat_people(variant, people, bots, spent, rng)
-            proposals += [Proposal(key, lineup) for lineup in lineups]
+            proposals += [Proposal(key, queries.subject_of(ladder), lineup) for lineup in lineups]
         return proposals
 
     return await arena.database.read(read)
@@ -101,7 +104,7 @@ async def tables_for_bots(arena: Arena, busy: Collection[int], rng: Random) -> l
                     bots = bots if any(bot.owner is not None for bot in bots) else []
                 variant, spent = get_variant(ladder.variant), _spent(arena, session, ladder, now)
                 if lineup := matchmaking.pair_bots(variant, bots, spent, rng):
-                    proposals.append(Proposal(ladder.id, lineup))
+                    proposals.append(Proposal(ladder.id, queries.subject_of(ladder), lineup))
         return proposals
 
     def take_turn(session: Session, key: int) -> bool:
@@ -115,7 +118,9 @@ async def tables_for_bots(arena: Arena, busy: Collection[int], rng: Random) -> l
 
     if not (due := await arena.database.read(read)):
         return []
-    return await arena.database.write(lambda s: [p for p in due if take_turn(s, p.ladder_key)])
+    return await arena.database.write(
+        lambda s: [p for p in due if take_turn(s, p.ladder_key)], about=()
+    )
 
 
 async def deal_proposal(arena: Arena, proposal: Proposal) -> str:
@@ -141,12 +146,14 @@ async def deal_proposal(arena: Arena, proposal: Proposal) -> str:
             raise Refused("that table could not be rated")
         return deal_ranked(arena, session, ladder, proposal.lineup)
 
-    return (await arena.database.write(write)).match.id
+    about = [proposal.subject, *_subjects(proposal.lineup)]
+    return (await arena.database.write(write, about=about)).match.id
 
 
 def deal_ranked(arena: Arena, session: Session, ladder: LadderRow, lineup: Lineup) -> StoredMatch:
     """Whether it will be rated is settled here, before anybody has seen a card."""
     variant, now = get_variant(ladder.variant), arena.clock.now_ms()
+    locks.hold(session, queries.subject_of(ladder), *_subjects(lineup))
     rows = [session.get_one(PlayerRow, each.key) for each in lineup]
     for key in sorted({row.id for row in rows if row.kind == "bot"}):
         admit(session, key, variant, now)
@@ -170,6 +177,12 @@ def deal_ranked(arena: Arena, session: Session, ladder: LadderRow, lineup: Lineu
     ranked.unseen_seats = sum(1 << seat for seat, row in enumerate(rows) if row.kind == "person")
     session.add(ranked)
     return stored
+
+
+def _subjects(lineup: Lineup) -> list[locks.Subject]:
+    """With bots' owners, whose meetings are counted across all ladders. House bots need no lock."""
+    owned = [(each.key, each.owner) for each in lineup if each.owner is not None]
+    return [locks.player(key) for pair in owned for key in pair]
 
 
 def _people_waiting(session: Session, now: int) -> dict[int, list[Candidate]]:
@@ -256,7 +269,7 @@ def _spent(arena: Arena, session: Session, ladder: LadderRow, now: int) -> set[O
 
 
 def _count_meeting(session: Session, owners: Owners, day: int) -> None:
-    row = session.get(OwnersDayRow, owners, with_for_update=True)
+    row = session.get(OwnersDayRow, owners)
     row = row or OwnersDayRow(lower_id=owners[0], higher_id=owners[1], day=day, matches=0)
     row.day, row.matches = day, (row.matches if row.day == day else 0) + 1
     session.add(row)

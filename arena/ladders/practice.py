@@ -16,7 +16,9 @@ from arena.core.person import Person
 from arena.errors import Phrase
 from arena.games import get_variant
 from arena.ladders.access import class_at, is_open, ladder_row, no_ladder, practice_ladder
+from arena.ladders.queries import subject_of
 from arena.matches.browsing import MatchSummary, summarise_matches
+from arena.store import locks
 from arena.store.tables import (
     BotRow,
     LadderRow,
@@ -101,13 +103,14 @@ async def practise(
                 raise Busy(Phrase("%(name)s is playing a league match: try later", name=name))
         return ladder, bots
 
-    _, bots = await arena.database.read(find)
+    ladder, bots = await arena.database.read(find)
     arena.rates.spend(PRACTICES_PER_ACCOUNT, "practice", person.key)
     for bot in bots:
         await call_up(arena, bot.player_id)
 
     def write(session: Session) -> list[str]:
         (ladder, bots), now = find(session), arena.clock.now_ms()
+        locks.hold(session, subject_of(ladder), *(locks.player(bot.player_id) for bot in bots))
         variant, dealt, first = get_variant(ladder.variant), [], dealt_today(bots[0], now)
         if bots[1].owner_id != person.key:
             _require_spare(session, bots[1], matches, now)
@@ -126,7 +129,8 @@ async def practise(
             dealt.append(stored.match.id)
         return dealt
 
-    return await arena.database.write(write)
+    about = [subject_of(ladder), *(locks.player(bot.player_id) for bot in bots)]
+    return await arena.database.write(write, about=about)
 
 
 def _require_spare(session: Session, bot: BotRow, matches: int, now: int) -> None:

@@ -8,6 +8,7 @@ from sqlmodel import Session, col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
 from arena.competition.ratings import Rating, first_rating
+from arena.store import locks
 from arena.store.tables import (
     LadderRow,
     LeagueRow,
@@ -56,8 +57,14 @@ def address_of(session: Session, ladder: LadderRow) -> str:
     return "deleted" if ladder.is_practice else ladder.variant
 
 
+def subject_of(ladder: LadderRow) -> locks.Subject:
+    return locks.ladder(ladder.variant, ladder.league_id, ladder.series_id)
+
+
 def lock_ladder(session: Session, key: int) -> LadderRow:
-    return session.get_one(LadderRow, key, with_for_update=True, populate_existing=True)
+    ladder = session.get_one(LadderRow, key)
+    locks.hold(session, subject_of(ladder))
+    return ladder
 
 
 def rating_of(row: RatingRow) -> Rating:

@@ -51,12 +51,16 @@ def _rate(session: Session, stored: StoredMatch, now: int) -> None:
     match, outcome = stored.match, stored.match.outcome
     assert outcome is not None
     ranked = session.get(RankedMatchRow, stored.key)
-    if ranked is None or ranked.unrated is not None:
+    if ranked is None:
+        return
+    # Until the lock is ours, a new season may take the match over.
+    queries.lock_ladder(session, ranked.ladder_id)
+    if ranked.unrated is not None:
         return
     if not outcome.places or ranked.unseen_seats:
         ranked.unrated = "void" if outcome.places else "cancelled"
         return
-    ladder = season_at(session, queries.lock_ladder(session, ranked.ladder_id), now)
+    ladder = season_at(session, session.get_one(LadderRow, ranked.ladder_id), now)
     ranked.number = ladder.rated_matches = ladder.rated_matches + 1
     keys = [sitter.player_key for sitter in stored.sitters]
     rows = {k: queries.rating_row(session, ladder, session.get_one(PlayerRow, k)) for k in keys}

@@ -14,7 +14,8 @@ from arena.core.errors import Refused
 from arena.core.person import Person, require_account
 from arena.ladders.access import no_ladder
 from arena.ladders.queries import find_ladder, ranked_match_in_play
-from arena.store.tables import LadderRow, PersonRow, RatingRow, SearchRow, TableRow
+from arena.store import locks
+from arena.store.tables import LadderRow, RatingRow, SearchRow, TableRow
 
 SEARCHES_TOPIC = "ranked searches"
 AWAY_MS = 5_000
@@ -48,8 +49,7 @@ async def start_search(arena: Arena, viewer: Person | None, variant: str) -> Sea
             raise no_ladder(variant)
         if ladder.closed_at is not None:
             raise Refused("this ladder is closed")
-        session.get(PersonRow, person.key, with_for_update=True)
-        # Locked before looking for a match, since dealing one takes this row away.
+        # A new season of the ladder that it is leaving could move it.
         row = session.get(SearchRow, person.key, with_for_update=True)
         if ranked_match_in_play(session, person.key) is None:
             if row is None:
@@ -61,7 +61,9 @@ async def start_search(arena: Arena, viewer: Person | None, variant: str) -> Sea
             session.flush()
         return _search_of(session, person, now)
 
-    search = await arena.database.write(write)
+    search = await arena.database.write(
+        write, about=[locks.ladder(variant), locks.player(person.key)]
+    )
     arena.changes.publish(SEARCHES_TOPIC)
     return search
 
@@ -74,7 +76,7 @@ async def keep_searching(arena: Arena, viewer: Person | None) -> Search:
     )
     if search.status == "waiting" and row and now - row.seen_at >= _NOTE_PRESENCE_MS:
         own = update(SearchRow).where(col(SearchRow.player_id) == person.key)
-        await arena.database.write(lambda session: session.exec(own.values(seen_at=now)))
+        await arena.database.write(lambda session: session.exec(own.values(seen_at=now)), about=())
     return search
 
 
@@ -82,7 +84,9 @@ async def pause_search(arena: Arena, viewer: Person | None) -> None:
     """The waiting page has gone. If it was only reloaded, its next question resumes the search."""
     own = update(SearchRow).where(col(SearchRow.player_id) == require_account(viewer).key)
     away_since = arena.clock.now_ms() - AWAY_MS - 1
-    await arena.database.write(lambda session: session.exec(own.values(seen_at=away_since)))
+    await arena.database.write(
+        lambda session: session.exec(own.values(seen_at=away_since)), about=()
+    )
 
 
 async def cancel_search(arena: Arena, viewer: Person | None) -> Search:
@@ -93,7 +97,7 @@ async def cancel_search(arena: Arena, viewer: Person | None) -> Search:
         session.exec(delete(SearchRow).where(col(SearchRow.player_id) == person.key))
         return _search_of(session, person, arena.clock.now_ms())
 
-    return await arena.database.write(write)
+    return await arena.database.write(write, about=[locks.player(person.key)])
 
 
 async def clear_old_searches(arena: Arena) -> None:

@@ -9,6 +9,7 @@ from arena.core.person import Person
 from arena.errors import Phrase, quoted
 from arena.leagues.fixtures.queries import find_fixture
 from arena.leagues.queries import find_league, terms_of
+from arena.store import locks
 from arena.store.tables import (
     AssistantRow,
     BotRow,
@@ -27,6 +28,12 @@ def league_row(session: Session, slug: str, viewer: Person | None = None) -> Lea
     if row is None or not may_see(session, row, viewer):
         raise NotFound(Phrase("there is no league %(slug)s", slug=quoted(slug)))
     return row
+
+
+def hold_league(session: Session, slug: str) -> None:
+    """First of all, in a write that changes one league and nothing else."""
+    if (row := find_league(session, slug)) is not None:
+        locks.hold(session, locks.league(row.id))
 
 
 def organised_league(session: Session, slug: str, person: Person) -> LeagueRow:

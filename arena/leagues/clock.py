@@ -1,4 +1,8 @@
-"""What is due in the site's leagues. The tables say so; whoever asks first gets the work."""
+"""What is due in the site's leagues. The tables say so; whoever asks first gets the work.
+
+A claim waits for no league. It passes over a row that is being changed, and whoever gets the work
+looks again under the league's lock.
+"""
 
 from sqlalchemy import update
 from sqlmodel import Session, col, select
@@ -20,26 +24,34 @@ async def take_due_fixtures(arena: Arena) -> list[int]:
     leagues = select(LeagueRow).where(col(LeagueRow.entries_close_at) <= now)
     fixtures = select(FixtureRow.id).where(col(FixtureRow.due_at) <= now)
 
-    def any_due(session: Session) -> bool:
-        found = session.exec(fixtures.limit(1)).first() or session.exec(leagues.limit(1)).first()
-        return found is not None
+    def look(session: Session) -> tuple[bool, bool]:
+        starts, due = (
+            session.exec(leagues.limit(1)).first(),
+            session.exec(fixtures.limit(1)).first(),
+        )
+        return starts is not None, due is not None
 
-    def write(session: Session) -> list[int]:
-        for league in session.exec(leagues.with_for_update()).all():
+    def start(session: Session) -> None:
+        for league in session.exec(leagues).all():
             try:
                 begin(arena, session, league, now)
             except (Invalid, Refused) as error:
                 # It goes on taking entries, and its organiser can start it or move its dates.
                 league.entries_close_at = None
                 log_event(session, league.id, "not-started", now, {"cause": str(error)})
+
+    def claim(session: Session) -> list[int]:
         due = fixtures.order_by(col(FixtureRow.due_at), col(FixtureRow.id)).limit(_FIXTURES_AT_ONCE)
-        keys = list(session.exec(due.with_for_update()))
+        keys = list(session.exec(due.with_for_update(key_share=True, skip_locked=True)))
         session.exec(
             update(FixtureRow).where(col(FixtureRow.id).in_(keys)).values(due_at=now + _LEASE_MS)
         )
         return keys
 
-    return await arena.database.write(write) if await arena.database.read(any_due) else []
+    any_starts, any_is_due = await arena.database.read(look)
+    if any_starts:
+        await arena.database.write(start)
+    return await arena.database.write(claim, about=()) if any_starts or any_is_due else []
 
 
 async def take_due_draws(arena: Arena) -> list[int]:
@@ -50,13 +62,13 @@ async def take_due_draws(arena: Arena) -> list[int]:
     )
 
     def write(session: Session) -> list[int]:
-        leagues = session.exec(due.with_for_update()).all()
+        leagues = session.exec(due.with_for_update(key_share=True, skip_locked=True)).all()
         for league in leagues:
             league.draw_due_at = now + _LEASE_MS
         return [league.id for league in leagues]
 
     is_any_due = await arena.database.read(lambda session: session.exec(due.limit(1)).first())
-    return await arena.database.write(write) if is_any_due else []
+    return await arena.database.write(write, about=()) if is_any_due else []
 
 
 async def release_fixtures(arena: Arena) -> None:

@@ -35,7 +35,7 @@ async def note_pulse(arena: Arena, *, after_a_stop: bool) -> None:
         pulse.at_ms = now
         session.add(pulse)
 
-    await arena.database.write(write)
+    await arena.database.write(write, about=None if after_a_stop else ())
 
 
 def make_up_for(session: Session, league: LeagueRow, since: int, now: int) -> bool:

@@ -32,6 +32,7 @@ from arena.referee.dealing import new_seed
 from arena.referee.match import Match, new_id, new_luck
 from arena.referee.ports import Bot, BotSeat
 from arena.seats.awaited import AwaitedBot
+from arena.store import locks
 from arena.store.matches import (
     NewMatch,
     Sitter,
@@ -265,7 +266,7 @@ class _LeagueRun:
         now = self._arena.clock.now_ms()
         try:
             stored = await self._arena.database.write(
-                lambda session: claim_match(session, match_key, now, queued=False)
+                lambda session: claim_match(session, match_key, now, queued=False), about=()
             )
         except Unplayable as error:
             await set_match_aside(self._arena, match_key, error)
@@ -288,7 +289,7 @@ class _LeagueRun:
             added = iter(self._add(session, list(filter(None, matches))))
             return [None if match is None else next(added) for match in matches]
 
-        return await self._arena.database.write(write)
+        return await self._arena.database.write(write, about=[locks.league(self._league_key)])
 
     def _new_match(self, fixture: FixtureRow, versions: Mapping[int, str | None]) -> NewMatch:
         next_match = due.take_match(fixture, self._terms, [self._sides[key] for key in versions])

@@ -62,7 +62,9 @@ async def run_hosted_match(arena: Arena, match_key: int) -> None:
     # Before the claim, which starts people's clocks: after an outage, bots need time to come back.
     keys = {key for (key,) in await arena.database.glance(_SUBMITTED_BOTS, key=match_key)}
     await asyncio.gather(*(woken(arena.bot_lines.bot(key)) for key in keys))
-    stored = await arena.database.write(lambda s: claim_match(s, match_key, arena.clock.now_ms()))
+    stored = await arena.database.write(
+        lambda s: claim_match(s, match_key, arena.clock.now_ms()), about=()
+    )
     if stored is not None:
         # Browsers that came back before the runner did must be shown the fresh clock.
         arena.changes.publish(match_topic(match_key))

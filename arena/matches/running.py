@@ -17,9 +17,17 @@ from arena.core.followed import FollowedLog
 from arena.referee.loop import run_match
 from arena.referee.match import Entry
 from arena.referee.ports import Seat, Superseded
+from arena.store import locks
 from arena.store.database import after_commit
 from arena.store.entries import Append
-from arena.store.matches import StoredMatch, end_matches, is_claimed, park_match, restart_clock
+from arena.store.matches import (
+    Sitter,
+    StoredMatch,
+    end_matches,
+    is_claimed,
+    park_match,
+    restart_clock,
+)
 
 # How long a missed change notice can keep a waiting runner from an entry.
 _LOOK_AGAIN_SECONDS = 10.0
@@ -95,11 +103,27 @@ async def play_stored(
 
 async def store_results(arena: Arena, matches: Sequence[StoredMatch]) -> list[bool]:
     finished = await arena.database.write(
-        lambda s: finish_all(arena, s, matches, arena.clock.now_ms())
+        lambda s: finish_all(arena, s, matches, arena.clock.now_ms()), about=subjects_of(matches)
     )
     for stored in matches:
         announce_end(arena, stored.key, stored.kind, stored.table_key)
     return finished
+
+
+def subjects_of(matches: Sequence[StoredMatch]) -> list[locks.Subject]:
+    """What their ends are sure to change. The hooks themselves hold whatever else they do."""
+    subjects = [locks.league(m.league_key) for m in matches if m.league_key is not None]
+    subjects += (locks.ladder(m.match.variant.name) for m in matches if m.kind == "ranked")
+    for stored in matches:
+        # A house bot has totals only against people.
+        has_people = any(sitter.kind == "person" for sitter in stored.sitters)
+        counted = [sitter for sitter in stored.sitters if has_people or sitter.kind == "bot"]
+        subjects += (locks.player(s.player_key) for s in sorted(counted, key=_is_not_house))
+    return subjects
+
+
+def _is_not_house(sitter: Sitter) -> bool:
+    return sitter.kind != "house"
 
 
 def announce_end(arena: Arena, match_key: int, kind: str, table_key: int | None) -> None:

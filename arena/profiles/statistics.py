@@ -11,18 +11,17 @@ from arena.matches.given_wins import givers
 from arena.profiles.achievements import award
 from arena.profiles.figures import BEST, figures_of, has_won
 from arena.profiles.queries import ALL, OTHER_BOTS, PEOPLE, Career, load_career
+from arena.store import locks
 from arena.store.matches import StoredMatch
 from arena.store.plain import put_rows, run
 from arena.store.tables import CareerMatchRow, PersonRow, PlayerRow
 from arena.store.tables.base import Row
 
 _PLAYER, _PERSON = PlayerRow.__table__, PersonRow.__table__
-# The lock makes two matches that end together take turns at the same totals.
-_LOCK_PLAYER = (
+_KIND = (
     select(_PLAYER.c.kind, _PERSON.c.player_id)
     .outerjoin_from(_PLAYER, _PERSON, _PERSON.c.player_id == _PLAYER.c.id)
     .where(_PLAYER.c.id == bindparam("key"))
-    .with_for_update(key_share=True, of=_PLAYER)
 )
 _NOTE_MATCH = insert(CareerMatchRow.__table__)
 
@@ -37,7 +36,8 @@ def _count(session: Session, stored: StoredMatch, now: int) -> None:
     """A match without people costs no query. Whoever was deleted is not counted."""
     changed: dict[type[Row], list[tuple[object, ...]]] = defaultdict(list)
     for key in sorted(set(counted_players(stored))):
-        kind, person_key = run(session, _LOCK_PLAYER, key=key).one()
+        locks.hold(session, locks.player(key))
+        kind, person_key = run(session, _KIND, key=key).one()
         if kind == "person" and person_key is None:
             continue
         career = load_career(session, key)

@@ -92,7 +92,7 @@ async def _matches(arena: Arena, runs_them: bool) -> AsyncIterator[None]:
     from arena.matches.jobs.job_queue import JobQueue
     from arena.matches.jobs.workers import running_jobs
 
-    arena.queue = JobQueue()
+    arena.queue = JobQueue(arena.changes)
     async with running_jobs(arena, store) if runs_them else contextlib.nullcontext():
         yield
 

@@ -22,7 +22,7 @@ from arena.profiles.statistics import count_statistics
 from arena.referee.ports import Clock, SystemClock
 from arena.seats.opening import BotOpener, bot_opener
 from arena.series.access import class_of_series
-from arena.settings import DatabaseUrl, Settings, Store
+from arena.settings import Settings, Store
 from arena.store.database import Database
 
 
@@ -57,8 +57,7 @@ async def open_arena(
         database = stack.enter_context(contextlib.closing(Database(store)))
         opener = await stack.enter_async_context(bot_opener())
         arena = build_arena(database, clock or SystemClock(), settings or Settings(), opener)
-        if isinstance(store, DatabaseUrl):
-            await stack.enter_async_context(_sharing(arena.changes, store))
+        await stack.enter_async_context(_sharing(arena.changes, database))
         stack.push_async_callback(arena.appender.drain)
         stack.push_async_callback(arena.bot_lines.close)
         stack.push_async_callback(arena.house.pool.close)
@@ -66,10 +65,12 @@ async def open_arena(
         yield arena
 
 
-def _sharing(changes: Changes, url: DatabaseUrl) -> contextlib.AbstractAsyncContextManager[None]:
+def _sharing(changes: Changes, database: Database) -> contextlib.AbstractAsyncContextManager[None]:
+    if database.direct is None:
+        return contextlib.nullcontext()
     # Here, so that the embedded store does not pay for loading the driver.
-    from arena.store.notices import Notices
+    from arena.store.shared.notices import Notices
 
-    notices = Notices(url)
-    changes.pass_on = notices.send
-    return notices.exchanging(changes.publish_here, changes.publish_everything_here)
+    notices = Notices(database.direct, changes.publish_here)
+    changes.pass_on, changes.follow = notices.send, notices.follow
+    return notices.exchanging()

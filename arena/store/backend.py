@@ -8,6 +8,8 @@ from sqlalchemy import Connection, Engine, Select, event
 from sqlalchemy.exc import DBAPIError
 
 READERS = 4
+SIDE_WRITERS = 3
+ROW_WRITERS = 2
 
 Query = Select[*tuple[Any, ...]]
 Rows = Sequence[Sequence[Any]]
@@ -19,7 +21,14 @@ class Backend(Protocol):
     reading: Engine
     writing: Engine
     patient: Engine
+    side_writing: Engine
     row_writing: Engine
+
+    def take_locks(self, connection: Connection, numbers: Sequence[int]) -> None:
+        """In that order, until the transaction ends."""
+
+    def try_locks(self, connection: Connection, numbers: Sequence[int]) -> bool:
+        """Without waiting. False if another transaction has any of them."""
 
     def outage(self, error: DBAPIError) -> str | None:
         """The place and the cause if the store itself failed. None if the statement was wrong."""

@@ -25,7 +25,7 @@ from arena.store import backup_format
 from arena.store.database import require_store
 from arena.store.embedded import FILE_NAME
 from arena.store.migrating import alembic_config
-from arena.store.shared import conninfo
+from arena.store.shared.connecting import cause_of, options_for
 from arena.store.soundness import damage_in
 
 _BUSY_SECONDS = 30
@@ -143,13 +143,12 @@ def _copy_shared(url: DatabaseUrl, draft: Path) -> None:
 @contextlib.contextmanager
 def _snapshot(url: DatabaseUrl) -> Iterator[psycopg.Connection[Any]]:
     try:
-        with psycopg.connect(conninfo(url), client_encoding="utf8") as connection:
+        with psycopg.connect(**options_for(url)) as connection:
             connection.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
             connection.read_only = True
             yield connection
     except psycopg.Error as error:
-        # Later lines hold details, which can quote a row.
-        raise ArenaError(f"{url}: {str(error).strip().splitlines()[0]}") from None
+        raise ArenaError(cause_of(url, error)) from None
 
 
 def _revision(source: psycopg.Connection[Any], url: DatabaseUrl) -> str:

@@ -2,10 +2,12 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
+from weakref import WeakValueDictionary
 
 from sqlalchemy import Engine
 from sqlalchemy.exc import DBAPIError
@@ -13,8 +15,12 @@ from sqlmodel import Session
 
 from arena.errors import ArenaError, StorageError
 from arena.settings import Store
-from arena.store.backend import READERS, Backend, Query, Rows
+from arena.store.backend import READERS, ROW_WRITERS, SIDE_WRITERS, Backend, Query, Rows
 from arena.store.embedded import FILE_NAME, Embedded
+from arena.store.locks import Contended, Held, Subject, numbers_of
+
+if TYPE_CHECKING:
+    from arena.store.shared.direct import Direct
 
 _TRIES = 3
 
@@ -30,23 +36,41 @@ class Database:
         self.failures = 0
         """How many transactions have ended in a `StorageError`."""
         self.last_failure = ""
-        self._backend = _open(store)
+        self._backend, self.direct = _open(store)
         self._writer = ThreadPoolExecutor(1, thread_name_prefix="store-write")
         self._readers = ThreadPoolExecutor(READERS, thread_name_prefix="store-read")
-        self._bystander = (
-            ThreadPoolExecutor(2, thread_name_prefix="store-rows")
-            if self.is_shared
-            else self._writer
-        )
+        self._side_writers = self._bystander = self._writer
+        if self.is_shared:
+            self._side_writers = ThreadPoolExecutor(SIDE_WRITERS, thread_name_prefix="store-side")
+            self._bystander = ThreadPoolExecutor(ROW_WRITERS, thread_name_prefix="store-rows")
+        self._lines: WeakValueDictionary[Subject, asyncio.Lock] = WeakValueDictionary()
 
-    async def write(self, work: Callable[[Session], T], *, patient: bool = False) -> T:
+    async def write(
+        self,
+        work: Callable[[Session], T],
+        *,
+        about: Sequence[Subject] | None = None,
+        patient: bool = False,
+    ) -> T:
         """Returns once the work is on disk. If the work raises, nothing of it is kept.
 
-        Writes take turns, across processes too. PostgreSQL ends one that falls silent, so that a
-        paused process holds up no other, unless it is `patient`.
+        With no `about`, it has the store to itself, across processes too. PostgreSQL ends one that
+        falls silent, so that a paused process holds up no other, unless it is `patient`.
+
+        A write `about` some things, the most contended first, goes beside those about others. It
+        must `locks.hold` or lock the row of whatever else it changes by what it has read.
         """
-        engine = self._backend.patient if patient else self._backend.writing
-        return await self._run(self._writer, engine, work)
+        if about is None:
+            engine = self._backend.patient if patient else self._backend.writing
+            return await self._run(self._writer, engine, partial(_alone, work))
+        async with self._line_for(about):
+            subjects: Collection[Subject] = about
+            while True:
+                locked = partial(self._under_locks, subjects, work)
+                try:
+                    return await self._run(self._side_writers, self._backend.side_writing, locked)
+                except Contended as contended:
+                    subjects = contended.subjects
 
     async def write_rows(self, work: Callable[[Session], T]) -> T:
         """A write that need not wait its turn, since it locks every row that it depends on."""
@@ -80,12 +104,30 @@ class Database:
         return self._backend.exclusive(name)
 
     def close(self) -> None:
-        for threads in (self._readers, self._writer, self._bystander):
+        for threads in (self._readers, self._writer, self._side_writers, self._bystander):
             threads.shutdown()
         backend = self._backend
-        for engine in (backend.reading, backend.writing, backend.patient, backend.row_writing):
+        for engine in (backend.reading, backend.patient, *self._repeatable()):
             engine.dispose()
         backend.close()
+
+    def _repeatable(self) -> tuple[Engine, ...]:
+        """A read or a patient write may feed a file, which is not rolled back."""
+        return self._backend.writing, self._backend.side_writing, self._backend.row_writing
+
+    def _line_for(self, about: Sequence[Subject]) -> contextlib.AbstractAsyncContextManager[None]:
+        """Writes about one thing wait here, or a league that is held up would take every thread."""
+        if not about or self._side_writers is self._writer:
+            return contextlib.nullcontext()
+        return self._lines.setdefault(about[0], asyncio.Lock())
+
+    def _under_locks(
+        self, subjects: Collection[Subject], work: Callable[[Session], T], session: Session
+    ) -> T:
+        if subjects:
+            self._backend.take_locks(session.connection(), numbers_of(subjects))
+        session.info[Held] = Held(subjects, self._backend.try_locks)
+        return work(session)
 
     def _run(
         self, threads: ThreadPoolExecutor, engine: Engine, work: Callable[[Session], T]
@@ -98,8 +140,7 @@ class Database:
             with Session(engine, expire_on_commit=False) as session:
                 with session.begin():
                     session.connection()
-                    # A read or a patient write may feed a file, which is not rolled back.
-                    may_repeat = engine in (self._backend.writing, self._backend.row_writing)
+                    may_repeat = engine in self._repeatable()
                     result = work(session)
                     session.flush()
                     may_repeat = False
@@ -118,6 +159,11 @@ class Database:
             raise StorageError(cause) from None
 
 
+def _alone(work: Callable[[Session], T], session: Session) -> T:
+    session.info[Held] = None
+    return work(session)
+
+
 def after_commit(session: Session, follow_up: Callable[[], object]) -> None:
     """Called in the transaction's thread, even if whoever awaited it has been cancelled."""
     session.info.setdefault(after_commit, []).append(follow_up)
@@ -130,10 +176,11 @@ def require_store(store: Store) -> Store:
     return store
 
 
-def _open(store: Store) -> Backend:
+def _open(store: Store) -> tuple[Backend, "Direct | None"]:
     if isinstance(store, Path):
-        return Embedded(store)
+        return Embedded(store), None
     # Here, so that the embedded store does not pay for loading the driver.
-    from arena.store.shared import Shared
+    from arena.store.shared.backend import Shared
 
-    return Shared(store)
+    shared = Shared(store)
+    return shared, shared.direct

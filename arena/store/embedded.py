@@ -3,7 +3,7 @@
 import contextlib
 import shutil
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -53,11 +53,17 @@ class Embedded:
             raise ArenaError(f"{path}: {getattr(error, 'orig', error)}") from None
         self.reading = _engine(path, "BEGIN", "query_only=ON")
         self.writing = _engine(path, "BEGIN IMMEDIATE", "foreign_keys=ON")
-        self.patient = self.row_writing = self.writing
+        self.patient = self.side_writing = self.row_writing = self.writing
         self._glancing: sqlite3.Connection | None = None
         self._way = way = RightOfWay(folder / "writing.lock")
         event.listen(self.writing, "checkout", lambda *_: way.approach())
         event.listen(self.writing, "checkin", lambda *_: way.leave())
+
+    def take_locks(self, connection: Connection, numbers: Sequence[int]) -> None:
+        """Every write has the whole store to itself."""
+
+    def try_locks(self, connection: Connection, numbers: Sequence[int]) -> bool:
+        return True
 
     def rows_at_once(self, query: Query, values: Mapping[str, object]) -> Rows | None:
         # A reader never waits for a writer, and the look-up costs far less than a thread would.

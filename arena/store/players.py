@@ -6,6 +6,7 @@ from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from arena.referee.match import Player
+from arena.store import locks
 from arena.store.plain import first_row
 from arena.store.tables import PlayerRow
 
@@ -46,6 +47,9 @@ def house_player(session: Session, name: str) -> PlayerRow:
     """A house bot's row, made when it first plays. Its id is the same on every server."""
     public_id = HOUSE + name
     row = first_row(session, PlayerRow, _PLAYER, id=public_id)
+    if row is None:
+        locks.hold(session, locks.unique(public_id))
+        row = first_row(session, PlayerRow, _PLAYER, id=public_id)
     if row is None:
         row = PlayerRow(public_id=public_id, kind="house", name=name)
         session.add(row)

@@ -13,6 +13,7 @@ from arena.core.errors import Forbidden, Refused
 from arena.core.person import Person
 from arena.errors import Phrase
 from arena.games import get_variant
+from arena.store import locks
 from arena.store.plain import run
 from arena.store.tables import ChairRow, TableRow
 from arena.tables import queries
@@ -186,7 +187,8 @@ async def ask_rematch(arena: Arena, person: Person, table_id: str) -> None:
         else:
             run(session, _WANT_REMATCH, key=table.id, player_key=person.key)
 
-    await arena.database.write(write)
+    about = [] if table.rival_id is None else [locks.player(table.rival_id)]
+    await arena.database.write(write, about=about)
     arena.changes.publish(table_topic(table.id))
 
 
@@ -271,7 +273,7 @@ async def _change(arena: Arena, person: Person, table_id: str, change: _Change) 
             table.active_at = now
         return table.id
 
-    arena.changes.publish(table_topic(await arena.database.write(write)))
+    arena.changes.publish(table_topic(await arena.database.write(write, about=())))
 
 
 def _is_at(session: Session, table: TableRow, person: Person) -> bool:

@@ -14,6 +14,7 @@ from arena.core.person import Person
 from arena.errors import Phrase
 from arena.games import get_variant
 from arena.referee.match import new_id
+from arena.store import locks
 from arena.store.entries import read_entries
 from arena.store.tables import ChairRow, TableRow
 from arena.tables import queries
@@ -66,7 +67,8 @@ async def deal_for_one(
         deal_match(arena, session, company_in(session, table.public_id, now))
         return table.public_id
 
-    return await arena.database.write(write)
+    players = [person.key] if rival_key is None else [rival_key, person.key]
+    return await arena.database.write(write, about=[locks.player(key) for key in players])
 
 
 async def open_room(arena: Arena, person: Person, terms: TableTerms, address: str) -> str:
@@ -80,7 +82,7 @@ async def open_room(arena: Arena, person: Person, terms: TableTerms, address: st
         note_presence(session, table, person, table.created_at)
         return table.public_id
 
-    return await arena.database.write(write)
+    return await arena.database.write(write, about=[locks.player(person.key)])
 
 
 async def find_room(arena: Arena, typed: str, address: str) -> str:
@@ -181,5 +183,6 @@ def _add_table(session: Session, host: Person, kind: str, terms: TableTerms, now
 def _free_code(session: Session) -> str:
     while True:
         code = "".join(secrets.choice(CODE_ALPHABET) for _ in range(CODE_LENGTH))
+        locks.hold(session, locks.unique(code))
         if queries.find_room(session, code) is None:
             return code

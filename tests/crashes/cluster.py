@@ -27,7 +27,8 @@ class Cluster:
         return process
 
     def arena(self, *arguments):
-        return self.start(*arguments, "--database", self.url.text)
+        pooler = ("--database-pooler", self.url.pooler.text) if self.url.pooler else ()
+        return self.start(*arguments, "--database", self.url.text, *pooler)
 
     def bot(self, source):
         (path := self.folder / f"bot_{next(self._numbers)}.py").write_text(source)

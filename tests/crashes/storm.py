@@ -1,5 +1,6 @@
 """A league on two workers while its processes are killed: `python -m tests.crashes.storm`."""
 
+import contextlib
 import json
 import signal
 import tempfile
@@ -12,7 +13,7 @@ import click
 
 from tests.commands import league_file
 from tests.crashes.cluster import cluster_in, said
-from tests.postgres import running_postgres
+from tests.postgres import behind_pgbouncer, running_postgres
 
 BOT = """
 import asyncio, os
@@ -81,7 +82,7 @@ class Storm:
         return {
             "matches stored": count("SELECT count(*) FROM match"),
             "played to the end": count("SELECT count(*) FROM match WHERE ended = 'played'"),
-            "counted in the standings": count("SELECT sum(won) FROM entrant"),
+            "counted in the standings": count("SELECT sum(won) FROM fixture_side"),
             "faults": count("SELECT count(fault) FROM entry"),
             "audit's differences": json.loads(audit.log.read_text())["difference_count"],
         }
@@ -156,17 +157,22 @@ class Storm:
 @click.command()
 @click.option("--matches", default=5000, show_default=True)
 @click.option("--blows", default=32, show_default=True, help=f"They go: {', '.join(BLOWS)}.")
+@click.option(
+    "--only", multiple=True, type=click.Choice(sorted(set(BLOWS))), help="In their place."
+)
 @click.option("--logs", type=click.Path(exists=True), help="Keep the processes' output here.")
-def main(matches, blows, logs):
+@click.option("--pgbouncer", is_flag=True, help="Put every process behind PgBouncer.")
+def main(matches, blows, only, logs, pgbouncer):
     with (
         tempfile.TemporaryDirectory() as folder,
         running_postgres(durable=True) as postgres,
-        postgres.database() as url,
+        postgres.database() as direct,
+        behind_pgbouncer(postgres, direct) if pgbouncer else contextlib.nullcontext(direct) as url,
         cluster_in(logs or folder, url) as cluster,
     ):
         began = time.monotonic()
         storm = Storm(cluster, postgres, matches, at_once=64, turn_seconds=2)
-        for number, blow in enumerate(islice(cycle(BLOWS), blows), 1):
+        for number, blow in enumerate(islice(cycle(only or BLOWS), blows), 1):
             storm.strike(blow, after_matches=0.75 * matches * number / blows)
         storm.await_the_end()
         click.echo(f"{storm.matches} matches in {time.monotonic() - began:.0f} s")

@@ -14,7 +14,7 @@ from tests.crashes import doomed
 
 # Its server has loaded the arena but never used gRPC, which a forked child could not survive.
 PROCESSES = multiprocessing.get_context("forkserver")
-PROCESSES.set_forkserver_preload(["tests.crashes.doomed", "arena.store.notices"])
+PROCESSES.set_forkserver_preload(["tests.crashes.doomed", "arena.store.shared.backend"])
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

@@ -1,16 +1,19 @@
 import pytest
 
 from tests.bots import PATIENCE
+from tests.conftest import require
 from tests.crashes.cluster import cluster_in
 from tests.crashes.storm import Storm
-from tests.postgres import running_postgres
+from tests.postgres import behind_pgbouncer, pgbouncer_path, running_postgres
 
 
 @pytest.mark.slow
 def test_a_league_outlives_a_killed_worker_a_paused_one_and_a_database_restart(tmp_path):
+    require(pgbouncer_path(), "this test puts a pooler in front of PostgreSQL")
     with (
         running_postgres() as postgres,
-        postgres.database() as url,
+        postgres.database() as direct,
+        behind_pgbouncer(postgres, direct) as url,
         cluster_in(tmp_path, url) as cluster,
     ):
         # So that the league outlasts the blows, however long a worker takes to start.

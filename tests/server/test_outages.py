@@ -7,7 +7,7 @@ import pytest
 
 from arena.authors.submission import submit_bot
 from arena.authors.views import bot_row
-from arena.core.changes import match_topic
+from arena.core.changes import bot_line_topic, match_topic
 from arena.errors import StorageError
 from arena.games import get_variant
 from arena.matches import running
@@ -66,7 +66,7 @@ def failing(arena, method, *, commits=False):
             session.connection().exec_driver_sql("COMMIT")
         raise driver_error(database)
 
-    setattr(database, method, lambda work: real(lambda session: fail(work, session)))
+    setattr(database, method, lambda work, **how: real(lambda s: fail(work, s), **how))
     try:
         yield
     finally:
@@ -222,8 +222,9 @@ async def test_a_bot_is_asked_again_when_its_answer_or_its_address_is_lost(
     async def decide(turn):
         asked.append(turn)
         if len(asked) == 1:
+            key = await arena.database.read(lambda session: bot_row(session, "lince").player_id)
             outage.enter_context(failing(arena, method))
-            arena.changes.publish_everything_here()  # It must be looked up and dialled afresh.
+            arena.changes.publish(bot_line_topic(key))  # It must be looked up and dialled afresh.
         # To accept a falta could end the match before the bot is needed again.
         return "no-quiero" if "no-quiero" in turn.legal_actions else turn.legal_actions[0]
 

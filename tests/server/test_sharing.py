@@ -51,7 +51,7 @@ async def rows(arena, query):
 
 async def test_a_match_and_its_job_are_stored_together_or_not_at_all(process):
     arena = await process()
-    arena.queue = JobQueue()
+    arena.queue = JobQueue(arena.changes)
 
     def deal(session):
         players, variant = [house_player(session, "easy")] * 2, get_variant("truco-2p-15")

@@ -21,7 +21,7 @@ from arena.protocol.transport import ALLOW_KEEPALIVE, KEEPALIVE, is_loopback
 from arena.protocol.v1 import arena_pb2_grpc, bot_pb2_grpc
 from arena.protocol.v1.arena_pb2 import ConnectResponse, Welcome
 from arena.seats.addresses import Address, parse_address
-from arena.settings import DatabaseUrl, Settings
+from arena.settings import Settings
 
 _LOOK_AGAIN_SECONDS = 10.0
 _CLOSE_AGAIN_SECONDS = 2.0
@@ -149,11 +149,8 @@ async def gateway(arena: Arena, host: str, port: int) -> AsyncIterator[int]:
 
 
 def _host_for_workers(arena: Arena) -> str:
-    if not isinstance(url := arena.database.store, DatabaseUrl):
-        return "127.0.0.1"
-    from arena.store.shared import local_host
-
-    return local_host(url)
+    direct = arena.database.direct
+    return "127.0.0.1" if direct is None else direct.local_host()
 
 
 def _bind_relay(server: grpc.aio.Server, host: str, own: ServerKey) -> str:

@@ -18,7 +18,7 @@ from arena.core.errors import Forbidden, NotFound, Refused, as_invalid
 from arena.core.person import Person
 from arena.errors import Phrase
 from arena.games import get_variant
-from arena.leagues.access import fixture_row, league_row, may_organise, may_score
+from arena.leagues.access import fixture_row, hold_league, league_row, may_organise, may_score
 from arena.leagues.fixtures import queries
 from arena.leagues.fixtures.due import has_real_cards
 from arena.leagues.queries import lineup_of, terms_of
@@ -41,6 +41,7 @@ async def send_score(
     arena.rates.spend(_SCORES_PER_PERSON, "score", person.key)
 
     def write(session: Session) -> None:
+        hold_league(session, slug)
         table = _Table(session, person, slug, number, arena.clock.now_ms())
         checked = table.checked(score)
         if (entered := table.score_row(match)) is not None:
@@ -58,7 +59,7 @@ async def send_score(
         elif agreed := table.report(checked):
             table.enter(match, checked, agreed)
 
-    await arena.database.write(write)
+    await arena.database.write(write, about=())
     arena.changes.publish(LEAGUES_TOPIC)
 
 

@@ -34,6 +34,7 @@ from arena.leagues.stages.basis import (
 from arena.leagues.stages.drawing import MOST_DRAWN_IN_PLACE, store_draw, store_field
 from arena.leagues.stages.pairing_process import next_step_aside
 from arena.leagues.stages.states import field_size, state_of, states_of
+from arena.store import locks
 from arena.store.tables import DrawRow, EntrantRow, FixtureRow, LeagueRow, StageEntrantRow
 
 _ENTRANT = EntrantRow.__table__
@@ -95,7 +96,9 @@ async def draw_aside(arena: Arena, league_key: int) -> None:
     while is_due:
         found = await arena.database.read(read)
         step = None if found is None else (*found, await next_step_aside(found[1]))
-        is_due = await arena.database.write(partial(write, worked_out=step))
+        is_due = await arena.database.write(
+            partial(write, worked_out=step), about=[locks.league(league_key)]
+        )
     arena.changes.publish(LEAGUES_TOPIC)
 
 

@@ -1,10 +1,15 @@
 """Matches as Procrastinate jobs: adding them. The match's own row says whether it is owed one."""
 
+import asyncio
+
 from procrastinate import SyncPsycopgConnector
 from procrastinate.jobs import Job
 from procrastinate.manager import JobManager
 from sqlalchemy import text
 from sqlmodel import Session
+
+from arena.core.changes import Changes
+from arena.store.database import after_commit
 
 TASK = "run_match"
 PEOPLE, BOTS = "people", "bots"
@@ -18,8 +23,14 @@ _JOBLESS = text("""
 """).bindparams(people=PEOPLE, task=TASK)
 
 
+def jobs_topic(queue: str) -> str:
+    return f"jobs {queue}"
+
+
 class JobQueue:
-    def __init__(self) -> None:
+    def __init__(self, changes: Changes) -> None:
+        self._changes = changes
+        self._loop = asyncio.get_running_loop()
         # Its own pool is never opened: every job goes in on the caller's connection.
         self._jobs = JobManager(SyncPsycopgConnector())
 
@@ -39,6 +50,8 @@ class JobQueue:
             # The transaction is lost. Using it says so in the terms that `Database` knows.
             connection.exec_driver_sql("SELECT 1")
             raise
+        topic = jobs_topic(job.queue)
+        after_commit(session, lambda: self._loop.call_soon_threadsafe(self._changes.publish, topic))
 
     def enqueue_jobless(self, session: Session) -> None:
         """These were interrupted, so they go ahead of matches that have not begun."""

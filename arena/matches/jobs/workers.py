@@ -3,23 +3,26 @@
 import asyncio
 import contextlib
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
+from typing import Any
 
 import psycopg
 from procrastinate import App, JobContext, PsycopgConnector
+from procrastinate.connector import Notify
 from procrastinate.exceptions import ConnectorException
 from procrastinate.jobs import Status
 from procrastinate.worker import Worker
 
+from arena.core.changes import Changes
 from arena.core.context import Arena
 from arena.core.presence import BEAT_SECONDS
 from arena.core.tasks import in_background
 from arena.errors import StorageError
-from arena.matches.jobs.job_queue import BOTS, PEOPLE, TASK, JobQueue, jobless_matches
+from arena.matches.jobs.job_queue import BOTS, PEOPLE, TASK, JobQueue, jobless_matches, jobs_topic
 from arena.matches.jobs.runners import see_through
 from arena.settings import DatabaseUrl
 from arena.store.processes import GONE_SECONDS
-from arena.store.shared import conninfo
+from arena.store.shared.connecting import options_for
 
 # A table waits for people nearly all the time, so a worker can hold thousands.
 _PEOPLES_PLACES = 10_000
@@ -38,10 +41,12 @@ async def running_jobs(arena: Arena, url: DatabaseUrl) -> AsyncIterator[None]:
     # The one would log every job, and the other every try at a database that is down.
     logging.getLogger("procrastinate").setLevel(logging.WARNING)
     logging.getLogger("psycopg.pool").setLevel(logging.ERROR)
-    connector = PsycopgConnector(
-        conninfo=conninfo(url),
+    options = options_for(url)
+    connector = _Connector(
+        arena.changes,
+        conninfo=options.pop("conninfo"),
         # A worker that is paused between a statement and its commit would hold locks.
-        configure=lambda connection: connection.set_autocommit(True),
+        kwargs={**options, "autocommit": True},
         min_size=1,
         max_size=3,
         timeout=_POOL_SECONDS,
@@ -58,11 +63,26 @@ async def running_jobs(arena: Arena, url: DatabaseUrl) -> AsyncIterator[None]:
             yield
 
 
+class _Connector(PsycopgConnector):
+    """It learns of new jobs from change notices, and so needs no connection to listen on."""
+
+    def __init__(self, changes: Changes, **pool: Any) -> None:
+        super().__init__(**pool)
+        self._changes = changes
+
+    async def listen_notify(self, on_notification: Notify, channels: Iterable[str]) -> None:
+        (channel,) = channels
+        with self._changes.listening(jobs_topic(channel.rpartition("#")[2])) as added:
+            while await added.wait():
+                added.clear()
+                await on_notification(channel=channel, payload='{"type": "job_inserted"}')
+
+
 class _Jobs:
     def __init__(self, arena: Arena, app: App) -> None:
         self._arena = arena
         self._app = app
-        self._queue = JobQueue()
+        self._queue = JobQueue(arena.changes)
         self._undeleted: set[int] = set()
         """Jobs that have ended here, but whose end could not be stored."""
         app.task(name=TASK, pass_context=True)(self._run_match)
@@ -119,7 +139,9 @@ class _Jobs:
         spent = set(self._undeleted)
         if self._arena.presence.is_steady():
             stalled = await manager.get_stalled_jobs(seconds_since_heartbeat=GONE_SECONDS)
-            spent |= {job.id for job in stalled if job.id is not None}
+            # A pooler holds a query through an outage, in which nobody could be heard.
+            if self._arena.presence.is_steady():
+                spent |= {job.id for job in stalled if job.id is not None}
         for job_id in spent:
             try:
                 await manager.finish_job_by_id_async(job_id, Status.ABORTED, delete_job=True)

@@ -66,7 +66,7 @@ async def change_talk(
         session.get_one(TableRow, listener.table_key, with_for_update=True)
         change(session, seated_row(session, listener))
 
-    await arena.database.write(write)
+    await arena.database.write(write, about=())
     arena.changes.publish(talk_topic(listener.table_key))
 
 

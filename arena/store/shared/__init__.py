@@ -1,0 +1,1 @@
+"""The shared store: PostgreSQL, reached directly or through a pooler."""
