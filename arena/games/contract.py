@@ -103,7 +103,9 @@ class View(Struct, frozen=True, tag_field="game"):
     @property
     def tricks(self) -> list[Trick]:
         """The finished tricks of this hand."""
-        played, size = self.played, self.players
+        return self._tricks(self.played, self.players)
+
+    def _tricks(self, played: Sequence[tuple[int, str]], size: int) -> list[Trick]:
         return [
             Trick(
                 leader=played[number * size][0],

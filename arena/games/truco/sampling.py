@@ -7,8 +7,10 @@ from random import Random
 
 from arena.games.cards import DECK, in_deck_order
 from arena.games.contract import Deal
+from arena.games.truco.duels import duels_of, scored_in
 from arena.games.truco.envido import SON_BUENAS, envido_cards, envido_count, flor_count
-from arena.games.truco.state import VARIANTS
+from arena.games.truco.senas import senas_of
+from arena.games.truco.variants import VARIANTS
 from arena.games.truco.view import TrucoView
 
 _Cards = tuple[str, ...]
@@ -30,9 +32,11 @@ class Deals:
         self._unseen = [card for card in DECK if card not in seen]
         # For each seat that has told something of its hand, the hidden cards that it may hold.
         self._options = {
-            seat: _fitting(view, seat, known, self._unseen)
-            for seat, known in enumerate(self._known)
-            if len(known) < 3 and (seat in view.declarers or view.variant in _WITH_FLOR)
+            seat: _fitting(duel, seat, self._known[seat], self._unseen)
+            for duel in duels_of(view)
+            for seat in sorted(duel.in_play)
+            if len(self._known[seat]) < 3
+            and (seat in (*duel.declarers, *view.sena_seats) or view.variant in _WITH_FLOR)
         }
 
     def draw(self, rng: Random) -> Deal:
@@ -61,12 +65,7 @@ class Deals:
 
 def scored_in_hand(view: TrucoView) -> list[int]:
     """What each side has won since the deal."""
-    prizes = [
-        (view.flor_winner, view.flor_points),
-        (view.envido_winner, view.envido_points),
-        (view.hand_winner, view.stake),
-    ]
-    return [sum(points for winner, points in prizes if winner == side) for side in (0, 1)]
+    return [sum(by_duel) for by_duel in zip(*map(scored_in, duels_of(view)), strict=True)]
 
 
 def _fitting(view: TrucoView, seat: int, known: list[str], unseen: list[str]) -> list[_Cards]:
@@ -78,6 +77,8 @@ def _fitting(view: TrucoView, seat: int, known: list[str], unseen: list[str]) ->
         count = flor if has_flor else envido
         if count in allowed and (has_flor is not False or flor is None):
             fitting.append(hidden)
+    if senas := view.senas_from(seat):
+        fitting = [hidden for hidden in fitting if _senas()[held.union(hidden)] == senas]
     if view.to_act is None and not view.flor_seats and seat == _best_declarer(view):
         # The cards that made its count have been shown, and no others.
         shown = {card for card in view.open_cards if card in held}
@@ -98,7 +99,7 @@ def _counts_allowed(view: TrucoView, seat: int) -> range:
             if speaker == seat:
                 return range(said, said + 1)
         elif speaker == seat:
-            wins_ties = (seat - view.first) % view.players < (ahead - view.first) % view.players
+            wins_ties = view.in_play.index(seat) < view.in_play.index(ahead)
             return range(best if wins_ties else best + 1)
     return _ANY_COUNT
 
@@ -112,6 +113,11 @@ def _best_declarer(view: TrucoView) -> int | None:
 def _counts() -> dict[frozenset[str], tuple[int, int | None]]:
     """The envido and flor counts of every hand."""
     return {frozenset(h): (envido_count(h), flor_count(h)) for h in combinations(DECK, 3)}
+
+
+@cache
+def _senas() -> dict[frozenset[str], tuple[str, ...]]:
+    return {frozenset(hand): senas_of(hand) for hand in combinations(DECK, 3)}
 
 
 def _search(options: Sequence[Sequence[_Cards]]) -> list[_Cards] | None:

@@ -1,60 +1,28 @@
 """A match of Truco."""
 
-from collections.abc import Sequence
-from math import floor
-from random import Random
-from typing import ClassVar
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from arena.errors import Phrase
-from arena.games.cards import DECK, DECK_INDEX
-from arena.games.contract import BadDeal, Deal, State, Variant
+from arena.games.cards import DECK_INDEX
+from arena.games.contract import BadDeal, Deal, State
 from arena.games.truco import envido, tricks
 from arena.games.truco.envido import ENVIDO_CALLS
 from arena.games.truco.view import TrucoView
+
+if TYPE_CHECKING:
+    from arena.games.truco.variants import TrucoVariant
 
 # The call that raises a hand from each worth; there is none above 4.
 _RAISE_FROM = {1: ("truco",), 2: ("retruco",), 3: ("vale-cuatro",), 4: ()}
 
 
-class TrucoVariant(Variant, frozen=True, kw_only=True):
-    game: ClassVar[str] = "truco"
-    flor: bool
-
-    def new_state(self, start: Sequence[int] | None = None) -> "TrucoState":
-        return TrucoState(self, start)
-
-    def deal_from(self, shuffled: Sequence[str], first: int) -> Deal:
-        return Deal(first, [shuffled[at : at + 3] for at in range(0, 3 * self.players, 3)])
-
-    def _shuffled(self, rng: Random) -> list[str]:
-        # A hand is only a few actions long, so shuffling the whole deck would be most of its cost.
-        deck, drawn = list(self.deck), []
-        for _ in range(3 * self.players):
-            drawn.append(deck.pop(floor(rng.random() * len(deck))))
-        return drawn
-
-
-VARIANTS = tuple(
-    TrucoVariant(
-        name=f"truco-{players}p-{target}{'-flor' if flor else ''}",
-        players=players,
-        target=target,
-        deck=DECK,
-        flor=flor,
-    )
-    for players in (2, 4)
-    for target in (15, 30)
-    for flor in (False, True)
-)
-
-
-class _Call(Struct, frozen=True):
+class Call(Struct, frozen=True):
     word: str
     caller: int
     asked: int
-    passed: bool = False
+    passes: int = 0
 
 
 class TrucoState(State):
@@ -68,15 +36,15 @@ class TrucoState(State):
         "vale-cuatro",
         "mazo",
     )
-    variant: TrucoVariant
+    variant: "TrucoVariant"
 
     def _forget_hand(self) -> None:
         self._dealt = [*map(tuple, self._hands)]
         self._turn = self.first
         self._stake = 1
         self._raiser: int | None = None
-        self._call: _Call | None = None
-        self._waiting_truco: _Call | None = None
+        self._call: Call | None = None
+        self._waiting_truco: Call | None = None
         self._chain: tuple[str, ...] = ()
         self._envido_winner: int | None = None
         self._envido_points = 0
@@ -100,7 +68,7 @@ class TrucoState(State):
             envidos = ENVIDO_CALLS if self._stake == 1 and self._envido_is_open() else ()
             raises = _RAISE_FROM[self._stake] if self._raiser in (None, seat % 2) else ()
             return (*self._hands[seat], *envidos, *raises, "mazo")
-        paso = ("paso",) if self._players == 4 and not call.passed else ()
+        paso = ("paso",) if self._players > 2 and call.passes < self._players // 2 - 1 else ()
         if call.word in ENVIDO_CALLS:
             return ("quiero", "no-quiero", *paso, *envido.envido_raises(self._chain))
         envidos = ENVIDO_CALLS if call.word == "truco" and self._envido_is_open() else ()
@@ -118,7 +86,7 @@ class TrucoState(State):
         elif call is None:
             self._put(action, seat, (seat + 1) % self._players)
         elif action == "paso":
-            self._ask(_Call(call.word, call.caller, (seat + 2) % 4, passed=True))
+            self._ask(Call(call.word, call.caller, (seat + 2) % self._players, call.passes + 1))
         elif call.word in ENVIDO_CALLS:
             self._answer_envido(seat, action, call)
         else:
@@ -127,14 +95,14 @@ class TrucoState(State):
     def _put(self, word: str, caller: int, asked: int) -> None:
         if word in ENVIDO_CALLS:
             self._chain += (word,)
-        self._ask(_Call(word, caller, asked))
+        self._ask(Call(word, caller, asked))
 
-    def _ask(self, call: _Call | None) -> None:
+    def _ask(self, call: Call | None) -> None:
         """Wait for the answer to `call`; with none, the interrupted turn goes on."""
         self._call = call
         self.to_act = self._turn if call is None else call.asked
 
-    def _answer_truco(self, seat: int, action: str, call: _Call) -> None:
+    def _answer_truco(self, seat: int, action: str, call: Call) -> None:
         if action == "no-quiero":
             self._win_hand(call.caller % 2)
         elif action in ENVIDO_CALLS:
@@ -143,9 +111,9 @@ class TrucoState(State):
         else:
             self._stake += 1
             self._raiser = seat % 2
-            self._ask(None if action == "quiero" else _Call(action, seat, call.caller))
+            self._ask(None if action == "quiero" else Call(action, seat, call.caller))
 
-    def _answer_envido(self, seat: int, action: str, call: _Call) -> None:
+    def _answer_envido(self, seat: int, action: str, call: Call) -> None:
         if action in ENVIDO_CALLS:
             self._put(action, seat, call.caller)
             return
@@ -160,12 +128,16 @@ class TrucoState(State):
         self._waiting_truco = None
         self._score_in_mid_hand(self._envido_winner, self._envido_points)
 
-    def _worth(self, call: _Call) -> tuple[int, int]:
+    def _worth(self, call: Call) -> tuple[int, int]:
         """What a call is worth accepted, and refused."""
         if call.word in ENVIDO_CALLS:
-            falta = self.variant.target - max(self.score)
-            return envido.accepted_worth(self._chain, falta), envido.refused_worth(self._chain)
+            chain = self._chain
+            falta = self._falta() if call.word == "falta-envido" else 0
+            return envido.accepted_worth(chain, falta), envido.refused_worth(chain)
         return self._stake + 1, self._stake
+
+    def _falta(self) -> int:
+        return self.variant.target - max(self.score)
 
     def _seats_from_mano(self) -> tuple[int, ...]:
         return (*range(self.first, self._players), *range(self.first))
@@ -226,13 +198,7 @@ class TrucoState(State):
         if action in ("quiero", "no-quiero", "paso"):
             if call is None:
                 return Phrase("%(word)s answers a call, and no call is pending", word=action)
-            if self._players == 2:
-                return Phrase(
-                    "paso leaves the answer to a partner, and with two players there is none"
-                )
-            return Phrase(
-                "this %(call)s has been passed once, so it must be answered", call=call.word
-            )
+            return self._why_no_paso(call)
         if call is not None and (action in DECK_INDEX or action == "mazo"):
             return Phrase("the %(call)s must be answered first", call=call.word)
         if call is not None and call.word in ENVIDO_CALLS:
@@ -249,6 +215,11 @@ class TrucoState(State):
                 "calls go truco, retruco, vale-cuatro, and the next one is %(call)s", call=step[0]
             )
         return Phrase("only the side that accepted the last call may raise it")
+
+    def _why_no_paso(self, call: Call) -> str:
+        if self._players == 2:
+            return Phrase("paso leaves the answer to a partner, and with two players there is none")
+        return Phrase("this %(call)s has been passed once, so it must be answered", call=call.word)
 
     def _why_no_envido(self, action: str) -> str:
         if self._flor_seats:

@@ -34,6 +34,12 @@ def trick_winner(leader: int, cards: Sequence[str]) -> int:
     return (leader + earliest) % len(cards)
 
 
+def duel_trick_winner(leader: int, led: str, answer: str) -> int:
+    """The same in pica-pica, where the leader's rival sits three seats on."""
+    taker = trick_winner(0, (led, answer))
+    return PARDA if taker == PARDA else (leader + 3 * taker) % 6
+
+
 def hand_winner(trick_winners: Sequence[int], mano: int) -> int | None:
     """The side that these tricks give the hand to, or None while it is open."""
     if len(trick_winners) < 2:

@@ -1,9 +1,17 @@
 """What a seat knows of a hand of Truco."""
 
-from arena.games.contract import View
+from arena.games.contract import Trick, View
+
+DUEL_FALTA = 6
+"""What a falta envido is worth in pica-pica."""
 
 
 class TrucoView(View, frozen=True, tag="truco"):
+    """In pica-pica, the tricks and the fields down to `declared_counts` are the latest duel's.
+
+    `hand_winner` is then the side that scored more in the three duels, or None if neither did.
+    """
+
     stake: int
     """What the hand is worth as things stand: 1 to 4."""
     raiser: int | None
@@ -31,3 +39,36 @@ class TrucoView(View, frozen=True, tag="truco"):
     """The seats that spoke for the envido or flor, in order."""
     declared_counts: tuple[int, ...]
     """What each of them said: a count, or -1 for "son buenas"."""
+    senas: tuple[str, ...] = ()
+    """What the seat's partners signalled at the deal; `sena_seats` holds who made each."""
+    sena_seats: tuple[int, ...] = ()
+    duel: int | None = None
+    """In pica-pica, the latest duel to have begun: 0, 1 or 2. None in any other hand."""
+    duel_winners: tuple[int, ...] = ()
+    """The side that took each finished duel."""
+    past_flor_seats: tuple[int, ...] = ()
+    """This and the next two are `flor_seats`, `declarers` and their counts in earlier duels."""
+    past_declarers: tuple[int, ...] = ()
+    past_declared_counts: tuple[int, ...] = ()
+
+    @property
+    def mano(self) -> int:
+        """`first`, or in pica-pica the mano of the latest duel."""
+        return self.first if self.duel is None else (self.first + self.duel) % 6
+
+    @property
+    def in_play(self) -> tuple[int, ...]:
+        """The seats that play to each trick, from the mano on."""
+        if self.duel is None:
+            return (*range(self.first, self.players), *range(self.first))
+        return self.mano, (self.mano + 3) % 6
+
+    @property
+    def tricks(self) -> list[Trick]:
+        """The finished tricks of this hand, or in pica-pica of the latest duel."""
+        seats = self.in_play
+        return self._tricks([play for play in self.played if play[0] in seats], len(seats))
+
+    def senas_from(self, partner: int) -> tuple[str, ...]:
+        made = zip(self.sena_seats, self.senas, strict=True)
+        return tuple(sena for seat, sena in made if seat == partner)

@@ -4,8 +4,8 @@ isort:skip_file
 What a seat may know of a hand. Nothing here ever holds a card that the seat has not seen.
 
 A card is its rank (1-7, 10, 11, 12) and then its suit (o, c, e, b): "1e", "7o", "12b".
-Seats count from 0 in playing order. With four players, seats 0 and 2 are side 0 and seats 1
-and 3 are side 1; otherwise each seat is its own side.
+Seats count from 0 in playing order. With four or six players, even seats are side 0 and odd
+seats side 1; otherwise each seat is its own side.
 """
 
 from collections import abc as _abc
@@ -102,6 +102,9 @@ Global___Hand: _TypeAlias = Hand  # noqa: Y015
 class TrucoView(_message.Message):
     """Truco's words are quiero, no-quiero, paso, envido, real-envido, falta-envido, truco, retruco,
     vale-cuatro and mazo.
+
+    In pica-pica, fields 1 to 16 and the hand's `leader`, `trick` and `trick_winners` are those of
+    the latest duel, while its `actions` and `open_cards` cover all the duels.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -122,6 +125,13 @@ class TrucoView(_message.Message):
     FLOR_POINTS_FIELD_NUMBER: _builtins.int
     DECLARERS_FIELD_NUMBER: _builtins.int
     DECLARED_COUNTS_FIELD_NUMBER: _builtins.int
+    SENAS_FIELD_NUMBER: _builtins.int
+    SENA_SEATS_FIELD_NUMBER: _builtins.int
+    DUEL_FIELD_NUMBER: _builtins.int
+    DUEL_WINNERS_FIELD_NUMBER: _builtins.int
+    PAST_FLOR_SEATS_FIELD_NUMBER: _builtins.int
+    PAST_DECLARERS_FIELD_NUMBER: _builtins.int
+    PAST_DECLARED_COUNTS_FIELD_NUMBER: _builtins.int
     stake: _builtins.int
     """What the hand is worth as things stand: 1 to 4."""
     raiser: _builtins.int
@@ -146,6 +156,10 @@ class TrucoView(_message.Message):
     """The side that took the flor."""
     flor_points: _builtins.int
     """What the flor was worth."""
+    duel: _builtins.int
+    """In pica-pica, the latest duel to have begun: 0, 1 or 2. Its mano is seat (first + duel) % 6,
+    who plays the seat three on. Unset in any other hand.
+    """
     @_builtins.property
     def envido_chain(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The envido calls of this hand, in order."""
@@ -161,6 +175,35 @@ class TrucoView(_message.Message):
     @_builtins.property
     def declared_counts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """What each of `declarers` said: a count, or -1 for "son buenas"."""
+
+    @_builtins.property
+    def senas(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """In a -senas variant, what your partners signalled at the deal of a round hand. Each gives "1e",
+        "1b", "7e", "7o", "tres", "dos" or "falso" (1o, 1c) for every such card, strongest first, or
+        else "ciego"; and then "tanto" with an envido count of 27 or more.
+        """
+
+    @_builtins.property
+    def sena_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The partner that made each of `senas`."""
+
+    @_builtins.property
+    def duel_winners(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The side that took each finished duel. The hand's winner is the side that scored more in all
+        three, and is unset if neither did.
+        """
+
+    @_builtins.property
+    def past_flor_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats that had flor in earlier duels."""
+
+    @_builtins.property
+    def past_declarers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats that spoke for the envido or the flor in earlier duels, in order."""
+
+    @_builtins.property
+    def past_declared_counts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """What each of `past_declarers` said."""
 
     def __init__(
         self,
@@ -181,15 +224,24 @@ class TrucoView(_message.Message):
         flor_points: _builtins.int = ...,
         declarers: _abc.Iterable[_builtins.int] | None = ...,
         declared_counts: _abc.Iterable[_builtins.int] | None = ...,
+        senas: _abc.Iterable[_builtins.str] | None = ...,
+        sena_seats: _abc.Iterable[_builtins.int] | None = ...,
+        duel: _builtins.int | None = ...,
+        duel_winners: _abc.Iterable[_builtins.int] | None = ...,
+        past_flor_seats: _abc.Iterable[_builtins.int] | None = ...,
+        past_declarers: _abc.Iterable[_builtins.int] | None = ...,
+        past_declared_counts: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_call", b"_call", "_caller", b"_caller", "_envido_count", b"_envido_count", "_envido_winner", b"_envido_winner", "_flor_winner", b"_flor_winner", "_raiser", b"_raiser", "call", b"call", "caller", b"caller", "envido_count", b"envido_count", "envido_winner", b"envido_winner", "flor_winner", b"flor_winner", "raiser", b"raiser"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_call", b"_call", "_caller", b"_caller", "_duel", b"_duel", "_envido_count", b"_envido_count", "_envido_winner", b"_envido_winner", "_flor_winner", b"_flor_winner", "_raiser", b"_raiser", "call", b"call", "caller", b"caller", "duel", b"duel", "envido_count", b"envido_count", "envido_winner", b"envido_winner", "flor_winner", b"flor_winner", "raiser", b"raiser"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_call", b"_call", "_caller", b"_caller", "_envido_count", b"_envido_count", "_envido_winner", b"_envido_winner", "_flor_winner", b"_flor_winner", "_raiser", b"_raiser", "accept_worth", b"accept_worth", "call", b"call", "caller", b"caller", "declared_counts", b"declared_counts", "declarers", b"declarers", "envido_chain", b"envido_chain", "envido_count", b"envido_count", "envido_points", b"envido_points", "envido_winner", b"envido_winner", "flor_points", b"flor_points", "flor_seats", b"flor_seats", "flor_winner", b"flor_winner", "raiser", b"raiser", "refuse_worth", b"refuse_worth", "stake", b"stake", "truco_waiting", b"truco_waiting"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_call", b"_call", "_caller", b"_caller", "_duel", b"_duel", "_envido_count", b"_envido_count", "_envido_winner", b"_envido_winner", "_flor_winner", b"_flor_winner", "_raiser", b"_raiser", "accept_worth", b"accept_worth", "call", b"call", "caller", b"caller", "declared_counts", b"declared_counts", "declarers", b"declarers", "duel", b"duel", "duel_winners", b"duel_winners", "envido_chain", b"envido_chain", "envido_count", b"envido_count", "envido_points", b"envido_points", "envido_winner", b"envido_winner", "flor_points", b"flor_points", "flor_seats", b"flor_seats", "flor_winner", b"flor_winner", "past_declared_counts", b"past_declared_counts", "past_declarers", b"past_declarers", "past_flor_seats", b"past_flor_seats", "raiser", b"raiser", "refuse_worth", b"refuse_worth", "sena_seats", b"sena_seats", "senas", b"senas", "stake", b"stake", "truco_waiting", b"truco_waiting"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__call: _TypeAlias = _typing.Literal["call"]  # noqa: Y015
     _WhichOneofArgType__call: _TypeAlias = _typing.Literal["_call", b"_call"]  # noqa: Y015
     _WhichOneofReturnType__caller: _TypeAlias = _typing.Literal["caller"]  # noqa: Y015
     _WhichOneofArgType__caller: _TypeAlias = _typing.Literal["_caller", b"_caller"]  # noqa: Y015
+    _WhichOneofReturnType__duel: _TypeAlias = _typing.Literal["duel"]  # noqa: Y015
+    _WhichOneofArgType__duel: _TypeAlias = _typing.Literal["_duel", b"_duel"]  # noqa: Y015
     _WhichOneofReturnType__envido_count: _TypeAlias = _typing.Literal["envido_count"]  # noqa: Y015
     _WhichOneofArgType__envido_count: _TypeAlias = _typing.Literal["_envido_count", b"_envido_count"]  # noqa: Y015
     _WhichOneofReturnType__envido_winner: _TypeAlias = _typing.Literal["envido_winner"]  # noqa: Y015
@@ -202,6 +254,8 @@ class TrucoView(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__call) -> _WhichOneofReturnType__call | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__caller) -> _WhichOneofReturnType__caller | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__duel) -> _WhichOneofReturnType__duel | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__envido_count) -> _WhichOneofReturnType__envido_count | None: ...
     @_typing.overload

@@ -4,8 +4,8 @@ isort:skip_file
 What a seat may know of a hand. Nothing here ever holds a card that the seat has not seen.
 
 A card is its rank (1-7, 10, 11, 12) and then its suit (o, c, e, b): "1e", "7o", "12b".
-Seats count from 0 in playing order. With four players, seats 0 and 2 are side 0 and seats 1
-and 3 are side 1; otherwise each seat is its own side.
+Seats count from 0 in playing order. With four or six players, even seats are side 0 and odd
+seats side 1; otherwise each seat is its own side.
 """
 
 from collections import abc as _abc
