@@ -9,7 +9,7 @@ from arena.errors import Phrase, quoted
 from arena.games.cards import DECK, DECK_INDEX, SUIT_NAMES, SUITS, deck_position, rank_of, suit_of
 from arena.games.contract import BadDeal, Deal, State, Variant
 from arena.games.tute import tricks
-from arena.games.tute.tricks import BEATERS, POINTS, STRENGTH
+from arena.games.tute.tricks import BEATERS, POINTS
 from arena.games.tute.view import TuteView
 
 _HAND_SIZE = {2: 8, 3: 13, 4: 10}
@@ -203,10 +203,8 @@ class TuteState(State):
         self._add_to_score(side, 1)
 
     def _default(self, seat: int) -> str:
-        return min(
-            (action for action in self.legal_actions() if action in DECK_INDEX),
-            key=lambda card: (POINTS[card], suit_of(card) == self._trump, STRENGTH[card]),
-        )
+        cards = (action for action in self.legal_actions() if action in DECK_INDEX)
+        return tricks.cheapest(cards, self._trump)
 
     def _broken_rule(self, seat: int, action: str) -> str:
         if action in DECK_INDEX:

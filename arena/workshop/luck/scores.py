@@ -36,9 +36,11 @@ def score_tables(game: GameLuck, target: int, before: Array, after: Array) -> tu
     sides = before.shape[1]
     seen: defaultdict[Hashable, Counter[tuple[int, ...]]] = defaultdict(Counter)
     for needs, gained in zip(before.tolist(), (before - after).tolist(), strict=True):
-        seen[game.situation(needs)][tuple(gained)] += 1
+        # A hand that nobody wins is played again, so the chances are those of the other hands.
+        if any(gained):
+            seen[game.situation(needs)][tuple(gained)] += 1
     anywhere = sum(seen.values(), Counter())
-    results, prior = np.array([*anywhere]), np.array([*anywhere.values()]) / len(before)
+    results, prior = np.array([*anywhere]), np.array([*anywhere.values()]) / anywhere.total()
 
     scores = (target + 1,) * sides
     chances = np.zeros((*scores, sides))
