@@ -5,11 +5,14 @@ A hand is a generator: it yields (seat, legal actions, default action) and is se
 
 from contextlib import suppress
 
+from arena.games import Deal
+
 SUITS = "oceb"
 DECK = [f"{rank}{suit}" for suit in SUITS for rank in (1, 2, 3, 4, 5, 6, 7, 10, 11, 12)]
 ENVIDOS = ["envido", "real-envido", "falta-envido"]
 LADDER = ["truco", "retruco", "vale-cuatro"]
 TRUCO_ORDER = ["1e", "1b", "7e", "7o", 3, 2, 1, 12, 11, 10, 7, 6, 5, 4]
+SENAS = {"1e": "1e", "1b": "1b", "7e": "7e", "7o": "7o", 3: "tres", 2: "dos", 1: "falso"}
 TUTE_ORDER = [1, 3, 12, 11, 10, 7, 6, 5, 4, 2]
 TUTE_POINTS = {1: 11, 3: 10, 12: 4, 11: 3, 10: 2}
 
@@ -36,6 +39,23 @@ def best_count(cards):
         if a[-1] == b[-1]
     ]
     return max(ways, key=lambda way: way[0])
+
+
+def senas(cards):
+    ordered = sorted(cards, key=truco_power, reverse=True)
+    made = [sena for card in ordered if (sena := SENAS.get(card, SENAS.get(rank(card))))]
+    return (made or ["ciego"]) + ["tanto"] * (best_count(cards)[0] >= 27)
+
+
+class PicaPica(Deal, frozen=True):
+    """A deal that the hands before it make pica-pica, so that it can be played without them."""
+
+
+def marked(variant, score, deal, deal_before):
+    follows_round_hand = deal_before is not None and not isinstance(deal_before, PicaPica)
+    if "-6p-" in variant and follows_round_hand and 5 <= max(score) <= 24:
+        return PicaPica(deal.first, deal.cards)
+    return deal
 
 
 class HandOver(Exception):
@@ -89,22 +109,46 @@ class Hand:
 
 class Truco(Hand):
     def play(self):
-        self.worth, self.may_raise, self.to_show = 1, (0, 1), []
-        self.order = self.round_from(self.deal.first)
+        self.earlier, self.is_duel = [], isinstance(self.deal, PicaPica)
+        if not self.is_duel:
+            yield from self.contest(self.round_from(self.deal.first))
+        for mano in self.round_from(self.deal.first)[:3]:
+            self.earlier.append((self.said, self.flor))
+            self.said, self.flor, self.takers = [], [], []
+            with suppress(HandOver):
+                yield from self.contest([mano, (mano + 3) % 6])
+            self.finish()
+            if self.target in self.score:
+                return
+
+    def senas_to(self, seat):
+        if seat is None or self.is_duel or "senas" not in self.options:
+            return []
+        return [(p, sena) for p in self.round_from(seat)[2::2] for sena in senas(self.dealt[p])]
+
+    def known_to(self, seat):
+        return super().known_to(seat), self.earlier, self.senas_to(seat)
+
+    def seats_from(self, seat):
+        at = self.order.index(seat)
+        return self.order[at:] + self.order[:at]
+
+    def contest(self, order):
+        self.worth, self.may_raise, self.to_show, self.order = 1, (0, 1), [], order
         if "flor" in self.options:
             self.flor = [s for s in self.order if len({card[-1] for card in self.dealt[s]}) == 1]
         self.envido_possible = not self.flor
         if self.flor:
             self.settle_flor()
-        leader, results = self.deal.first, []
+        leader, results = order[0], []
         while True:
             table = {}
-            for seat in self.round_from(leader):
+            for seat in self.seats_from(leader):
                 table[seat] = truco_power((yield from self.turn(seat)))
             self.envido_possible = False
             top = [seat for seat in table if table[seat] == max(table.values())]
             tied = len({seat % 2 for seat in top}) == 2
-            leader = self.deal.first if tied else top[0]
+            leader = order[0] if tied else top[0]
             results.append(None if tied else leader % 2)
             self.takers.append(-1 if tied else leader)
             if (side := self.decided(results)) is not None:
@@ -116,12 +160,12 @@ class Truco(Hand):
                 return side
         if results[0] is None:
             if results == [None] * 3:
-                return self.deal.first % 2
+                return self.order[0] % 2
             return results[-1]
         return results[0] if None in results else None
 
     def turn(self, seat):
-        following = (seat + 1) % self.players
+        following = self.seats_from(seat)[1]
         while True:
             legal = list(self.held[seat])
             if self.envido_possible and self.worth == 1:
@@ -139,11 +183,11 @@ class Truco(Hand):
                 self.held[seat].remove(action)
                 return action
 
-    def ask(self, seat, raises, passed=False):
-        paso = ["paso"] if self.players == 4 and not passed else []
+    def ask(self, seat, raises, passed=0):
+        paso = ["paso"] if passed < {2: 0, 4: 1, 6: 2}[len(self.order)] else []
         action = yield seat, ["quiero", "no-quiero", *paso, *raises], "no-quiero"
         if action == "paso":
-            return (yield from self.ask((seat + 2) % 4, raises, passed=True))
+            return (yield from self.ask(self.seats_from(seat)[2], raises, passed + 1))
         return seat, action, passed
 
     def truco(self, caller, asked):
@@ -174,7 +218,7 @@ class Truco(Hand):
         counted = chain if action == "quiero" else chain[:-1]
         worth = max(1, 2 * counted.count("envido") + 3 * counted.count("real-envido"))
         if "falta-envido" in counted:
-            worth = self.target - max(self.score)
+            worth = 6 if self.is_duel else self.target - max(self.score)
         winner = caller
         if action == "quiero":
             counts = {seat: best_count(self.dealt[seat])[0] for seat in self.order}

@@ -3,13 +3,16 @@
 What a seat knows is decided by the second implementation, never by the views under test.
 """
 
-from arena.games import Deal, new_match
+from arena.games import new_match
+from arena.games.truco.six import SixState
 from tests.games import naive
 
 
 def replayed(variant, start, deal, actions):
     """The engine's state after these actions of one hand."""
     state = new_match(variant, start)
+    if isinstance(deal, naive.PicaPica):
+        state = SixState(state.variant, start, after_round_hand=True)
     state.deal(deal)
     for action in actions:
         state.apply(action)
@@ -39,7 +42,7 @@ def redraw(variant, start, deal, actions, seat, rng, tries=4):
             alike = [other for other in others if other[-1] == card[-1]]
             other = rng.choice(alike if alike and attempt % 2 else others)
             moved = {card: other, other: card}
-        redrawn = Deal(
+        redrawn = type(deal)(
             deal.first,
             [[moved.get(card, card) for card in cards] for cards in deal.cards],
             deal.shown,

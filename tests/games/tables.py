@@ -1,6 +1,8 @@
 """Short ways to lay out a hand, and to play at random."""
 
 from arena.games import DECK, VARIANTS, Deal, new_match
+from arena.games.truco.six import SixState
+from tests.games import naive
 
 WEIGHTS = {"mazo": 0.1, "no-quiero": 0.5, "falta-envido": 0.15, "quiero": 2}
 
@@ -10,6 +12,12 @@ def truco(hands, actions="", *, first=0, start=None, options="15"):
     cards = [hand.split() for hand in hands.split("|")]
     state = new_match(f"truco-{len(cards)}p-{options}", start)
     state.deal(Deal(first, cards))
+    return play(state, actions)
+
+
+def pica_pica(hands, actions="", *, first=0, start=(5, 0), options="30"):
+    state = SixState(VARIANTS[f"truco-6p-{options}"], start, after_round_hand=True)
+    state.deal(Deal(first, [hand.split() for hand in hands.split("|")]))
     return play(state, actions)
 
 
@@ -48,9 +56,10 @@ def random_action(state, rng):
 
 def random_match(variant, rng):
     """Yields (state, score before the hand, deal) after every deal and every action."""
-    state = new_match(variant)
+    state, deal = new_match(variant), None
     while state.winner is None:
-        start, deal = state.score, state.shuffled_deal(rng)
+        start = state.score
+        deal = naive.marked(variant, start, state.shuffled_deal(rng), deal)
         state.deal(deal)
         yield state, start, deal
         while state.to_act is not None:

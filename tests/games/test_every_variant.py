@@ -7,6 +7,7 @@ from random import Random
 import pytest
 
 from arena.games import DECK, VARIANTS, IllegalAction, new_match
+from arena.games.truco import duels_of
 from tests.games import naive
 from tests.games.tables import all_views, random_action, random_match
 
@@ -36,9 +37,14 @@ def compare_with_naive(variant, rng):
         if variant.startswith("truco"):
             assert list(zip(view.declarers, view.declared_counts, strict=True)) == hand.said
             assert list(view.flor_seats) == hand.flor
+            said_before = zip(view.past_declarers, view.past_declared_counts, strict=True)
+            assert list(said_before) == [each for said, _ in hand.earlier for each in said]
+            assert list(view.past_flor_seats) == [s for _, flor in hand.earlier for s in flor]
+            for own in all_views(state):
+                assert list(zip(own.sena_seats, own.senas, strict=True)) == hand.senas_to(own.seat)
 
 
-def test_there_are_twenty_variants():
+def test_the_variants_are_those_of_the_rules():
     truco = {f"truco-{n}p-{to}{flor}" for n in (2, 4) for to in (15, 30) for flor in ("", "-flor")}
     tute = {f"tute-{n}p-{to}" for n in (2, 3, 4) for to in (3, 5, 7)}
     assert set(VARIANTS) == truco | tute | {f"tute-4p-{to}-relaxed" for to in (3, 5, 7)}
@@ -70,7 +76,8 @@ def test_cards_are_conserved(variant):
         view = state.view(None)
         dealt = [card for cards in deal.cards for card in cards]
         found = [card for seat in range(view.players) for card in state.cards_of(seat)]
-        found += [card for trick in view.tricks for card in trick.cards] + list(view.trick)
+        for part in duels_of(view) if variant.startswith("truco") else [view]:
+            found += [card for trick in part.tricks for card in trick.cards] + list(part.trick)
         if deal.stock:
             dealt += [*deal.stock, deal.shown]
             if view.stock_size:

@@ -7,15 +7,14 @@ import pytest
 from msgspec.structs import replace
 
 from arena.games import VARIANTS
-from arena.games.truco import TrucoState, envido_count
-from arena.games.tute import TuteState
+from arena.games.truco import envido_count, senas_of
 from arena.protocol.convert import decide_request, notify_request
 from arena.protocol.messages import HandEnd
 from arena.referee.match import Player, turn_for
 from tests.games.redraw import redraw, replayed
 from tests.games.tables import random_match
 
-PLAYERS = [Player(id=f"p{seat}", name=f"p{seat}", luck=seat) for seat in range(4)]
+PLAYERS = [Player(id=f"p{seat}", name=f"p{seat}", luck=seat) for seat in range(6)]
 
 
 def sent_to(state, seat):
@@ -92,6 +91,20 @@ def partners_cards(state, view):
     return view if view.seat is None else replace(view, open_cards=state.cards_of(view.seat ^ 2))
 
 
+def rivals_senas(state, view):
+    return view if view.seat is None else replace(view, senas=senas_of(state._dealt[view.seat - 1]))
+
+
+def senas_to_spectators(state, view):
+    return replace(view, senas=senas_of(state._dealt[0])) if view.seat is None else view
+
+
+def senas_in_a_duel(state, view):
+    if view.seat is None or state._duel is None:
+        return view
+    return replace(view, senas=senas_of(state._dealt[view.seat - 2]))
+
+
 def next_draw(state, view):
     return replace(view, open_cards=state._stock[:1])
 
@@ -115,7 +128,7 @@ def rivals_draws(state, view):
     ],
 )
 def test_the_comparison_catches_a_planted_leak(variant, leak, monkeypatch):
-    kind = TrucoState if variant.startswith("truco") else TuteState
+    kind = type(VARIANTS[variant].new_state())
     honest = kind._view
     monkeypatch.setattr(kind, "_view", lambda state, seat: leak(state, honest(state, seat)))
     with pytest.raises(AssertionError):

@@ -9,7 +9,7 @@ from arena.protocol.v1 import bot_pb2, view_pb2
 from arena.referee.match import Player, turn_for
 from tests.games.tables import random_match, truco
 
-PLAYERS = [Player(id=f"p{seat}", name="", luck=2**53 - 1 - seat) for seat in range(4)]
+PLAYERS = [Player(id=f"p{seat}", name="", luck=2**53 - 1 - seat) for seat in range(6)]
 
 
 def over_the_wire(message):

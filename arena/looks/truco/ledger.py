@@ -2,7 +2,7 @@
 
 from arena.errors import Phrase
 from arena.games import TrucoView
-from arena.games.truco import STRENGTH
+from arena.games.truco import STRENGTH, duels_of
 from arena.games.truco.envido import ENVIDO_CALLS
 from arena.workshop.reporting.ledger import Heading, Ledger
 
@@ -10,8 +10,13 @@ _TRUCO_CALLS = ("truco", "retruco", "vale-cuatro")
 _HIGH_COUNT = 27
 
 
-def _split(view: TrucoView, points: int) -> dict[str, int]:
-    return {_part(view): points}
+def _split(view: TrucoView, side: int, points: int) -> dict[str, int]:
+    *earlier, latest = duels_of(view)
+    if latest.actions or not earlier:
+        return {_part(latest): points}
+    # The move that ends a duel also announces any flor of the next.
+    won = min(points, earlier[-1].stake) if earlier[-1].hand_winner == side else 0
+    return {part: n for part, n in ((_part(earlier[-1]), won), ("flor", points - won)) if n}
 
 
 def _part(view: TrucoView) -> str:

@@ -21,7 +21,7 @@ def kind_of_trick(view: TuteView | BriscaView) -> str:
     return f"{who}-{what}"
 
 
-def _split(view: TuteView, points: int) -> dict[str, int]:
+def _split(view: TuteView, _side: int, points: int) -> dict[str, int]:
     if view.actions[-1] not in DECK:
         return {"forty" if view.actions[-1] == f"cante-{view.trump}" else "twenty": points}
     if any(view.cards_left):

@@ -22,8 +22,8 @@ class Ledger(Struct, frozen=True, kw_only=True):
     unit: Phrase
     """A sentence that says which points are counted."""
     headings: Mapping[str, Heading]
-    split: Callable[[Any, int], Mapping[str, int]]
-    """From the view just after a side has scored, the parts that those points belong to."""
+    split: Callable[[Any, int, int], Mapping[str, int]]
+    """From the view just after a side has scored, the side and its points: where they belong."""
     choices: Mapping[str, Phrase]
     chosen: Callable[[Any, str], Mapping[str, bool]]
     """For each of `choices` that is open at this turn, whether the action takes it."""

@@ -206,7 +206,7 @@ class Weighing:
         state = play.state
         for side, (then, now) in enumerate(zip(before, state.points or state.score, strict=True)):
             if now != then:
-                split = self._ledger.split(state.view(min(self._seats)), now - then)
+                split = self._ledger.split(state.view(min(self._seats)), side, now - then)
                 for part, points in split.items():
                     more = Points(1, points, 0) if side == self._side else Points(1, 0, points)
                     _add(play.parts, {part: more})
