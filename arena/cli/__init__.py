@@ -1,8 +1,12 @@
 """The `arena` command: the one place that wires everything together."""
 
+import contextlib
 import io
 import os
+import signal
 import sys
+import threading
+from collections.abc import Iterator
 
 import click
 
@@ -68,7 +72,8 @@ def main() -> None:
         # A name that the terminal cannot show must not cost the whole table.
         sys.stdout.reconfigure(errors="replace")
     try:
-        sys.exit(arena.main(prog_name="arena", standalone_mode=False))
+        with _stopping_as_by_ctrl_c():
+            sys.exit(arena.main(prog_name="arena", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         sys.exit(error.exit_code)
@@ -81,6 +86,26 @@ def main() -> None:
     except OSError as error:
         _drop_unwritable_output()
         _fail(f"{error.filename or 'input or output failed'}: {error.strerror or error}", 1)
+
+
+@contextlib.contextmanager
+def _stopping_as_by_ctrl_c() -> Iterator[None]:
+    """`kill` and a closed terminal would otherwise leave work folders and half-written files."""
+
+    def interrupt(*_: object) -> None:
+        # A job that a script put in the background ignores SIGINT.
+        if not callable(signal.getsignal(signal.SIGINT)):
+            raise KeyboardInterrupt
+        signal.raise_signal(signal.SIGINT)
+
+    with contextlib.ExitStack() as restoring:
+        if threading.current_thread() is threading.main_thread():
+            for name in ("SIGTERM", "SIGHUP"):
+                number = getattr(signal, name, None)
+                # `nohup` is respected.
+                if number and signal.getsignal(number) is signal.SIG_DFL:
+                    restoring.callback(signal.signal, number, signal.signal(number, interrupt))
+        yield
 
 
 def _drop_unwritable_output() -> None:

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import signal
 
 import click
 
@@ -41,6 +40,5 @@ def examples(arena_address: str, store: Store) -> None:
             await play_examples(arena, address)
         raise ArenaError("no example bot can play: the lines above say why")
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with contextlib.suppress(KeyboardInterrupt):
         asyncio.run(run())
