@@ -1,8 +1,11 @@
 """Each attempt is on a file or a listener of the test's own, and is seen to work unconfined."""
 
 import json
+import os
 import shutil
+import signal
 import socket
+import subprocess
 import sys
 from pathlib import Path
 
@@ -84,6 +87,59 @@ def test_without_a_sandbox_nothing_runs_until_the_teacher_says(
         said = arena(*command).refusal()
         assert cause in said and "apt install bubblewrap" in said and "--unconfined" in said
     assert not Path("ran").exists()
+
+
+def clones(*remotes):
+    return {
+        f"in/{n}/{name}": content
+        for n, remote in enumerate(remotes, 2)
+        for name, content in {"bot.py": FIRST, ".git/config": f"[remote]\n\turl = {remote}"}.items()
+    }
+
+
+@pytest.mark.parametrize(
+    ("bot", "beside", "is_confined"),
+    [
+        ("in/1", {"final.toml": 'entrants_from = "in"'}, True),
+        ("in/1/tp/bot", {"in/roster.csv": "name"}, True),
+        ("in/1", {"in/final.toml": 'entrants_from = "."'}, True),
+        ("Entregas/1", {}, True),
+        ("in/Ana_7_assignsubmission_file/a/b/c/d", {}, True),
+        ("in/1", clones("tp-ana", "tp-beto", "tp-cora"), True),
+        ("in/1", clones("mine", "mine", "mine") | {"in/1.zip": "", "in/x.toml": "= broken"}, False),
+        ("mine", {"final.toml": 'entrants_from = "in"', "in/2.py": FIRST}, False),
+    ],
+)
+def test_one_bot_is_confined_if_it_lies_among_hand_ins(
+    arena, tmp_path, monkeypatch, bot, beside, is_confined
+):
+    ran = tmp_path / "ran"
+    write({f"{bot}/bot.py": f"open('{ran}', 'w')\nraise SystemExit", **beside})
+    said = arena("bot", "check", bot).err
+    assert ("among the hand-ins" in said, ran.exists()) == (is_confined, not is_confined)
+    if "final.toml" in beside and is_confined:
+        monkeypatch.chdir(bot)
+        for seat in (".", "bot.py"):
+            assert "among the hand-ins" in arena("bot", "check", seat).err and not ran.exists()
+        arena("bot", "check", ".", "--unconfined")
+        assert ran.exists()
+
+
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGHUP])
+def test_a_run_that_is_killed_leaves_no_work_folder(tmp_path, how):
+    write({"in/1.py": FIRST, "in/2.py": "import time\ntime.sleep(999)"}, tmp_path)
+    (work := tmp_path / "work").mkdir()
+    with subprocess.Popen(
+        [sys.executable, "-m", "arena", "bot", "check", "in", "--variant", "truco-2p-15"],
+        cwd=tmp_path,
+        env={**os.environ, "TMPDIR": str(work)},
+        stderr=subprocess.PIPE,
+        text=True,
+    ) as command:
+        assert command.stderr.readline().startswith("arena: 1 ") and list(work.iterdir())
+        command.send_signal(how)
+        command.communicate()
+    assert (command.returncode, list(work.iterdir())) == (130, [])
 
 
 def test_a_crash_is_named_through_the_sandbox(arena):

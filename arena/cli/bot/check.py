@@ -8,7 +8,7 @@ import click
 from arena.cli import options, output
 from arena.cli.bot.access import explain_wait, line_to, secret_option
 from arena.cli.contest.care import Care, confinement_options, logs_option
-from arena.cli.contest.checking import are_hand_ins, check_all, print_verdicts
+from arena.cli.contest.checking import are_hand_ins, check_all, is_among_hand_ins, print_verdicts
 from arena.seats.opening import parse_seat
 from arena.seats.programs.recipes import games_or_variants
 from arena.settings import DEFAULT_DATA_DIR
@@ -55,10 +55,12 @@ def check(
 
     SEAT is a folder, a Python file, exec:COMMAND, a house bot, or a gRPC host:port or
     tls://host:port. Several of them, an archive or a folder of hand-ins end with one table,
-    and their files run confined. The exit status is 1 if a check fails.
+    and their files run confined, as does one that lies among hand-ins. The exit status is 1
+    if a check fails.
     """
     only = games_or_variants(variants)
-    if roster or logs or confined or are_hand_ins(seats):
+    in_a_table = roster or logs or confined or are_hand_ins(seats)
+    if in_a_table or (confined is None and is_among_hand_ins(seats[0])):
         care = Care(confined is not False, memory_mib, wake_seconds, logs, [DEFAULT_DATA_DIR])
         verdicts = asyncio.run(check_all(seats, roster, care, only, turn_seconds, secret))
         if as_json:

@@ -12,6 +12,7 @@ from arena.cli import output
 from arena.cli.bot.access import line_to
 from arena.cli.contest.care import Care, bench_for
 from arena.cli.contest.rosters import roster_in, whose
+from arena.cli.contest.surroundings import hand_ins_around
 from arena.errors import ArenaError
 from arena.protocol.messages import printable
 from arena.sdk.loading import house_bots
@@ -51,6 +52,15 @@ def are_hand_ins(seats: Sequence[str]) -> bool:
         return False
     is_archive = path.is_file() and ARCHIVE.search(path.name)
     return bool(is_archive) or is_from_moodle(path) or (path.is_dir() and holds_hand_ins(path))
+
+
+def is_among_hand_ins(seat: str) -> bool:
+    """Says so, since its user may have taken it for their own."""
+    path = _path_of(seat)
+    if (folder := path and hand_ins_around(path)) is None:
+        return False
+    output.warn(f"{seat} is among the hand-ins in {folder}, so it runs confined")
+    return True
 
 
 def _path_of(seat: str) -> Path | None:

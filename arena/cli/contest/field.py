@@ -47,6 +47,8 @@ class Field(Struct):
             return "set aside", self.set_aside[hand_in.name]
         if hand_in.name in self.bots:
             return "played", hand_in.problem
+        if hand_in.problem == _TOO_LATE:
+            return "late", hand_in.problem
         status = "broken" if hand_in.found else "unclear" if hand_in.is_unclear else "missing"
         return status, hand_in.problem
 
