@@ -23,10 +23,18 @@ from arena.leagues.queries import lineups, terms_of
 from arena.leagues.setup import create_league
 from arena.leagues.terms import amended
 from arena.matches.browsing import LeagueLink
+from arena.referee.match import new_id
 from arena.series.access import organised_series
 from arena.series.members import SeriesMember, member_row, members_in
 from arena.series.queries import Roll, events_of, seasons_of, series_of_league, stored_roll
-from arena.store.tables import EntrantRow, LeagueRow, SeriesEventRow, SeriesRow
+from arena.store.tables import (
+    EntrantPlayerRow,
+    EntrantRow,
+    LeagueRow,
+    SeriesEventRow,
+    SeriesMemberRow,
+    SeriesRow,
+)
 
 _MOST_OFFERED = 100
 _YEARS = range(2000, 3000)
@@ -172,7 +180,7 @@ async def enter_members(
                 raise Refused(Phrase("%(name)s is already in this league", name=labels[member_id]))
             inside.add(member_id)
             if not is_for_bots:
-                return known_member(session, roll.name(row), row.player_id)
+                return known_member(session, roll.name(row), _free_key(session, roll, row))
             if terms_of(event).hand_ins:
                 known = known_member(session, roll.name(row), row.player_id)
                 return known if known.kind == "person" else Member("invitee", known.name)
@@ -191,9 +199,34 @@ async def enter_members(
             for member_id, (seat, _) in zip(entry.members, by_id[entrant_id].seats, strict=False):
                 row = member_row(roll, member_id)
                 row.player_id = row.player_id or seat.guest_id
+                if seat.guest_id not in (None, row.player_id) and not roll.member_of(seat.guest_id):
+                    session.add(
+                        SeriesMemberRow(
+                            public_id=new_id(),
+                            series_id=series.id,
+                            player_id=seat.guest_id,
+                            name=row.name,
+                            same_as=row.id,
+                        )
+                    )
         return ids
 
     return await arena.database.write(write)
+
+
+def _free_key(session: Session, roll: Roll, member: SeriesMemberRow) -> int | None:
+    """Their account, or a guest of theirs that is in no open league. None asks for a new guest.
+
+    A guest in two at once would let a partner in one, who shares its code, act for it in the other.
+    """
+    if roll.has_account(member):
+        return member.player_id
+    own = [member, *(row for row in roll.rows if row.same_as == member.id)]
+    keys = [row.player_id for row in own if not (roll.has_account(row) or roll.is_deleted(row))]
+    seated = select(EntrantPlayerRow.guest_id).join(EntrantRow).join(LeagueRow)
+    is_open = col(EntrantPlayerRow.guest_id).in_(keys), col(LeagueRow.finished_at).is_(None)
+    taken = set(session.exec(seated.where(*is_open)))
+    return next((key for key in keys if key not in taken), None)
 
 
 def _event(session: Session, series: SeriesRow, league_slug: str) -> LeagueRow:

@@ -12,6 +12,7 @@ from arena.leagues.browsing import get_league
 from arena.leagues.entrants.entries import Entry, add_entries
 from arena.leagues.entrants.lineups import Member
 from arena.leagues.fixtures.browsing import list_fixtures
+from arena.leagues.room.codes import list_codes, look_up, take_seat
 from arena.leagues.rulings import set_result
 from arena.leagues.setup import change_league, delete_league, start_league
 from arena.leagues.terms import amended, organised_terms
@@ -91,6 +92,31 @@ async def test_points_follow_people_as_partners_change_and_follow_rulings(club):
     assert sheet.columns[-4:] == ["cup_place", "cup_points", "second_place", "second_points"]
     assert re.search(r"2,\w+,Lola,,45,2,1,2,20,1,25", sheet.as_csv().decode())
     assert (await audit(club.arena)).differences == []
+
+
+async def test_a_code_opens_no_seat_in_another_event_that_is_open(club):
+    arena, olga = club.arena, club.organiser
+    second = await club.next_event("Second", "Lola+Nuria", "Mario+Pepe")
+    third = await club.next_event("Third", "Lola+Mario", "Nuria+Pepe")
+
+    async def scan(league):
+        code = (await list_codes(arena, olga, league))[0].code
+        return code, (await take_seat(arena, code, 0, None, "phone")).person
+
+    # Nuria has the code of her pair in one, and plays against Lola in the other.
+    (_, as_lola), (code, lola) = await scan(second), await scan(third)
+    assert as_lola.key != lola.key
+    assert [seat.state for seat in (await look_up(arena, code, as_lola, "phone")).seats] == [
+        "taken",
+        "free",
+    ]
+    await club.play(second)
+    await club.play(third)
+    assert await club.points() == {"Lola": 75, "Mario": 70, "Nuria": 65, "Pepe": 60}
+    # Two guests are enough for any later two events.
+    later = [await club.next_event(name, "Lola+Ana") for name in ("Fourth", "Fifth")]
+    assert [(await scan(league))[1].key for league in later] == [as_lola.key, lola.key]
+    assert (await audit(arena)).differences == []
 
 
 async def test_a_new_season_keeps_the_old_table_and_its_scale(club):
