@@ -13,6 +13,7 @@ from sqlmodel import Session, col, select
 from arena.competition import schedule
 from arena.competition.stages.sizes import check_field, sizes
 from arena.competition.stages.state import Seed
+from arena.competition.stages.sureness import most_extra_fixtures
 from arena.competition.terms import Entrant, Terms
 from arena.competition.timetable import (
     HandIns,
@@ -294,13 +295,17 @@ def apply_terms(league: LeagueRow, terms: Terms, entrants: int) -> None:
 def _check_size(terms: Terms, entrants: int) -> None:
     stages = sizes(terms, entrants)
     fixtures, matches = sum(s.fixtures for s in stages), sum(s.matches for s in stages)
+    limit = Phrase(
+        "a league on the site has up to %(fixtures)s fixtures and %(matches)s matches",
+        fixtures=MAX_FIXTURES,
+        matches=MAX_MATCHES,
+    )
+    if fixtures > MAX_FIXTURES or matches > MAX_MATCHES:
+        raise Invalid(limit)
+    fixtures += sum(most_extra_fixtures(terms, n, s.entrants) for n, s in enumerate(stages, 1))
     if fixtures > MAX_FIXTURES or matches + terms.most_extra_matches > MAX_MATCHES:
         raise Invalid(
-            Phrase(
-                "a league on the site has up to %(fixtures)s fixtures and %(matches)s matches",
-                fixtures=MAX_FIXTURES,
-                matches=MAX_MATCHES,
-            )
+            Phrase("%(limit)s, counting the extra ones: allow fewer extra matches", limit=limit)
         )
     if terms.schedule is not None:
         with as_invalid():

@@ -70,7 +70,16 @@ def final_ranking(states: Sequence[StageState]) -> list[Placing]:
         placed = {placing.id for placing in ranking}
         rest = [[entrant for entrant in tier if entrant not in placed] for tier in tiers]
         ranking += _placings(state, rest, len(ranking))
+    if states and _has_no_champion(states[-1]):
+        return [replace(placing, rank=placing.rank + 1) for placing in ranking]
     return ranking
+
+
+def _has_no_champion(last: StageState) -> bool:
+    """Everybody has withdrawn, and nobody had won a final, so first place stays empty."""
+    if last.staying or last.draw_seed is None:
+        return False
+    return not (last.stage.is_knockout and knockout.places(last)[0])
 
 
 def _places(state: StageState, cut: Cut) -> list[list[str]]:

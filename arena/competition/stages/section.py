@@ -40,10 +40,10 @@ def read_sure_of(section: Section) -> tuple[int, ...]:
     given = section.values.get("sure_of", [])
     places: list[Any] = given if isinstance(given, list) else [given]
     if len(places) > MAX_EDGES:
-        cause = Phrase("sure_of takes up to %(limit)s places", limit=MAX_EDGES)
+        cause = Phrase("a stage can be sure of up to %(limit)s places", limit=MAX_EDGES)
         raise section.error("sure_of", cause)
     if any(type(place) is not int or not 0 < place < MAX_ENTRANTS for place in places):
-        cause = Phrase("sure_of must be a list of places, such as [1, 4, 10]")
+        cause = Phrase("what to be sure of must be a list of places, such as [1, 4, 10]")
         raise section.error("sure_of", cause)
     return tuple(sorted(set(places)))
 

@@ -7,12 +7,13 @@ rival again, and not only its neighbours, and `totals` weighs each rival as the 
 from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
-from math import ceil, factorial, log2
+from math import ceil, comb, factorial, log2
 from statistics import NormalDist
 
 from arena.competition.stages.state import Edge, Pairing, StageState
 from arena.competition.stages.totals import totals_of
 from arena.competition.standings import Standing, rank, shared_play
+from arena.competition.terms import Terms
 
 LEAST_MATCHES = 30
 """With fewer an entrant is always in doubt: the test needs about so many, and who plays on then
@@ -26,7 +27,8 @@ def extra_round(state: StageState) -> list[Pairing]:
     drawn = [result.pairing for result in state.results]
     extra = [pairing for pairing in drawn if pairing.bracket == "extra"]
     rounds = len({pairing.round for pairing in extra})
-    if rounds >= _most_rounds(state) or any(pairing.bracket == "play-off" for pairing in drawn):
+    most_rounds, first_target = _doubling(state.terms, state.number, len(state.field))
+    if rounds >= most_rounds or any(pairing.bracket == "play-off" for pairing in drawn):
         return []
     in_doubt, staying = set[str]().union(*_doubts(state).values()), set(state.staying)
     had: Counter[frozenset[str]] = Counter()
@@ -38,7 +40,7 @@ def extra_round(state: StageState) -> list[Pairing]:
         if staying.issuperset(entrants) and not in_doubt.isdisjoint(entrants)
     ]
     # In whole cycles of the seats.
-    cycle, target = factorial(state.terms.sides), _first_target(state) * 2**rounds
+    cycle, target = factorial(state.terms.sides), first_target * 2**rounds
     wanted = [max(ceil((target - had[frozenset(table)]) / cycle), 0) for table in tables]
     left = state.terms.extra_matches - sum(pairing.matches for pairing in extra)
     granted = zip(tables, _within(wanted, left // cycle), strict=True)
@@ -47,6 +49,15 @@ def extra_round(state: StageState) -> list[Pairing]:
         Pairing(number, slot, table, cycles * cycle, bracket="extra")
         for slot, (table, cycles) in enumerate(((t, c) for t, c in granted if c), 1)
     ]
+
+
+def most_extra_fixtures(terms: Terms, number: int, entrants: int) -> int:
+    """Each is at least a cycle of the seats, and a round has one for a table at most."""
+    if not terms.sure_places(number):
+        return 0
+    tables = comb(entrants, terms.sides)
+    most_rounds, _ = _doubling(terms, number, entrants)
+    return min(most_rounds * tables, terms.extra_matches // factorial(terms.sides))
 
 
 def edges(state: StageState, rows: Sequence[Standing]) -> dict[str, Edge]:
@@ -92,24 +103,19 @@ def _z(state: StageState) -> float:
     two-sided test, which gets harder as fast as more pairs give chances of a fluke.
     """
     error = 1 - state.terms.sure_percent / 100
-    tests = len(state.terms.sure_places(state.number)) * (_most_rounds(state) + 1)
+    most_rounds, _ = _doubling(state.terms, state.number, len(state.field))
+    tests = len(state.terms.sure_places(state.number)) * (most_rounds + 1)
     return NormalDist().inv_cdf(1 - error / tests / 2)
 
 
-def _tables_each(state: StageState) -> float:
-    return max((len(state.field) - 1) / (state.terms.sides - 1), 1)
+def _doubling(terms: Terms, number: int, entrants: int) -> tuple[int, int]:
+    """The most extra rounds, and the matches that a table in doubt has had after the first.
 
-
-def _first_target(state: StageState) -> int:
-    """How many matches a table in doubt has had after one extra round. Each further doubles it."""
-    own = state.terms.in_stage(state.number)
-    return max(2 * own.legs * own.matches_per_fixture, ceil(LEAST_MATCHES / _tables_each(state)))
-
-
-def _most_rounds(state: StageState) -> int:
-    """Enough for one entrant's tables to use up the cap."""
-    most = state.terms.extra_matches / _tables_each(state)
-    return 1 + ceil(log2(most / _first_target(state) + 1))
+    Each further round doubles those, until one entrant's tables could have used up the cap.
+    """
+    own, tables_each = terms.in_stage(number), max((entrants - 1) / (terms.sides - 1), 1)
+    first = max(2 * own.legs * own.matches_per_fixture, ceil(LEAST_MATCHES / tables_each))
+    return 1 + ceil(log2(terms.extra_matches / tables_each / first + 1)), first
 
 
 def _within(wanted: Sequence[int], most: int) -> Sequence[int]:

@@ -3,6 +3,7 @@
 import pickle
 import subprocess
 
+import pytest
 from msgspec.structs import replace
 
 from arena.competition.stages.knockout import bracket, empty_bracket
@@ -200,3 +201,22 @@ def test_a_draw_can_be_checked_with_sha256sum():
 def test_seeding_by_rating_puts_the_unrated_last():
     by_rating = seeded(league(seeding="rating"), field(4), DRAW_SEED, {"2": 900, "4": 1600})
     assert [seed.id for seed in by_rating] == ["4", "2", "1", "3"]
+
+
+@pytest.mark.parametrize("status", ["withdrawn", "annulled"])
+@pytest.mark.parametrize(
+    "stages",
+    [
+        [{"format": "round-robin"}],
+        [{"format": "swiss", "rounds": 2}],
+        [{"format": "knockout"}],
+        [{"format": "double-knockout"}],
+        [{"format": "swiss", "rounds": 2, "advance": 2}, {"format": "knockout"}],
+    ],
+)
+def test_nobody_is_first_if_everybody_withdraws(stages, status):
+    def all_leave(state):
+        return withdrawn(state, *state.staying, status=status)
+
+    _, ranking = play_league(league(*stages), 4, favourite_wins, all_leave)
+    assert len(ranking) == 4 and ranking[0].rank == 2

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from arena.competition.stages.progress import next_step, tables
 from arena.competition.stages.state import Result, Side
+from arena.competition.stages.sureness import most_extra_fixtures
 from arena.errors import ArenaError
 from arena.games.chances import CERTAIN
 from tests.competition.stages.playing import (
@@ -52,6 +53,13 @@ def test_those_in_doubt_play_the_whole_field_and_the_rest_only_them():
     met = {"".join(sorted(pairing.entrants)) for pairing in extras(state)}
     assert met == {"12", "13", "14", "15", "23", "24", "25"}
     assert table.edges == {"1": "settled"}
+
+
+@pytest.mark.parametrize(("count", "cap"), [(2, 5000), (6, 40), (6, 5000)])
+def test_extra_fixtures_stay_within_their_bound(count, cap):
+    level = {f"{a}{b}": 0.5 for a in range(1, 7) for b in range(1, 7)}
+    state, _ = sure(count, level, extra_matches=cap)
+    assert 0 < len(extras(state)) <= most_extra_fixtures(state.terms, 1, count) <= cap // 2
 
 
 def test_extra_matches_change_no_rate_against_the_field():
