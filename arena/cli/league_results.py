@@ -91,9 +91,9 @@ def _print_ranking_rule(terms: Terms, stage: StageSummary, rows: Sequence[League
 
 
 def _adjusted(row: LeagueStanding) -> str:
-    if row.adjusted is None:
+    if row.adjusted is None or row.adjusted_low is None or row.adjusted_high is None:
         return "-"
-    return f"{row.adjusted:.1%} ({row.adjusted_low:.0%}-{row.adjusted_high:.0%})"
+    return output.rate(row.adjusted, row.adjusted_low, row.adjusted_high)
 
 
 def _ranks(row: LeagueStanding) -> str:

@@ -51,8 +51,12 @@ def counted(count: int, one: str, many: str) -> str:
 def win_rate(won: int, played: int) -> str:
     if not played:
         return "-"
-    low, high = wilson_interval(won, played)
-    return f"{won / played:.1%} ({low:.0%}-{high:.0%})"
+    return rate(won / played, *wilson_interval(won, played))
+
+
+def rate(mean: float, low: float, high: float) -> str:
+    """An adjusted one can be below 0, where a hyphen would read as another minus."""
+    return f"{mean:.1%} ({low:.0%}{' to ' if low < 0 else '-'}{high:.0%})"
 
 
 @contextlib.contextmanager

@@ -153,7 +153,7 @@ def _print(variant: Variant, matches: int, sides: Sequence[SideResult]) -> None:
                 " & ".join(side.names),
                 side.won,
                 output.win_rate(side.won, matches),
-                f"{side.adjusted:.1%} ({side.adjusted_low:.0%}-{side.adjusted_high:.0%})",
+                output.rate(side.adjusted, side.adjusted_low, side.adjusted_high),
                 sum(fault.count for fault in side.faults),
             )
             for side in sides

@@ -113,5 +113,6 @@ def _find_bot(module: ModuleType, shown: str) -> Bot:
     if len(functions) == 1:
         return Bot(functions[0])
     raise ArenaError(
-        f"{shown}: no bot here: define a function decide(turn), or bot = Bot(function)"
+        f"{shown}: no bot here: define a function decide(turn), or bot = Bot(function). A program "
+        "that reads its turns on standard input is run by exec:COMMAND, or by a bot.toml"
     )

@@ -16,6 +16,7 @@ from arena.competition.terms import Terms
 from arena.games import VARIANTS
 
 OWN = "own"
+_ORDINAL = re.compile(r"(?<=\d)(st|nd|rd|th|\.?[º°ª])$")
 _KNOCKOUT = {"format": "knockout", "best_of": 1, "final_best_of": 3, "third_place": True}
 PRESETS: dict[str, list[dict[str, Any]]] = {
     "round-robin": [],
@@ -122,7 +123,8 @@ def _text(value: object) -> str:
 
 
 def _places_in(text: str) -> list[object]:
-    return [number_in(each) for each in re.split(r"[\s,;\[\]]+", text) if each]
+    words = re.split(r"[\s,;&\[\]]+", text.lower())
+    return [number_in(_ORDINAL.sub("", word)) for word in words if word not in ("", "and", "y")]
 
 
 def _usual_rank_by(players: str) -> str:

@@ -14,6 +14,8 @@ from sqlmodel import select
 from arena.competition.intervals import Sample
 from arena.competition.stages.stage import Stage
 from arena.competition.terms import Entrant, Terms
+from arena.core.errors import Invalid
+from arena.leagues import setup
 from arena.leagues.browsing import get_league
 from arena.leagues.exports import standings_sheet
 from arena.leagues.luck import measure_luck
@@ -29,6 +31,7 @@ from arena.store.embedded import FILE_NAME
 from arena.store.tables import FixtureSideRow, LeagueRow, MatchRow, SeatRow
 from tests.leagues.stages.cup import asked, names
 from tests.referee.scenes import ScriptedBot
+from tests.signing_in import new_account
 from tests.submitted import until
 
 
@@ -221,6 +224,20 @@ async def test_extra_matches_open_at_once_and_outlast_a_ruling(cup):
     assert await cup.passes_the_audit()
 
 
+async def test_extra_fixtures_count_towards_a_sites_limit(cup, monkeypatch):
+    monkeypatch.setattr(setup, "MAX_FIXTURES", 8)
+    with pytest.raises(Invalid, match="counting the extra ones"):
+        await cup.start(3, players="bots", sure_of=[1], extra_matches=16)
+
+
+async def test_the_terms_say_which_places_are_played_for(arena, client):
+    olga = await new_account(arena, "Olga", "organiser")
+    terms = Terms("Cup", "truco-2p-15", rank_by="adjusted", sure_of=(1, 2), extra_matches=2)
+    await setup.create_league(arena, olga.person, terms)
+    page = (await client.get("/leagues/cup")).text
+    assert "Of the champion and the first 2, with up to 2 extra matches" in page
+
+
 async def test_a_withdrawal_gives_nobody_its_extra_matches(cup):
     await into_the_extras(cup)
     await cup.withdraw("E1")
@@ -236,6 +253,7 @@ async def test_a_withdrawal_gives_nobody_its_extra_matches(cup):
         ({"players": "bots"}, "adjusted", []),
         ({"players": "bots", "rank_by": "wins"}, "wins", []),
         ({"players": "bots", "sure_of": " 12, 1 ;5,"}, "adjusted", [1, 5, 12]),
+        ({"players": "bots", "sure_of": "1st, 5.º y 8 and 12"}, "adjusted", [1, 5, 8, 12]),
     ],
 )
 def test_the_form_chooses_adjusted_for_bots_and_keeps_what_was_chosen(typed, rank_by, sure_of):
