@@ -2,26 +2,29 @@
 
 In order: a few old matches that later lists must dig for; the bulk, in which one ladder, one
 league, one bot and one person each own a large share; an unlisted league, which buries all that is
-listed; and matches in play. A sample is played and finished by the server's own code, and repeated.
+listed; and matches in play. Among the old ones is a series of events, each a Swiss stage and a
+knockout. A sample is played and finished by the server's own code, and repeated.
 """
 
 import time
 from collections.abc import Callable, Sequence
+from datetime import timedelta
 from itertools import cycle, islice
 from random import Random
 from typing import Any
 
 from history_repeating import Stretch
-from sqlmodel import Session, select
+from sqlmodel import Session, col, select
 
 from arena.accounts.signing_up import add_account
-from arena.competition.terms import Entrant, Terms
+from arena.competition.terms import Entrant, Terms, terms_from
 from arena.core.context import Arena
 from arena.core.person import person_of
 from arena.games import get_variant
 from arena.ladders.entry import prepare_ladders
 from arena.ladders.queries import find_ladder
-from arena.leagues.entrants import bot_requests
+from arena.leagues.entrants import bot_requests, entries
+from arena.leagues.entrants.lineups import Member
 from arena.leagues.fixtures.due import take_match
 from arena.leagues.fixtures.queries import fixture_sides
 from arena.leagues.queries import lineup_of
@@ -30,6 +33,8 @@ from arena.matches.hosting import seated
 from arena.matches.running import finish
 from arena.referee.match import Entry, Match, new_id
 from arena.referee.ports import SystemClock
+from arena.series.events import add_event
+from arena.series.setup import NewSeries, create_series
 from arena.server.opening import open_arena
 from arena.settings import Store
 from arena.store.entries import Append, append_entries
@@ -43,10 +48,12 @@ from arena.store.tables import (
     RankedMatchRow,
     TableRow,
 )
+from arena.times import moment
 
 TRUCO, TUTE, RARE_VARIANT = "truco-2p-15", "tute-2p-3", "truco-4p-30"
 BUSY_BOT, BUSY_PERSON, OLD_PERSON = "bot-0", "Person 0", "Person 1"
 OLD_LEAGUE, BIG_LEAGUE = "old", "big"
+SERIES, EVENT = "season", "event-1"
 SAMPLE = 1000
 
 _PEOPLE, _BOTS, _IN_PLAY = 60, 16, 4
@@ -85,6 +92,7 @@ class _History:
         hidden_league = await self._league("Hidden", 3, "unlisted")
         await self._play([self._old_table], 1, to_end=False)
         await self._play([old_league, self._old_table], sample // 20)
+        await self._series(events=1 + sample // 200, field=4 + sample // 35)
         bulk = [self._ranked] * 7 + [big_league] * 5 + [self._table] * 3
         await self._repeated(bulk, sample - sample // 4, copies)
         await self._repeated([hidden_league], sample // 4, copies)
@@ -161,7 +169,33 @@ class _History:
                 await bot_requests.agree(self._arena, owner, request.id)
         await start_league(self._arena, self._organiser, slug)
         of_league = select(FixtureRow.id).join(LeagueRow).where(LeagueRow.slug == slug)
-        keys = cycle(await self._arena.database.read(lambda s: s.exec(of_league).all()))
+        return self._dealer(
+            terms, await self._arena.database.read(lambda s: s.exec(of_league).all())
+        )
+
+    async def _series(self, events: int, field: int) -> None:
+        arena, organiser = self._arena, self._organiser
+        await create_series(arena, organiser, NewSeries(SERIES))
+        stages = [{"format": "swiss", "rounds": 2 + field // 16, "advance": max(field // 2, 4)}]
+        stages.append({"format": "double-knockout"})
+        schedule = {"timezone": "UTC", "first_round": moment(self._clock.at_ms) + timedelta(days=1)}
+        shared = {"variant": TRUCO, "players": "people", "matches_per_fixture": 1, "stages": stages}
+        for event in range(1, events + 1):
+            terms = terms_from(
+                shared | {"name": f"Event {event}", "schedule": schedule | {"every": "1 day"}}
+            )
+            slug = await create_league(arena, organiser, terms)
+            await add_event(arena, organiser, SERIES, slug)
+            guests = [entries.Entry((Member("guest", f"Guest {n}"),)) for n in range(field)]
+            await entries.add_entries(arena, organiser, slug, guests)
+            await start_league(arena, organiser, slug)
+            unplayed = select(FixtureRow.id).join(LeagueRow)
+            unplayed = unplayed.where(LeagueRow.slug == slug, ~col(FixtureRow.done))
+            while keys := await arena.database.read(lambda s, q=unplayed: s.exec(q).all()):
+                await self._play([self._dealer(terms, keys)], len(keys))
+
+    def _dealer(self, terms: Terms, fixture_keys: Sequence[int]) -> Dealer:
+        keys = cycle(fixture_keys)
 
         def deal(session: Session) -> StoredMatch:
             fixture = session.get_one(FixtureRow, next(keys))

@@ -21,7 +21,7 @@ from typing import NamedTuple
 
 import history
 import httpx
-from history import BIG_LEAGUE, OLD_LEAGUE, RARE_VARIANT, TRUCO, TUTE
+from history import BIG_LEAGUE, EVENT, OLD_LEAGUE, RARE_VARIANT, SERIES, TRUCO, TUTE
 from measuring import hardware, interleaved, median_ratio, percentile, report
 from sqlmodel import Session, col, func, select
 
@@ -32,12 +32,11 @@ from arena.cli.tuning import tune_process
 from arena.core.context import Arena
 from arena.server.app import create_app
 from arena.server.opening import open_arena
-from arena.store import migrations
-from arena.store.tables import LeagueRow, MatchRow, PlayerRow
+from arena.store.tables import EntrantRow, LeagueRow, MatchRow, PlayerRow
 
 SMALL, LARGE = 20_000, 200_000
 REQUESTS = 20
-MOST_RATIO, MOST_P95_MS = 1.5, 50
+MOST_RATIO, MOST_P95_MS = 1.5, 30
 
 # A name that begins with "own" is asked for by the busy person, who owns the busy bot.
 PAGES = {
@@ -46,6 +45,14 @@ PAGES = {
     "standings": f"/leagues/{BIG_LEAGUE}",
     "standings, old league": f"/leagues/{OLD_LEAGUE}",
     "standings, API": f"/api/v1/leagues/{BIG_LEAGUE}/standings",
+    "standings, big league's cross-table": f"/leagues/{BIG_LEAGUE}/cross-table",
+    "entrant, with luck": f"/leagues/{BIG_LEAGUE}/fixtures?entrant={{entrant}}",
+    "event, bracket": f"/leagues/{EVENT}",
+    "event, final ranking": f"/leagues/{EVENT}/ranking",
+    "event, Swiss table": f"/leagues/{EVENT}?stage=1",
+    "event, fixtures": f"/leagues/{EVENT}/fixtures",
+    "event, projector": f"/leagues/{EVENT}/projector",
+    "series": f"/series/{SERIES}",
     "fixture": "/leagues/{hidden}/fixtures/1",
     "leagues": "/leagues",
     "ladders": "/ladders",
@@ -110,7 +117,9 @@ def _names(session: Session, now: int) -> dict[str, str]:
     players = {row.name: row for row in session.exec(select(PlayerRow))}
     person = players[history.BUSY_PERSON]
     finished = select(MatchRow.public_id).where(col(MatchRow.finished_at).is_not(None)).limit(1)
+    entrants = select(EntrantRow.public_id).join(LeagueRow).where(LeagueRow.slug == BIG_LEAGUE)
     return {
+        "entrant": session.exec(entrants.limit(1)).one(),
         "bot": players[history.BUSY_BOT].public_id,
         "person": person.public_id,
         "old_person": players[history.OLD_PERSON].public_id,
@@ -123,8 +132,8 @@ def _names(session: Session, now: int) -> dict[str, str]:
 
 
 async def kept_store(folder: Path, matches: int) -> Path:
-    """Its name changes with the tables and with the history, so a stale one is never used."""
-    sources = [*Path(migrations.__path__[0]).rglob("*.py"), *Path(__file__).parent.glob("history*")]
+    """Its name changes with the history, so a stale one is never used. Opening it migrates it."""
+    sources = Path(__file__).parent.glob("history*")
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources))).hexdigest()
     store = folder / f"{matches}-{digest[:8]}"
     if not store.exists():
