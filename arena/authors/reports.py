@@ -2,10 +2,13 @@
 
 import logging
 from collections import defaultdict
-from functools import partial
+from functools import cache, partial
+from itertools import groupby
+from operator import itemgetter
 
 from msgspec import Struct
-from sqlmodel import Session, col, select
+from sqlalchemy import bindparam, select
+from sqlmodel import Session
 
 from arena.authors.views import own_bot_row
 from arena.core import house
@@ -16,6 +19,8 @@ from arena.errors import ArenaError
 from arena.games import VARIANTS, get_variant
 from arena.matches.access import sight_of
 from arena.matches.browsing import get_record
+from arena.store.plain import run
+from arena.store.players import HOUSE
 from arena.store.tables import MatchRow, PlayerRow, SeatRow
 from arena.workshop.reporting.ledger import ledger_of
 from arena.workshop.reporting.summing import BotReport, sum_up
@@ -23,6 +28,24 @@ from arena.workshop.reporting.weighing import STAND_IN, YARDSTICK, Weighed, Weig
 
 OTHERS = "-"
 _LATEST_SEATS = 1000
+_SEAT, _PLAYER, _MATCH = SeatRow.__table__.c, PlayerRow.__table__.c, MatchRow.__table__.c
+_LATEST = (
+    select(_SEAT.match_id)
+    .where(_SEAT.player_id == bindparam("key"), _SEAT.place.is_not(None))
+    .order_by(_SEAT.match_id.desc())
+    .limit(_LATEST_SEATS)
+    .correlate(None)
+)
+_SEATS = (
+    select(
+        *(_MATCH.id, _MATCH.public_id, _MATCH.variant, _MATCH.kind, _MATCH.league_id),
+        *(_SEAT.seat, _SEAT.player_id, _SEAT.version),
+    )
+    .join_from(SeatRow.__table__, MatchRow.__table__)
+    .where(_SEAT.match_id.in_(_LATEST))
+    .order_by(_SEAT.match_id.desc())
+)
+_HOUSE = select(_PLAYER.id, _PLAYER.name).where(_PLAYER.public_id.in_(bindparam("ids")))
 
 _log = logging.getLogger(__name__)
 
@@ -81,57 +104,37 @@ def _samples(
     arena: Arena, session: Session, person: Person, bot_key: int
 ) -> dict[tuple[str, str, str], list[_Played]]:
     """Finished matches whose cards the owner may see, by variant, version and rival."""
-    latest = (
-        select(SeatRow.match_id)
-        .where(SeatRow.player_id == bot_key, col(SeatRow.place).is_not(None))
-        .order_by(col(SeatRow.match_id).desc())
-        .limit(_LATEST_SEATS)
-    )
-    keys = session.exec(latest).all()
-    seat, player, match = SeatRow.__table__.c, PlayerRow.__table__.c, MatchRow.__table__.c
-    rows = session.connection().execute(
-        SeatRow.__table__.select()
-        .with_only_columns(
-            *(match.id, match.public_id, match.variant, match.league_id),
-            *(match.kind.label("match_kind"), seat.seat, seat.player_id, seat.version),
-            *(player.kind, player.name),
-        )
-        .join_from(SeatRow.__table__, MatchRow.__table__)
-        .join(PlayerRow.__table__, player.id == seat.player_id)
-        .where(seat.match_id.in_(keys))
-        .order_by(seat.match_id.desc(), seat.seat)
-    )
-    tables = defaultdict(list)
-    for row in rows:
-        tables[row.id].append(row)
-    versions = {name: said.version for name, said in house.descriptions().items()}
+    described = house.descriptions()
+    levels = run(session, _HOUSE, ids=[HOUSE + name for name in described])
+    askable = {(key, described[name].version): name for key, name in levels}
+
+    @cache
+    def most_of(variant_name: str) -> int:
+        variant = VARIANTS.get(variant_name)
+        is_weighed = variant is not None and {YARDSTICK, STAND_IN} <= set(house.levels(variant))
+        return ledger_of(variant_name).matches if is_weighed else 0
+
     is_open: dict[tuple[str, int | None], bool] = {}
     samples: dict[tuple[str, str, str], list[_Played]] = defaultdict(list)
-    for key, seats in tables.items():
-        own = [row for row in seats if row.player_id == bot_key]
-        first = own[0]
-        variant = VARIANTS.get(first.variant)
-        if variant is None or not {YARDSTICK, STAND_IN} <= set(house.levels(variant)):
+    rows = run(session, _SEATS, key=bot_key).all()
+    for (key, public_id, name, kind, league), of_match in groupby(rows, itemgetter(slice(5))):
+        if not (most := most_of(name)):
             continue
         # Those who sat at a league's matches see as much of one as of another.
-        place = first.match_kind, first.league_id
-        if place not in is_open:
+        if (kind, league) not in is_open:
             stored = session.get_one(MatchRow, key)
-            is_open[place] = sight_of(arena, session, stored, person) is Sight.RECORD
-        if not is_open[place]:
+            is_open[kind, league] = sight_of(arena, session, stored, person) is Sight.RECORD
+        if not is_open[kind, league]:
             continue
-        side = variant.side_of(first.seat)
-        ours = tuple(row.seat for row in own if variant.side_of(row.seat) == side)
-        others = {
-            row.seat: row.name
-            for row in seats
-            if row.kind == "house" and versions.get(row.name) == (row.version or "")
-        }
+        seats, side_of = sorted([row[5:] for row in of_match]), VARIANTS[name].side_of
+        own = [(seat, version) for seat, player, version in seats if player == bot_key]
+        first, version = own[0]
+        ours = tuple([seat for seat, _ in own if side_of(seat) == side_of(first)])
+        others = {s: level for s, who, at in seats if (level := askable.get((who, at or "")))}
         is_one_rival = len(ours) + len(others) == len(seats) and len({*others.values()}) == 1
-        against = min(others.values()) if is_one_rival else OTHERS
-        played = samples[variant.name, first.version or "", against]
-        if len(played) < ledger_of(variant.name).matches:
-            played.append(_Played(first.public_id, ours, tuple(others.items())))
+        played = samples[name, version or "", min(others.values()) if is_one_rival else OTHERS]
+        if len(played) < most:
+            played.append(_Played(public_id, ours, tuple(others.items())))
     return samples
 
 

@@ -7,6 +7,7 @@ from typing import Literal
 
 import msgspec
 from msgspec import Struct
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from arena.authors.queries import (
@@ -39,6 +40,19 @@ Obstacle = Literal["retired", "paused", "version", "variant", "offline", "failed
 LeagueState = Literal["entered", "playing", "finished", "withdrawn"]
 
 _MOST_LEAGUES = 50
+_DOWN_BOTS = (
+    select(PlayerRow.name)
+    .join(BotRow, col(BotRow.player_id) == PlayerRow.id)
+    .where(BotRow.owner_id == bindparam("owner"), col(BotRow.down_since).is_not(None))
+    .where(col(BotRow.retired_at).is_(None), ~col(BotRow.paused))
+    .order_by(col(BotRow.player_id))
+)
+_PLACES = (
+    league_places(BotRow.player_id == bindparam("key"), col(EntrantRow.status).in_(IN_STANDINGS))
+    .order_by(IS_COMPETING.desc(), col(LeagueRow.id).desc())
+    .limit(_MOST_LEAGUES)
+)
+_PUBLIC_PLACES = _PLACES.where(LeagueRow.visibility == "public")
 # A version that hashes a bot's file and then its other parts keeps a lock on the file alone.
 _PARTS_AFTER_FILE = re.compile(r"(?<=^[0-9a-f]{8})\+[0-9a-f]{8}$")
 
@@ -168,14 +182,7 @@ async def my_bots(arena: Arena, person: Person) -> list[OwnBot]:
 
 async def my_down_bots(arena: Arena, person: Person) -> list[str]:
     """The names to warn an owner of. Cheap enough to ask for every page."""
-    query = (
-        select(PlayerRow.name)
-        .join(BotRow, col(BotRow.player_id) == PlayerRow.id)
-        .where(BotRow.owner_id == person.key, col(BotRow.down_since).is_not(None))
-        .where(col(BotRow.retired_at).is_(None), ~col(BotRow.paused))
-        .order_by(col(BotRow.player_id))
-    )
-    return await arena.database.read(lambda session: list(session.exec(query)))
+    return [name for (name,) in await arena.database.glance(_DOWN_BOTS, owner=person.key)]
 
 
 def bot_row(session: Session, name: str) -> BotRow:
@@ -233,11 +240,8 @@ def obstacle_to(
 
 
 def leagues_of(session: Session, bot_key: int, *, only_public: bool = False) -> list[BotLeague]:
-    query = league_places(BotRow.player_id == bot_key, col(EntrantRow.status).in_(IN_STANDINGS))
-    if only_public:
-        query = query.where(LeagueRow.visibility == "public")
-    query = query.order_by(IS_COMPETING.desc(), col(LeagueRow.id).desc()).limit(_MOST_LEAGUES)
-    return [league_view(session, *place) for place in session.exec(query).all()]
+    places = session.exec(_PUBLIC_PLACES if only_public else _PLACES, params={"key": bot_key})
+    return [league_view(session, *place) for place in places.all()]
 
 
 def league_view(

@@ -1,8 +1,10 @@
 """A bot's leagues as others see them, and warning its owner before it loses matches there."""
 
 from datetime import timedelta
+from functools import cache, partial
 
 from msgspec import Struct
+from sqlalchemy import bindparam
 from sqlmodel import Session, col
 
 from arena.authors.queries import IS_COMPETING, league_places, name_of
@@ -14,6 +16,9 @@ from arena.times import moment
 
 # A bot that dials in is often left off between rounds.
 _OFFLINE_WARNING = timedelta(days=1)
+_PLACES = league_places(BotRow.owner_id == bindparam("owner"), IS_COMPETING).order_by(
+    col(BotRow.player_id), col(LeagueRow.id)
+)
 
 
 class AtRisk(Struct, frozen=True):
@@ -29,7 +34,6 @@ async def public_leagues(arena: Arena, name: str) -> list[BotLeague]:
 
 async def my_bots_at_risk(arena: Arena, person: Person) -> list[AtRisk]:
     """Those that cannot play league matches that they owe. Cheap enough to ask for every page."""
-    query = league_places(BotRow.owner_id == person.key, IS_COMPETING)
     soon = moment(arena.clock.now_ms()) + _OFFLINE_WARNING
 
     def is_pressing(league: BotLeague) -> bool:
@@ -39,12 +43,12 @@ async def my_bots_at_risk(arena: Arena, person: Person) -> list[AtRisk]:
 
     def read(session: Session) -> list[AtRisk]:
         found: dict[str, list[BotLeague]] = {}
-        in_order = query.order_by(col(BotRow.player_id), col(LeagueRow.id))
-        for bot, league, entrant, lock in session.exec(in_order).all():
+        name = cache(partial(name_of, session))
+        for bot, league, entrant, lock in session.exec(_PLACES, params={"owner": person.key}).all():
             if obstacle_to(session, bot, league, lock) and is_pressing(
                 view := league_view(session, bot, league, entrant, lock)
             ):
-                found.setdefault(name_of(session, bot.player_id), []).append(view)
+                found.setdefault(name(bot.player_id), []).append(view)
         return [AtRisk(*each) for each in found.items()]
 
     return await arena.database.read(read)

@@ -1,12 +1,13 @@
 """Leagues as a viewer may see them. Bots' files and addresses never come out."""
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import asdict
-from sqlalchemy import func, or_
+from sqlalchemy import bindparam, func, or_
 from sqlmodel import Session, col, select
 
 from arena.competition.stages.lots import commitment
@@ -30,6 +31,7 @@ from arena.leagues.stages.browsing import LeagueStanding as LeagueStanding
 from arena.leagues.stages.browsing import expected_matches, meetings_in, standings_of
 from arena.leagues.stages.states import shown_states, withholds_luck
 from arena.matches.browsing import MatchSummary, Status, summarise_matches
+from arena.store.plain import rows_of, run
 from arena.store.tables import (
     AssistantRow,
     EntrantRow,
@@ -43,7 +45,26 @@ from arena.times import moment, moment_if_any
 
 Phase = Literal["entering", "playing", "paused", "finished"]
 
-_LATEST_MATCHES = 10
+_LATEST_MATCHES = (
+    select(*MatchRow.__table__.c)
+    .where(MatchRow.league_id == bindparam("key"), col(MatchRow.finished_at).is_not(None))
+    .order_by(col(MatchRow.finished_at).desc(), col(MatchRow.id).desc())
+    .limit(10)
+)
+_COUNTS = select(
+    select(func.count())
+    .where(EntrantRow.league_id == bindparam("key"), col(EntrantRow.status).in_(IN_STANDINGS))
+    .scalar_subquery(),
+    select(func.coalesce(func.sum(FixtureRow.unplayed), 0))
+    .where(FixtureRow.league_id == bindparam("key"), FixtureRow.settled_by == "annulled")
+    .scalar_subquery(),
+)
+_PUBLIC_NAMES = (
+    select(LeagueRow.slug, LeagueRow.name)
+    .where(LeagueRow.visibility == "public")
+    .order_by(col(LeagueRow.id).desc())
+    .limit(DEFAULT_LIMIT)
+)
 
 
 class LeagueSummary(Struct, frozen=True):
@@ -142,6 +163,36 @@ async def list_leagues(
     )
 
 
+async def public_league_names(arena: Arena) -> dict[str, str]:
+    """Of the latest, by slug."""
+    return dict(await arena.database.read(lambda session: session.exec(_PUBLIC_NAMES).all()))
+
+
+async def names_in_league(
+    arena: Arena, slug: str, viewer: Person | None
+) -> tuple[str, dict[str, str]]:
+    """Its own, and by id those of the players that its matches can have."""
+
+    def read(session: Session) -> tuple[str, dict[str, str]]:
+        league = league_row(session, slug, viewer)
+        everybody = lineups_in(session, league.id).values()
+        sides = [side for side in everybody if side.entrant.status in IN_STANDINGS]
+        if league.played_elsewhere:
+            # Its matches were played by each entrant's code, under the entrant's own id.
+            return league.name, {side.entrant.public_id: side.name for side in sides}
+        seated = [(row, side) for side in sides for row in side.distinct_players]
+        # A house bot may play for several entrants, and then has no one name in the standings.
+        entered = Counter(row.id for row, _ in seated)
+        return league.name, {
+            row.public_id: side.name
+            if entered[row.id] == len(side.distinct_players) == 1
+            else row.name
+            for row, side in seated
+        }
+
+    return await arena.database.read(read)
+
+
 async def get_summary(arena: Arena, slug: str, viewer: Person | None = None) -> LeagueSummary:
     return await arena.database.read(lambda s: summary_of(s, league_row(s, slug, viewer)))
 
@@ -164,28 +215,20 @@ async def get_league(arena: Arena, slug: str, viewer: Person | None = None) -> L
 
 
 def latest_matches(arena: Arena, session: Session, row: LeagueRow) -> list[MatchSummary]:
-    latest = session.exec(
-        select(MatchRow)
-        .where(MatchRow.league_id == row.id, col(MatchRow.finished_at).is_not(None))
-        .order_by(col(MatchRow.finished_at).desc(), col(MatchRow.id).desc())
-        .limit(_LATEST_MATCHES)
-    ).all()
+    latest = rows_of(session, MatchRow, _LATEST_MATCHES, key=row.id)
     return summarise_matches(arena, session, latest)
 
 
 def summary_of(session: Session, row: LeagueRow) -> LeagueSummary:
     shown = {key: value for key, value in asdict(terms_of(row)).items() if key in _TERMS_SHOWN}
-    entrants = select(func.count()).where(
-        EntrantRow.league_id == row.id, col(EntrantRow.status).in_(IN_STANDINGS)
-    )
+    entrants, annulled = run(session, _COUNTS, key=row.id).one()
     organiser = None if row.organiser_id is None else session.get_one(PlayerRow, row.organiser_id)
-    annulled = _annulled_matches(session, row)
     # A published run brings its own seed, so none can be promised beforehand.
     awaits_run = row.played_elsewhere and row.taking_entries
     return LeagueSummary(
         slug=row.slug,
         status="playing" if row.finished_at is None else "finished",
-        entrants=session.exec(entrants).one(),
+        entrants=entrants,
         matches_finished=row.matches_finished - annulled,
         matches_total=expected_matches(session, row) - annulled,
         created_at=moment(row.created_at),
@@ -201,13 +244,6 @@ def summary_of(session: Session, row: LeagueRow) -> LeagueSummary:
         played_elsewhere=row.played_elsewhere,
         **shown,
     )
-
-
-def _annulled_matches(session: Session, row: LeagueRow) -> int:
-    matches = select(func.sum(FixtureRow.unplayed)).where(
-        FixtureRow.league_id == row.id, FixtureRow.settled_by == "annulled"
-    )
-    return session.exec(matches).one() or 0
 
 
 def _luck(session: Session, row: LeagueRow) -> Literal["measured", "measuring", "withheld"]:

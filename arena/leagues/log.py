@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from functools import cache
 from typing import Any, cast
 
 import msgspec
@@ -14,8 +15,8 @@ from arena.core.person import Person
 from arena.leagues.access import league_row
 from arena.leagues.fixtures.browsing import summarise_fixtures
 from arena.leagues.fixtures.queries import EventKind
-from arena.leagues.queries import lineups
-from arena.store.tables import EntrantRow, FixtureRow, LeagueEventRow, PlayerRow
+from arena.leagues.queries import lineups_of
+from arena.store.tables import FixtureRow, LeagueEventRow, PlayerRow
 from arena.times import moment, moment_if_any
 
 
@@ -73,11 +74,14 @@ async def read_log(
 
 
 def _lines(session: Session, rows: Sequence[LeagueEventRow]) -> list[LogLine]:
-    about = select(FixtureRow).where(col(FixtureRow.id).in_({row.fixture_id for row in rows}))
-    found = session.exec(about).all()
-    fixtures = dict(zip([f.id for f in found], summarise_fixtures(session, found, 0), strict=True))
-    entrants = lineups(session, col(EntrantRow.id).in_({row.entrant_id for row in rows}))
+    fixtures = {}
+    if keys := {row.fixture_id for row in rows} - {None}:
+        found = session.exec(select(FixtureRow).where(col(FixtureRow.id).in_(keys))).all()
+        summaries = summarise_fixtures(session, found, 0)
+        fixtures = {row.id: summary for row, summary in zip(found, summaries, strict=True)}
+    entrants = lineups_of(session, (row.entrant_id for row in rows))
 
+    @cache
     def name_of(key: int | None) -> str | None:
         return None if key is None else session.get_one(PlayerRow, key).name
 

@@ -8,6 +8,7 @@ import asyncio
 import time
 from functools import partial
 
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from arena.core.context import Arena
@@ -16,20 +17,21 @@ from arena.leagues.queries import terms_of
 from arena.leagues.standings import recount_luck
 from arena.store.luck import UNMEASURED, luck_by_seat, replace_luck
 from arena.store.matches import Unplayable, load_match
+from arena.store.plain import run
 from arena.store.tables import LeagueRow, MatchRow
 
 _AT_ONCE = 32
 _REST = 3
 """A server rests so many times as long as it worked, since replaying slows its tables."""
 _LOOK_AGAIN_SECONDS = 600
+_WAITING = select(MatchRow.id).where(MatchRow.league_id == bindparam("key"), UNMEASURED).limit(1)
 
 
 def is_luck_pending(session: Session, league: LeagueRow) -> bool:
     """A league that luck ranks keeps the edition that it was played with, and so its places."""
     if terms_of(league).rank_by == "adjusted":
         return False
-    waiting = select(MatchRow.id).where(MatchRow.league_id == league.id, UNMEASURED)
-    return session.exec(waiting.limit(1)).first() is not None
+    return run(session, _WAITING, key=league.id).first() is not None
 
 
 async def keep_measuring_luck(arena: Arena) -> None:

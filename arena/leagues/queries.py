@@ -1,12 +1,13 @@
 """Storing a league, and reading who plays for its entrants."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
 import msgspec
 from msgspec import Struct
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from arena.competition.terms import Terms
@@ -19,6 +20,17 @@ from arena.store.tables import (
     MatchRow,
     PlayerRow,
 )
+
+# Built once: a league's pages ask these again and again, and building costs more than asking.
+_LEAGUE = select(LeagueRow).where(LeagueRow.slug == bindparam("slug"))
+_LINEUPS = (
+    select(EntrantRow, EntrantPlayerRow, PlayerRow)
+    .join(EntrantPlayerRow, col(EntrantPlayerRow.entrant_id) == EntrantRow.id)
+    .outerjoin(PlayerRow)
+    .order_by(col(EntrantRow.position), col(EntrantPlayerRow.position))
+)
+_LINEUPS_IN = _LINEUPS.where(EntrantRow.league_id == bindparam("key"))
+_LINEUPS_OF = _LINEUPS.where(col(EntrantRow.id).in_(bindparam("keys")))
 
 
 class Lineup(Struct, frozen=True):
@@ -39,8 +51,7 @@ class Lineup(Struct, frozen=True):
     @property
     def name(self) -> str:
         """Joined when it is read, so that a rename or a deletion reaches it."""
-        names = {row.id: seat_name(seat, row) for seat, row in self.seats if row is not None}
-        return self.entrant.name or " & ".join(names.values())
+        return self.entrant.name or joined_name(self.seats)
 
     @property
     def people(self) -> set[int]:
@@ -61,13 +72,18 @@ class Lineup(Struct, frozen=True):
         return all(seat.invitation or row is None for seat, row in self.seats)
 
 
+def joined_name(seats: Iterable[tuple[EntrantPlayerRow, PlayerRow | None]]) -> str:
+    names = {row.id: seat_name(seat, row) for seat, row in seats if row is not None}
+    return " & ".join(names.values())
+
+
 def seat_name(seat: EntrantPlayerRow, player: PlayerRow) -> str:
     """A seat that was entered with no account keeps its listed name, whoever holds it."""
     return seat.roster_name if seat.guest_id and seat.roster_name else player.name
 
 
 def find_league(session: Session, slug: str) -> LeagueRow | None:
-    return session.exec(select(LeagueRow).where(LeagueRow.slug == slug)).first()
+    return session.exec(_LEAGUE, params={"slug": slug}).first()
 
 
 def terms_of(league: LeagueRow) -> Terms:
@@ -120,24 +136,27 @@ def add_league(session: Session, terms: Terms, now: int) -> LeagueRow:
 
 def lineups(session: Session, *conditions: Any) -> dict[int, Lineup]:
     """By entrant key, in the order of entry."""
-    found: dict[int, Lineup] = {}
-    for entrant, seat, player in session.exec(
-        select(EntrantRow, EntrantPlayerRow, PlayerRow)
-        .join(EntrantPlayerRow, col(EntrantPlayerRow.entrant_id) == EntrantRow.id)
-        .outerjoin(PlayerRow)
-        .where(*conditions)
-        .order_by(col(EntrantRow.position), col(EntrantPlayerRow.position))
-    ):
-        found.setdefault(entrant.id, Lineup(entrant, [])).seats.append((seat, player))
-    return found
+    return _gathered(session.exec(_LINEUPS.where(*conditions)))
 
 
 def lineups_in(session: Session, league_key: int) -> dict[int, Lineup]:
-    return lineups(session, EntrantRow.league_id == league_key)
+    return _gathered(session.exec(_LINEUPS_IN, params={"key": league_key}))
+
+
+def lineups_of(session: Session, entrant_keys: Iterable[int | None]) -> dict[int, Lineup]:
+    keys = [key for key in set(entrant_keys) if key is not None]
+    return _gathered(session.exec(_LINEUPS_OF, params={"keys": keys})) if keys else {}
 
 
 def lineup_of(session: Session, entrant_key: int) -> Lineup:
-    return lineups(session, EntrantRow.id == entrant_key)[entrant_key]
+    return lineups_of(session, [entrant_key])[entrant_key]
+
+
+def _gathered(rows: Iterable[tuple[EntrantRow, EntrantPlayerRow, PlayerRow]]) -> dict[int, Lineup]:
+    found: dict[int, Lineup] = {}
+    for entrant, seat, player in rows:
+        found.setdefault(entrant.id, Lineup(entrant, [])).seats.append((seat, player))
+    return found
 
 
 def entrants_in(session: Session, league: LeagueRow) -> Sequence[EntrantRow]:

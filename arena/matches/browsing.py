@@ -23,7 +23,7 @@ from arena.matches.queries import match_keys
 from arena.referee.dealing import seed_hash
 from arena.referee.records import Record, record_of
 from arena.store.matches import StoredMatch, Unplayable, find_match, load_match
-from arena.store.plain import run
+from arena.store.plain import rows_of, run
 from arena.store.players import find_player
 from arena.store.tables import (
     EntrantRow,
@@ -40,6 +40,15 @@ Status = Literal["playing", "finished"]
 
 _EXPORT_CHUNK = 100
 _SEAT, _PLAYER, _ENTRANT = SeatRow.__table__, PlayerRow.__table__, EntrantRow.__table__
+_MATCHES = (
+    select(*MatchRow.__table__.c)
+    .where(col(MatchRow.id).in_(bindparam("keys")))
+    .order_by(col(MatchRow.id).desc())
+)
+_LEAGUE_LINKS = select(LeagueRow.id, LeagueRow.slug, LeagueRow.name).where(
+    col(LeagueRow.id).in_(bindparam("keys"))
+)
+_FIXTURES = select(FixtureRow).where(col(FixtureRow.id).in_(bindparam("keys")))
 _SEATS = (
     _SEAT.select()
     .add_columns(_PLAYER.c.public_id, _PLAYER.c.name, _PLAYER.c.kind)
@@ -137,8 +146,7 @@ async def list_matches(
         return page_of(session, query, key, cursor, limit, summarise)
 
     def summarise(session: Session, keys: Sequence[int]) -> list[MatchSummary]:
-        rows = select(MatchRow).where(col(MatchRow.id).in_(keys)).order_by(col(MatchRow.id).desc())
-        return summarise_matches(arena, session, session.exec(rows).all())
+        return summaries_by_key(arena, session, keys)
 
     return await arena.database.read(read)
 
@@ -298,18 +306,24 @@ def _seats(
     return seats
 
 
+def summaries_by_key(arena: Arena, session: Session, keys: Sequence[int]) -> list[MatchSummary]:
+    """The latest to begin come first."""
+    rows = rows_of(session, MatchRow, _MATCHES, keys=keys) if keys else []
+    return summarise_matches(arena, session, rows)
+
+
 def summarise_matches(
     arena: Arena, session: Session, rows: Sequence[MatchRow]
 ) -> list[MatchSummary]:
+    if not rows:
+        return []
     seats, ratings = _seats(session, rows), arena.hooks.ratings(session, rows)
-    leagues = session.exec(
-        select(LeagueRow.id, LeagueRow.slug, LeagueRow.name).where(
-            col(LeagueRow.id).in_({row.league_id for row in rows})
-        )
-    )
-    links: dict[int | None, LeagueLink] = {key: LeagueLink(*link) for key, *link in leagues}
-    found = select(FixtureRow).where(col(FixtureRow.id).in_({row.fixture_id for row in rows}))
-    fixtures: dict[int | None, FixtureRow] = {row.id: row for row in session.exec(found)}
+    links: dict[int | None, LeagueLink] = {}
+    fixtures: dict[int | None, FixtureRow] = {}
+    if keys := list({row.league_id for row in rows} - {None}):
+        links = {key: LeagueLink(*link) for key, *link in run(session, _LEAGUE_LINKS, keys=keys)}
+    if keys := list({row.fixture_id for row in rows} - {None}):
+        fixtures = {row.id: row for row in session.exec(_FIXTURES, params={"keys": keys})}
     return [
         _summary(
             row,

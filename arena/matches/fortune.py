@@ -12,7 +12,7 @@ from arena.core.context import Arena
 from arena.core.person import Person
 from arena.games import VARIANTS
 from arena.games.chances import CERTAIN
-from arena.matches.browsing import MatchSummary, summarise_matches
+from arena.matches.browsing import MatchSummary, summaries_by_key
 from arena.store.players import find_player
 from arena.store.tables import MatchRow, SeatRow
 
@@ -75,7 +75,7 @@ def fortune_in(
         key = max(luck, key=lambda key: sign * luck[key])
         if sign * luck[key] < SOME_LUCK:
             return None
-        return summarise_matches(arena, session, [session.get_one(MatchRow, key)])[0]
+        return summaries_by_key(arena, session, [key])[0]
 
     return Fortune(
         played=len(rows),

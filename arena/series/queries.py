@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from hashlib import sha256
+from typing import cast
 
 import msgspec
 from msgspec import Struct
-from sqlalchemy import case, func
+from msgspec.structs import asdict
+from sqlalchemy import bindparam, case, func
 from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, select
 
 from arena.core.namesakes import told_apart
 from arena.series.points import Scale
+from arena.store.plain import run
 from arena.store.tables import (
     BotRow,
     EntrantPlayerRow,
@@ -32,6 +35,20 @@ _PERSON = func.coalesce(
     BotRow.owner_id,
     case((col(PlayerRow.kind) == "person", PlayerRow.id)),
 )
+_PEOPLE = (
+    select_columns(
+        *(col(PlayerRow.id), col(PlayerRow.public_id), col(PlayerRow.name)),
+        *(col(PersonRow.player_id), col(PersonRow.password_hash)),
+    )
+    .outerjoin_from(PlayerRow, PersonRow)
+    .where(col(PlayerRow.id).in_(bindparam("keys")))
+)
+_SERIES_OF_EVENT = (
+    select(SeriesRow)
+    .join(SeriesSeasonRow)
+    .join(SeriesEventRow)
+    .where(SeriesEventRow.league_id == bindparam("key"))
+)
 
 
 class Appearance(Struct, frozen=True):
@@ -46,6 +63,18 @@ class Appearance(Struct, frozen=True):
     bot: str | None
 
 
+class _Unstored(Struct):
+    """In place of a `SeriesMemberRow`, which takes far longer to make."""
+
+    public_id: str
+    series_id: int
+    player_id: int
+    name: str | None
+    id: None = None
+    same_as: None = None
+    active: bool = True
+
+
 class Roll:
     """Everybody in a series. Whoever takes part in an event is a member, stored as one or not."""
 
@@ -55,21 +84,17 @@ class Roll:
         self.appearances = _appearances(session, series)
         listed = {a.person_key: a.listed_name for a in self.appearances if a.status in TOOK_PART}
         keys = listed.keys() | {row.player_id for row in self.rows}
-        people = session.exec(
-            select(PlayerRow, PersonRow).outerjoin(PersonRow).where(col(PlayerRow.id).in_(keys))
-        ).all()
-        self._players = {player.id: player for player, _ in people}
-        self._accounts = {player.id for player, row in people if row and row.password_hash}
-        self._deleted = {player.id for player, row in people if row is None}
+        people = run(session, _PEOPLE, keys=list(keys)).all()
+        self._players = {row.id: row for row in people}
+        self._accounts = {row.id for row in people if row.password_hash}
+        self._deleted = {row.id for row in people if row.player_id is None}
         self._by_player = {row.player_id: row for row in self.rows if row.player_id}
         self._by_key = {row.id: row for row in self.rows}
         for key in sorted(listed.keys() - self._by_player.keys()):
             # Its id must be the same at every reading, and once it is stored.
             public_id = sha256(f"{series.slug} {self._players[key].public_id}".encode()).hexdigest()
             name = None if key in self._accounts | self._deleted else listed[key]
-            row = SeriesMemberRow(
-                public_id=public_id[:16], series_id=series.id, player_id=key, name=name
-            )
+            row = cast(SeriesMemberRow, _Unstored(public_id[:16], series.id, key, name))
             self.rows.append(row)
             self._by_player[key] = row
 
@@ -94,7 +119,7 @@ class Roll:
     def name(self, row: SeriesMemberRow) -> str:
         if row.name is not None and not self.has_account(row):
             return row.name
-        return self._players[row.player_id or 0].name
+        return str(self._players[row.player_id or 0].name)
 
     def labels(self) -> dict[str, str]:
         """Names by member id, with a number for each of two namesakes."""
@@ -112,7 +137,8 @@ class Roll:
 
 def stored_roll(session: Session, series: SeriesRow) -> Roll:
     """For a change: every member has a row and a key."""
-    session.add_all(Roll(session, series).rows)
+    unstored = (row for row in Roll(session, series).rows if isinstance(row, _Unstored))
+    session.add_all(SeriesMemberRow(**asdict(row)) for row in unstored)
     session.flush()
     return Roll(session, series)
 
@@ -122,8 +148,7 @@ def find_series(session: Session, slug: str) -> SeriesRow | None:
 
 
 def series_of_league(session: Session, league_key: int) -> SeriesRow | None:
-    of_event = select(SeriesRow).join(SeriesSeasonRow).join(SeriesEventRow)
-    return session.exec(of_event.where(SeriesEventRow.league_id == league_key)).first()
+    return session.exec(_SERIES_OF_EVENT, params={"key": league_key}).first()
 
 
 def seasons_of(session: Session, series: SeriesRow) -> Sequence[SeriesSeasonRow]:

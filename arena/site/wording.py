@@ -48,6 +48,7 @@ def level_name(level: str) -> str:
     return ours.get(level, level)
 
 
+@cached_by_language
 def shown_name(name: str) -> str:
     """A player's or an entrant's name, with the computer's levels in the visitor's language."""
     return " & ".join(map(level_name, name.split(" & ")))

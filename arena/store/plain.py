@@ -24,6 +24,11 @@ def first_row(session: Session, _kind: type[R], query: Executable, **values: obj
     return cast(R | None, run(session, query, **values).first())
 
 
+def rows_of(session: Session, _kind: type[R], query: Executable, **values: object) -> Sequence[R]:
+    """As `first_row`, but all of them."""
+    return cast(Sequence[R], run(session, query, **values).all())
+
+
 def put_rows(session: Session, kind: type[Row], rows: Sequence[Sequence[object]]) -> None:
     """Add or replace rows, each given as all its columns in order.
 

@@ -32,6 +32,22 @@ _LATEST_MATCH = (
     .order_by(col(MatchRow.id).desc())
     .limit(1)
 )
+_OPEN_TABLES = (
+    select(TableRow)
+    .where(
+        col(TableRow.id).in_(
+            select(ChairRow.table_id)
+            .where(ChairRow.player_id == bindparam("key"))
+            .union_all(
+                select(TableRow.id)
+                .where(TableRow.host_id == bindparam("key"), col(TableRow.closed_at).is_(None))
+                .correlate(None)
+            )
+        ),
+        col(TableRow.closed_at).is_(None),
+    )
+    .order_by(col(TableRow.active_at).desc(), col(TableRow.id).desc())
+)
 
 
 def find_table(session: Session, public_id: str, *, to_change: bool = False) -> TableRow | None:
@@ -58,11 +74,7 @@ def latest_match(session: Session, table_key: int) -> MatchRow | None:
 
 def open_tables_of(session: Session, player_key: int) -> Sequence[TableRow]:
     """Those that the player sits at or hosts, the latest first."""
-    is_open = col(TableRow.closed_at).is_(None)
-    sat_at = select(TableRow).join(ChairRow).where(ChairRow.player_id == player_key, is_open)
-    hosted = select(TableRow).where(TableRow.host_id == player_key, is_open)
-    tables = {table.id: table for query in (sat_at, hosted) for table in session.exec(query)}
-    return sorted(tables.values(), key=lambda table: (table.active_at, table.id), reverse=True)
+    return session.exec(_OPEN_TABLES, params={"key": player_key}).all()
 
 
 def last_activity(session: Session, table: TableRow) -> int:

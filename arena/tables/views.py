@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 from msgspec.json import decode
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from arena.competition.terms import Terms
@@ -16,10 +17,19 @@ from arena.core.person import Person
 from arena.games import GAMES, VARIANTS, get_variant
 from arena.matches.access import sight_of
 from arena.store.matches import find_match
+from arena.store.plain import run
 from arena.store.tables import FixtureRow, LeagueRow, TableRow
 from arena.tables import queries
 from arena.tables.company import Company, Member, Phase, Setting, company_at, company_in
 from arena.tables.visitors import Standing
+
+_LAST_CHOICE = (
+    select(TableRow.variant, TableRow.level)
+    .where(TableRow.host_id == bindparam("key"), TableRow.kind == "computer")
+    .where(col(TableRow.variant).in_(bindparam("variants")))
+    .order_by(col(TableRow.active_at).desc(), col(TableRow.id).desc())
+    .limit(1)
+)
 
 
 class TableTerms(Struct, frozen=True):
@@ -138,18 +148,8 @@ async def last_choices(arena: Arena, person: Person | None) -> dict[str, TableTe
     """By game, what a person last played against the computer, or else what to offer first."""
 
     def read(session: Session, game: str) -> TableTerms:
-        last = (
-            person
-            and session.exec(
-                select(TableRow)
-                .where(TableRow.host_id == person.key, TableRow.kind == "computer")
-                .where(
-                    col(TableRow.variant).in_(v.name for v in VARIANTS.values() if v.game == game)
-                )
-                .order_by(col(TableRow.active_at).desc(), col(TableRow.id).desc())
-                .limit(1)
-            ).first()
-        )
+        variants = [name for name, variant in VARIANTS.items() if variant.game == game]
+        last = person and run(session, _LAST_CHOICE, key=person.key, variants=variants).first()
         variant = get_variant(last.variant if last else habits_of(game).first_variant)
         if last and last.level in house.levels(variant):
             return TableTerms(variant.name, last.level)

@@ -16,6 +16,7 @@ from arena.leagues.entrants.consent import admit
 from arena.leagues.entrants.lineups import Member
 from arena.leagues.entrants.substitution import Substitution, seat_substitute
 from arena.leagues.queries import lineup_of
+from arena.store.plain import run
 from arena.store.tables import BotRequestRow, BotRow, EntrantRow, LeagueRow
 
 _LIVE = (
@@ -55,8 +56,7 @@ async def list_requests(arena: Arena, person: Person) -> list[BotRequest]:
 
 async def count_unanswered(arena: Arena, person: Person) -> int:
     """Cheap enough to ask for every page."""
-    query = _UNANSWERED.params(owner=person.key)
-    return len(await arena.database.read(lambda session: session.connection().execute(query).all()))
+    return len(await arena.database.read(lambda s: run(s, _UNANSWERED, owner=person.key).all()))
 
 
 async def agree(arena: Arena, person: Person, request_id: str) -> str:

@@ -9,7 +9,7 @@ from typing import Literal
 
 from limits import parse
 from msgspec import Struct
-from sqlalchemy import delete
+from sqlalchemy import bindparam, delete
 from sqlmodel import Session, col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
@@ -50,6 +50,13 @@ _MAX_TYPED = 500
 _GONE = ("withdrawn", "annulled", "lapsed")
 
 SeatState = Literal["free", "taken", "asked", "mine", "account"]
+_ASKED = (
+    select(EntrantPlayerRow, EntrantRow, LeagueRow)
+    .select_from(EntrantPlayerRow)
+    .join(EntrantRow)
+    .join(LeagueRow)
+    .where(col(EntrantPlayerRow.asked_at) > bindparam("since"))
+)
 
 
 class CodeSeat(Struct, frozen=True):
@@ -227,15 +234,8 @@ def _askings(
     session: Session, person: Person, now: int
 ) -> list[tuple[EntrantPlayerRow, EntrantRow, LeagueRow]]:
     """A rival at the table, the organiser or an assistant may grant one, but never a partner."""
-    asked = (
-        select(EntrantPlayerRow, EntrantRow, LeagueRow)
-        .select_from(EntrantPlayerRow)
-        .join(EntrantRow)
-        .join(LeagueRow)
-        .where(col(EntrantPlayerRow.asked_at) > now - ASKING_MS)
-    )
     found = []
-    for seat, entrant, league in session.exec(asked).all():
+    for seat, entrant, league in session.exec(_ASKED, params={"since": now - ASKING_MS}).all():
         holder = find_person(session, seat.player_id or 0)
         if holder is None or holder[1].password_hash is not None:
             continue

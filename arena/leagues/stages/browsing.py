@@ -7,7 +7,7 @@ from typing import Literal, cast
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
-from sqlalchemy import func
+from sqlalchemy import bindparam, func
 from sqlmodel import Session, col, select
 
 from arena.competition.stages.knockout import bracket, empty_bracket
@@ -18,7 +18,7 @@ from arena.competition.stages.state import Bracket, Edge, Source, StageState, Ta
 from arena.competition.stages.totals import pooled
 from arena.competition.standings import Meeting, RankBy, Standing, Tally, at_rank, rank
 from arena.leagues.entrants.browsing import EntrantPlayer, EntrantStatus, players_of
-from arena.leagues.queries import Lineup, lineups, lineups_in, terms_of
+from arena.leagues.queries import Lineup, lineups_in, lineups_of, terms_of
 from arena.leagues.stages.states import (
     field_size,
     shown_state,
@@ -26,8 +26,36 @@ from arena.leagues.stages.states import (
     still_in,
     withholds_luck,
 )
+from arena.store.plain import run
 from arena.store.tables import ByeRow, EntrantRow, FixtureRow, FixtureSideRow, LeagueRow
 from arena.store.tables.leagues import IN_DRAW, IN_STANDINGS
+
+_DRAWN = select(FixtureRow.round, FixtureRow.slot, FixtureRow.number).where(
+    FixtureRow.league_id == bindparam("league"), FixtureRow.stage == bindparam("stage"), IN_DRAW
+)
+_ONE_ROUND = _DRAWN.with_only_columns(col(FixtureRow.round)).limit(1)
+_ROUNDS = select(
+    _ONE_ROUND.order_by(col(FixtureRow.round).desc()).scalar_subquery(),
+    _ONE_ROUND.where(~col(FixtureRow.done))
+    .order_by(col(FixtureRow.held), col(FixtureRow.opens_at), col(FixtureRow.round))
+    .scalar_subquery(),
+)
+_BYES = (
+    select(ByeRow.round, ByeRow.entrant_id)
+    .where(ByeRow.league_id == bindparam("league"), ByeRow.stage == bindparam("stage"))
+    .order_by(col(ByeRow.round), col(ByeRow.slot))
+)
+_WALKOVERS = (
+    select(
+        FixtureSideRow.entrant_id, func.sum(FixtureSideRow.awarded), func.sum(FixtureRow.unplayed)
+    )
+    .join(FixtureRow)
+    .where(FixtureRow.league_id == bindparam("league"))
+    .where(col(FixtureRow.stage).in_(bindparam("stages")))
+    .where(col(FixtureRow.settled_by).not_in(("ruling", "annulled")))
+    .where(col(FixtureRow.bracket).is_distinct_from("extra"))
+    .group_by(col(FixtureSideRow.entrant_id))
+)
 
 
 class StageSummary(Struct, frozen=True):
@@ -140,13 +168,8 @@ def stages_of(session: Session, league: LeagueRow) -> list[StageSummary]:
 
 def rounds_of(session: Session, league: LeagueRow, stage: int) -> tuple[int, int]:
     """How many have been drawn, and the earliest in time that is not over, or else the last."""
-    rounds = select(FixtureRow.round).where(
-        FixtureRow.league_id == league.id, FixtureRow.stage == stage, IN_DRAW
-    )
-    count = session.exec(rounds.order_by(col(FixtureRow.round).desc()).limit(1)).first() or 0
-    by_time = (col(FixtureRow.held), col(FixtureRow.opens_at), col(FixtureRow.round))
-    unsettled = rounds.where(~col(FixtureRow.done)).order_by(*by_time)
-    return count, session.exec(unsettled.limit(1)).first() or count
+    count, unsettled = run(session, _ROUNDS, league=league.id, stage=stage).one()
+    return count or 0, unsettled or count or 0
 
 
 def expected_matches(session: Session, league: LeagueRow) -> int:
@@ -159,11 +182,14 @@ def expected_matches(session: Session, league: LeagueRow) -> int:
     return max(planned, league.matches_total, league.matches_finished + 1)
 
 
-def tables_of(session: Session, league: LeagueRow, stage: int) -> StageTables:
+def tables_of(
+    session: Session, league: LeagueRow, stage: int, everybody: Iterable[Lineup] = ()
+) -> StageTables:
+    """`everybody` spares reading the league's lineups again."""
     if stage > league.stage:
         return StageTables([], [])
     state = shown_state(session, league, stage)
-    rows = _Rows(session, league, lineups_in(session, league.id).values(), [state])
+    rows = _Rows(session, league, everybody or lineups_in(session, league.id).values(), [state])
     rest = best_of_the_rest(state) if state.stage.groups > 1 else None
     return StageTables(
         [StageTable(table.group, rows.of_table(table)) for table in tables(state)],
@@ -187,10 +213,8 @@ def bracket_of(session: Session, league: LeagueRow, stage: int) -> list[BracketS
         for result in state.results
         for entrant, won in zip(result.pairing.entrants, result.wins, strict=True)
     }
-    drawn = select(FixtureRow.round, FixtureRow.slot, FixtureRow.number).where(
-        FixtureRow.league_id == league.id, FixtureRow.stage == stage, IN_DRAW
-    )
-    numbers = {(round, slot): number for round, slot, number in session.exec(drawn)}
+    drawn = run(session, _DRAWN, league=league.id, stage=stage)
+    numbers = {(round, slot): number for round, slot, number in drawn}
 
     def side(round: int, source: Source, entrant: str | None) -> BracketSide:
         if entrant is None:
@@ -214,11 +238,9 @@ def bracket_of(session: Session, league: LeagueRow, stage: int) -> list[BracketS
 
 
 def byes_of(session: Session, league: LeagueRow, stage: int, round: int | None = None) -> list[Bye]:
-    query = select(ByeRow).where(ByeRow.league_id == league.id, ByeRow.stage == stage)
-    if round is not None:
-        query = query.where(ByeRow.round == round)
-    byes = session.exec(query.order_by(col(ByeRow.round), col(ByeRow.slot))).all()
-    sides = lineups(session, col(EntrantRow.id).in_({bye.entrant_id for bye in byes}))
+    in_stage = run(session, _BYES, league=league.id, stage=stage)
+    byes = [bye for bye in in_stage if round in (None, bye.round)]
+    sides = lineups_of(session, (bye.entrant_id for bye in byes))
     return [
         Bye(bye.round, sides[bye.entrant_id].entrant.public_id, sides[bye.entrant_id].name)
         for bye in byes
@@ -368,16 +390,5 @@ def _walkovers(
     session: Session, league: LeagueRow, stages: Sequence[int]
 ) -> Mapping[int, tuple[int, int]]:
     """Matches won and lost without play, by entrant key."""
-    sums = session.exec(
-        select(
-            FixtureSideRow.entrant_id,
-            func.sum(FixtureSideRow.awarded),
-            func.sum(FixtureRow.unplayed),
-        )
-        .join(FixtureRow)
-        .where(FixtureRow.league_id == league.id, col(FixtureRow.stage).in_(stages))
-        .where(col(FixtureRow.settled_by).not_in(("ruling", "annulled")))
-        .where(col(FixtureRow.bracket).is_distinct_from("extra"))
-        .group_by(col(FixtureSideRow.entrant_id))
-    )
+    sums = run(session, _WALKOVERS, league=league.id, stages=stages)
     return {key: (won, matches - won) for key, won, matches in sums}

@@ -4,20 +4,23 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any, cast
 
-from sqlalchemy import func, literal, select
-from sqlmodel import Session, col
+from sqlalchemy import bindparam, func, literal, select
+from sqlmodel import Session
 
 from arena.competition.stages.knockout import bracket
 from arena.competition.stages.state import Pairing, Result, Seed, Side, StageState
 from arena.leagues.access import withholds_replays
-from arena.leagues.queries import lineups, terms_of
+from arena.leagues.queries import joined_name, terms_of
 from arena.leagues.standings import AHEAD, LUCK
+from arena.store.plain import run
 from arena.store.tables import (
     ByeRow,
+    EntrantPlayerRow,
     EntrantRow,
     FixtureRow,
     FixtureSideRow,
     LeagueRow,
+    PlayerRow,
     StageEntrantRow,
 )
 from arena.store.tables.leagues import IN_DRAW
@@ -26,6 +29,37 @@ _FIXTURE, _SIDE = FixtureRow.__table__.c, FixtureSideRow.__table__.c
 _MEMBER, _ENTRANT = StageEntrantRow.__table__.c, EntrantRow.__table__.c
 _PAIRING = ("round", "slot", "length", "to_win", "leg", "group", "bracket")
 _OF_SIDE = ("won", "awarded", "score_for", "score_against", "faults", *AHEAD)
+
+_SEAT, _PLAYER, _BYE = EntrantPlayerRow.__table__.c, PlayerRow.__table__.c, ByeRow.__table__.c
+_IN_STAGE = (_MEMBER.league_id == bindparam("league"), _MEMBER.stage == bindparam("stage"))
+_FIELD_SIZE = select(func.count()).where(*_IN_STAGE)
+_FIELD = (
+    select(
+        *(_MEMBER.entrant_id, _ENTRANT.public_id, _ENTRANT.name.label("own_name")),
+        *(_MEMBER.from_group, _MEMBER.status),
+        *(_SEAT.guest_id, _SEAT.roster_name, _PLAYER.id, _PLAYER.name),
+    )
+    .join_from(StageEntrantRow.__table__, EntrantRow.__table__)
+    .join(EntrantPlayerRow.__table__, _SEAT.entrant_id == _ENTRANT.id)
+    .outerjoin(PlayerRow.__table__, _PLAYER.id == _SEAT.player_id)
+    .where(*_IN_STAGE)
+    .order_by(_MEMBER.seed, _MEMBER.entrant_id, _SEAT.position)
+)
+# Plain rows, since a stage may have 20,000 fixtures.
+_FIXTURES = {
+    with_luck: select(
+        *(_FIXTURE[name] for name in ("id", *_PAIRING, "done", "unplayed", "settled_by")),
+        *(_SIDE[name] for name in ("entrant_id", "placed", *_OF_SIDE)),
+        *(_SIDE[name] if with_luck else literal(0) for name in LUCK),
+    )
+    .join_from(FixtureRow, FixtureSideRow)
+    .where(_FIXTURE.league_id == bindparam("league"), _FIXTURE.stage == bindparam("stage"), IN_DRAW)
+    .order_by(_FIXTURE.id, _SIDE.side)
+    for with_luck in (False, True)
+}
+_BYES = select(ByeRow.__table__).where(
+    _BYE.league_id == bindparam("league"), _BYE.stage == bindparam("stage")
+)
 
 
 def state_of(
@@ -81,8 +115,7 @@ def still_in(state: StageState) -> set[str]:
 
 
 def field_size(session: Session, league: LeagueRow, stage: int) -> int:
-    count = select(func.count()).where(_MEMBER.league_id == league.id, _MEMBER.stage == stage)
-    return int(session.execute(count).scalar_one())
+    return int(run(session, _FIELD_SIZE, league=league.id, stage=stage).scalar_one())
 
 
 def entrant_keys(session: Session, league: LeagueRow) -> dict[str, int]:
@@ -93,35 +126,21 @@ def entrant_keys(session: Session, league: LeagueRow) -> dict[str, int]:
 
 def _field_of(session: Session, league: LeagueRow, stage: int) -> dict[int, Seed]:
     """By entrant key, the best seed first."""
-    in_stage = (_MEMBER.league_id == league.id, _MEMBER.stage == stage)
-    rows = session.execute(
-        select(_ENTRANT.id, _ENTRANT.public_id, _ENTRANT.name, _MEMBER.from_group, _MEMBER.status)
-        .join_from(StageEntrantRow, EntrantRow)
-        .where(*in_stage)
-        .order_by(_MEMBER.seed)
-    ).all()
-    members = col(EntrantRow.id).in_(select(_MEMBER.entrant_id).where(*in_stage))
-    unnamed = lineups(session, members, EntrantRow.name == "")
-    return {
-        key: Seed(public_id, name or unnamed[key].name, from_group, status)
-        for key, public_id, name, from_group, status in rows
-    }
+    field = {}
+    rows: Sequence[Any] = run(session, _FIELD, league=league.id, stage=stage).all()
+    for key, of_entrant in groupby(rows, lambda row: row[0]):
+        seats = list(of_entrant)
+        _, public_id, name, from_group, status = seats[0][:5]
+        # Each row has the columns of both its seat and its player.
+        name = name or joined_name((seat, seat) for seat in seats if seat.id is not None)
+        field[key] = Seed(public_id, name, from_group, status)
+    return field
 
 
 def _fixtures_of(
     session: Session, league: LeagueRow, stage: int, ids: dict[int, str], with_luck: bool
 ) -> Iterator[Result]:
-    # Plain rows, since a stage may have 20,000 fixtures.
-    rows = session.execute(
-        select(
-            *(_FIXTURE[name] for name in ("id", *_PAIRING, "done", "unplayed", "settled_by")),
-            *(_SIDE[name] for name in ("entrant_id", "placed", *_OF_SIDE)),
-            *(_SIDE[name] if with_luck else literal(0) for name in LUCK),
-        )
-        .join_from(FixtureRow, FixtureSideRow)
-        .where(_FIXTURE.league_id == league.id, _FIXTURE.stage == stage, IN_DRAW)
-        .order_by(_FIXTURE.id, _SIDE.side)
-    )
+    rows = run(session, _FIXTURES[with_luck], league=league.id, stage=stage).all()
     for _, of_fixture in groupby(rows, lambda row: row[0]):
         yield _result(list(of_fixture), ids)
 
@@ -147,7 +166,6 @@ def _result(rows: Sequence[Sequence[Any]], ids: dict[int, str]) -> Result:
 
 
 def _byes_of(session: Session, league: LeagueRow, stage: int, ids: dict[int, str]) -> list[Result]:
-    byes = select(ByeRow).where(col(ByeRow.league_id) == league.id, col(ByeRow.stage) == stage)
     return [
         Result(
             Pairing(
@@ -159,5 +177,5 @@ def _byes_of(session: Session, league: LeagueRow, stage: int, ids: dict[int, str
                 bracket=cast(Any, bye.bracket),
             )
         )
-        for bye in session.scalars(byes)
+        for bye in run(session, _BYES, league=league.id, stage=stage)
     ]

@@ -1,6 +1,5 @@
 """The list of matches, with its filters."""
 
-from collections import Counter
 from typing import Literal
 
 from litestar import Response, get
@@ -8,7 +7,7 @@ from litestar.params import FromQuery
 
 from arena.core.namesakes import told_apart
 from arena.games import VARIANTS
-from arena.leagues.browsing import get_league, list_leagues
+from arena.leagues.browsing import names_in_league, public_league_names
 from arena.matches.browsing import list_matches
 from arena.site.handlers import TheArena
 from arena.site.rendering import page
@@ -27,19 +26,10 @@ async def match_list(
     status: FromQuery[Literal["", "playing", "finished"]] = "",
     cursor: FromQuery[str] = "",
 ) -> Response[str]:
-    leagues = {item.slug: item.name for item in (await list_leagues(arena)).items}
-    players = {}
+    leagues = await public_league_names(arena)
+    players: dict[str, str] = {}
     if league:
-        chosen = await get_league(arena, league, current_viewer())
-        leagues[league] = chosen.summary.name
-        players = {one.id: one.name for row in chosen.standings for one in row.players}
-        alone = [(row.players[0].id, row.name) for row in chosen.standings if len(row.players) == 1]
-        # A house bot may play for several entrants, and then has no one name in the standings.
-        entered = Counter(one.id for row in chosen.standings for one in row.players)
-        players |= {id: name for id, name in alone if entered[id] == 1}
-        if chosen.summary.played_elsewhere:
-            # Its matches were played by each entrant's code, under the entrant's own id.
-            players = {row.id: row.name for row in chosen.standings}
+        leagues[league], players = await names_in_league(arena, league, current_viewer())
         # The form sends the last league's entrant along with a newly chosen league.
         player = player if player in players else ""
     matches = await list_matches(

@@ -1,8 +1,10 @@
 """Weighed matches added up, with each difference from `hard` told apart from chance."""
 
-from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
-from math import sqrt
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import chain
+from math import hypot
+from operator import sub
 from statistics import NormalDist
 
 from msgspec import Struct
@@ -83,28 +85,38 @@ def sum_up(variant: str, matches: Sequence[Weighed]) -> BotReport:
     tests = 1 + len(ledger.headings) + len(every_part) + len(ledger.choices)
     z = NormalDist().inv_cdf(1 - _FALSE_FINDINGS / tests / 2)
 
-    def margin(gap: Callable[[Weighed], int]) -> float:
+    # One pass, since a page adds up hundreds of matches. Gaps are by deals.
+    own: dict[str, Points] = defaultdict(Points)
+    hards: dict[str, Points] = defaultdict(Points)
+    gaps: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
+    for match in matches:
+        for sign, parts, totals in ((1, match.parts, own), (-1, match.hard_parts, hards)):
+            for part, points in parts.items():
+                totals[part] += points
+                gaps[part][match.deals] += sign * (points.won - points.lost)
+
+    def margin(gaps: Iterable[tuple[str, int]]) -> float:
         # Squares about zero, not about the mean, so that a few matches can never prove anything.
-        gaps: Counter[str] = Counter()
-        for match in matches:
-            gaps[match.deals] += gap(match)
-        return z * sqrt(sum(each * each for each in gaps.values()))
+        by_deals: dict[str, int] = defaultdict(int)
+        for deals, gap in gaps:
+            by_deals[deals] += gap
+        return z * hypot(*by_deals.values())
 
     def line(name: str, label: str, parts: Collection[str]) -> Line:
-        own = sum((_among(match.parts, parts) for match in matches), Points())
-        hards = sum((_among(match.hard_parts, parts) for match in matches), Points())
-        gap = own.net - hards.net
-        noise = margin(lambda m: _among(m.parts, parts).net - _among(m.hard_parts, parts).net)
+        bot, hard = _among(own, parts), _among(hards, parts)
+        gap = bot.net - hard.net
         if stood_in:
-            return Line(name, str(label), own, hards, gap, None, False)
-        return Line(name, str(label), own, hards, gap, round(noise, 1), abs(gap) > noise)
+            return Line(name, str(label), bot, hard, gap, None, False)
+        noise = margin(chain.from_iterable(gaps[part].items() for part in parts))
+        return Line(name, str(label), bot, hard, gap, round(noise, 1), abs(gap) > noise)
 
     def choice(name: str, label: str) -> ChoiceLine:
-        own = sum(match.taken[name] for match in matches)
-        hards = sum(match.hard_taken[name] for match in matches)
-        noise = margin(lambda match: match.taken[name] - match.hard_taken[name])
-        turns = sum(match.open[name] for match in matches)
-        return ChoiceLine(name, str(label), turns, own, hards, abs(own - hards) > noise)
+        bot = [match.taken.get(name, 0) for match in matches]
+        hard = [match.hard_taken.get(name, 0) for match in matches]
+        noise = margin(zip([match.deals for match in matches], map(sub, bot, hard), strict=True))
+        turns = sum([match.open.get(name, 0) for match in matches])
+        is_clear = abs(sum(bot) - sum(hard)) > noise
+        return ChoiceLine(name, str(label), turns, sum(bot), sum(hard), is_clear)
 
     def section(name: str, heading: Heading) -> Section:
         parts = (line(part, label, [part]) for part, label in heading.parts.items())
