@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import func
+from sqlalchemy import bindparam, func
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 from sqlmodel.sql.expression import Select
@@ -11,6 +11,7 @@ from sqlmodel.sql.expression import Select
 from arena.competition.terms import DEFAULT_TURN_SECONDS
 from arena.store import locks
 from arena.store.matches import StoredMatch
+from arena.store.plain import run
 from arena.store.tables import (
     BotFaultRow,
     BotResultRow,
@@ -34,6 +35,28 @@ IS_COMPETING = (col(EntrantRow.status) == "entered") & col(LeagueRow.finished_at
 
 _FIRST_LOOK_AGAIN_MS = 5000
 
+# Built once, since an owner's every page asks them.
+_BOT = select(BotRow).where(BotRow.name_key == bindparam("name"))
+_SUSPENDED_AT = select(PersonRow.suspended_at).where(PersonRow.player_id == bindparam("key"))
+# From the unfinished matches, which are few, and not from the player's, which may be many.
+_IN_PLAY = select(func.count()).where(
+    col(MatchRow.finished_at).is_(None),
+    select(SeatRow)
+    .where(SeatRow.match_id == MatchRow.id, SeatRow.player_id == bindparam("key"))
+    .exists(),
+)
+_IN_PLAY_OF_KIND = _IN_PLAY.where(MatchRow.kind == bindparam("kind"))
+_TO_DEAL = (
+    select(
+        func.sum(TO_DEAL),
+        func.min(func.coalesce(FixtureRow.set_at, FixtureRow.opens_at)),
+        func.min(func.coalesce(FixtureRow.set_at, FixtureRow.closes_at)),
+    )
+    .select_from(FixtureRow)
+    .join(FixtureSideRow)
+    .where(FixtureSideRow.entrant_id == bindparam("key"), TO_DEAL > 0)
+)
+
 
 class ResultKey(NamedTuple):
     """The primary key of a `BotResultRow`."""
@@ -46,7 +69,7 @@ class ResultKey(NamedTuple):
 
 def find_bot(session: Session, name_key: str) -> BotRow | None:
     """By its name, or by one that it has given up and no other has taken."""
-    bot = session.exec(select(BotRow).where(BotRow.name_key == name_key)).first()
+    bot = session.exec(_BOT, params={"name": name_key}).first()
     if bot is None and (former := session.get(FormerNameRow, name_key)) is not None:
         return session.get_one(BotRow, former.bot_id)
     return bot
@@ -64,15 +87,12 @@ def name_of(session: Session, player_key: int) -> str:
 
 
 def owner_is_suspended(session: Session, bot: BotRow) -> bool:
-    owner = session.get(PersonRow, bot.owner_id)
-    return owner is not None and owner.suspended_at is not None
+    return run(session, _SUSPENDED_AT, key=bot.owner_id).scalar() is not None
 
 
 def matches_in_play(session: Session, player_key: int, *, kind: str | None = None) -> int:
-    # From the unfinished matches, which are few, and not from the player's, which may be many.
-    seated = select(SeatRow).where(SeatRow.match_id == MatchRow.id, SeatRow.player_id == player_key)
-    playing = select(func.count()).where(col(MatchRow.finished_at).is_(None), seated.exists())
-    return session.exec(playing if kind is None else playing.where(MatchRow.kind == kind)).one()
+    query = _IN_PLAY if kind is None else _IN_PLAY_OF_KIND
+    return int(run(session, query, key=player_key, kind=kind).scalar_one())
 
 
 def dealt_today(bot: BotRow, now: int) -> int:
@@ -108,16 +128,7 @@ def league_places(*conditions: Any) -> Select[BotRow, LeagueRow, EntrantRow, Any
 
 def matches_to_deal(session: Session, entrant_key: int) -> tuple[int, int | None, int | None]:
     """How many an entrant has, when the first is due, and when the first chance runs out."""
-    count, next_at, needed_by = session.exec(
-        select(
-            func.sum(TO_DEAL),
-            func.min(func.coalesce(FixtureRow.set_at, FixtureRow.opens_at)),
-            func.min(func.coalesce(FixtureRow.set_at, FixtureRow.closes_at)),
-        )
-        .select_from(FixtureRow)
-        .join(FixtureSideRow)
-        .where(FixtureSideRow.entrant_id == entrant_key, TO_DEAL > 0)
-    ).one()
+    count, next_at, needed_by = run(session, _TO_DEAL, key=entrant_key).one()
     return count or 0, next_at, needed_by
 
 

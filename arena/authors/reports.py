@@ -33,7 +33,7 @@ _LATEST = (
     select(_SEAT.match_id)
     .where(_SEAT.player_id == bindparam("key"), _SEAT.place.is_not(None))
     .order_by(_SEAT.match_id.desc())
-    .limit(_LATEST_SEATS)
+    .limit(bindparam("most"))
     .correlate(None)
 )
 _SEATS = (
@@ -116,7 +116,7 @@ def _samples(
 
     is_open: dict[tuple[str, int | None], bool] = {}
     samples: dict[tuple[str, str, str], list[_Played]] = defaultdict(list)
-    rows = run(session, _SEATS, key=bot_key).all()
+    rows = run(session, _SEATS, key=bot_key, most=_LATEST_SEATS).all()
     for (key, public_id, name, kind, league), of_match in groupby(rows, itemgetter(slice(5))):
         if not (most := most_of(name)):
             continue

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 from sqlmodel import Session
 
+from arena.core.capacity import Capacity
 from arena.core.changes import Changes
 from arena.referee.match import new_id
 from arena.referee.ports import Clock
@@ -34,7 +35,9 @@ class Presence:
         self._clock = clock
         self.process: Process | None = None
         """Set while this process is a server or a worker."""
+        self.capacity = Capacity(database.wait_seconds, self._note_stall)
         self._term = 0
+        self._was_late = False
         self._mended_at = 0
         self._is_reported = True
         self._failures = 0
@@ -58,14 +61,14 @@ class Presence:
         if (process := self.process) is None or not self._database.is_shared:
             return
         has_failed, self._is_reported = not self._is_reported, True
+        was_late, self._was_late = self._was_late, False
 
         def write(session: Session) -> bool:
-            if processes.beat(session, process) and not has_failed:
-                return False
-            give_up_all_tickets(session, process.id)
-            if process.serves_site:
+            if is_new_term := not processes.beat(session, process) or has_failed:
+                give_up_all_tickets(session, process.id)
+            if process.serves_site and (is_new_term or was_late):
                 processes.note_mended(session, self._clock.now_ms())
-            return True
+            return is_new_term
 
         self._beating_since = time.monotonic()
         try:
@@ -124,6 +127,10 @@ class Presence:
             await asyncio.sleep(pause)
             sites, pause = await self._database.read(processes.sites), min(pause * 2, BEAT_SECONDS)
         return max(sites.mended_at, self.mended_here_at())
+
+    def _note_stall(self) -> None:
+        """One too short for other processes to give us up, but long enough to cost a turn."""
+        self._mended_at, self._was_late = self._clock.now_ms(), True
 
     def _take_stock(self) -> None:
         # By the wall clock, which runs on while the machine sleeps.

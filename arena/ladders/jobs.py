@@ -25,13 +25,18 @@ _STILL_AWAKE_SECONDS = 30.0
 
 async def run_ladders(arena: Arena) -> None:
     """Until it is cancelled."""
-    tables, rng = _Tables(arena), Random()
+    tables, rng, capacity = _Tables(arena), Random(), arena.presence.capacity
     try:
         with arena.changes.listening(SEARCHES_TOPIC) as changed:
             while True:
                 with surviving("could not end a ladder's season"):
                     await end_due_seasons(arena)
-                for propose in (tables_for_people, tables_for_bots):
+                for propose, must_wait in (
+                    (tables_for_people, capacity.is_swamped),
+                    (tables_for_bots, capacity.is_busy),
+                ):
+                    if must_wait:
+                        continue
                     with surviving("could not pair the ladders"):
                         for proposal in await propose(arena, tables.busy(), rng):
                             tables.begin(proposal)

@@ -6,6 +6,7 @@ from itertools import permutations
 from typing import cast
 
 from msgspec.structs import replace
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from arena.competition.ratings import Rating, Step, at_version, rate
@@ -16,6 +17,7 @@ from arena.ladders import queries
 from arena.ladders.seasons import season_at
 from arena.matches.given_wins import givers
 from arena.store.matches import StoredMatch, find_match
+from arena.store.plain import run
 from arena.store.tables import (
     LadderRow,
     MatchRow,
@@ -29,6 +31,19 @@ _Leads = dict[tuple[int, int], int]
 
 _OF_LADDERS = ("ranked", "class")
 _NEVER_RATED: dict[str, Unrated] = {"table": "friendly", "practice": "practice"}
+_CHANGES = (
+    RatingChangeRow.__table__.select()
+    .add_columns(col(PlayerRow.public_id), col(PlayerRow.name), col(LadderRow.pinned_id))
+    .join(PlayerRow, col(PlayerRow.id) == RatingChangeRow.player_id)
+    .join(LadderRow, col(LadderRow.id) == RatingChangeRow.ladder_id)
+    .where(col(RatingChangeRow.match_id).in_(bindparam("keys")))
+    .order_by(col(RatingChangeRow.score).desc(), col(RatingChangeRow.player_id))
+)
+_RANKED = (
+    select(RankedMatchRow.match_id, RankedMatchRow.unrated, LadderRow)
+    .join_from(RankedMatchRow, LadderRow)
+    .where(col(RankedMatchRow.match_id).in_(bindparam("keys")))
+)
 
 
 def rate_matches(session: Session, matches: Sequence[StoredMatch], now: int) -> None:
@@ -116,30 +131,24 @@ def ratings_of_matches(session: Session, rows: Sequence[MatchRow]) -> dict[int, 
     if not (keys := [row.id for row in rows if row.kind in _OF_LADDERS]):
         return found
     changes = defaultdict(list)
-    for row, player, pinned_key in session.exec(
-        select(RatingChangeRow, PlayerRow, LadderRow.pinned_id)
-        .join(PlayerRow, col(PlayerRow.id) == RatingChangeRow.player_id)
-        .join(LadderRow, col(LadderRow.id) == RatingChangeRow.ladder_id)
-        .where(col(RatingChangeRow.match_id).in_(keys))
-        .order_by(col(RatingChangeRow.score).desc(), col(RatingChangeRow.player_id))
-    ):
+    for row in run(session, _CHANGES, keys=keys):
+        is_pinned = row.player_id == row.pinned_id
         changes[row.match_id].append(
             RatingChange(
-                player_id=player.public_id,
-                name=player.name,
+                player_id=row.public_id,
+                name=row.name,
                 before=row.before,
                 after=row.after,
                 k=row.k,
                 score=row.score,
                 expected=row.expected,
                 provisional=row.provisional,
-                pinned=player.id == pinned_key,
-                given=row.k == 0 and player.id != pinned_key,
+                pinned=is_pinned,
+                given=row.k == 0 and not is_pinned,
             )
         )
-    of_ladders = select(RankedMatchRow, LadderRow).join(LadderRow)
-    for ranked, ladder in session.exec(of_ladders.where(col(RankedMatchRow.match_id).in_(keys))):
-        key, reason = ranked.match_id, cast(Unrated | None, ranked.unrated)
+    for key, unrated, ladder in session.exec(_RANKED, params={"keys": keys}):
+        reason = cast(Unrated | None, unrated)
         address = queries.address_of(session, ladder)
         found[key] = MatchRating(address, reason, changes[key], ladder.season)
     return found

@@ -1,6 +1,7 @@
 """Playing a stored match: every entry goes to the store, and there is one way to finish."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import nullcontext
 
 from sqlmodel import Session
 
@@ -40,9 +41,13 @@ class _StoredLog:
         self._followed: FollowedLog | None = None
         self._key = stored.key
         self._attempt = stored.attempt
+        self._capacity = arena.presence.capacity
+        self.has_people = any(sitter.kind == "person" for sitter in stored.sitters)
         self.resumed_at = stored.resumed_at
 
     async def append(self, entry: Entry) -> bool:
+        if not self.has_people:
+            await self._capacity.turn_for_bots()
         if await self._arena.appender.append(Append(self._key, self._attempt, entry)):
             return True
         if await self._arena.database.read(lambda s: is_claimed(s, self._key, self._attempt)):
@@ -68,6 +73,7 @@ class _StoredLog:
 
     async def clock_restart_ms(self) -> int:
         arena = self._arena
+        await self._capacity.make_up_lateness()
         if (mended_at := await arena.presence.mended_at()) > self.resumed_at:
             # Stored, so that every browser is shown the fresh clock.
             await arena.database.write_rows(
@@ -89,8 +95,9 @@ async def play_stored(
     `finishing` is for a caller that gathers results, and hands them to `store_results` in groups.
     """
     log = _StoredLog(arena, stored)
+    attending = arena.presence.capacity.attending() if log.has_people else nullcontext()
     try:
-        with arena.appender.in_play():
+        with arena.appender.in_play(), attending:
             while await run_match(stored.match, seats, log, arena.clock, log.resumed_at) is None:
                 if await arena.database.write_rows(lambda session: park_match(session, stored)):
                     return False

@@ -137,7 +137,8 @@ class Roll:
 
 def stored_roll(session: Session, series: SeriesRow) -> Roll:
     """For a change: every member has a row and a key."""
-    unstored = (row for row in Roll(session, series).rows if isinstance(row, _Unstored))
+    rows: Sequence[object] = Roll(session, series).rows
+    unstored = (row for row in rows if isinstance(row, _Unstored))
     session.add_all(SeriesMemberRow(**asdict(row)) for row in unstored)
     session.flush()
     return Roll(session, series)

@@ -22,6 +22,7 @@ from arena.core.errors import Invalid
 from arena.leagues.pages.notices import NOTICES
 from arena.operations.pages import admin, monitoring
 from arena.server import api, routes
+from arena.server.admission import within_capacity
 from arena.site.api_conventions import require_readable_json
 from arena.site.assets import static_file
 from arena.site.errors import answer_error
@@ -51,7 +52,7 @@ def create_app(arena: Arena) -> Litestar:
             "viewer": Provide(current_viewer, sync_to_thread=False),
         },
         state=State({"arena": arena, "notices": NOTICES}),
-        middleware=[refusing_other_origins, refusing_unidentified, _refusing_nul],
+        middleware=[refusing_other_origins, refusing_unidentified, _refusing_nul, within_capacity],
         request_max_body_size=MAX_BODY_BYTES,
         before_request=require_readable_json,
         before_send=[add_standard_headers],

@@ -2,11 +2,12 @@
 
 import asyncio
 import contextlib
+import time
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakValueDictionary
 
 from sqlalchemy import Engine
@@ -43,6 +44,7 @@ class Database:
         if self.is_shared:
             self._side_writers = ThreadPoolExecutor(SIDE_WRITERS, thread_name_prefix="store-side")
             self._bystander = ThreadPoolExecutor(ROW_WRITERS, thread_name_prefix="store-rows")
+        self._writes_asked_at: dict[asyncio.Future[Any], float] = {}
         self._lines: WeakValueDictionary[Subject, asyncio.Lock] = WeakValueDictionary()
 
     async def write(
@@ -91,6 +93,11 @@ class Database:
             return rows
         return await self.read(lambda session: session.connection().execute(query, values).all())
 
+    def wait_seconds(self) -> float:
+        """The age of the oldest write that a move would be stored behind."""
+        now = time.monotonic()
+        return now - next(iter(self._writes_asked_at.values()), now)
+
     def probe(self, session: Session) -> None:
         """Work that changes nothing, but fails on a store that has no room to grow."""
         self._backend.probe(session.connection())
@@ -132,7 +139,11 @@ class Database:
     def _run(
         self, threads: ThreadPoolExecutor, engine: Engine, work: Callable[[Session], T]
     ) -> asyncio.Future[T]:
-        return asyncio.get_running_loop().run_in_executor(threads, self._transact, engine, work)
+        done = asyncio.get_running_loop().run_in_executor(threads, self._transact, engine, work)
+        if threads is self._bystander:
+            self._writes_asked_at[done] = time.monotonic()
+            done.add_done_callback(self._writes_asked_at.pop)
+        return done
 
     def _transact(self, engine: Engine, work: Callable[[Session], T], tries: int = _TRIES) -> T:
         may_repeat = True

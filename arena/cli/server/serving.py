@@ -19,6 +19,7 @@ from arena.cli.server.logs import with_logs
 from arena.cli.server.settings import with_settings
 from arena.cli.tuning import tune_process
 from arena.core.context import Arena
+from arena.core.tasks import in_background
 from arena.protocol.transport import is_loopback
 from arena.seats.addresses import Address
 from arena.server.app import create_app
@@ -76,6 +77,7 @@ async def serve_site(
     async with (
         hosting(arena, runs_matches=runs_matches),
         _bot_port(arena, listener) as bot_address,
+        in_background(arena.presence.capacity.watch()),
     ):
         on_stop_signal(server.handle_exit)
         _log.info("serving", extra={"url": url, "store": arena.database.store})

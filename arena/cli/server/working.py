@@ -15,6 +15,7 @@ from arena.cli.server.logs import with_logs
 from arena.cli.server.settings import with_settings
 from arena.cli.tuning import tune_process
 from arena.core.context import Arena
+from arena.core.tasks import in_background
 from arena.operations.pages.monitoring import create_monitor
 from arena.server.hosting import working
 from arena.server.opening import open_arena
@@ -46,7 +47,11 @@ def worker(store: Store, host: str, monitor_port: int | None, settings: Settings
         stopping, loop = asyncio.Event(), asyncio.get_running_loop()
         for number in (signal.SIGINT, signal.SIGTERM):
             loop.add_signal_handler(number, stopping.set)
-        async with open_arena(store, settings=settings) as arena, working(arena):
+        async with (
+            open_arena(store, settings=settings) as arena,
+            working(arena),
+            in_background(arena.presence.capacity.watch()),
+        ):
             tune_process()
             _log.info("running matches", extra={"store": store})
             click.echo(f"Running matches for {store}")
