@@ -19,7 +19,7 @@ from arena.store.tables import MatchRow, SeatRow
 SOME_LUCK = 0.1
 """As a part of one win. Less is too little to remark on."""
 LATEST = 200
-"""How many of a person's matches count."""
+"""The most matches that are read."""
 
 Verdict = Literal["very-unlucky", "unlucky", "even", "lucky", "very-lucky"]
 
@@ -35,6 +35,8 @@ class Fortune(Struct, frozen=True):
     """What equal players win with average cards."""
     luckiest: MatchSummary | None = None
     unluckiest: MatchSummary | None = None
+    picked_from: int | None = None
+    """If those two are of only so many of the latest."""
 
     @property
     def verdict(self) -> Verdict:
@@ -55,9 +57,9 @@ class Fortune(Struct, frozen=True):
 
 
 def fortune_in(
-    arena: Arena, session: Session, seats: Sequence[ColumnElement[bool]], latest: int | None = None
+    arena: Arena, session: Session, seats: Sequence[ColumnElement[bool]]
 ) -> Fortune | None:
-    """Of the measured matches of these `seats`. The viewer must be allowed all of their records."""
+    """Of the latest measured matches of these `seats`, whose records the viewer must be allowed."""
     rows = session.exec(
         select(SeatRow.match_id, SeatRow.variant, SeatRow.place, SeatRow.deal_luck)
         .join(MatchRow)
@@ -65,7 +67,7 @@ def fortune_in(
         .where(col(SeatRow.variant).in_(VARIANTS))
         .distinct()  # Partners have the same luck, which counts once.
         .order_by(col(SeatRow.match_id).desc())
-        .limit(latest)
+        .limit(LATEST)
     ).all()
     if not rows:
         return None
@@ -102,6 +104,6 @@ async def fortune_of_person(arena: Arena, viewer: Person | None, player_id: str)
         ]
         if viewer is None or viewer.key != player.id:
             seats.append(col(SeatRow.listed).is_(True))
-        return fortune_in(arena, session, seats, LATEST)
+        return fortune_in(arena, session, seats)
 
     return await arena.database.read(read)

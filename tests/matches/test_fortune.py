@@ -51,6 +51,19 @@ async def test_an_entrants_luck_is_that_of_its_records(arena, client, variant):
         assert path in await Api(client).page(f"/leagues/{slug}")
 
 
+@pytest.mark.parametrize("variant", ["truco-2p-15", "truco-4p-15"])
+async def test_a_long_leagues_luck_comes_from_its_totals(arena, client, variant, monkeypatch):
+    slug = await play_league(arena, "Luck", ["uno", "dos", "tres"], variant, matches=4)
+    entrant = (await Api(client).get(f"/leagues/{slug}/standings"))[0]["id"]
+    whole = await fortune_of_entrant(arena, slug, None, entrant)
+    monkeypatch.setattr("arena.matches.fortune.LATEST", 6)
+    summed = await fortune_of_entrant(arena, slug, None, entrant)
+    assert (summed.played, summed.won, summed.even_share) == (8, whole.won, 4)
+    assert summed.luck == pytest.approx(whole.luck)
+    assert 0 < summed.usual_luck <= whole.usual_luck * (8 / 6) ** 0.5
+    assert "its latest 6" in await Api(client).page(f"/leagues/{slug}/fixtures?entrant={entrant}")
+
+
 async def test_an_entrants_luck_is_withheld_with_its_records_and_goes_with_a_ruling(arena, club):
     olga, ana, _ = club
     league, *_ = await under_way(arena, club, withhold_replays=True, matches_per_fixture=2)

@@ -27,7 +27,11 @@ async def stores(tmp_path):
 
 
 @pytest.mark.slow
-async def test_no_page_reads_more_as_matches_accumulate(stores, steps):
+async def test_no_page_reads_more_as_matches_accumulate(stores, steps, monkeypatch):
+    # These read only so many of the latest, which is more than such small stores have.
+    monkeypatch.setattr("arena.authors.reports._LATEST_SEATS", 50)
+    monkeypatch.setattr("arena.matches.fortune.LATEST", 10)
+    monkeypatch.setattr("arena.ladders.histories.CHART_POINTS", 10)
     costs = {page: [] for page in pages.PAGES}
     for store in stores:
         async with pages.site_of(store) as site:
