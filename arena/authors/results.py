@@ -30,9 +30,9 @@ def _bot_results_without(
     session: Session, bot_key: int, entrant_keys: Sequence[int]
 ) -> Sequence[BotResultRow]:
     own, rival = _OWN.c, _RIVAL.c
-    # Only in pairs is there a seat 3, and there partners sit two apart.
+    # Only pairs and trios have a seat 3, and their sides are the even and the odd seats.
     seat_3 = select(SeatRow).where(SeatRow.match_id == own.match_id, SeatRow.seat == 3).exists()
-    is_partner = (func.abs(own.seat - rival.seat) == 2) & seat_3
+    is_partner = (own.seat % 2 == rival.seat % 2) & seat_3
     side = case((seat_3, own.seat % 2), else_=own.seat)
     meetings = (
         select_columns(

@@ -338,6 +338,6 @@ def _places(file: Path, terms: Terms) -> dict[str, Entrant]:
 
 
 def _only_bot(place: str, entrant: Entrant) -> str:
-    if entrant.bot is None or entrant.partner_bot or entrant.partner_person:
+    if entrant.bot is None or len(entrant.seats()) > 1:
         raise ArenaError(f"{place}: people and mixed pairs play on the site: upload the file there")
     return entrant.bot

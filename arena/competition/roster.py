@@ -9,11 +9,12 @@ from typing import Literal
 from msgspec import Struct
 
 from arena.competition.names import MAX_NAME_LENGTH, clean_name, name_key
-from arena.competition.roster_columns import NAMING, Column, columns_of
+from arena.competition.roster_columns import NAMING, SEATS, Column, columns_of
 from arena.competition.roster_rows import Cells, on_line, rows_of
 from arena.errors import ArenaError, Phrase, quoted
 
 Pairs = Literal["never", "always", "allowed"]
+"""Whether an entry has partners. With `allowed` it has all of them or none."""
 
 _BULLET = re.compile(r"^(?:\d{1,3}[.)]|[-*•])\s+")
 _AND = re.compile(r"&|\s[/+]\s")
@@ -21,10 +22,6 @@ _AND_IN_WORDS = re.compile(r"\s(?:y|e|and)\s")
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 _NUMBER = re.compile(r"#?[\d.,]+(E\+\d+)?")
 _TITLE_OR_TOTAL = re.compile(r"(total(es)?|count)\b|#\D|.*:$", re.IGNORECASE)
-_SEATS: tuple[tuple[Column, Column, Column, Column], ...] = (
-    ("first", "name", "surname", "id"),
-    ("partner_first", "partner", "partner_surname", "partner_id"),
-)
 
 
 class Listed(Struct, frozen=True):
@@ -77,10 +74,15 @@ class Roster(Struct, frozen=True):
 
 
 def read_roster(
-    text: str, pairs: Pairs, choices: Choices, entered: Sequence[Listed] = ()
+    text: str, pairs: Pairs, choices: Choices, entered: Sequence[Listed] = (), size: int = 2
 ) -> Roster:
-    """What each row means. `entered` are in the league already. Only the limits raise an error."""
+    """What each row means. Only the limits raise an error.
+
+    `entered` are in the league already. `size` is 3 if partners make a trio.
+    """
     table, headings = rows_of(text)
+    if size == 3 and (not headings or len(headings.cells) == 1):
+        table = [*map(_as_trio, table)]
     body = [row for row in table if not headings or row.line > headings.line]
     body = [row for row in body if not headings or row.cells != headings.cells]
     has_one_column = len(headings.cells) == 1 if headings else pairs == "never"
@@ -89,7 +91,11 @@ def read_roster(
     if choices.columns is not None:
         columns = list(choices.columns)
     else:
-        columns = _by_headings(headings, listed) if headings else _by_content(body, listed, pairs)
+        columns = (
+            _by_headings(headings, listed, size)
+            if headings
+            else _by_content(body, listed, 1 if pairs == "never" else size)
+        )
     columns += ["ignore"] * (max(len(row.cells) for row in rows.values()) - len(columns))
     titles = headings.cells if headings else []
     problem = _check_columns(columns, titles)
@@ -108,7 +114,7 @@ def read_roster(
         for person in row.people:
             row.problem = row.problem or register.repeat(person)
             register.add(person, row.line)
-    return Roster(titles, columns, list(rows.values()), _seated(ticked, pairs), problem)
+    return Roster(titles, columns, list(rows.values()), _seated(ticked, pairs, size), problem)
 
 
 def already_in(entries: Sequence[RosterEntry], entered: Sequence[Listed]) -> list[Phrase]:
@@ -162,33 +168,40 @@ def _is_comma_name(row: Cells) -> bool:
     return row.as_one_name is not None and _kinds(row.cells) == "nn"
 
 
+def _as_trio(row: Cells) -> Cells:
+    """ "Ana, Bruno y Carla" is one cell, whatever its comma seemed to say."""
+    if not _is_comma_name(row) or not _AND.search(rest := _AND_IN_WORDS.sub(" & ", row.cells[1])):
+        return row
+    return Cells(row.line, [f"{row.cells[0]} & {rest}"], None)
+
+
 def _cells(row: Cells, has_one_column: bool) -> list[str]:
     return [", ".join(row.cells)] if has_one_column and _is_comma_name(row) else row.cells
 
 
-def _by_headings(headings: Cells, rows: Sequence[Row]) -> list[Column]:
+def _by_headings(headings: Cells, rows: Sequence[Row], size: int) -> list[Column]:
     """ "Pareja" heads partners' names, unless another column does or its labels each come twice."""
-    columns = columns_of(headings.cells)
+    columns = columns_of(headings.cells, size)
     for index, heading in enumerate(headings.cells):
         if columns[index] != "partner" or "pareja" not in heading.lower() or "team" in columns:
             continue
         labels = Counter(name_key("".join(row.cells[index : index + 1])) for row in rows)
-        if columns.count("partner") > 1 or ("" not in labels and set(labels.values()) == {2}):
+        if columns.count("partner") > 1 or ("" not in labels and set(labels.values()) == {size}):
             columns[index] = "team"
     return columns
 
 
-def _by_content(body: Sequence[Cells], rows: Sequence[Row], pairs: Pairs) -> list[Column]:
-    """One column of names, or two for pairs, and ids if there is just one column for each."""
+def _by_content(body: Sequence[Cells], rows: Sequence[Row], most: int) -> list[Column]:
+    """Up to `most` columns of names, and ids if there is just one column for each."""
     kinds = _usual_kinds(rows)
     names = kinds.count("n")
-    if names > (1 if pairs == "never" or any(map(_is_comma_name, body)) else 2):
+    if names > (1 if any(map(_is_comma_name, body)) else most):
         return []
     if len(kinds) == 1:
         return ["name"]
-    meanings: dict[str, list[Column]] = {"n": ["name", "partner"]}
+    meanings: dict[str, list[Column]] = {"n": ["name", "partner", "third"]}
     if kinds.count("i") == names:
-        meanings["i"] = ["id", "partner_id"]
+        meanings["i"] = ["id", "partner_id", "third_id"]
     return [meanings[kind].pop(0) if kind in meanings else "ignore" for kind in kinds]
 
 
@@ -196,7 +209,7 @@ def _check_columns(columns: Sequence[Column], headings: Sequence[str]) -> Phrase
     if not NAMING & set(columns):
         return Phrase("it is not clear which column holds the names: choose the columns")
     for index, column in enumerate(columns):
-        if column not in ("ignore", "surname", "partner_surname") and column in columns[:index]:
+        if column != "ignore" and not column.endswith("surname") and column in columns[:index]:
             one, other = (
                 quoted(headings[place]) if place < len(headings) else place + 1
                 for place in (columns.index(column), index)
@@ -244,7 +257,7 @@ def _read_row(row: Row, columns: Sequence[Column], pairs: Pairs, headings: int) 
     for column, cell in zip(columns, row.cells, strict=False):
         found[column] += [cell] if cell else []
     seats: list[tuple[str, str]] = []
-    for seat in _SEATS:
+    for seat in SEATS:
         first, whole, surname, outside_id = (found[column] for column in seat)
         # Beside a surname, "Nombre" is the first name.
         name = " ".join(whole if whole and first else [*first, *whole, *surname])
@@ -255,7 +268,7 @@ def _read_row(row: Row, columns: Sequence[Column], pairs: Pairs, headings: int) 
         # Where one may enter alone, or by team, "Ortega y Gasset" is somebody.
         if len(names) == 1 and pairs == "always" and "team" not in columns:
             names = _AND_IN_WORDS.split(names[0])
-        seats = [(name.strip(), "") for name in names[:3]]
+        seats = [(name.strip(), "") for name in names[:4]]
     try:
         if 0 < headings < len(row.cells):
             raise ArenaError(Phrase("there are more cells than headings: put the name in quotes"))
@@ -300,22 +313,25 @@ def _cleaned(text: str) -> str:
         ) from None
 
 
-def _seated(rows: Sequence[Row], pairs: Pairs) -> list[RosterEntry]:
+def _seated(rows: Sequence[Row], pairs: Pairs, size: int) -> list[RosterEntry]:
     """Rows of one team are joined, and each entry must have as many people as the league takes."""
     groups: dict[str | int, list[Row]] = defaultdict(list)
     for row in rows:
-        team = name_key(row.team or "").rstrip(".,;:") if pairs != "never" else ""
+        key = name_key(row.team or "").rstrip(".,;:") if pairs != "never" else ""
         if row.people:
-            groups[team or row.line].append(row)
+            groups[key or row.line].append(row)
     seated = []
     for group in groups.values():
         first, last = group[0], group[-1]
         people = tuple(person for row in group for person in row.people)
-        cause = None
+        cause, team = None, quoted(first.team or " & ".join(person.name for person in people))
         if pairs == "never" and len(people) > 1:
             cause = Phrase("there is a partner, and this league is not played in pairs")
-        elif len(people) > 2:
-            team = quoted(first.team or " & ".join(person.name for person in people))
+        elif size == 3 and len(people) != 3 and (len(people) > 1 or pairs == "always"):
+            cause = Phrase(
+                "a trio has three players, and %(team)s has %(count)s", team=team, count=len(people)
+            )
+        elif len(people) > size:
             cause = Phrase("the team %(team)s has more than two", team=team)
         elif pairs == "always" and len(people) == 1:
             cause = Phrase("%(name)s has no partner", name=quoted(people[0].name))

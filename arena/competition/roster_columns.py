@@ -8,7 +8,13 @@ from typing import Literal
 Column = Literal[
     "ignore", "name", "first", "surname", "id", "team",
     "partner", "partner_first", "partner_surname", "partner_id",
+    "third", "third_first", "third_surname", "third_id",
 ]  # fmt: skip
+SEATS: tuple[tuple[Column, Column, Column, Column], ...] = (
+    ("first", "name", "surname", "id"),
+    ("partner_first", "partner", "partner_surname", "partner_id"),
+    ("third_first", "third", "third_surname", "third_id"),
+)
 NAMING: frozenset[Column] = frozenset(("name", "first", "surname"))
 
 _LONGEST_HEADING = 60
@@ -25,7 +31,9 @@ _PERSON = _words(
     " integrante socio socia persona"
 )
 _PARTNER = _words("partner partners teammate companero companera pareja")
-_TEAM = _words("team pair equipo dupla")
+_TEAM = _words("team pair trio equipo dupla terna terceto")
+_SECOND = _words("2 second segundo")
+_THIRD = _words("3 third tercer tercero tercera")
 _NAME = _words("name names nombre nombres fullname")
 _FIRST = _words("firstname forename givenname")
 _SURNAME = _words("surname surnames lastname familyname apellido apellidos")
@@ -35,7 +43,8 @@ _QUALIFIERS = _words("first given last family outside external externo primer se
 _KNOWN = _PERSON | _PARTNER | _TEAM | _NAME | _FIRST | _SURNAME | _ID | _NUMBER | _QUALIFIERS
 
 
-def column_of(heading: str) -> Column:
+def column_of(heading: str, size: int = 2) -> Column:
+    """`size` is how many people an entry may have."""
     heading = re.sub(r"\([^()]*\)", " ", heading)
     if len(heading) > _LONGEST_HEADING:
         return "ignore"
@@ -43,29 +52,31 @@ def column_of(heading: str) -> Column:
     folded = unicodedata.normalize("NFKD", spaced.replace("º", " ")).casefold()
     bare = "".join(c for c in folded if unicodedata.category(c) not in ("Mn", "Cf"))
     words = set(re.findall(r"[^\W\d_]+|\d+", bare)) - _FILLER
-    if not words <= _KNOWN | {"1", "2"}:
+    if not words <= _KNOWN | {"1", "2"} | (_THIRD if size == 3 else set()):
         return "ignore"
-    is_second = bool(words & (_PARTNER | {"2", "second", "segundo"}))
+    # In a trio, "Partner 2" is the third person.
+    is_third = size == 3 and bool(words & _THIRD or (words & _SECOND and words & _PARTNER))
+    first, name, surname, outside_id = SEATS[2 if is_third else bool(words & (_PARTNER | _SECOND))]
     if words & _TEAM:
         return "team"
     # A bare "No." counts the rows; a student's number is an id.
     if words & _ID or (words & _NUMBER and words & (_PERSON | _PARTNER)):
-        return "partner_id" if is_second else "id"
+        return outside_id
     if words & ({"last", "family"} if words & _NAME else _SURNAME):
-        return "partner_surname" if is_second else "surname"
+        return surname
     if words & _FIRST or (words & _NAME and words & {"first", "given", "pila"}):
-        return "partner_first" if is_second else "first"
-    if words & (_NAME | _PERSON | _PARTNER):
-        return "partner" if is_second else "name"
+        return first
+    if words & (_NAME | _PERSON | _PARTNER | _THIRD - {"3"}):
+        return name
     return "ignore"
 
 
-def columns_of(headings: Sequence[str]) -> list[Column]:
+def columns_of(headings: Sequence[str], size: int = 2) -> list[Column]:
     """By position. There are none unless some column holds names."""
     if len(headings) == 1 and re.search(r"\d", headings[0]):
         # Alone on its line, "Player 1" is somebody.
         return []
-    columns = [column_of(heading) for heading in headings]
+    columns = [column_of(heading, size) for heading in headings]
     has_partner = "partner" in columns or "partner_first" in columns
     for index, column in enumerate(columns):
         if column == "partner_surname" and not has_partner:
@@ -76,5 +87,6 @@ def columns_of(headings: Sequence[str]) -> list[Column]:
             and "id" in (earlier := columns[:index])
             and {"partner", "partner_surname"} & {*earlier}
         ):
-            columns[index] = "partner_id"
+            is_third = {"third", "third_surname"} & {*earlier}
+            columns[index] = "third_id" if is_third else "partner_id"
     return columns if NAMING & set(columns) else []

@@ -39,7 +39,7 @@ Seeding = Literal["list", "rating", "draw"]
 
 
 class Entrant(Struct, frozen=True):
-    """One competitor: a bot or a person. A bot with no partner fills both seats of its side."""
+    """One competitor: a bot or a person. A bot with no partner fills every seat of its side."""
 
     name: str
     bot: str | None = None
@@ -47,6 +47,18 @@ class Entrant(Struct, frozen=True):
     """An account's name."""
     partner_bot: str | None = None
     partner_person: str | None = None
+    third_bot: str | None = None
+    """This or `third_person` completes a trio."""
+    third_person: str | None = None
+
+    def seats(self) -> list[tuple[str | None, str | None]]:
+        """Those that it names, each as (bot, person)."""
+        named = (
+            (self.bot, self.person),
+            (self.partner_bot, self.partner_person),
+            (self.third_bot, self.third_person),
+        )
+        return [seat for seat in named if any(seat)]
 
 
 class Terms(Struct, frozen=True):
@@ -69,7 +81,7 @@ class Terms(Struct, frozen=True):
     withhold_replays: bool = False
     lock_versions: bool = False
     same_owner_pairs: bool = True
-    """Whether both seats of a side may be one owner's, who could share their cards."""
+    """Whether two seats of a side may be one owner's, who could share their cards."""
     stages: tuple[Stage, ...] = ()
     seeding: Seeding = "list"
     tie_breaks: tuple[TieBreak, ...] = TIE_BREAKS
@@ -189,7 +201,7 @@ def terms_in(top: Section, more_may_enter: bool) -> Terms:
     variant_name = top.text("variant")
     with top.placing("variant"):
         variant = get_variant(variant_name)
-    has_people = any(entrant.person or entrant.partner_person for entrant in entrants)
+    has_people = any(person for entrant in entrants for _, person in entrant.seats())
     in_room = top.flag("real_cards", False)
     usual: Players = "people" if in_room else "both" if has_people and not hand_ins else "bots"
     players: Players = top.choice("players", CHOICES["players"], usual)
@@ -308,7 +320,21 @@ def _check_seats(
         raise section.error(
             "partner_person", Phrase("give partner_bot or partner_person, not both")
         )
-    has_partner = entrant.partner_bot or entrant.partner_person
+    if entrant.third_bot and entrant.third_person:
+        raise section.error("third_person", Phrase("give third_bot or third_person, not both"))
+    seats, has_third = entrant.seats(), entrant.third_bot or entrant.third_person
+    if has_third and variant.side_size < 3:
+        cause = Phrase(
+            "%(variant)s is not played in trios, so there is no third player", variant=variant.name
+        )
+        raise section.error(None, cause)
+    is_alone = len(seats) == 1 and (entrant.bot or hands_in)
+    if variant.side_size == 3 and len(seats) < 3 and not is_alone:
+        cause = Phrase(
+            "a trio needs a partner_person or partner_bot, and a third_person or third_bot"
+        )
+        raise section.error(None, cause)
+    has_partner = len(seats) > 1
     if has_partner and variant.players == variant.sides:
         cause = Phrase(
             "%(variant)s is not played in pairs, so there is no partner", variant=variant.name
@@ -316,7 +342,7 @@ def _check_seats(
         raise section.error(None, cause)
     if entrant.person and not (has_partner or hands_in) and variant.players != variant.sides:
         raise section.error("person", Phrase("a person needs a partner_person or a partner_bot"))
-    if players == "bots" and (entrant.person or entrant.partner_person):
+    if players == "bots" and any(person for _, person in seats):
         raise section.error(None, Phrase('this is a person, and players is "bots"'))
-    if players == "people" and (entrant.bot or entrant.partner_bot):
+    if players == "people" and any(bot for bot, _ in seats):
         raise section.error(None, Phrase('this is a bot, and players is "people"'))

@@ -337,10 +337,8 @@ def _field(session: Session, league: LeagueRow) -> list[Lineup]:
 
 
 def _entry_of(entrant: Entrant) -> Entry:
-    named = [(entrant.bot, entrant.person), (entrant.partner_bot, entrant.partner_person)]
     members = [
         Member("bot", bot) if bot else Member("person", person or "")
-        for bot, person in named
-        if bot or person
+        for bot, person in entrant.seats()
     ]
     return Entry(tuple(members), entrant.name)

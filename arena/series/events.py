@@ -48,7 +48,7 @@ class NextEvent(Struct, frozen=True, forbid_unknown_fields=True):
 
 class MemberEntry(Struct, frozen=True, forbid_unknown_fields=True):
     members: tuple[str, ...]
-    """One member's id, or two for a pair."""
+    """One member's id, or those of a pair or a trio."""
     name: str | None = None
 
 
@@ -64,12 +64,13 @@ class Planning(Struct, frozen=True):
 
 class EntrySheet(Struct, frozen=True):
     event: LeagueLink
-    in_pairs: bool
+    side_size: int
+    """How many members make an entry."""
     entered: list[SeriesMember]
     others: list[SeriesMember]
     """Those who are active."""
     last_pairs: dict[str, int]
-    """By member id: a number that they share with their latest partner."""
+    """By member id: a number that they share with their latest partners."""
 
 
 async def add_event(arena: Arena, person: Person, slug: str, league: str) -> None:
@@ -150,10 +151,10 @@ async def get_entry_sheet(arena: Arena, person: Person, slug: str, league: str) 
         for member in others:
             if own := seats[member.id]:
                 sides.setdefault(own[-1].entrant_key, []).append(member.id)
-        pairs = [side for side in sides.values() if len(side) == 2]
+        pairs = [side for side in sides.values() if len(side) == variant.side_size > 1]
         return EntrySheet(
             event=LeagueLink(event.slug, event.name),
-            in_pairs=variant.players > variant.sides and terms_of(event).players != "bots",
+            side_size=1 if terms_of(event).players == "bots" else variant.side_size,
             entered=[member for member in members if member.id in inside],
             others=others,
             last_pairs={id: number for number, pair in enumerate(pairs, 1) for id in pair},

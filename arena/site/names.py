@@ -11,6 +11,11 @@ class Names(Struct, frozen=True):
     reader: int | None = None
     """The seat that sentences speak to."""
 
+    def partners_of(self, seat: int) -> tuple[str, ...]:
+        """In playing order from it."""
+        step, players = len(self.sides), len(self.seats)
+        return tuple(self.seats[(seat + on) % players] for on in range(step, players, step))
+
     def about(self, seat: int, by_name: str, to_reader: str) -> str:
         """Whichever wording of a sentence about a seat suits the reader."""
         return to_reader if seat == self.reader else by_name

@@ -7,7 +7,7 @@ from arena.games import DECK, Deal, get_variant, new_match
 from arena.referee.match import Entry, Match, Player, new_id
 from arena.site.wording import card_name
 
-NAMES = ["Ada", "Bo", "Cy", "Di"]
+NAMES = ["Ada", "Bo", "Cy", "Di", "Ed", "Flo"]
 # Hands that are folded at once would leave most of the table untested.
 _RARE = {"mazo": 0.05, "no-quiero": 0.2, "falta-envido": 0.05}
 

@@ -27,7 +27,7 @@ from arena.store.tables.base import Row
 
 
 class Entry(Struct, frozen=True, forbid_unknown_fields=True):
-    """An entrant to be. In pairs it has two members, or one bot that fills both seats."""
+    """An entrant to be. It has a member for each seat of a side, or one bot that fills them all."""
 
     members: tuple[Member, ...]
     name: str | None = None
@@ -68,8 +68,7 @@ def checked_outside_id(session: Session, league: LeagueRow, member: Member) -> s
 class _Adding:
     def __init__(self, session: Session, league: LeagueRow, entries: Sequence[Entry]) -> None:
         self._session, self._league, self._terms = session, league, terms_of(league)
-        variant = get_variant(self._terms.variant)
-        self._seats = variant.players // variant.sides
+        self._seats = get_variant(self._terms.variant).side_size
         earlier = list(lineups_in(session, league.id).values())
         if len(entries) > (room := max(MAX_ENTRANTS - len(earlier), 0)):
             full = Phrase("a league takes up to %(limit)s entrants", limit=MAX_ENTRANTS)
@@ -102,10 +101,10 @@ class _Adding:
             code=None if self._terms.players == "bots" else new_code(),
         )
         lineup = Lineup(entrant, [self._seat(*each) for each in enumerate(entry.members)])
-        if len(lineup.seats) < self._seats:
+        for place in range(len(lineup.seats), self._seats):
             seat, bot = lineup.seats[0]
             lineup.seats.append(
-                (EntrantPlayerRow(entrant_id=0, position=1, player_id=seat.player_id), bot)
+                (EntrantPlayerRow(entrant_id=0, position=place, player_id=seat.player_id), bot)
             )
         self._rivals.admit(lineup)
         name_newcomer(session, league, lineup, self._names, self._directory)
@@ -138,6 +137,8 @@ class _Adding:
         members = entry.members
         is_bot = len(members) == 1 and (members[0].kind == "bot" or self._terms.players == "bots")
         if len(members) != self._seats and not is_bot:
+            if self._seats == 3:
+                raise Invalid("this league is played in trios: give three players, or one bot")
             if self._seats == 2:
                 raise Invalid("this league is played in pairs: give two players, or one bot")
             raise Invalid("this league is not played in pairs: give one player")

@@ -26,6 +26,7 @@ class Invitation(Struct, frozen=True):
     """What the inviter called them."""
     team: str | None
     partner: str | None
+    """In a trio, both names as "Ana & Bruno"."""
     can_sign_up: bool
     """Whether a newcomer can make an account. An organiser's invitation opens a closed site."""
 
@@ -50,7 +51,7 @@ async def get_invitation(arena: Arena, token: str, viewer: Person | None) -> Inv
             "open",
             seat.roster_name,
             entrant.name or None,
-            partners[0] if partners else None,
+            " & ".join(filter(None, partners)) or None,
             _may_sign_up(session, league, lineup),
         )
 

@@ -155,13 +155,13 @@ class Rivals:
             lineup.entrant,
             lineup.players,
         )
-        is_twice = len(players) == 2 and players[0] is players[1] and players[0].kind == "person"
+        is_twice = sum(player.kind == "person" for player in players) > len(lineup.people)
         if terms.hand_ins and len({player.kind for player in players}) > 1:
             raise Invalid("a hand-in fills both seats, so its partner cannot be a house bot")
         if is_twice and not terms.hand_ins:
             raise Invalid("nobody can be their own partner")
         owners = [owner for player in players if (owner := owner_of(session, player)) is not None]
-        entrant.one_owner = len(owners) == 2 and owners[0] == owners[1] and not terms.hand_ins
+        entrant.one_owner = len(set(owners)) < len(owners) and not terms.hand_ins
         if entrant.one_owner and not terms.same_owner_pairs:
             raise Refused("this league takes no pair of one owner's, since they could share cards")
         for player in (each for each in players if each.kind != "house"):

@@ -34,11 +34,11 @@ async def preview_roster(
 ) -> tuple[str, Roster]:
     """A file or pasted cells as text, and what that means. Nobody is invited."""
 
-    def read(session: Session) -> tuple[Pairs, list[Listed]]:
+    def read(session: Session) -> tuple[Pairs, list[Listed], int]:
         league = organised_league(session, slug, person)
-        return _pairs_in(league), _entered(session, league)
+        return _pairs_in(league), _entered(session, league), get_variant(league.variant).side_size
 
-    pairs, entered = await arena.database.read(read)
+    pairs, entered, size = await arena.database.read(read)
 
     def parse() -> tuple[str, Roster]:
         if isinstance(data, bytes) and workbooks.is_workbook(data):
@@ -46,7 +46,7 @@ async def preview_roster(
         else:
             check_size(len(data))
             text = decode_text(data)
-        return text, read_roster(text, pairs, choices, entered)
+        return text, read_roster(text, pairs, choices, entered, size)
 
     with as_invalid():
         return await parse_aside(parse)

@@ -1,4 +1,4 @@
-"""Changing one seat of a pair in a league that is under way."""
+"""Changing one seat of a pair or a trio in a league that is under way."""
 
 from msgspec import Struct
 from sqlmodel import Session
@@ -59,9 +59,11 @@ def seat_substitute(
     terms = terms_of(league)
     if entrant.status != "entered":
         raise Refused("this entrant is no longer in the league")
-    if len(lineup_of(session, entrant.id).players) != 2:
+    if (size := len(lineup_of(session, entrant.id).players)) < 2:
         raise Refused("only a partner can be substituted, and this league has no pairs")
-    if change.position not in (0, 1):
+    if change.position not in range(size):
+        if size == 3:
+            raise NotFound("a trio has seats 0, 1 and 2")
         raise NotFound("a pair has seats 0 and 1")
     seat = session.get_one(EntrantPlayerRow, (entrant.id, change.position))
     leaver_key = seat.player_id

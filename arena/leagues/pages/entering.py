@@ -36,11 +36,12 @@ async def join_page(arena: TheArena, slug: FromPath[str]) -> Response[Any]:
 async def join(request: AnyRequest, arena: TheArena, slug: FromPath[str]) -> Response[Any]:
     person, fields = asker(), await typed_in(request)
     members = [Member("bot", bot) if (bot := fields.get("bot")) else Member("person", person.name)]
-    kind, _, name = fields.get("partner", "").partition(":")
-    if kind == "bot":
-        members.append(Member("bot", name))
-    elif kind == "invitee":
-        members.append(Member("invitee", ""))
+    for seat in ("partner", "third"):
+        kind, _, name = fields.get(seat, "").partition(":")
+        if kind == "bot":
+            members.append(Member("bot", name))
+        elif kind == "invitee":
+            members.append(Member("invitee", ""))
     try:
         await entries.join_league(arena, person, slug, Entry(tuple(members), fields.get("team")))
     except REFUSALS as error:

@@ -14,7 +14,7 @@ def zone_of(league: LeagueSummary) -> str:
 
 FILTERS = {
     "first_opening": lambda schedule: round_opens(schedule, 1),
-    "is_in_pairs": lambda variant: get_variant(variant).players == 4,
+    "side_size": lambda variant: get_variant(variant).side_size,
     "spacing_parts": spacing_parts,
     "takes_guests": takes_guests,
     "zone_of": zone_of,

@@ -87,7 +87,7 @@ async def manage_page(request: AnyRequest, arena: TheArena, slug: FromPath[str])
 async def add(request: AnyRequest, arena: TheArena, slug: FromPath[str]) -> Response[Any]:
     fields = await typed_in(request)
     try:
-        seats = [seat for seat in "12" if seat == "1" or fields.get(f"name{seat}", "").strip()]
+        seats = [seat for seat in "123" if seat == "1" or fields.get(f"name{seat}", "").strip()]
         entry = Entry(tuple(member_in(fields, seat) for seat in seats), fields.get("team"))
         await entries.add_entries(arena, asker(), slug, [entry])
     except REFUSALS as error:

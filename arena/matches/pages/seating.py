@@ -7,6 +7,7 @@ goes by a nickname. Namesakes get their own numbers.
 from collections.abc import Iterable, Mapping, Sequence
 
 from arena.core.namesakes import told_apart
+from arena.games.contract import sides_among
 from arena.matches.browsing import MatchSummary, SeatSummary
 from arena.matches.feeds import MatchFeed
 from arena.site.i18n import _, pgettext
@@ -15,7 +16,7 @@ from arena.site.wording import shown_name
 from arena.store.players import HOUSE
 
 # Trees of the pampas. "Easy (2) takes the trick" is no way to talk at a table.
-_COMPUTER_NAMES = ("Aromo", "Ceibo", "Tala", "Ombú")
+_COMPUTER_NAMES = ("Aromo", "Ceibo", "Tala", "Ombú", "Sauce", "Molle")
 
 
 def names_in(match: MatchSummary) -> Names:
@@ -34,7 +35,7 @@ def names_at(feed: MatchFeed) -> Names:
 
 def names_for(players: Sequence[str], entrants: Sequence[str | None] = ()) -> Names:
     """From the players' names by seat and, by side, those of entrants that have their own."""
-    entrants = entrants or [None] * (2 if len(players) == 4 else len(players))
+    entrants = entrants or [None] * sides_among(len(players))
     count = len(entrants)
     teams = [list(dict.fromkeys(players[side::count])) for side in range(count)]
     sides = _lettered([own or _joined(team) for own, team in zip(entrants, teams, strict=True)])
@@ -56,11 +57,13 @@ def addressed_to(names: Names, seat: int | None) -> Names:
     if seat is None:
         return names
     sides = list(names.sides)
-    if len(names.seats) == 4:
-        partner = names.seats[(seat + 2) % 4]
-        sides[seat % 2] = pgettext("points go to", "you & %(partner)s", partner=partner)
-    else:
-        sides[seat] = pgettext("points go to", "you")
+    match names.partners_of(seat):
+        case []:
+            sides[seat] = pgettext("points go to", "you")
+        case [partner]:
+            sides[seat % 2] = pgettext("points go to", "you & %(partner)s", partner=partner)
+        case _:
+            sides[seat % 2] = pgettext("points go to", "your trio")
     return Names(names.seats, tuple(sides), seat)
 
 
@@ -87,6 +90,8 @@ def _names(seats: Sequence[SeatSummary], labels: Mapping[str, str], friendly: bo
 
 
 def _joined(team: Sequence[str]) -> str:
+    if len(team) == 3:
+        return _("%(one)s, %(two)s & %(three)s", one=team[0], two=team[1], three=team[2])
     return team[0] if len(team) == 1 else _("%(one)s & %(other)s", one=team[0], other=team[1])
 
 

@@ -131,26 +131,36 @@ def _entries(sheet: EntrySheet, typed: dict[str, str]) -> list[MemberEntry]:
     ticked = {member.id: member.name for member in sheet.others if f"in-{member.id}" in typed}
     if not any(name.startswith("in-") for name in typed):
         raise Invalid("tick those who play")
-    if not sheet.in_pairs:
+    if (size := sheet.side_size) == 1:
         return [MemberEntry((id,)) for id in ticked]
     by_mark = defaultdict(list)
     for id in ticked:
         by_mark[typed.get(f"pair-{id}", "").strip().casefold()].append(id)
     alone, pairs = by_mark.pop("", []), []
     for mark, ids in by_mark.items():
-        if len(ids) > 2:
+        if len(ids) > size == 3:
+            raise Invalid(Phrase("more than three are in trio %(mark)s", mark=quoted(mark)))
+        if len(ids) > size:
             raise Invalid(Phrase("more than two are in pair %(mark)s", mark=quoted(mark)))
-        if len(ids) == 2:
-            pairs.append(ids)
-        else:
+        if len(ids) == 1:
             alone += ids
-    if alone and ("draw" not in typed or len(alone) % 2):
-        names = ", ".join(ticked[id] for id in alone)
+        else:
+            pairs.append(ids)
+    # In trios, two who share a number stay together, and a third is drawn for them.
+    short = [id for ids in pairs if len(ids) < size for id in ids]
+    spare = len(alone) - len(short) // 2
+    if (alone or short) and ("draw" not in typed or spare < 0 or spare % size):
+        names = ", ".join(ticked[id] for id in (*short, *alone))
+        if size == 3 and "draw" in typed:
+            raise Invalid(Phrase("these cannot be drawn into trios: %(names)s", names=names))
+        if size == 3:
+            raise Invalid(Phrase("without a whole trio: %(names)s", names=names))
         if "draw" in typed:
             raise Invalid(Phrase("an odd number are left to pair: %(names)s", names=names))
         raise Invalid(Phrase("without a partner: %(names)s", names=names))
     SystemRandom().shuffle(alone)
-    pairs += [alone[at : at + 2] for at in range(0, len(alone), 2)]
+    pairs = [ids if len(ids) == size else [*ids, alone.pop()] for ids in pairs]
+    pairs += [alone[at : at + size] for at in range(0, len(alone), size)]
     return [MemberEntry(tuple(pair)) for pair in pairs]
 
 

@@ -20,8 +20,8 @@ class Place(Struct, frozen=True):
     side: int
     position: str
     chair: Chair | None
-    partner: str | None
-    """In pairs, the name of the person opposite, if one sits there."""
+    partners: list[str]
+    """The names of the people in its side's other seats."""
 
 
 class TermsFields(Struct, frozen=True):
@@ -56,17 +56,19 @@ def places_at(table: Table) -> list[Place]:
     variant = get_variant(table.terms.variant)
     places = []
     for seat, position in enumerate(POSITIONS[variant.players]):
-        opposite = table.chairs[(seat + 2) % 4] if variant.players == 4 else None
-        partner = None if opposite is None else opposite.name
-        places.append(Place(seat, variant.side_of(seat), position, table.chairs[seat], partner))
+        partners = [chair.name for own in variant.partners_of(seat) if (chair := table.chairs[own])]
+        places.append(Place(seat, variant.side_of(seat), position, table.chairs[seat], partners))
     return places
 
 
 def terms_fields(terms: TableTerms) -> TermsFields:
-    """The other game starts with room for as many people, so that changing to it unseats nobody."""
+    """The other game starts with room for as many people, or for as many as it can seat."""
     players = get_variant(terms.variant).players
     others = [
-        next(v for v in VARIANTS.values() if v.game == game and v.players >= players)
+        min(
+            (variant for variant in VARIANTS.values() if variant.game == game),
+            key=lambda variant: (variant.players < players, abs(variant.players - players)),
+        )
         for game in GAMES
     ]
     choices = variant_choices(terms, *(TableTerms(other.name, terms.level) for other in others))

@@ -13,7 +13,7 @@ from arena.referee.match import Player, outcome_of, turn_for
 from arena.workshop.checking.kinds import kinds_of, situations_of
 
 TURNS_PER_MATCH = 3
-_PLAYERS = tuple(Player(id=f"check:{n}", name=f"seat {n}", luck=n + 1) for n in range(4))
+_PLAYERS = tuple(Player(id=f"check:{n}", name=f"seat {n}", luck=n + 1) for n in range(6))
 
 
 class Situation(Struct, frozen=True):

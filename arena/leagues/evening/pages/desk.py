@@ -87,7 +87,7 @@ async def _do(arena: Arena, slug: str, form: _Act, typed: Fields) -> str:
         case "absent":
             await controls.stop_waiting(*signed, form.fixture or 0, form.side)
         case "late":
-            seats = [seat for seat in "12" if seat == "1" or typed.get(f"name{seat}", "").strip()]
+            seats = [seat for seat in "123" if seat == "1" or typed.get(f"name{seat}", "").strip()]
             members = tuple(member_in(typed, seat) for seat in seats)
             return f"?added={await enter_late(*signed, Entry(members, typed.get('team')))}"
     return f"#table-{form.fixture}" if form.fixture else ""

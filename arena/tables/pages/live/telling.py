@@ -26,8 +26,9 @@ def plates_at(names: Names, seat: int | None) -> Names:
         return names
     seats, sides = list(names.seats), list(names.sides)
     seats[seat] = sides[seat % len(sides)] = _("You")
-    if len(seats) == 4:
-        sides[seat % 2] = _("You & %(partner)s", partner=seats[(seat + 2) % 4])
+    if partners := names.partners_of(seat):
+        in_pair = len(partners) == 1
+        sides[seat % 2] = _("You & %(partner)s", partner=partners[0]) if in_pair else _("Your trio")
     return Names(tuple(seats), tuple(sides))
 
 
