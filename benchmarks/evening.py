@@ -82,7 +82,7 @@ class Hall:
             self.waiting += 1
             answered = since = None
             while True:
-                place = dict(_DATA.findall(phone.frame.html))
+                place = dict(_DATA.findall(phone.html))
                 if place["state"] in ("champion", "finished"):
                     self.ends.append(place["state"])
                     return None
@@ -100,14 +100,13 @@ class Hall:
     async def _play(self, phone: Visitor, table: str, luck: random.Random) -> None:
         async with phone.on_page(table):
             moved_at = None
-            while 'id="result"' not in phone.frame.html:
+            while 'id="result"' not in phone.html:
                 if not phone.frame.my_turn or phone.entries == moved_at:
                     await phone.next_frame()
                     continue
-                moved_at, match, offered = phone.entries, phone.frame.match, phone.offered
+                moved_at, offered = phone.entries, phone.offered
                 await asyncio.sleep(luck.uniform(0, 2 * self._move_seconds))
-                action = luck.choice(offered)
-                await phone.post(f"{table}/move", match=match, after=moved_at, action=action)
+                phone.move(moved_at, luck.choice(offered))
             self._last_result = monotonic()
             await asyncio.sleep(self._reading_seconds)
 

@@ -1,27 +1,35 @@
 """How long a person's move takes to reach the rival, on a busy server.
 
 python benchmarks/tables.py [--tables N] [--seconds N] [--no-league] [--nice N]
+python benchmarks/tables.py --spectators N | --screens N
 
 `arena serve` holds rooms in which two guests play `truco-2p-15` on the clock, each with a browser's
-connections, and take a rematch when it ends. Every room moves every 2 s. A move is timed from when
+connection, and take a rematch when it ends. Every room moves every 2 s. A move is timed from when
 it was due until the rival's connection has its frame. Meanwhile `arena league run` plays batching
 gRPC bots flat out on the same store, under `nice` if that is given.
+
+Spectators watch one such room, half of them in Spanish. Screens show the projector page of a
+200-player Swiss that gets a result every 2 s.
 """
 
 import asyncio
 import contextlib
 import gc
+import itertools
+import math
 import random
 import sqlite3
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from pathlib import Path
 from time import monotonic
 
 import click
+import evening
 import psutil
+from audience import Audience
 from cheap_bots import ARENA, RASH, announcing, cheap_bots, league_command
 from measuring import hardware, percentile, report
 from visitors import Visitor
@@ -42,55 +50,49 @@ _LEAGUE_ACTIONS = """
 
 
 class Room:
-    def __init__(self, port: int, number: int) -> None:
-        self._pair = [Visitor(port, f"10.{n}.{number // 256}.{number % 256}") for n in range(2)]
+    def __init__(self, port: int, number: int, variant: str = "truco-2p-15") -> None:
+        self.pair = [Visitor(port, f"10.{n}.{number // 256}.{number % 256}") for n in range(2)]
         self._luck = random.Random(number)
+        self._variant = variant
         self._path = ""
-        self._resigns_after = self._luck.randrange(MATCH_MOVES)
+        self.resigns_after: float = self._luck.randrange(MATCH_MOVES)
         self.rematches = 0
 
     @contextlib.asynccontextmanager
     async def opened(self):
-        host, guest = self._pair
-        self._path = await host.post("/rooms/new", variant="truco-2p-15", turn_seconds=600)
+        host, guest = self.pair
+        self._path = await host.post("/rooms/new", variant=self._variant, turn_seconds=600)
         await guest.post(f"{self._path}/sit", seat=1)
         await host.post(f"{self._path}/start")
-        async with host.at_table(self._path), guest.at_table(self._path):
-            await self._until_dealt(after="")
+        async with host.on_page(self._path), guest.on_page(self._path):
             yield
 
     async def move(self) -> float:
         """Returns when the rival had it."""
-        mover, rival = self._pair if self._pair[0].frame.my_turn else self._pair[::-1]
+        mover, rival = self.pair if self.pair[0].frame.my_turn else self.pair[::-1]
         match, after = mover.frame.match, mover.entries
-        action = self._luck.choice([each for each in mover.offered if each not in RASH])
-        posting = mover.post(f"{self._path}/move", match=match, after=after, action=action)
-        _, seen_at, _ = await asyncio.gather(posting, _sees(rival, after), _sees(mover, after))
-        if not any(visitor.frame.my_turn for visitor in self._pair):
+        mover.move(after, self._luck.choice([each for each in mover.offered if each not in RASH]))
+        # The mover first, who would hear of a refusal.
+        for visitor in (mover, rival):
+            while visitor.entries <= after and visitor.frame.match == match:
+                await visitor.next_frame()
+        seen_at = rival.frame_at
+        if not any(visitor.frame.my_turn for visitor in self.pair):
             await self._play_again(match)
-        elif not self.rematches and after >= self._resigns_after:
+        elif not self.rematches and after >= self.resigns_after:
             await mover.post(f"{self._path}/resign", match=match)
             await self._play_again(match)
         return seen_at
 
     async def _play_again(self, match: str) -> None:
-        for visitor in self._pair:
-            while 'id="rematch"' not in visitor.frame.html:
+        for visitor in self.pair:
+            while 'id="rematch"' not in visitor.html:
                 await visitor.next_frame()
             await visitor.post(f"{self._path}/rematch")
-        await self._until_dealt(after=match)
-        self.rematches += 1
-
-    async def _until_dealt(self, after: str) -> None:
-        for visitor in self._pair:
-            while visitor.frame.match == after:
+        for visitor in self.pair:
+            while visitor.frame.match == match:
                 await visitor.next_frame()
-
-
-async def _sees(visitor: Visitor, after: int) -> float:
-    while visitor.entries <= after:
-        await visitor.next_frame()
-    return monotonic()
+        self.rematches += 1
 
 
 class Crowd:
@@ -113,6 +115,9 @@ class Crowd:
             yield
             self._until = monotonic()
             await self._all_there.wait()
+
+    def bytes_received(self) -> int:
+        return sum(visitor.bytes_received for room in self.rooms for visitor in room.pair)
 
     async def _play(self, room: Room) -> None:
         await self._opening.acquire()
@@ -171,12 +176,16 @@ async def measure(
             await asyncio.sleep(SETTLING_SECONDS)
             actions = -league_actions(folder)[0]
             rematches = -sum(room.rematches for room in crowd.rooms)
+            sent = -crowd.bytes_received()
             began, cpu = monotonic(), -cpu_seconds(server)
+            own_cpu = -cpu_seconds(psutil.Process())
             for _ in range(seconds):
                 await asyncio.sleep(1)
                 family = [server, *server.children(recursive=True)]
                 megabytes.append(sum(process.memory_info().rss for process in family) / 1e6)
             ended, cpu = monotonic(), cpu + cpu_seconds(server)
+            own_cpu += cpu_seconds(psutil.Process())
+            sent += crowd.bytes_received()
             rematches += sum(room.rematches for room in crowd.rooms)
             stored, faults = await asyncio.to_thread(league_actions, folder)
             if league and (running.poll() is not None or faults):
@@ -185,10 +194,72 @@ async def measure(
     print(f"{len(times):,} moves and {rematches} rematches at {tables} tables in {seconds} s")
     report("The league beside them", (actions + stored) / (ended - began), "actions a second")
     report("The server's use of a core", cpu / (ended - began) * 100, "%")
+    report("The guests' use of a core", own_cpu / (ended - began) * 100, "%")
+    made = sum(began <= due + took / 1000 < ended for due, took in crowd.moves)
+    report("Sent to each player for a move", sent / made / 2000, "kB")
+    met = report("The server's processor time for a move", cpu / made * 1000, "ms", at_most=2)
     for percent in (50, 90):
         report(f"A move, p{percent}", percentile(times, percent), "ms")
-    is_quick = report("A move, p99", percentile(times, 99), "ms", at_most=100)
-    return report("The server's peak memory", max(megabytes), "MB", at_most=500) and is_quick
+    met &= report("A move, p99", percentile(times, 99), "ms", at_most=100 if league else 150)
+    most = 500 if league else None
+    return report("The server's peak memory", max(megabytes), "MB", at_most=most) and met
+
+
+async def measure_spectators(server: psutil.Process, port: int, size: int, seconds: int) -> bool:
+    room, audience = Room(port, 0, "truco-2p-30"), Audience(port, size)
+    room.resigns_after = math.inf
+
+    async def move(due: float) -> None:
+        await room.move()
+        if room.rematches:
+            sys.exit("The match ended before the time did: ask for fewer --seconds.")
+        await audience.see(room.pair[0].frame.index, due)
+
+    async with room.opened(), audience.watching(room.pair[0].frame.match):
+        return await _measure_audience(server, audience, seconds, move, "A move to a spectator")
+
+
+async def measure_screens(
+    server: psutil.Process, port: int, size: int, seconds: int, cookie: str, codes: list[str]
+) -> bool:
+    audience, organiser = Audience(port, size), Visitor(port, "10.1.0.1", cookie)
+    for number, code in enumerate(codes):
+        phone = Visitor(port, f"10.0.0.{number}")
+        await phone.post(f"/go/{code}/0")
+        await phone.post(evening.PAGE, act="check-in")
+    await organiser.post(evening.DESK, act="start")
+    fixtures = itertools.count(1)
+
+    async def settle(_due: float) -> None:
+        ruling = {"ruling": "walkover", "absent1": "on", "reason": "Gone home"}
+        await organiser.post(f"/leagues/night/fixtures/{next(fixtures)}/manage", **ruling)
+
+    async with audience.at_screens("night"):
+        return await _measure_audience(server, audience, seconds, settle, "A screen's answer")
+
+
+async def _measure_audience(
+    server: psutil.Process,
+    audience: Audience,
+    seconds: int,
+    change: Callable[[float], Awaitable[None]],
+    what: str,
+) -> bool:
+    gc.disable()
+    await asyncio.sleep(SETTLING_SECONDS)
+    began, cpu = monotonic(), -cpu_seconds(server)
+    for due in (began + offset for offset in range(0, seconds, MOVE_SECONDS)):
+        await asyncio.sleep(due - monotonic())
+        await change(due)
+    await asyncio.sleep(began + seconds - monotonic())
+    cpu += cpu_seconds(server)
+    times = [took for due, took in audience.waits if due >= began]
+    print(f"{len(times):,} updates for {len(audience.people):,} who watch, in {seconds} s")
+    report("The server's use of a core", cpu / (monotonic() - began) * 100, "%")
+    report("The server's processor time for an update", cpu / len(times) * 1000, "ms")
+    report("The server's memory", server.memory_info().rss / 1e6, "MB")
+    report(f"{what}, p50", percentile(times, 50), "ms")
+    return report(f"{what}, p99", percentile(times, 99), "ms", at_most=250)
 
 
 @click.command(help=__doc__)
@@ -196,15 +267,26 @@ async def measure(
 @click.option("--seconds", type=click.IntRange(MOVE_SECONDS), default=40, show_default=True)
 @click.option("--league/--no-league", default=True)
 @click.option("--nice", type=click.IntRange(0, 19), default=0, help="Lowers the league's priority.")
-def main(tables: int, seconds: int, league: bool, nice: int) -> None:
+@click.option("--spectators", type=click.IntRange(1), help="Instead, so many watch one match.")
+@click.option("--screens", type=click.IntRange(1), help="Instead, so many show a projector page.")
+def main(
+    tables: int, seconds: int, league: bool, nice: int, spectators: int | None, screens: int | None
+) -> None:
     print(hardware())
     tune_process()
     with tempfile.TemporaryDirectory() as scratch:
-        serve = [*ARENA, "serve", "--port", 0, "--data", Path(scratch) / "data"]
-        with announcing(serve) as (process, greeting):
+        data = Path(scratch) / "data"
+        if screens:
+            night = asyncio.run(evening.prepare(data, people=200, rounds=6, minutes=30))
+        with announcing([*ARENA, "serve", "--port", 0, "--data", data]) as (process, greeting):
             server, port = psutil.Process(process.pid), int(greeting.rstrip("/").split(":")[-1])
-            beside = nice if league else None
-            met = asyncio.run(measure(Path(scratch), server, port, tables, seconds, beside))
+            if screens:
+                case = measure_screens(server, port, screens, seconds, *night)
+            elif spectators:
+                case = measure_spectators(server, port, spectators, seconds)
+            else:
+                case = measure(Path(scratch), server, port, tables, seconds, nice if league else None)
+            met = asyncio.run(case)
             # Seeing a thousand guests off takes a while, and the store is not kept.
             process.kill()
     sys.exit(0 if met else 1)

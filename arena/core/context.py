@@ -85,6 +85,8 @@ class Arena:
         self.house = House(opener, pool)
         self.rates = Rates()
         self.followed = FollowedLogs(database, self.changes)
+        self.listeners: set[int] = set()
+        """The keys of the `ListenerRow`s whose connections this process holds."""
         self.weighed: Backlog[Any, Weighed | None] = Backlog(_WEIGHED_KEPT)
         """Matches that `hard` has played again for bots' reports."""
         self.queue: MatchQueue = _NoRunners()

@@ -31,7 +31,7 @@ from arena.server import home
 from arena.site.handlers import handlers_in
 from arena.site.pages import notices, rules, settings
 from arena.site.rendering import offer
-from arena.tables.pages import play, rooms, tables, talk
+from arena.tables.pages import play, rooms, table_socket, tables
 
 ROUTES = [
     Router("/", route_handlers=handlers_in(vars(subject)), include_in_schema=False)
@@ -40,7 +40,7 @@ ROUTES = [
         play,
         tables,
         rooms,
-        talk,
+        table_socket,
         account,
         signing_in,
         leagues,

@@ -72,6 +72,13 @@ def sentence_of(error: Exception) -> str:
     return message[:1].upper() + message[1:].removesuffix(".") + "."
 
 
+def move_not_taken() -> str:
+    return _(
+        "Your move was not taken: the server cannot use its database just now. "
+        "Play it again in a moment."
+    )
+
+
 def as_refusal(response: Response[Any], error: Exception) -> Response[Any]:
     """Give a response, such as a form shown again, the status and headers of its error."""
     response.status_code = _diagnose(error)[0]
@@ -109,10 +116,7 @@ def answer_error(request: AnyRequest, error: Exception) -> Response[Any]:
     else:
         heading, sentence = _heading(status), sentence_of(error)
         if isinstance(error, StorageError) and route_of(request.scope).endswith("/move"):
-            sentence = _(
-                "Your move was not taken: the server cannot use its database just now. "
-                "Play it again in a moment."
-            )
+            sentence = move_not_taken()
         response = page("error.html", status, status=status, heading=heading, message=sentence)
     return as_refusal(response, error)
 

@@ -24,6 +24,8 @@ from arena.site.assets import static_url
 from arena.site.notices import notices
 from arena.site.preferences import preferences, way_back
 from arena.site.qr import qr_svg
+from arena.site.templating.parts import remembered
+from arena.site.templating.shortcuts import ShortCode, ShortContext
 from arena.site.viewer import current_viewer
 
 _REMEMBERED = 8192
@@ -36,6 +38,9 @@ def link(path: str, /, **query: object) -> str:
 
 
 class _Environment(Environment):
+    code_generator_class = ShortCode
+    context_class = ShortContext
+
     def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
         # Jinja's own is a chain of mappings, which is slow to copy at every render and include.
         return {**self.globals, **(d or {})}
@@ -71,7 +76,7 @@ def environment() -> Environment:
     jinja.globals.update(
         languages=i18n.LANGUAGES, preferences=preferences.get, way_back=way_back.get
     )
-    jinja.globals.update(_=_translated, remembered=_remembered)
+    jinja.globals.update(_=_translated, remembered=remembered)
     jinja.globals.update(viewer=current_viewer, viewer_notices=notices.get)
     jinja.globals.update(
         games=GAMES, pieces=lambda game: jinja.get_template(f"looks/{game}/pieces.html").module
@@ -105,26 +110,16 @@ def offer(filters: Mapping[str, Callable[..., object]], **values: object) -> Non
 
 def _translated(message: str, /, **values: object) -> Markup:
     """What Jinja's `_` gives, in a fraction of the time. A table's frame has dozens of them."""
-    if not values or all(type(value) is int for value in values.values()):
+    if not values:
+        return _fixed_text(message, i18n.language.get())
+    if all(type(value) in (int, str) for value in values.values()):
         return _fixed_text(message, i18n.language.get(), **values)
     return Markup(i18n.catalogue().gettext(message)) % values
 
 
 @lru_cache(maxsize=_REMEMBERED)
-def _fixed_text(message: str, _language: str, /, **numbers: object) -> Markup:
-    return Markup(i18n.catalogue().gettext(message)) % numbers
-
-
-def _remembered(macro: Callable[..., Markup]) -> Callable[..., Markup]:
-    """For an imported macro that uses nothing but its arguments, the language and the deck."""
-
-    @lru_cache(maxsize=_REMEMBERED, typed=True)
-    def drawn(_language: str, _deck: str, /, *given: object, **named: object) -> Markup:
-        return macro(*given, **named)
-
-    return lambda *given, **named: drawn(
-        i18n.language.get(), preferences.get().deck, *given, **named
-    )
+def _fixed_text(message: str, _language: str, /, **values: object) -> Markup:
+    return Markup(i18n.catalogue().gettext(message)) % values
 
 
 def _for_each_visitor(function: Callable[..., object]) -> Callable[..., object]:

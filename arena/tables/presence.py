@@ -1,8 +1,8 @@
 """Who is at a room. It is kept in the store, so every process gives the same answer."""
 
-import asyncio
 import contextlib
 from collections.abc import AsyncIterator
+from functools import partial
 
 from sqlalchemy import bindparam, delete, update
 from sqlmodel import Session, col, or_, select
@@ -11,16 +11,20 @@ from arena.core.changes import table_topic
 from arena.core.context import Arena
 from arena.core.person import Person
 from arena.errors import StorageError
+from arena.store.plain import run
 from arena.store.tables import ListenerRow, TableRow, VisitorRow, VoiceSignalRow
 from arena.tables import queries
+from arena.tables.company import Setting
 from arena.tables.visitors import here_at, visitor
 
 CALL_IN_SECONDS = 10
 """How often a page without scripts says that it is still open."""
-RENEW_MS = 30_000
+RENEW_SECONDS = 30
+_RENEWED_AT_ONCE = 500
 _EXPECTED_MS = 25_000
-_LOST_MS = 3 * RENEW_MS
-_RENEW = update(ListenerRow.__table__).where(col(ListenerRow.id) == bindparam("key"))
+_LOST_MS = 3000 * RENEW_SECONDS
+_ARE = col(ListenerRow.id).in_(bindparam("keys"))
+_RENEW = update(ListenerRow.__table__).where(_ARE)
 
 
 async def call_in(arena: Arena, person: Person | None, table_id: str) -> None:
@@ -61,58 +65,51 @@ def note_presence(session: Session, table: TableRow, person: Person, now: int) -
 
 
 @contextlib.asynccontextmanager
-async def attending(arena: Arena, person: Person, room: TableRow) -> AsyncIterator[int]:
-    """For the length of the block this person is at the room. Yields a key to `renew`."""
+async def attending(arena: Arena, person: Person, room: Setting) -> AsyncIterator[int]:
+    """For the length of the block this person is at the room. Yields their listener's key.
 
-    def arrive(session: Session) -> int:
+    It stays in `arena.listeners` unless the connection is given up for lost.
+    """
+
+    def arrive(session: Session) -> tuple[int, bool]:
         now = arena.clock.now_ms()
-        if _is_known(session, room, person):
+        if is_known := _is_known(session, room, person):
             _arrive(session, room.id, person.key, now)
-            # The page has scripts, so the closing of its connections will tell when it goes.
+            # The page has scripts, so the closing of its connection will tell when it goes.
             visitor(session, room.id, person.key).expected_until = 0
         session.add(row := ListenerRow(table_id=room.id, player_id=person.key, seen_at=now))
         session.flush()
-        return row.id
+        return row.id, is_known
 
-    def depart(session: Session) -> None:
+    def depart(session: Session) -> bool:
         if (row := session.get(ListenerRow, key)) is not None:
             _see_off(session, row, arena.clock.now_ms())
+        return _is_known(session, room, person)
 
-    key = await arena.database.write(arrive)
+    key, is_news = await arena.database.write(arrive)
     try:
-        arena.changes.publish(table_topic(room.id))
+        arena.listeners.add(key)
+        if is_news:
+            arena.changes.publish(table_topic(room.id))
         yield key
     finally:
-        await arena.database.write(depart)
-        arena.changes.publish(table_topic(room.id))
+        arena.listeners.discard(key)
+        if await arena.database.write(depart):
+            arena.changes.publish(table_topic(room.id))
 
 
-@contextlib.asynccontextmanager
-async def following(
-    arena: Arena, person: Person | None, table_id: str
-) -> AsyncIterator[int | None]:
-    """As `attending`, for anybody at any table. It counts only for a person at a room."""
-    room = await arena.database.read(lambda session: _open_room(session, table_id))
-    if person is None or room is None:
-        yield None
-    else:
-        async with attending(arena, person, room) as key:
-            yield key
+async def renew_listeners(arena: Arena) -> None:
+    """All of this process's, so that no other takes them for those of a dead server."""
+    keys, now = sorted(arena.listeners), arena.clock.now_ms()
 
+    def renew(session: Session, some: list[int]) -> set[int]:
+        if run(session, _RENEW, keys=some, seen_at=now).rowcount == len(some):
+            return set()
+        return set(some) - set(session.exec(select(ListenerRow.id).where(_ARE), params={"keys": some}))
 
-async def keep_renewing(arena: Arena, listener_key: int | None) -> None:
-    """Returns only if the connection was given up for lost."""
-    while True:
-        await asyncio.sleep(RENEW_MS / 1000)
-        if listener_key is not None and not await renew(arena, listener_key):
-            return
-
-
-async def renew(arena: Arena, listener_key: int) -> bool:
-    renewal = {"key": listener_key, "seen_at": arena.clock.now_ms()}
-    return await arena.database.write_rows(
-        lambda session: session.connection().execute(_RENEW, renewal).rowcount > 0
-    )
+    for start in range(0, len(keys), _RENEWED_AT_ONCE):
+        some = keys[start : start + _RENEWED_AT_ONCE]
+        arena.listeners -= await arena.database.write_rows(partial(renew, some=some))
 
 
 async def forget_lost_listeners(arena: Arena) -> None:
@@ -153,7 +150,7 @@ def _open_room(session: Session, table_id: str) -> TableRow | None:
     return table if table and table.kind == "room" and table.closed_at is None else None
 
 
-def _is_known(session: Session, room: TableRow, person: Person) -> bool:
+def _is_known(session: Session, room: TableRow | Setting, person: Person) -> bool:
     """Nothing is kept of those who only watch."""
     return (
         room.host_id == person.key

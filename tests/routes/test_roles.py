@@ -55,7 +55,7 @@ class Site:
         return status, location, "\n".join([*reply.headers.values(), reply.text])
 
     async def _listen(self, path, headers):
-        """Up to the first table or chat that is sent."""
+        """Up to the first table that is sent."""
         url, status, said = self.address.replace("http", "ws", 1) + path, 403, ""
         self._handled.clear()
         async with websockets.connect(url, additional_headers=headers, proxy=None) as socket:
@@ -63,8 +63,9 @@ class Site:
                 while status == 403:
                     message = json.loads(await socket.recv())
                     said += json.dumps(message)
-                    said += "".join(frame["html"] for frame in message.get("frames", ()))
-                    if "frames" in message or message.get("type") == "history":
+                    for frame in message.get("frames", ()):
+                        said += "".join([frame["html"], *frame.get("parts", {}).values()])
+                    if "frames" in message:
                         status = 101
         await self._handled.wait()
         return status, "", said

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from contextlib import asynccontextmanager
 
 import pytest
@@ -95,15 +96,32 @@ class Listener:
     def __init__(self, socket):
         self.socket = socket
         self.frames = []
+        self._parts = {}
+
+    async def send(self, **message):
+        await self.socket.send(json.dumps(message))
 
     async def message(self):
-        return json.loads(await asyncio.wait_for(self.socket.recv(), 60))
+        """Its frames are filled in as a browser would, from their own parts and the last's."""
+        message = json.loads(await asyncio.wait_for(self.socket.recv(), 60))
+        for frame in message.get("frames", ()):
+            known, self._parts = self._parts | frame.get("parts", {}), {}
+            frame["html"] = self._filled(frame["html"], known)
+            assert frame.get("parts", {}).keys() <= self._parts.keys(), "a part is not shown"
+        return message
+
+    def _filled(self, text, known):
+        def fill(mark):
+            self._parts[mark[1]] = known[mark[1]]
+            return self._filled(known[mark[1]], known)
+
+        return re.sub(r"<#(\w+)>", fill, text)
 
     async def until(self, wanted):
         """Read on until the latest frame is as wanted, and return it."""
         async with asyncio.timeout(60):
             while not (self.frames and wanted(self.frames[-1])):
-                self.frames += (await self.message())["frames"]
+                self.frames += (await self.message()).get("frames", ())
         return self.frames[-1]
 
 

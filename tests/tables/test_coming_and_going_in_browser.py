@@ -166,8 +166,8 @@ async def test_play_truco_offers_the_unfinished_game_first(site, visit, monkeypa
     rig_deal(monkeypatch, "truco-2p-15")
     page = await visit(site, PHONE, reduced_motion="reduce")
     await page.get_by_role("button", name="Play Truco").click()
-    async with page.expect_response("**/move"):
-        await page.locator("button.slot:enabled").first.click()
+    await page.locator("button.slot:enabled").first.click()
+    await expect(page.locator(".pile.at-bottom .card")).to_have_count(1)
     game = page.url
     await page.goto("/")
     await page.get_by_role("button", name="Play Truco").click()

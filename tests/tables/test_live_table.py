@@ -4,21 +4,33 @@ import re
 from random import Random
 
 import pytest
+from websockets import ConnectionClosed
 
+from arena.accounts.sessions import end_session
+from arena.core import followed
 from arena.games import DECK, VARIANTS, get_variant
 from arena.matches.browsing import get_record
 from arena.matches.feeds import open_feed
 from arena.matches.moves import make_move, resign
+from arena.site.i18n import language
 from arena.tables import changes
 from arena.tables.opening import open_room
 from arena.tables.pages.live import streaming
 from arena.tables.pages.live.controls import calls_for, duty_of
+from arena.tables.pages.live.following import MatchFollower
 from arena.tables.pages.live.history import HandLine, score_sheet
 from arena.tables.views import TableTerms, get_table
-from tests.people import ADDRESS, my_turn, table_in
+from tests.people import ADDRESS, claimed, my_turn, table_in
+from tests.server.test_outages import failing
 from tests.signing_in import new_guest
 from tests.site.playing import cards_in, dealt
-from tests.tables.at_table import against_computer, hosting_arena, listening, rig_deal  # noqa: F401
+from tests.tables.at_table import (  # noqa: F401
+    against_computer,
+    hosting_arena,
+    listening,
+    rig_deal,
+    two_friends,
+)
 
 
 def offered(html):
@@ -113,7 +125,7 @@ async def test_a_connection_catches_up_without_change_notices(arena, site, monke
     async with listening(site, f"/tables/{table.id}/live", ana) as listener:
         await listener.message()
         assert await listener.message() == {"frames": []}
-        monkeypatch.setattr(arena.changes, "publish", lambda topic: None)
+        monkeypatch.setattr(arena.followed, "announce", lambda key, entry: None)
         await make_move(arena, ana.person, table.match_id, 0, deal.cards[0][0])
         await listener.until(lambda frame: frame["index"] >= 1)
 
@@ -194,6 +206,79 @@ async def test_a_wrong_move_is_refused_with_its_reason(arena, client, monkeypatc
         response = await client.post(f"/tables/{table.id}/move", data=form, headers=headers)
         assert (response.status_code, reason in response.text) == (status, True), reason
     assert (await open_feed(arena, None, table.match_id)).latest.number == 0
+
+
+async def test_a_move_on_the_socket_is_judged_as_its_form_is(arena, site, monkeypatch):
+    deal = rig_deal(monkeypatch, "truco-2p-15")
+    ana, beto, table = await two_friends(arena, "truco-2p-15")
+    path, card = f"/tables/{table.id}/live", deal.cards[0][0]
+
+    async def refusal(listener, after, action):
+        await listener.send(type="move", match=table.match_id, after=after, action=action)
+        while "refused" not in (message := await listener.message()):
+            pass
+        return message["refused"]
+
+    for visitor, after, action, reason in [
+        (ana, 0, deal.cards[1][0], "does not hold"),
+        (ana, 7, card, "has moved on"),
+        (beto, 0, deal.cards[1][0], "not your turn"),
+        (await new_guest(arena), 0, card, "no seat"),
+        (None, 0, card, "no seat"),
+    ]:
+        async with listening(site, path, visitor) as listener:
+            assert reason in await refusal(listener, after, action)
+
+    async with listening(site, path, ana) as hers, listening(site, path, beto) as his:
+        with failing(arena, "write_rows"):
+            assert "was not taken" in await refusal(hers, 0, card)
+        for _twice in range(2):
+            await hers.send(type="move", match=table.match_id, after=0, action=card)
+        assert "already been made" in await refusal(hers, 0, deal.cards[0][1])
+        while "too often" not in await refusal(hers, 1, card):
+            pass
+        await end_session(arena, beto.secret)
+        with pytest.raises(ConnectionClosed):
+            await refusal(his, 1, deal.cards[1][0])
+        assert his.socket.close_code == streaming.SIGNED_OUT
+    assert (await open_feed(arena, None, table.match_id)).latest.view.actions == (card,)
+
+
+async def test_a_move_sends_the_parts_that_changed_and_they_add_up_to_the_page(
+    arena, site, client, monkeypatch
+):
+    deal = rig_deal(monkeypatch, "tute-2p-3")
+    ana, beto, table = await two_friends(arena, "tute-2p-3")
+    async with listening(site, f"/tables/{table.id}/live", ana) as listener:
+        first = await listener.until(lambda frame: frame["index"] == 0)
+        await make_move(arena, ana.person, table.match_id, 0, deal.cards[0][0])
+        await listener.until(lambda frame: frame["index"] == 1)
+        await make_move(arena, beto.person, table.match_id, 1, deal.cards[1][0])
+        last = await listener.until(lambda frame: frame["index"] == 2)
+        page = await client.get(f"/tables/{table.id}", headers=ana.headers)
+    assert last["html"] in page.text
+    for unchanged in ('id="table-bar"', 'id="resigning"', 'id="score-sheet"', 'class="seat-head"'):
+        assert unchanged in "".join(first["parts"].values())
+        assert unchanged in last["html"] and unchanged not in "".join(last["parts"].values())
+
+
+async def test_spectators_share_one_drawing_for_each_language_and_ask_the_store_nothing(
+    arena, monkeypatch
+):
+    deal = rig_deal(monkeypatch, "truco-2p-15")
+    ana, _, table = await two_friends(arena, "truco-2p-15", 60)
+    await claimed(arena, table.match_id)
+    followers = [MatchFollower(arena, ana.person, table.match_id) for _ in range(3)]
+    for follower in followers * 2:
+        await follower.news()
+    monkeypatch.setattr(followed, "progress_of", None)
+    await make_move(arena, ana.person, table.match_id, 0, deal.cards[0][0])
+    [one], [two] = await followers[0].news(), await followers[1].news()
+    assert one.html is two.html and one.say.startswith("Ana leads") and not offered(two.whole)
+    english = language.set("es")
+    [spanish] = await followers[2].news()
+    language.reset(english)
+    assert "Ana leads" not in spanish.whole and spanish.say != one.say
 
 
 async def test_a_match_in_play_sends_only_its_players_to_their_table(arena, client):

@@ -43,7 +43,7 @@ def post(client, room):
 @pytest.fixture
 def talk(site, room):
     def opened(visitor, **options):
-        url = f"{site.replace('http', 'ws')}/tables/{room.id}/talk"
+        url = f"{site.replace('http', 'ws')}/tables/{room.id}/live"
         headers = visitor.headers if visitor else {}
         return connect(url, additional_headers=headers, proxy=None, **options)
 
@@ -56,9 +56,18 @@ async def names_at(arena, room):
 
 async def next_frame(socket, kind):
     async with asyncio.timeout(30):
-        while (frame := json.loads(await socket.recv()))["type"] != kind:
-            pass
-    return frame
+        while True:
+            for frame in json.loads(await socket.recv()).get("talk", ()):
+                if frame["type"] == kind:
+                    return frame
+
+
+async def messages_until(socket, text):
+    messages = [await socket.recv()]
+    async with asyncio.timeout(30):
+        while text not in messages[-1]:
+            messages.append(await socket.recv())
+    return "".join(messages)
 
 
 async def frames_until_closed(socket):
@@ -162,29 +171,45 @@ async def test_dealing_takes_the_terms_on_the_screen_and_deals_once(arena, room,
     assert await get_table(arena, None, room.id) == dealt
 
 
-async def test_a_spectator_s_connection_is_closed_having_carried_nothing(arena, talk, ana):
-    async with talk(ana) as seated:
+async def test_a_spectator_s_connection_carries_no_talk_either_way(arena, talk, post, ana):
+    async with talk(ana) as seated, talk(None) as nobody, talk(await new_guest(arena)) as guest:
         await seated.send(json.dumps({"type": "say", "id": LINE_ID, "text": "hola"}))
-        for spectator in (None, await new_guest(arena)):
-            async with talk(spectator) as socket:
-                assert await frames_until_closed(socket) == [] and socket.close_code == 4403
+        await messages_until(seated, "hola")
+        await post(await new_guest(arena, "Beto"), "sit", seat=1)
+        for spectator in (nobody, guest):
+            assert "hola" not in await messages_until(spectator, "Beto")
+            await spectator.send(json.dumps({"type": "say", "id": LINE_ID, "text": "psst"}))
+            assert "who are seated" in (await next_frame(spectator, "refused"))["message"]
     with pytest.raises(InvalidStatus):
         await talk(ana, origin="http://elsewhere.example")
 
 
-@pytest.mark.parametrize("how", ["unseated", "signed out"])
-async def test_talk_ends_with_the_seat_or_the_session(arena, talk, post, ana, how):
+async def test_talk_comes_and_goes_with_a_seat_on_one_connection(arena, room, talk, post, ana):
+    beto = await new_guest(arena, "Beto")
+    async with talk(ana) as hers, talk(beto) as his:
+        await next_frame(his, "unseated")
+        await post(beto, "sit", seat=1)
+        await next_frame(his, "history")
+        await his.send(json.dumps({"type": "join-voice", "id": LINE_ID}))
+        await next_frame(his, "voice")
+        await post(beto, "free", seat=1)
+        await hers.send(json.dumps({"type": "say", "id": LINE_ID, "text": "secreto"}))
+        await messages_until(hers, "secreto")
+        assert "secreto" not in await messages_until(his, '"unseated"')
+        await post(beto, "sit", seat=2)
+        again = await messages_until(his, '"history"')
+        assert "secreto" not in again and LINE_ID not in again
+
+
+async def test_talk_ends_with_the_session(arena, talk, post, ana):
     beto = await new_guest(arena, "Beto")
     await post(beto, "sit", seat=1)
     async with talk(ana) as hers, talk(beto) as his:
         await next_frame(his, "history")
-        if how == "unseated":
-            await post(ana, "free", seat=1)
-        else:
-            await end_session(arena, beto.secret)
+        await end_session(arena, beto.secret)
         await hers.send(json.dumps({"type": "say", "id": LINE_ID, "text": "secreto"}))
         assert "secreto" not in "".join(await frames_until_closed(his))
-        assert his.close_code == 4403
+        assert his.close_code == 4401
 
 
 async def test_a_bad_frame_is_refused_and_the_connection_goes_on(talk, ana):
@@ -195,6 +220,8 @@ async def test_a_bad_frame_is_refused_and_the_connection_goes_on(talk, ana):
         "[" * 15_000,
         '{"type": "say", "id": "0123456789abcdef", "text": "\\ud800"}',
         json.dumps({"type": "whisper"}),
+        json.dumps({"type": "move", "match": "\0", "after": 0, "action": "1e"}),
+        json.dumps({"type": "move", "match": LINE_ID, "after": "soon", "action": "1e"}),
         json.dumps({"type": "say", "id": "<b>", "text": "hola"}),
         json.dumps({"type": "say", "id": LINE_ID, "text": "x" * 20_000}),
         json.dumps({**signal, "signal": {"kind": "candidate", "attempt": 1, "candidate": "ace"}}),

@@ -234,8 +234,6 @@ async def test_two_friends_play_a_four_seat_room_with_chat_and_voice(arena, site
     await follow(arena, feed, lambda moment: moment.number > waiting)
 
     await asyncio.gather(play_to_the_end(ana), play_to_the_end(beto))
-    # A click can reach the server before the timeout has reached the page, and is refused.
-    visit.complaints[:] = [line for line in visit.complaints if "409" not in line]
     record = await get_record(arena, table.match_id)
     assert record.ended == "played" and list(record.seats) == ["Ana", "Beto", "easy", "easy"]
     assert [(fault.seat, fault.reason) for fault in record.faults] == [(late, "late")]

@@ -25,9 +25,9 @@ async def test_a_match_that_the_computer_finished_does_not_go_to_you(arena):
     feed = await open_feed(arena, players[winner].person, table.match_id)
     given_up = replace(feed.latest, taken_over=frozenset({winner}))
     own, left = Framer(feed).frames([feed.latest, given_up], table)
-    assert "goes to you" in own.say and "Match to you" in own.html
+    assert "goes to you" in own.say and "Match to you" in own.whole
     name = players[winner].person.name
-    assert f"goes to {name}" in left.say and f"Match to {name}" in left.html
+    assert f"goes to {name}" in left.say and f"Match to {name}" in left.whole
 
 
 async def test_a_void_match_is_nobodys_loss_at_the_table_or_in_lists(arena, client):

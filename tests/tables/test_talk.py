@@ -13,7 +13,7 @@ from arena.settings import Settings
 from arena.store.tables import VoiceSignalRow
 from arena.tables import changes
 from arena.tables.opening import open_room
-from arena.tables.presence import forget_lost_listeners
+from arena.tables.presence import forget_lost_listeners, renew_listeners
 from arena.tables.talk import chat
 from arena.tables.talk.chat import MAX_LINE_LENGTH, say, say_phrase
 from arena.tables.talk.feed import History, Lines, People, Signalled, TalkFeed, Voice
@@ -166,8 +166,8 @@ async def test_whoever_has_no_seat_neither_reads_nor_writes_even_the_host(
         host.read(),
         host.say("psst"),
         host.join_voice(),
-        open_tab(host.person),
-        open_tab(await new_person(arena, "Mirón")),
+        (await open_tab(host.person)).read(),
+        (await open_tab(await new_person(arena, "Mirón"))).read(),
     ):
         with pytest.raises(Forbidden, match="only those who are seated"):
             await attempt
@@ -196,12 +196,17 @@ async def test_the_table_sees_who_is_connected_on_voice_and_speaking(arena, room
 async def test_the_connections_of_a_dead_server_are_forgotten(arena, tabs):
     ana, beto, _ = tabs
     skip(arena, 100)
-    await ana.read()
+    arena.listeners = {ana.listener.key}
+    await renew_listeners(arena)
     await forget_lost_listeners(arena)
     [frame] = await ana.news(People)
     assert [person.connected for person in frame.people] == [True, False, False]
     with pytest.raises(Disconnected):
         await beto.read()
+    # A server that was only paused learns that its connection was given up.
+    arena.listeners.add(beto.listener.key)
+    await renew_listeners(arena)
+    assert arena.listeners == {ana.listener.key}
 
 
 async def test_signals_pass_only_between_two_who_are_seated_and_on_voice(arena, room, tabs):

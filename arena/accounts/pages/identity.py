@@ -4,15 +4,13 @@ A guest and an account have a cookie each. The account's comes first, and the gu
 it: signing in loses nothing, and signing out brings the guest back.
 """
 
-import contextlib
-
 from litestar.connection import ASGIConnection
 from litestar.datastructures import Cookie, MutableScopeHeaders
 from litestar.types import ASGIApp, Message, Receive, Scope, Send
 
 from arena.accounts import api_tokens, sessions, signing_in, signing_up
 from arena.accounts.sessions import SignedIn
-from arena.core.errors import Forbidden, Unauthorized
+from arena.core.errors import Unauthorized
 from arena.core.person import Person
 from arena.site.addresses import (
     Connection,
@@ -51,12 +49,10 @@ async def still_signed_in(socket: Connection) -> bool:
     One that never had a viewer has nothing to lose.
     """
     visit: Visit = socket.scope["state"]["visit"]
-    if visit.person is None or visit.is_suspended:
+    if visit.secret is None or visit.is_suspended:
         return True
-    again = Visit()
-    with contextlib.suppress(Unauthorized, Forbidden):
-        await _identify(socket, again)
-    return again.secret == visit.secret and not again.is_suspended
+    known = await sessions.recognise(arena_of(socket), visit.secret)
+    return known is not None and not known.is_suspended
 
 
 async def enter_account(connection: Connection, signed_in: SignedIn) -> None:

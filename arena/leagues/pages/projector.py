@@ -16,7 +16,7 @@ from arena.core.person import Person
 from arena.leagues.access import league_row
 from arena.leagues.showing.overview import Overview, overview_of
 from arena.leagues.showing.rounds import Round, round_of
-from arena.leagues.showing.sharing import glimpse_of, shared
+from arena.leagues.showing.sharing import glimpse_for, shared
 from arena.leagues.showing.slides import Show, slides_of
 from arena.leagues.showing.viewing import Number
 from arena.site import rendering
@@ -77,7 +77,7 @@ async def _context(
         overview, round = await shared(arena, glimpse, "room", lambda: arena.database.read(read))
         return await asyncio.to_thread(_draw, overview, round, show)
 
-    glimpse = await arena.database.read(lambda s: glimpse_of(s, league_row(s, slug, viewer)))
+    glimpse = await glimpse_for(arena, slug, viewer)
     drawn = await shared(arena, glimpse, (language.get(), show), draw)
     ends_at = drawn.round.ends_at
     return {

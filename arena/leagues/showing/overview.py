@@ -15,7 +15,7 @@ from arena.leagues.fixtures.browsing import FixtureSummary, summarise_fixtures
 from arena.leagues.queries import Lineup, lineup_of, lineups, lineups_in
 from arena.leagues.showing.bracket import Tree, tree_of
 from arena.leagues.showing.finding import Listed, plain
-from arena.leagues.showing.sharing import Glimpse, glimpse_of, shared
+from arena.leagues.showing.sharing import Glimpse, glimpse_for, glimpse_of, shared
 from arena.leagues.stages.browsing import (
     LeagueStanding,
     StageSummary,
@@ -119,7 +119,7 @@ async def get_ranking(arena: Arena, slug: str, viewer: Person | None) -> list[Le
     async def read() -> list[LeagueStanding]:
         return await arena.database.read(lambda s: ranking_of(s, league_row(s, slug, viewer)))
 
-    glimpse = await arena.database.read(lambda s: glimpse_of(s, league_row(s, slug, viewer)))
+    glimpse = await glimpse_for(arena, slug, viewer)
     is_small = glimpse.entrants <= _READ_AFRESH_UP_TO
     return await (read() if is_small else shared(arena, glimpse, "ranking", read))
 

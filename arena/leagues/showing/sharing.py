@@ -6,16 +6,28 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 from msgspec import Struct
-from sqlalchemy import func
+from sqlalchemy import bindparam, func
 from sqlmodel import Session, select
 
 from arena.core.context import Arena
+from arena.core.person import Person
+from arena.leagues.access import league_row
 from arena.store.tables import EntrantRow, LeagueRow
 
 T = TypeVar("T")
 
 _SHORTEST_MS = 2000
 _MS_PER_ENTRANT = 5
+_LEAGUE = LeagueRow.__table__.c
+_OF_AN_OPEN_LEAGUE = (
+    LeagueRow.__table__.select()
+    .with_only_columns(
+        *(_LEAGUE.id, _LEAGUE.created_at),
+        select(func.count()).where(EntrantRow.league_id == _LEAGUE.id).scalar_subquery(),
+        *(_LEAGUE.stage, _LEAGUE.matches_total, _LEAGUE.paused_at, _LEAGUE.finished_at),
+    )
+    .where(_LEAGUE.slug == bindparam("slug"), _LEAGUE.visibility != "members")
+)
 
 
 class Glimpse(Struct, frozen=True):
@@ -47,6 +59,13 @@ def glimpse_of(session: Session, league: LeagueRow) -> Glimpse:
         league.paused_at,
         league.finished_at,
     )
+
+
+async def glimpse_for(arena: Arena, slug: str, viewer: Person | None) -> Glimpse:
+    """Raises `NotFound` as `league_row` does. A league that anybody may see costs one glance."""
+    if found := await arena.database.glance(_OF_AN_OPEN_LEAGUE, slug=slug):
+        return Glimpse(*found[0])
+    return await arena.database.read(lambda s: glimpse_of(s, league_row(s, slug, viewer)))
 
 
 async def shared(

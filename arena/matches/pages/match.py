@@ -4,7 +4,6 @@ from typing import Annotated
 
 from litestar import Response, get, websocket
 from litestar.params import FromPath, FromQuery, QueryParameter
-from markupsafe import Markup
 
 from arena.core.context import Arena
 from arena.core.person import Person
@@ -104,5 +103,5 @@ async def _in_play(arena: Arena, viewer: Person | None, match: MatchSummary) -> 
         match=match,
         names=follower.framer.names,
         frame=frame,
-        live=Markup(frame.html),
+        live=frame.whole,
     )

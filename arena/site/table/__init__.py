@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from markupsafe import Markup
 
 from arena.games import View, get_variant
-from arena.site.looks import looks_of
+from arena.site.looks import Question, looks_of
 from arena.site.names import Names
 from arena.site.rendering import render
 from arena.site.table.layout import places_at
@@ -17,7 +17,7 @@ def render_table(
     *,
     hands: Sequence[Sequence[str]] | None = None,
     playable: bool = False,
-    questions: Mapping[str, object] | None = None,
+    questions: Mapping[str, Question] | None = None,
     stopped: bool = False,
     status: Markup | None = None,
     plates: Names | None = None,
@@ -32,16 +32,15 @@ def render_table(
     `computers` are the seats to mark as such.
     """
     variant, looks = get_variant(view.variant), looks_of(view.variant)
+    legal = () if stopped or view.to_act is None else view.legal_actions
     return render(
         f"looks/{variant.game}/table.html",
         view=view,
         variant=variant,
         looks=looks,
         names=names,
-        places=places_at(view, looks, hands),
+        places=places_at(view, looks, hands, legal if playable else None, questions or {}),
         to_act=None if stopped else view.to_act,
-        playable=playable,
-        questions=questions or {},
         status=status,
         plates=plates or names,
         computers=computers,

@@ -1,11 +1,11 @@
 """Who sits where, and what lies in front of them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
 from arena.games import DECK, View
-from arena.site.looks import Looks
+from arena.site.looks import Looks, Question
 
 # From the viewer on, in playing order, which is counter-clockwise.
 POSITIONS = {
@@ -22,34 +22,53 @@ class PlayedCard(Struct, frozen=True):
     won: bool
 
 
+class HeldCard(Struct, frozen=True):
+    card: str
+    is_button: bool = False
+    is_legal: bool = False
+    question: Question | None = None
+
+
 class Place(Struct, frozen=True, kw_only=True):
     seat: int
     side: int
     position: str
-    face_up: Sequence[str]
+    face_up: tuple[HeldCard, ...]
     face_down: int
-    played: Sequence[PlayedCard]
+    played: tuple[PlayedCard, ...]
     speech: str | None
-    marks: Sequence[str]
+    marks: tuple[str, ...]
 
 
-def places_at(view: View, looks: Looks, hands: Sequence[Sequence[str]] | None) -> list[Place]:
+def places_at(
+    view: View,
+    looks: Looks,
+    hands: Sequence[Sequence[str]] | None,
+    legal: Sequence[str] | None,
+    questions: Mapping[str, Question],
+) -> list[Place]:
+    """With `legal`, the viewer's cards are buttons."""
     speech, marks = looks.speech(view), looks.marks(view)
     played = _played_cards(view, looks.keeps_tricks)
     places = []
     for step, position in enumerate(POSITIONS[view.players]):
         seat = ((view.seat or 0) + step) % view.players
         known = _known_cards(view, seat) if hands is None else hands[seat]
+        cards = sorted(known, key=looks.card_order)
+        if legal is not None and seat == view.seat:
+            face_up = [HeldCard(card, True, card in legal, questions.get(card)) for card in cards]
+        else:
+            face_up = [HeldCard(card) for card in cards]
         places.append(
             Place(
                 seat=seat,
                 side=seat % len(view.score),
                 position=position,
-                face_up=sorted(known, key=looks.card_order),
+                face_up=tuple(face_up),
                 face_down=view.cards_left[seat] - len(known),
-                played=played[seat],
+                played=tuple(played[seat]),
                 speech=speech.get(seat),
-                marks=[text for owner, text in marks if owner == seat],
+                marks=tuple(text for owner, text in marks if owner == seat),
             )
         )
     return places

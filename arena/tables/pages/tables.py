@@ -1,26 +1,23 @@
-"""A table's one page, its live connection, and the forms that play a match at it."""
+"""A table's one page, and the forms that play a match at it."""
 
 from typing import Any, Literal
 
-from litestar import MediaType, Response, get, post, websocket
+from litestar import MediaType, Response, get, post
 from litestar.params import FromPath, FromQuery
-from markupsafe import Markup
 from msgspec import Struct
 
 from arena.core.errors import Forbidden
 from arena.core.person import Person
 from arena.games import get_variant
 from arena.matches import moves
-from arena.site.addresses import AnyRequest, arena_of, site_url
+from arena.site.addresses import AnyRequest, site_url
 from arena.site.forms import read_form, see_other
 from arena.site.handlers import TheArena, Viewer
 from arena.site.rendering import page
-from arena.site.sockets import Socket, until_either_ends
-from arena.site.viewer import current_viewer, refuse_suspended
+from arena.site.viewer import refuse_suspended
 from arena.tables import changes, presence
 from arena.tables.absence import stop_waiting
 from arena.tables.pages.live.following import TableFollower
-from arena.tables.pages.live.streaming import seen_by, stream
 
 
 class _AboutMatch(Struct):
@@ -54,7 +51,7 @@ async def table_page(
         table=table,
         game=get_variant(table.terms.variant).game,
         frame=frame,
-        live=Markup(frame.html),
+        live=frame.whole,
     )
     # The back button must not bring back cards that have since been played.
     response.headers["cache-control"] = "no-store"
@@ -73,21 +70,11 @@ async def still_here(arena: TheArena, viewer: Viewer, table_id: FromPath[str]) -
     return Response("<!doctype html>", media_type=MediaType.HTML, headers=headers)
 
 
-@websocket("/tables/{table_id:str}/live")
-async def table_stream(
-    socket: Socket, arena: TheArena, viewer: Viewer, table_id: FromPath[str]
-) -> None:
-    follower = TableFollower(arena, viewer, table_id, site_url(socket), seen_by(socket))
-    async with presence.following(arena, viewer, table_id) as key:
-        sending = stream(arena, socket, viewer, follower, rest_seconds=0)
-        await until_either_ends(sending, presence.keep_renewing(arena, key))
-
-
 @post("/tables/{table_id:str}/move")
-async def move(request: AnyRequest, table_id: FromPath[str]) -> Response[Any]:
-    # Not injected, which would start a task for each at every move.
-    arena, person = arena_of(request), at_table(current_viewer())
-    form = await read_form(request, _Move)
+async def move(
+    request: AnyRequest, arena: TheArena, viewer: Viewer, table_id: FromPath[str]
+) -> Response[Any]:
+    person, form = at_table(viewer), await read_form(request, _Move)
     await moves.make_move(arena, person, form.match, form.after, form.action)
     return to_table(table_id)
 

@@ -20,8 +20,7 @@ from arena.store.tables import (
     VoiceSignalRow,
 )
 from arena.tables import queries
-from arena.tables.presence import RENEW_MS, renew
-from arena.tables.talk.presence import Listener, require_seat, seated_row, talk_topic
+from arena.tables.talk.presence import Listener, not_seated, require_seat, seated_row, talk_topic
 from arena.tables.talk.voice import IceServer, Signal, ice_servers
 from arena.tables.visitors import IS_HERE, here_at
 
@@ -108,7 +107,6 @@ class TalkFeed:
         self._last_line = 0
         self._last_signal = 0
         self._standing: Rows | None = None
-        self._renewed_at = arena.clock.now_ms()
 
     @property
     def topics(self) -> tuple[str, ...]:
@@ -117,10 +115,9 @@ class TalkFeed:
     async def advance(self) -> list[News]:
         """What is new, people before their signals. Raises `Forbidden` once the seat is gone."""
         database, now = self._arena.database, self._arena.clock.now_ms()
-        if now - self._renewed_at >= RENEW_MS:
-            await renew(self._arena, self._listener.key)
-            self._renewed_at = now
         standing = await database.glance(_STANDING, table_key=self._listener.table_key, now=now)
+        if all(row[1] != self._listener.person.id for row in standing):
+            raise not_seated()
         # With voice on, the passwords for its servers also change with time.
         if standing == self._standing and self._voice.id is None:
             return []

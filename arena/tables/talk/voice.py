@@ -88,6 +88,16 @@ async def leave_voice(arena: Arena, listener: Listener) -> None:
     await change_talk(arena, listener, end_voice)
 
 
+async def lose_voice(arena: Arena, listener: Listener) -> None:
+    """For a connection that has outlasted its seat."""
+
+    def write(session: Session) -> None:
+        if (row := session.get(ListenerRow, listener.key)) is not None:
+            end_voice(session, row)
+
+    await arena.database.write(write)
+
+
 async def set_microphone(arena: Arena, listener: Listener, muted: bool, speaking: bool) -> None:
     arena.rates.spend(_MICROPHONE_CHANGES_PER_PERSON, "microphone", listener.person.key)
 

@@ -1,19 +1,19 @@
 """Frames: what a browser shows of one moment. Until the result, they are drawn from views alone."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 from markupsafe import Markup
-from msgspec import Struct
+from msgspec import Struct, json
 from msgspec.structs import replace
 
 from arena.competition.round_clock import RoundClock, clock_until
 from arena.core.hooks import MatchRating
-from arena.games import DECK, get_variant
+from arena.games import DECK, View, get_variant
 from arena.matches.feeds import MatchFeed
 from arena.matches.moments import Moment
-from arena.matches.pages.luck_chart import luck_chart
+from arena.matches.pages.luck_chart import LuckChart, luck_chart
 from arena.matches.pages.seating import addressed_to, names_at
 from arena.referee.records import Record
 from arena.site.i18n import _, listed
@@ -22,10 +22,12 @@ from arena.site.names import Names
 from arena.site.narration import narrate_ending
 from arena.site.rendering import render
 from arena.site.table import render_table
+from arena.site.templating.parts import filled_in, in_parts, style
 from arena.site.wording import card_name, the_card
 from arena.tables.pages.live.controls import calls_for, duty_of
-from arena.tables.pages.live.history import HandLine, score_sheet
+from arena.tables.pages.live.history import ScoreSheet
 from arena.tables.pages.live.telling import (
+    Beat,
     beat_of,
     missed_turns,
     plates_at,
@@ -37,6 +39,9 @@ from arena.tables.views import Table
 MAX_FRAMES = 12
 """A browser that is further behind than this skips the moments before."""
 _RECENT_MOMENTS = 8
+_GALLERY_FRAMES = 8 * MAX_FRAMES
+
+Sentences = tuple[str, ...]
 
 
 class Clock(Struct, frozen=True):
@@ -46,7 +51,9 @@ class Clock(Struct, frozen=True):
 
 class Frame(Struct, frozen=True, kw_only=True, omit_defaults=True):
     html: str
-    """One element, `#live`."""
+    """One element, `#live`, with marks for its parts."""
+    parts: Mapping[str, str] = {}
+    """By name. A connection leaves out those of the frame before, which the browser has."""
     match: str | None = None
     index: int | None = None
     """With `match`, the place from which a new connection carries on."""
@@ -57,6 +64,25 @@ class Frame(Struct, frozen=True, kw_only=True, omit_defaults=True):
     my_turn: bool = False
     clock: Clock | None = None
 
+    @property
+    def whole(self) -> Markup:
+        return filled_in(self.html, self.parts)
+
+
+class _Gallery:
+    """The latest frames that any spectator of a match was drawn, for the others."""
+
+    def __init__(self, _log: object) -> None:
+        self._frames: dict[Hashable, tuple[Sentences, Frame]] = {}
+
+    def find(self, key: Hashable) -> tuple[Sentences, Frame] | None:
+        return self._frames.get(key)
+
+    def hang(self, key: Hashable, sentences: Sentences, frame: Frame) -> None:
+        self._frames[key] = sentences, frame
+        if len(self._frames) > _GALLERY_FRAMES:
+            del self._frames[next(iter(self._frames))]
+
 
 class Framer:
     """Draws the moments of one feed, in order."""
@@ -66,16 +92,17 @@ class Framer:
         self.names = names_at(feed)
         self._plates = plates_at(self.names, feed.seat)
         self._addressed = addressed_to(self.names, feed.seat)
-        self._recent: deque[list[str]] = deque(maxlen=_RECENT_MOMENTS)
-        self._hands: list[HandLine] = []
-        self._sheet = Markup()
+        self._houses = frozenset(seat for seat, kind in enumerate(feed.kinds) if kind == "house")
+        self._recent: deque[Sentences] = deque(maxlen=_RECENT_MOMENTS)
+        """The latest first."""
+        self._sheet = ScoreSheet(self._plates, feed.latest.view.side or 0)
         self._resumed_at = feed.resumed_at
+        self._luck: LuckChart | None = None
 
     def pass_over(self, moments: Sequence[Moment]) -> None:
         """Note moments that get no frame, so that the latest moves still list them."""
-        self._recent += (
-            sentences_of(moment, self._names_in(moment)) for moment in moments[-_RECENT_MOMENTS:]
-        )
+        for moment in moments[-_RECENT_MOMENTS:]:
+            self._recent.appendleft(tuple(sentences_of(moment, self._names_in(moment))))
 
     def frames(self, moments: Sequence[Moment], table: Table | None) -> list[Frame]:
         """With no moments, one frame if the clock has been started afresh."""
@@ -83,7 +110,8 @@ class Framer:
         if not moments and was != self._resumed_at and self.feed.time_left_ms() is not None:
             return [self.still(table)]
         self.pass_over(moments[:-MAX_FRAMES])
-        return [self._told(moment, table) for moment in moments[-MAX_FRAMES:]]
+        tell = self._told_to_spectators if self.feed.seat is None else self._told
+        return [tell(moment, table) for moment in moments[-MAX_FRAMES:]]
 
     def still(self, table: Table | None, asked: str | None = None) -> Frame:
         """The latest moment, in silence. `asked` is a move to ask about before it is made."""
@@ -111,7 +139,9 @@ class Framer:
         if gave_up:
             ending = _("You had left your seat to the computer, so this counts as a loss.")
         result = {"won": won, "gave_up": gave_up, "headline": headline, "ending": ending}
-        luck = luck_chart(record, self._names_in(moment), side) if record and places else None
+        if record and places and self._luck is None:
+            self._luck = luck_chart(record, self._names_in(moment), side)
+        luck = self._luck if record and places else None
         details = {"earned": earned, "rating": rating, "luck": luck}
         frame = self._frame(moment, table, result=result | details)
         if not is_news:
@@ -123,10 +153,23 @@ class Framer:
         is_given_up = moment.outcome is not None and self.feed.seat in moment.taken_over
         return self.names if is_given_up else self._addressed
 
+    def _told_to_spectators(self, moment: Moment, table: Table | None) -> Frame:
+        """Only frames of the spectators' view are shared, and only by those who would draw alike."""
+        assert moment.view.seat is None
+        clock, gallery = self._clock_at(moment), self.feed.shared(_Gallery)
+        key = (moment.index, clock is None, style(), self.names, json.encode(table))
+        if (found := gallery.find(key)) is None:
+            frame = self._told(moment, table)
+            gallery.hang(key, self._recent[0], frame)
+            return frame
+        self._recent.appendleft(found[0])
+        return replace(found[1], clock=clock)
+
     def _told(self, moment: Moment, table: Table | None) -> Frame:
         self.pass_over([moment])
-        frame, beat = self._frame(moment, table), beat_of(moment)
-        said = [*self._recent[-1], *_cards_received(moment)]
+        beat = beat_of(moment)
+        frame = self._frame(moment, table, beat=beat)
+        said = [*self._recent[0], *_cards_received(moment)]
         if moment.timed_out:
             warnings = missed_turns(moment, self.feed, self._addressed)
             said += [warning for warning in warnings if warning not in said]
@@ -134,23 +177,50 @@ class Framer:
             said += [_("Your turn."), duty_of(moment.view) or ""]
         return replace(frame, say=" ".join(said).strip(), sound=beat.sound, hold_ms=beat.hold_ms)
 
+    def _clock_at(self, moment: Moment) -> Clock | None:
+        feed = self.feed
+        left_ms = feed.time_left_ms() if moment is feed.latest else None
+        return None if left_ms is None or feed.turn_ms is None else Clock(left_ms, feed.turn_ms)
+
     def _frame(
         self,
         moment: Moment,
         table: Table | None,
         *,
+        beat: Beat | None = None,
         asked: str | None = None,
         result: dict[str, Any] | None = None,
     ) -> Frame:
-        feed, view = self.feed, moment.view
-        is_latest = moment is feed.latest
-        if not is_latest or moment.outcome is not None or feed.seat in moment.taken_over:
+        feed, view, clock = self.feed, moment.view, self._clock_at(moment)
+        is_barred = moment.outcome is not None or feed.seat in moment.taken_over
+        if view.legal_actions and (is_barred or moment is not feed.latest):
             view = replace(view, legal_actions=())
-        left_ms = feed.time_left_ms() if is_latest else None
-        clock = None if left_ms is None or feed.turn_ms is None else Clock(left_ms, feed.turn_ms)
-        looks = looks_of(view.variant)
+        drawn = in_parts(
+            self._draw, moment, view, table, clock, beat or beat_of(moment), asked, result
+        )
+        return Frame(
+            html=drawn.text,
+            parts={part.name: part.text for part in drawn.within},
+            match=feed.match_id,
+            index=moment.index,
+            my_turn=bool(view.legal_actions),
+            clock=clock,
+        )
+
+    def _draw(
+        self,
+        moment: Moment,
+        view: View,
+        table: Table | None,
+        clock: Clock | None,
+        beat: Beat,
+        asked: str | None,
+        result: dict[str, Any] | None,
+    ) -> Markup:
+        feed, looks, houses = self.feed, looks_of(view.variant), self._houses
         calls, questions = calls_for(view), looks.questions(view)
-        self._note_hands(moment)
+        offers = [(call, questions.get(call.action)) for call in calls]
+        sheet = self._sheet.drawn(moment.past_hands)
         context = {
             "moment": moment,
             "view": view,
@@ -158,10 +228,9 @@ class Framer:
             "names": self._names_in(moment),
             "plates": self._plates,
             "duty": duty_of(view),
-            "sentences": self._recent[-1],
+            "sentences": self._recent[0],
         }
-        houses = {seat for seat, kind in enumerate(feed.kinds) if kind == "house"}
-        html = render(
+        return render(
             "tables/_match.html" if table else "matches/_live.html",
             **context,
             table=table,
@@ -178,8 +247,8 @@ class Framer:
                 plates=self._plates,
                 computers=houses | moment.taken_over,
             ),
-            side_bets=[call for call in calls if call.is_side_bet],
-            other_calls=[call for call in calls if not call.is_side_bet],
+            side_bets=tuple(offer for offer in offers if offer[0].is_side_bet),
+            other_calls=tuple(offer for offer in offers if not offer[0].is_side_bet),
             questions=questions,
             asked=asked if asked in questions else None,
             missed=[
@@ -187,31 +256,11 @@ class Framer:
                 *missed_turns(moment, feed, self._addressed),
             ],
             round_clock=None if moment.outcome else _round_clock(table, feed),
-            last_hand=self._hands[-1] if self._hands and _is_between_hands(moment) else None,
-            skippable=beat_of(moment).skippable,
+            last_hand=self._sheet.last_hand if _is_between_hands(moment) else None,
+            skippable=beat.skippable,
             recent=self._recent,
-            sheet=self._sheet,
+            sheet=sheet,
             result=result,
-        )
-        return Frame(
-            html=str(html),
-            match=feed.match_id,
-            index=moment.index,
-            my_turn=bool(view.legal_actions),
-            clock=clock,
-        )
-
-    def _note_hands(self, moment: Moment) -> None:
-        """The score sheet is drawn once a hand."""
-        if self._sheet and len(self._hands) == len(moment.past_hands):
-            return
-        self._hands = score_sheet(moment.past_hands)
-        self._sheet = render(
-            "tables/_sheet.html",
-            sheet=self._hands,
-            variant=get_variant(moment.view.variant),
-            own_side=moment.view.side or 0,
-            plates=self._plates,
         )
 
 

@@ -6,6 +6,9 @@ from msgspec import Struct
 
 from arena.games import View
 from arena.site.looks import Tally, looks_of
+from arena.site.names import Names
+from arena.site.rendering import render
+from arena.site.templating.parts import Part, in_parts
 
 
 class HandLine(Struct, frozen=True):
@@ -17,9 +20,9 @@ class HandLine(Struct, frozen=True):
     tally: Tally | None = None
 
 
-def score_sheet(hands: Sequence[View]) -> list[HandLine]:
+def score_sheet(hands: Sequence[View], first: int = 0) -> list[HandLine]:
     lines = []
-    for number, view in enumerate(hands):
+    for number, view in enumerate(hands[first:], first):
         looks = looks_of(view.variant)
         tally = looks.tally(view) if looks.tally else None
         start = hands[number - 1].score if number else (0,) * len(view.score)
@@ -27,3 +30,30 @@ def score_sheet(hands: Sequence[View]) -> list[HandLine]:
         points = tally.totals if tally else gained
         lines.append(HandLine(points, view.hand_winner, looks.calls(view), tally))
     return lines
+
+
+class ScoreSheet:
+    """As one reader sees it, with their side first."""
+
+    def __init__(self, plates: Names, own_side: int) -> None:
+        count = len(plates.sides)
+        self._context = {
+            "plates": plates,
+            "sides": [(own_side + step) % count for step in range(count)],
+        }
+        self._lines: list[Part] = []
+        self._drawn: Part | None = None
+        self.last_hand: HandLine | None = None
+
+    def drawn(self, hands: Sequence[View]) -> Part:
+        """Each call must give at least the hands of the last."""
+        for line in score_sheet(hands, len(self._lines)):
+            number, self.last_hand, self._drawn = len(self._lines) + 1, line, None
+            self._lines.append(self._part("tables/_sheet_line.html", line=line, number=number))
+        if self._drawn is None:
+            tally = self.last_hand and self.last_hand.tally
+            self._drawn = self._part("tables/_sheet.html", lines=self._lines, tally=tally)
+        return self._drawn
+
+    def _part(self, template: str, **context: object) -> Part:
+        return in_parts(render, template, **context, **self._context)

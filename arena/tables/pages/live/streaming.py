@@ -1,16 +1,18 @@
-"""The live connection. It only sends: moves and all else are posted as forms.
+"""The live connection.
 
 Each message is `{"frames": [...]}`, and an empty list is a heartbeat. `{"error": "why"}` is the
 last message of a connection that was refused, and may add `retry_ms`, the wait before the next.
+A table's connection carries more, both ways: see `table_socket`.
 """
 
 import asyncio
 import contextlib
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import AsyncIterator, Hashable, Iterator, Mapping
 
 import msgspec
 from litestar.exceptions import WebSocketDisconnect
+from msgspec.structs import replace
 
 from arena.accounts.pages.identity import still_signed_in
 from arena.core.changes import wait_for_change
@@ -29,20 +31,42 @@ HEARTBEAT_SECONDS = 5.0
 SIGNED_OUT = 4401
 
 
+class SignedOut(Exception):
+    """The connection's viewer has been signed out, suspended or deleted."""
+
+
 async def stream(
     arena: Arena, socket: Socket, viewer: Person | None, follower: Follower, rest_seconds: float
 ) -> None:
     """Send a follower's frames until the browser goes, reading at most once in `rest_seconds`."""
+    async with accepted(socket, viewer):
+        sending = send_frames(arena, socket, follower, rest_seconds)
+        await until_either_ends(sending, _hang_up_of(socket))
+
+
+@contextlib.asynccontextmanager
+async def accepted(socket: Socket, viewer: Person | None) -> AsyncIterator[None]:
+    """A refusal within the block is the connection's last message."""
     await socket.accept()
     # Sending to a browser that has just gone raises the server's own kind of `OSError`.
     with contextlib.suppress(WebSocketDisconnect, OSError):
         try:
             with _counted(socket, viewer):
-                sending = _send(arena, socket, follower, rest_seconds)
-                await until_either_ends(sending, _hang_up_of(socket))
+                yield
+        except SignedOut:
+            await socket.close(SIGNED_OUT)
         except (NotFound, Refused, TooMany) as error:
-            await socket.send_json({"error": sentence_of(error)})
+            await send(socket, {"error": sentence_of(error)})
             await socket.close()
+
+
+async def require_session(socket: Socket) -> None:
+    if not await still_signed_in(socket):
+        raise SignedOut
+
+
+async def send(socket: Socket, message: object) -> None:
+    await socket.send_text(msgspec.json.encode(message).decode())
 
 
 def seen_by(socket: Socket) -> Seen | None:
@@ -59,21 +83,26 @@ async def _hang_up_of(socket: Socket) -> None:
         pass
 
 
-async def _send(arena: Arena, socket: Socket, follower: Follower, rest_seconds: float) -> None:
+async def send_frames(
+    arena: Arena, socket: Socket, follower: Follower, rest_seconds: float
+) -> None:
     now = asyncio.get_running_loop().time
     sent_at = checked_at = now()
+    known: Mapping[str, str] = {}
     while True:
         topics = follower.topics
         with arena.changes.listening(*topics) as changed:
             while follower.topics == topics:
                 if now() - checked_at >= HEARTBEAT_SECONDS:
                     checked_at = now()
-                    if not await still_signed_in(socket):
-                        await socket.close(SIGNED_OUT)
-                        return
-                frames = await follower.news()
+                    await require_session(socket)
+                frames = []
+                for frame in await follower.news():
+                    new = {name: text for name, text in frame.parts.items() if name not in known}
+                    frames.append(replace(frame, parts=new))
+                    known = frame.parts
                 if frames or now() - sent_at >= HEARTBEAT_SECONDS / 2:
-                    await socket.send_text(msgspec.json.encode({"frames": frames}).decode())
+                    await send(socket, {"frames": frames})
                     sent_at = now()
                 if follower.topics == topics:
                     if rest_seconds:

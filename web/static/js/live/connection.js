@@ -4,14 +4,21 @@ const SILENCE_MS = 15_000;
 const FIRST_RETRY_MS = 400;
 const LONGEST_RETRY_MS = 8000;
 const SIGNED_OUT = 4401;
+const MARK = /<#(\w+)>/g;
 
-export function connect(path, { match, index }, { onFrames, onState, onRefusal }) {
+/** `onMessage` gets whatever is not frames. `onClose` is told whether the socket was lost. */
+export function connect(path, { match, index }, { onFrames, onState, onRefusal, onMessage, onClose }) {
   let socket;
+  // One that is being replaced stays until then, or its person would seem to leave the room.
+  let replaced;
   let timer;
   let failures = 0;
+  // Those of the last frame, which the server does not send again.
+  let parts = {};
 
   function open() {
-    drop();
+    release();
+    replaced = detach(false);
     const url = new URL(path, location.href);
     url.protocol = url.protocol.replace("http", "ws");
     url.search = new URLSearchParams({ match, index });
@@ -21,8 +28,9 @@ export function connect(path, { match, index }, { onFrames, onState, onRefusal }
     timer = setTimeout(retry, SILENCE_MS);
   }
 
-  function receive({ frames, error, retry_ms: wait = SILENCE_MS }) {
+  function receive({ frames, error, retry_ms: wait = SILENCE_MS, ...other }) {
     clearTimeout(timer);
+    release();
     if (error) {
       drop();
       onRefusal(error, wait);
@@ -30,11 +38,20 @@ export function connect(path, { match, index }, { onFrames, onState, onRefusal }
       return;
     }
     timer = setTimeout(retry, SILENCE_MS);
+    if (!frames) return onMessage?.(other);
     failures = 0;
     onState(true);
     if (frames.length === 0) return;
     ({ match, index } = frames.at(-1));
+    frames.forEach(fillIn);
     onFrames(frames);
+  }
+
+  function fillIn(frame) {
+    const known = { ...parts, ...frame.parts };
+    const filled = (text) => text.replace(MARK, (_, name) => filled((parts[name] = known[name])));
+    parts = {};
+    frame.html = filled(frame.html);
   }
 
   function retry() {
@@ -46,15 +63,31 @@ export function connect(path, { match, index }, { onFrames, onState, onRefusal }
     timer = setTimeout(open, wait * (0.5 + Math.random() / 2));
   }
 
-  function drop() {
+  function detach(isLost) {
     clearTimeout(timer);
-    if (!socket) return;
-    socket.onmessage = socket.onclose = null;
     const old = socket;
-    // Closing a socket that is still connecting is reported as an error.
-    if (old.readyState === WebSocket.CONNECTING) old.onopen = () => old.close();
-    else old.close();
     socket = null;
+    if (!old) return null;
+    old.onmessage = old.onclose = null;
+    onClose?.(isLost);
+    return old;
+  }
+
+  function drop() {
+    release();
+    close(detach(true));
+  }
+
+  function release() {
+    close(replaced);
+    replaced = null;
+  }
+
+  /** Whether it could be sent, which is not to say that it arrived. */
+  function send(message) {
+    const isOpen = socket?.readyState === WebSocket.OPEN;
+    if (isOpen) socket.send(JSON.stringify(message));
+    return isOpen;
   }
 
   addEventListener("offline", retry);
@@ -63,5 +96,11 @@ export function connect(path, { match, index }, { onFrames, onState, onRefusal }
   addEventListener("pageshow", ({ persisted }) => persisted && open());
   document.addEventListener("visibilitychange", () => !document.hidden && !socket && open());
   open();
-  return { renew: open };
+  return { renew: open, send };
+}
+
+function close(socket) {
+  // Closing a socket that is still connecting is reported as an error.
+  if (socket?.readyState === WebSocket.CONNECTING) socket.onopen = () => socket.close();
+  else socket?.close();
 }

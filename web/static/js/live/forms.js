@@ -1,4 +1,4 @@
-// Posts the forms of the live region without leaving the page. What they change comes as a frame.
+// Sends the forms of the live region without leaving the page. What they change comes as a frame.
 
 import { closePopover } from "../popovers.js";
 import { showRefusal } from "./notices.js";
@@ -6,7 +6,7 @@ import { askFirst, offerMoves, stopAsking } from "./stage.js";
 
 const TIMEOUT_MS = 10_000;
 
-export function postFormsInPlace({ onMove, onMoveFailed, onPosted }) {
+export function postFormsInPlace({ onMove, onPosted }) {
   const live = document.getElementById("live");
   const posting = new WeakSet();
 
@@ -25,8 +25,7 @@ export function postFormsInPlace({ onMove, onMoveFailed, onPosted }) {
       document.getElementById("asking")?.setAttribute("hidden", "");
       submitter.classList.add("is-chosen");
       offerMoves(false);
-      onMove();
-      if (!(await post(url, fields))) onMoveFailed();
+      onMove(url, fields);
     } else if (!(submitter && posting.has(submitter))) {
       if (submitter) posting.add(submitter);
       if (form.hasAttribute("popover")) closePopover();
@@ -51,7 +50,7 @@ export function postFormsInPlace({ onMove, onMoveFailed, onPosted }) {
 }
 
 /** Whether the form was taken. If not, the reason is shown. */
-async function post(url, body) {
+export async function post(url, body) {
   try {
     const signal = AbortSignal.timeout(TIMEOUT_MS);
     const response = await fetch(url, { method: "POST", body, redirect: "manual", signal });

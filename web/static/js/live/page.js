@@ -1,9 +1,11 @@
 // A live table, a player's or a spectator's: frames arrive, wait their turn and are shown.
 
+import { talkLine } from "../talk/line.js";
 import { showClock } from "./clock.js";
 import { connect } from "./connection.js";
 import { postFormsInPlace } from "./forms.js";
 import { playByKeyboard } from "./keyboard.js";
+import { carryMoves } from "./moves.js";
 import { announce, showConnectionRefusal } from "./notices.js";
 import { pace, speedFactor } from "./pacing.js";
 import { play } from "./sounds.js";
@@ -11,13 +13,10 @@ import { askedMove, askFirst, draw, offerMoves } from "./stage.js";
 import { ignoreStrayTaps } from "./stray-taps.js";
 
 const CARD_FLIGHT_MS = 340;
-// How long a posted form may go without a frame before the connection is doubted.
-const ECHO_MS = 4000;
 
 const line = document.getElementById("line");
 const title = document.title;
 let shown = { match: line.dataset.match, index: Number(line.dataset.index), my_turn: "myTurn" in line.dataset };
-let echo;
 // The frame from which this page last sent a move, unless that move failed.
 let movedFrom;
 
@@ -57,24 +56,34 @@ function setTurn(isMine) {
 
 const connection = connect(line.dataset.socket, shown, {
   onFrames(frames) {
-    clearTimeout(echo);
+    if (placeOf(frames.at(-1)) !== movedFrom) moves.settled();
     pacer.add(frames);
   },
   onState: (isUp) => (document.getElementById("reconnecting").hidden = isUp),
   onRefusal: showConnectionRefusal,
+  onMessage({ talk, refused }) {
+    if (talk) talkLine.deliver(talk);
+    if (refused) moves.refused(refused);
+  },
+  onClose(isLost) {
+    talkLine.deliver([{ type: "closed", isLost }]);
+    moves.doubted();
+  },
+});
+talkLine.connection = connection;
+
+const moves = carryMoves(connection, {
+  onFailed() {
+    movedFrom = undefined;
+    setTurn(shown.my_turn && pacer.isIdle());
+  },
 });
 
 postFormsInPlace({
-  onMove() {
+  onMove(url, fields) {
     movedFrom = placeOf(shown);
     pacer.skip();
-    clearTimeout(echo);
-    echo = setTimeout(connection.renew, ECHO_MS);
-  },
-  onMoveFailed() {
-    movedFrom = undefined;
-    setTurn(shown.my_turn && pacer.isIdle());
-    connection.renew();
+    moves.send(url, fields);
   },
   onPosted() {
     // The form may have made the visitor a guest, whom the open connection knows nothing of.

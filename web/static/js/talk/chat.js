@@ -16,9 +16,9 @@ export function startChat(send, drawer) {
   const phrases = new Map(
     [...part("talk-phrases").children].map((each) => [each.dataset.phrase, each.textContent]),
   );
-  const readUntil = kept("sessionStorage", `talk-read:${panel.dataset.url}`, 0);
+  const readUntil = kept("sessionStorage", `talk-read:${panel.dataset.table}`, 0);
   // Kept until they come back from the server, which stores a line once however often it is sent.
-  const unsent = kept("sessionStorage", `talk-unsent:${panel.dataset.url}`, []);
+  const unsent = kept("sessionStorage", `talk-unsent:${panel.dataset.table}`, []);
   let lines = null;
   let followsEnd = true;
   let previewTimer;

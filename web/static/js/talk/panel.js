@@ -1,9 +1,9 @@
 // A room's talk panel: its drawer, and the frames that go to its chat and its voice.
 
 import { startChat } from "./chat.js";
+import { talkLine } from "./line.js";
 import { note, panel, part, word } from "./page.js";
 import { showPeople, watchMutes } from "./people.js";
-import { talkSocket } from "./socket.js";
 import { startVoice } from "./voice.js";
 
 function startDrawer(onChange) {
@@ -23,20 +23,8 @@ function startDrawer(onChange) {
 }
 
 function start() {
-  const socket = talkSocket(panel.dataset.url, {
-    onFrame: (frame) => handlers[frame.type]?.(frame),
-    onClose(seatIsGone) {
-      voice.disconnected();
-      if (seatIsGone) {
-        voice.leave();
-        panel.hidden = true;
-      } else {
-        note(part("talk-problem"), word("offline"));
-      }
-    },
-  });
-  const chat = startChat(socket.send, startDrawer(() => chat.draw()));
-  const voice = startVoice(socket.send, chat.preview);
+  const chat = startChat(talkLine.send, startDrawer(() => chat.draw()));
+  const voice = startVoice(talkLine.send, chat.preview);
   const handlers = {
     people(frame) {
       showPeople(frame);
@@ -53,12 +41,21 @@ function start() {
     voice: voice.granted,
     signal: voice.signalled,
     refused: (frame) => voice.refused(frame) || chat.refused(frame),
+    unseated() {
+      voice.disconnected();
+      voice.leave();
+      panel.hidden = true;
+    },
+    closed({ isLost }) {
+      voice.disconnected();
+      if (isLost) note(part("talk-problem"), word("offline"));
+    },
   };
   watchMutes(() => {
     chat.draw();
     voice.update();
   });
-  if ("seated" in panel.dataset) socket.open();
+  talkLine.listen((frame) => handlers[frame.type]?.(frame));
 }
 
 if (panel) start();

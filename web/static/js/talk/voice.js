@@ -8,7 +8,7 @@ import { obstacle, openMicrophone } from "./voice-microphone.js";
 
 /** `preview` shows a problem to somebody whose drawer is closed. */
 export function startVoice(send, preview) {
-  const wish = kept("sessionStorage", `voice:${panel.dataset.url}`, { on: false, muted: false });
+  const wish = kept("sessionStorage", `voice:${panel.dataset.table}`, { on: false, muted: false });
   const microphoneButtons = panel.querySelectorAll("[data-talk=microphone]");
   const links = new Map();
   let online = false;

@@ -1,7 +1,9 @@
-"""What a browser may send on a talk connection, and what each frame does."""
+"""What a browser may send on a table's connection, and what each frame of talk does."""
+
+from typing import Annotated
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from arena.core.context import Arena
 from arena.core.errors import Invalid
@@ -10,6 +12,15 @@ from arena.tables.talk import chat, voice
 from arena.tables.talk.presence import Listener, RandomId
 
 MAX_FRAME_LENGTH = 16_000
+
+# Not every database can be asked for a NUL.
+_Word = Annotated[str, Meta(pattern=r"\A[^\x00]*\Z")]
+
+
+class Move(Struct, frozen=True, tag="move"):
+    match: _Word
+    after: int
+    action: _Word
 
 
 class Say(Struct, frozen=True, tag="say"):
@@ -41,7 +52,8 @@ class SendSignal(Struct, frozen=True, tag="signal"):
     signal: voice.Signal
 
 
-Frame = Say | SayPhrase | JoinVoice | LeaveVoice | Microphone | SendSignal
+Talk = Say | SayPhrase | JoinVoice | LeaveVoice | Microphone | SendSignal
+Frame = Move | Talk
 _DECODER = msgspec.json.Decoder(Frame)
 
 
@@ -56,7 +68,7 @@ def read_frame(text: str) -> Frame:
     return frame
 
 
-async def carry_out(arena: Arena, listener: Listener, frame: Frame) -> None:
+async def carry_out(arena: Arena, listener: Listener, frame: Talk) -> None:
     match frame:
         case Say():
             await chat.say(arena, listener, frame.id, frame.text)

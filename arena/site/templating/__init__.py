@@ -1,0 +1,1 @@
+"""What makes Jinja quick enough to draw a table at every move."""
