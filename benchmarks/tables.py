@@ -285,7 +285,9 @@ def main(
             elif spectators:
                 case = measure_spectators(server, port, spectators, seconds)
             else:
-                case = measure(Path(scratch), server, port, tables, seconds, nice if league else None)
+                case = measure(
+                    Path(scratch), server, port, tables, seconds, nice if league else None
+                )
             met = asyncio.run(case)
             # Seeing a thousand guests off takes a while, and the store is not kept.
             process.kill()

@@ -24,7 +24,12 @@ from arena.matches.jobs.runners import LocalRunners
 from arena.operations.account_deletion import clear_expired_people
 from arena.server.heartbeat import heartbeat, miss_workers
 from arena.tables.clearing import clear_abandoned_tables
-from arena.tables.presence import excuse_absences, forget_lost_listeners
+from arena.tables.presence import (
+    RENEW_SECONDS,
+    excuse_absences,
+    forget_lost_listeners,
+    renew_listeners,
+)
 
 # Each is called with the arena, at the start and then every so many seconds.
 _CHORES = [
@@ -32,6 +37,7 @@ _CHORES = [
     (clear_expired_people, 3600),
     (clear_old_searches, 600),
     (forget_lost_listeners, 60),
+    (renew_listeners, RENEW_SECONDS),
     (jobs.tick, jobs.TICK_SECONDS),
 ]
 _RESUME_SECONDS = 30

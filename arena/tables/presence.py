@@ -23,6 +23,7 @@ RENEW_SECONDS = 30
 _RENEWED_AT_ONCE = 500
 _EXPECTED_MS = 25_000
 _LOST_MS = 3000 * RENEW_SECONDS
+_LOCK_TABLE = select(TableRow.id).where(TableRow.id == bindparam("key")).with_for_update()
 _ARE = col(ListenerRow.id).in_(bindparam("keys"))
 _RENEW = update(ListenerRow.__table__).where(_ARE)
 
@@ -43,6 +44,7 @@ async def call_in(arena: Arena, person: Person | None, table_id: str) -> None:
         return room if is_due else None
 
     def write(session: Session) -> int | None:
+        queries.find_table(session, table_id, to_change=True)
         if (room := room_to_tell(session)) is None:
             return None
         is_news = _arrive(session, room.id, person.key, now)
@@ -52,7 +54,7 @@ async def call_in(arena: Arena, person: Person | None, table_id: str) -> None:
     if await arena.database.read(room_to_tell):
         # A page can be read while the disk is full.
         with contextlib.suppress(StorageError):
-            if (key := await arena.database.write(write)) is not None:
+            if (key := await arena.database.write(write, about=())) is not None:
                 arena.changes.publish(table_topic(key))
 
 
@@ -72,6 +74,7 @@ async def attending(arena: Arena, person: Person, room: Setting) -> AsyncIterato
     """
 
     def arrive(session: Session) -> tuple[int, bool]:
+        run(session, _LOCK_TABLE, key=room.id).all()
         now = arena.clock.now_ms()
         if is_known := _is_known(session, room, person):
             _arrive(session, room.id, person.key, now)
@@ -82,11 +85,12 @@ async def attending(arena: Arena, person: Person, room: Setting) -> AsyncIterato
         return row.id, is_known
 
     def depart(session: Session) -> bool:
+        run(session, _LOCK_TABLE, key=room.id).all()
         if (row := session.get(ListenerRow, key)) is not None:
             _see_off(session, row, arena.clock.now_ms())
         return _is_known(session, room, person)
 
-    key, is_news = await arena.database.write(arrive)
+    key, is_news = await arena.database.write(arrive, about=())
     try:
         arena.listeners.add(key)
         if is_news:
@@ -94,7 +98,7 @@ async def attending(arena: Arena, person: Person, room: Setting) -> AsyncIterato
         yield key
     finally:
         arena.listeners.discard(key)
-        if await arena.database.write(depart):
+        if await arena.database.write(depart, about=()):
             arena.changes.publish(table_topic(room.id))
 
 
@@ -105,7 +109,9 @@ async def renew_listeners(arena: Arena) -> None:
     def renew(session: Session, some: list[int]) -> set[int]:
         if run(session, _RENEW, keys=some, seen_at=now).rowcount == len(some):
             return set()
-        return set(some) - set(session.exec(select(ListenerRow.id).where(_ARE), params={"keys": some}))
+        return set(some) - set(
+            session.exec(select(ListenerRow.id).where(_ARE), params={"keys": some})
+        )
 
     for start in range(0, len(keys), _RENEWED_AT_ONCE):
         some = keys[start : start + _RENEWED_AT_ONCE]

@@ -157,7 +157,6 @@ TABLES = [
     *change(EVERYBODY, "WS /tables/{table}/live", stores=None),
     *reads(MEMBERS, "/tables/{club_table}"),
     *reads(MEMBERS, "/tables/{club_table}/live", method="WS"),
-    *change(SEATED, "WS /tables/{room}/talk", stores=None),
     *change(UNSUSPENDED, "POST /play", _GAME),
     *change(UNSUSPENDED, "POST /rooms/new", {**_GAME, "turn_seconds": 30, "name": "Nuria"}),
     *change(UNSUSPENDED, "POST /tables/{room}/sit", {"seat": 2, "name": ""}),

@@ -116,6 +116,8 @@ async def test_talk_reaches_another_process_without_any_notice(store, arena, roo
         assert await beto.news(Signalled) == [Signalled(hers, his, OFFER)]
 
 
+# On PostgreSQL, beginning to listen is itself a notice.
+@pytest.mark.parametrize("store", ["sqlite"], indirect=True)
 async def test_talk_does_not_wake_those_who_follow_the_table(arena, room, tabs):
     with arena.changes.listening((await get_table(arena, None, room)).topic) as table_changed:
         with arena.changes.listening(*tabs[1].feed.topics) as talk_changed:

@@ -36,11 +36,11 @@ class ShortContext(Context):
 
 
 class ShortCode(CodeGenerator):
-    def visit_Template(self, node: nodes.Template, frame: Frame | None = None) -> None:  # noqa: N802
+    def visit_Template(self, node: nodes.Template, frame: Frame | None = None) -> None:
         super().visit_Template(node, frame)
         self.writeline(f"from {__name__} import output as escape")
 
-    def visit_Output(self, node: nodes.Output, frame: Frame) -> None:  # noqa: N802
+    def visit_Output(self, node: nodes.Output, frame: Frame) -> None:
         # `{{ "x" if y }}` would otherwise make an undefined value, only to print nothing.
         for child in node.nodes:
             if isinstance(child, nodes.CondExpr) and child.expr2 is None:

@@ -13,8 +13,8 @@ from arena.core.errors import Forbidden, Refused
 from arena.core.person import Person
 from arena.store.tables import ChairRow, ListenerRow, TableRow
 from arena.tables import queries
+from arena.tables.company import company_at
 from arena.tables.presence import attending
-from arena.tables.views import table_row
 
 _CONNECTIONS_PER_PERSON = parse("60/minute")
 
@@ -23,7 +23,7 @@ RandomId = Annotated[str, Meta(pattern=r"\A[0-9a-f]{16,32}\Z")]
 
 
 class Listener(Struct, frozen=True):
-    """One connection of a person who was seated when it opened."""
+    """A person's connection to a room. It carries talk while they are seated."""
 
     key: int
     table_key: int
@@ -40,18 +40,15 @@ def talk_topic(table_key: int) -> str:
 
 
 @contextlib.asynccontextmanager
-async def connected(arena: Arena, person: Person, table_id: str) -> AsyncIterator[Listener]:
-    """For the length of the block, the table sees this person as connected."""
-    arena.rates.spend(_CONNECTIONS_PER_PERSON, "talk connection", person.key)
-
-    def room(session: Session) -> TableRow:
-        table = table_row(session, table_id)
-        if table.kind != "room":
-            raise Forbidden("this table is not a room")
-        require_seat(session, table.id, person)
-        return table
-
-    table = await arena.database.read(room)
+async def connected(
+    arena: Arena, person: Person | None, table_id: str
+) -> AsyncIterator[Listener | None]:
+    """For the length of the block, a room sees this person as connected. None elsewhere."""
+    table = (await company_at(arena, table_id)).table
+    if person is None or table.kind != "room" or table.closed_at is not None:
+        yield None
+        return
+    arena.rates.spend(_CONNECTIONS_PER_PERSON, "room connection", person.key)
     async with attending(arena, person, table) as key:
         yield Listener(key, table.id, person)
 
@@ -81,5 +78,9 @@ def seated_row(session: Session, listener: Listener) -> ListenerRow:
 def require_seat(session: Session, table_key: int, person: Person) -> ChairRow:
     chair = queries.chair_of(session, table_key, person.key)
     if chair is None:
-        raise Forbidden("only those who are seated can talk")
+        raise not_seated()
     return chair
+
+
+def not_seated() -> Forbidden:
+    return Forbidden("only those who are seated can talk")

@@ -95,7 +95,7 @@ async def lose_voice(arena: Arena, listener: Listener) -> None:
         if (row := session.get(ListenerRow, listener.key)) is not None:
             end_voice(session, row)
 
-    await arena.database.write(write)
+    await arena.database.write(write, about=())
 
 
 async def set_microphone(arena: Arena, listener: Listener, muted: bool, speaking: bool) -> None:

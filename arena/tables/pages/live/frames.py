@@ -154,7 +154,7 @@ class Framer:
         return self.names if is_given_up else self._addressed
 
     def _told_to_spectators(self, moment: Moment, table: Table | None) -> Frame:
-        """Only frames of the spectators' view are shared, and only by those who would draw alike."""
+        """Only the spectators' view is shared, and only by those who would draw it alike."""
         assert moment.view.seat is None
         clock, gallery = self._clock_at(moment), self.feed.shared(_Gallery)
         key = (moment.index, clock is None, style(), self.names, json.encode(table))
