@@ -179,5 +179,3 @@ async def test_at_the_table_word_of_the_lost_move_stays_up_and_play_goes_on(
     assert "Your move was not taken" in await page.locator("#refusal").text_content()
     await button.click()
     await button.wait_for(state="detached")
-    assert ["503" in complaint for complaint in visit.complaints] == [True]
-    visit.complaints.clear()

@@ -16,7 +16,7 @@ from arena.tables import changes as tables
 from arena.tables.absence import stop_waiting
 from arena.tables.clearing import withdraw_from_tables
 from arena.tables.opening import find_room, open_room, play_computer
-from arena.tables.presence import call_in, excuse_absences, following
+from arena.tables.presence import call_in, excuse_absences
 from arena.tables.resuming import open_tables
 from arena.tables.talk.chat import say
 from arena.tables.talk.feed import History, TalkFeed
@@ -117,7 +117,7 @@ async def test_a_request_for_a_rematch_lapses(arena, people, how):
     elif how == "has no scripts":
         skip(arena, 26)
     else:
-        async with following(arena, ana, room):
+        async with connected(arena, ana, room):
             assert (await get_table(arena, beto, room)).chairs[0].wants_rematch
     if how == "comes back":
         await call_in(arena, ana, room)
@@ -135,8 +135,8 @@ async def test_a_request_stands_while_a_page_calls_in_or_another_tab_is_open(are
     for _ in range(4):
         skip(arena, 10)
         await call_in(arena, ana, room)
-    async with following(arena, ana, room):
-        async with following(arena, ana, room):
+    async with connected(arena, ana, room):
+        async with connected(arena, ana, room):
             skip(arena, 60)
         await tables.ask_rematch(arena, beto, room)
     assert (await get_table(arena, ana, room)).phase == "playing"
@@ -146,7 +146,7 @@ async def test_processes_agree_on_who_is_here(postgres_url):
     async with open_arena(postgres_url) as one, open_arena(postgres_url) as other:
         ana = await new_person(one, "Ana")
         room = await open_room(one, ana, TRUCO, ADDRESS)
-        async with following(one, ana, room):
+        async with connected(one, ana, room):
             assert (await get_table(other, None, room)).chairs[0].is_here
         assert not (await get_table(other, None, room)).chairs[0].is_here
 
@@ -161,7 +161,7 @@ async def test_an_untimed_match_can_be_called_off_once_a_rival_has_gone(arena, p
         with pytest.raises(error, match=why):
             await stop_waiting(arena, person, room, match_id, way)
 
-    async with following(arena, beto, room):
+    async with connected(arena, beto, room):
         skip(arena, 80)
     skip(arena, 80)
     await refused(Refused, "two minutes")
@@ -197,7 +197,7 @@ async def test_the_computer_can_play_tute_for_one_who_has_gone_but_not_on_a_cloc
 async def test_somebody_seated_runs_the_room_until_its_host_is_back(arena, people):
     ana, beto, _ = people
     room = await room_of(arena, ana, beto, TableTerms("truco-2p-15", "easy", 60))
-    async with following(arena, ana, room):
+    async with connected(arena, ana, room):
         pass
     with pytest.raises(Forbidden):
         await tables.start(arena, beto, room, without=[ana.id])

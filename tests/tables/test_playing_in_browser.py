@@ -1,5 +1,6 @@
 """Playing the computer in Chromium."""
 
+import json
 import re
 
 import pytest
@@ -90,15 +91,30 @@ async def test_a_match_of_tute_on_a_phone_with_a_reload(arena, site, visit):
 
 
 async def test_a_double_click_plays_once(arena, site, visit, monkeypatch):
-    rig_deal(monkeypatch, "tute-4p-3")
+    card = rig_deal(monkeypatch, "tute-4p-3").cards[0][0]
     _, table, page = await seated(arena, site, visit, "tute-4p-3")
-    posts = []
-    page.on("request", lambda request: request.method == "POST" and posts.append(request))
-    card = await page.locator(MOVES).first.get_attribute("value")
-    await page.locator(MOVES).first.dblclick()
-    await expect(page.locator("button.slot")).to_have_count(9)
-    await is_my_turn(page)
-    assert (len(posts), await actions_of_seat_0(arena, table)) == (1, [card])
+    sent = []
+    page.on("request", lambda request: request.method == "POST" and sent.append("a form"))
+    async with page.expect_websocket() as opening:
+        await page.reload()
+    socket = await opening.value
+    socket.on("framesent", lambda text: sent.append(json.loads(text)["action"]))
+    await socket.wait_for_event("framereceived")
+    await page.locator(f"#play-{card}").dblclick(position={"x": 8, "y": 20})
+    await expect(page.locator(f"#play-{card}")).to_have_count(0)
+    assert (sent, await actions_of_seat_0(arena, table)) == ([card], [card])
+
+
+@pytest.mark.parametrize("fate", ["{}", "{ this.close() }"], ids=["silence", "closing"])
+async def test_a_move_that_the_socket_loses_is_played_all_the_same(
+    arena, site, visit, monkeypatch, fate
+):
+    card = rig_deal(monkeypatch, "tute-4p-3").cards[0][0]
+    _, table, page = await seated(arena, site, visit, "tute-4p-3")
+    await page.evaluate(f"void (WebSocket.prototype.send = function () {fate})")
+    await page.locator(f"#play-{card}").click(position={"x": 8, "y": 20})
+    await expect(page.locator(f"#play-{card}")).to_have_count(0)
+    assert await actions_of_seat_0(arena, table) == [card]
 
 
 async def test_moves_made_while_offline_are_each_told_once(arena, site, visit, monkeypatch):
