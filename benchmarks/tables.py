@@ -59,9 +59,9 @@ class Room:
         self.rematches = 0
 
     @contextlib.asynccontextmanager
-    async def opened(self):
+    async def opened(self, turn_seconds: int = 600):
         host, guest = self.pair
-        self._path = await host.post("/rooms/new", variant=self._variant, turn_seconds=600)
+        self._path = await host.post("/rooms/new", variant=self._variant, turn_seconds=turn_seconds)
         await guest.post(f"{self._path}/sit", seat=1)
         await host.post(f"{self._path}/start")
         async with host.on_page(self._path), guest.on_page(self._path):

@@ -86,6 +86,8 @@ class Visitor:
         self.frame = Frame("")
         self.frame_at = 0.0
         self.bytes_received = 0
+        self.waits = 0
+        """How often a busy server has told it to come back later."""
 
     @property
     def html(self) -> str:
@@ -178,6 +180,13 @@ class Visitor:
         return f"HTTP/1.1\r\nHost: 127.0.0.1:{self._port}\r\n{headers}"
 
     async def _exchange(self, request: str) -> str:
+        while (head := await self._ask(request)).startswith("HTTP/1.1 503"):
+            self.waits += 1
+            self._hang_up()
+            await asyncio.sleep(float(dict(_HEADER.findall(head))["retry-after"]))
+        return head
+
+    async def _ask(self, request: str) -> str:
         # Like a browser, it sends again if a connection that it had kept turns out to be closed.
         if self._streams is not None:
             with contextlib.suppress(asyncio.IncompleteReadError, ConnectionError):

@@ -1,6 +1,5 @@
 """Playing the computer in Chromium."""
 
-import json
 import re
 
 import pytest
@@ -90,19 +89,24 @@ async def test_a_match_of_tute_on_a_phone_with_a_reload(arena, site, visit):
     await expect_true_result(arena, page, "tute-4p-3")
 
 
+_COUNT_SENDING = """() => {
+  window.sent = 0;
+  for (const [owner, name] of [[WebSocket.prototype, "send"], [window, "fetch"]]) {
+    const real = owner[name];
+    owner[name] = function (...given) { sent += 1; return real.apply(this, given); };
+  }
+}"""
+
+
 async def test_a_double_click_plays_once(arena, site, visit, monkeypatch):
-    card = rig_deal(monkeypatch, "tute-4p-3").cards[0][0]
+    rig_deal(monkeypatch, "tute-4p-3")
     _, table, page = await seated(arena, site, visit, "tute-4p-3")
-    sent = []
-    page.on("request", lambda request: request.method == "POST" and sent.append("a form"))
-    async with page.expect_websocket() as opening:
-        await page.reload()
-    socket = await opening.value
-    socket.on("framesent", lambda text: sent.append(json.loads(text)["action"]))
-    await socket.wait_for_event("framereceived")
-    await page.locator(f"#play-{card}").dblclick(position={"x": 8, "y": 20})
-    await expect(page.locator(f"#play-{card}")).to_have_count(0)
-    assert (sent, await actions_of_seat_0(arena, table)) == ([card], [card])
+    await page.evaluate(_COUNT_SENDING)
+    card = await page.locator(MOVES).first.get_attribute("value")
+    await page.locator(MOVES).first.dblclick()
+    await expect(page.locator("button.slot")).to_have_count(9)
+    await is_my_turn(page)
+    assert (await page.evaluate("sent"), await actions_of_seat_0(arena, table)) == (1, [card])
 
 
 @pytest.mark.parametrize("fate", ["{}", "{ this.close() }"], ids=["silence", "closing"])
