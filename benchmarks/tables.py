@@ -69,6 +69,11 @@ class Room:
 
     async def move(self) -> float:
         """Returns when the rival had it."""
+        seen_at = await self.play()
+        await self.go_on()
+        return seen_at
+
+    async def play(self) -> float:
         mover, rival = self.pair if self.pair[0].frame.my_turn else self.pair[::-1]
         match, after = mover.frame.match, mover.entries
         mover.move(after, self._luck.choice([each for each in mover.offered if each not in RASH]))
@@ -76,13 +81,19 @@ class Room:
         for visitor in (mover, rival):
             while visitor.entries <= after and visitor.frame.match == match:
                 await visitor.next_frame()
-        seen_at = rival.frame_at
+        return rival.frame_at
+
+    async def go_on(self) -> None:
+        """To a rematch, if the match is over."""
+        match = self.pair[0].frame.match
         if not any(visitor.frame.my_turn for visitor in self.pair):
             await self._play_again(match)
-        elif not self.rematches and after >= self.resigns_after:
-            await mover.post(f"{self._path}/resign", match=match)
+        elif not self.rematches and self.pair[0].entries > self.resigns_after:
+            await self.resign()
             await self._play_again(match)
-        return seen_at
+
+    async def resign(self) -> None:
+        await self.pair[0].post(f"{self._path}/resign", match=self.pair[0].frame.match)
 
     async def _play_again(self, match: str) -> None:
         for visitor in self.pair:

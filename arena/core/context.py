@@ -9,6 +9,7 @@ from sqlmodel import Session
 
 from arena.core.appending import Appender
 from arena.core.backlog import Backlog
+from arena.core.capacity import Capacity
 from arena.core.changes import Changes
 from arena.core.followed import FollowedLogs
 from arena.core.hooks import Hooks
@@ -81,6 +82,7 @@ class Arena:
         self.settings = settings
         self.changes = Changes()
         self.presence = Presence(database, self.changes, clock)
+        self.capacity = Capacity(database.wait_seconds, self.presence.note_stall)
         pool = ThinkingPool(settings.thinkers or max(min(os.cpu_count() or 1, 8), 2))
         self.house = House(opener, pool)
         self.rates = Rates()

@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 from sqlmodel import Session
 
-from arena.core.capacity import Capacity
 from arena.core.changes import Changes
 from arena.referee.match import new_id
 from arena.referee.ports import Clock
@@ -35,7 +34,6 @@ class Presence:
         self._clock = clock
         self.process: Process | None = None
         """Set while this process is a server or a worker."""
-        self.capacity = Capacity(database.wait_seconds, self._note_stall)
         self._term = 0
         self._was_late = False
         self._mended_at = 0
@@ -98,6 +96,10 @@ class Presence:
             return []
         return [row.host for row in await self._database.read(processes.workers)]
 
+    def note_stall(self) -> None:
+        """One too short for other processes to give us up, but long enough to cost a turn."""
+        self._mended_at, self._was_late = self._clock.now_ms(), True
+
     def is_steady(self) -> bool:
         """Whether another process's silence is its own, and not ours or the database's."""
         self._take_stock()
@@ -127,10 +129,6 @@ class Presence:
             await asyncio.sleep(pause)
             sites, pause = await self._database.read(processes.sites), min(pause * 2, BEAT_SECONDS)
         return max(sites.mended_at, self.mended_here_at())
-
-    def _note_stall(self) -> None:
-        """One too short for other processes to give us up, but long enough to cost a turn."""
-        self._mended_at, self._was_late = self._clock.now_ms(), True
 
     def _take_stock(self) -> None:
         # By the wall clock, which runs on while the machine sleeps.

@@ -25,7 +25,7 @@ _STILL_AWAKE_SECONDS = 30.0
 
 async def run_ladders(arena: Arena) -> None:
     """Until it is cancelled."""
-    tables, rng, capacity = _Tables(arena), Random(), arena.presence.capacity
+    tables, rng, capacity = _Tables(arena), Random(), arena.capacity
     try:
         with arena.changes.listening(SEARCHES_TOPIC) as changed:
             while True:

@@ -41,7 +41,7 @@ class _StoredLog:
         self._followed: FollowedLog | None = None
         self._key = stored.key
         self._attempt = stored.attempt
-        self._capacity = arena.presence.capacity
+        self._capacity = arena.capacity
         self.has_people = any(sitter.kind == "person" for sitter in stored.sitters)
         self.resumed_at = stored.resumed_at
 
@@ -95,7 +95,7 @@ async def play_stored(
     `finishing` is for a caller that gathers results, and hands them to `store_results` in groups.
     """
     log = _StoredLog(arena, stored)
-    attending = arena.presence.capacity.attending() if log.has_people else nullcontext()
+    attending = arena.capacity.attending() if log.has_people else nullcontext()
     try:
         with arena.appender.in_play(), attending:
             while await run_match(stored.match, seats, log, arena.clock, log.resumed_at) is None:

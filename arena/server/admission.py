@@ -55,17 +55,17 @@ def within_capacity(app: ASGIApp) -> ASGIApp:
     async def admitting(scope: Scope, receive: Receive, send: Send) -> None:
         arena: Arena = scope["app"].state.arena
         if scope["type"] != ScopeType.HTTP:
-            with arena.presence.capacity.attending():
+            with arena.capacity.attending():
                 return await app(scope, receive, send)
         request: AnyRequest = Request(scope, receive, send)
         if (work := await _work_of(request)) == "page":
-            async with arena.presence.capacity.turn_for_page() as has_turn:
+            async with arena.capacity.turn_for_page() as has_turn:
                 if has_turn:
                     return await app(scope, receive, send)
         elif work is None or await _has_room(arena, work):
             return await app(scope, receive, send)
         metrics.TURNED_AWAY.labels(work).inc()
-        answer = await _waiting(request, arena.presence.capacity.retry_seconds())
+        answer = await _waiting(request, arena.capacity.retry_seconds())
         return await answer.to_asgi_response(None, request)(scope, receive, send)
 
     return admitting
@@ -75,7 +75,7 @@ async def _work_of(request: AnyRequest) -> Work | None:
     route = route_of(request.scope)
     if request.method != "GET":
         return FORMS.get(route) if request.method == "POST" else None
-    if arena_of(request).presence.capacity.is_full and await _is_spectator(request, route):
+    if arena_of(request).capacity.is_full and await _is_spectator(request, route):
         return "spectator"
     is_called = any(notice.is_a_call for notice in notices.get())
     return None if is_called or _NEVER_WAITS.fullmatch(route) else "page"
@@ -94,7 +94,7 @@ async def _is_spectator(request: AnyRequest, route: str) -> bool:
 
 
 async def _has_room(arena: Arena, work: Work) -> bool:
-    capacity = arena.presence.capacity
+    capacity = arena.capacity
     if work in ("table", "deal"):
         return await capacity.room_for_table(is_gathered=work == "deal")
     return not (capacity.is_swamped if work == "rematch" else capacity.is_full)

@@ -40,7 +40,7 @@ def no_ticks(monkeypatch):
 @contextlib.asynccontextmanager
 async def crowded(arena, people=capacity.FEW):
     """Yields a function that has so many ticks come so late."""
-    own = arena.presence.capacity
+    own = arena.capacity
 
     def run(late, ticks=20):
         for _ in range(ticks):
@@ -94,7 +94,7 @@ async def test_another_sites_form_is_not_sent_again_as_ours(client, run):
 
 
 async def test_one_pause_or_a_slow_but_empty_server_turns_nobody_away(arena):
-    own = arena.presence.capacity
+    own = arena.capacity
     async with crowded(arena) as run:
         run(0.5, ticks=3)
         assert await own.room_for_table()
@@ -141,7 +141,7 @@ def test_every_form_that_waits_is_a_route(arena):
 
 
 async def test_a_sudden_crowd_comes_in_by_turns_with_gathered_rooms_first(arena, run):
-    own, order = arena.presence.capacity, []
+    own, order = arena.capacity, []
 
     async def come(name, is_gathered=False):
         if await own.room_for_table(is_gathered=is_gathered):
@@ -161,7 +161,7 @@ async def test_a_sudden_crowd_comes_in_by_turns_with_gathered_rooms_first(arena,
 
 
 async def test_those_turned_away_are_told_to_come_back_at_different_times(arena):
-    waits = [arena.presence.capacity.retry_seconds() for _ in range(4000)]
+    waits = [arena.capacity.retry_seconds() for _ in range(4000)]
     assert (min(waits), max(waits)) == (5, 120)
     assert max(map(waits.count, range(5, 30))) < 50
 
@@ -169,7 +169,7 @@ async def test_those_turned_away_are_told_to_come_back_at_different_times(arena)
 async def test_pages_take_turns_and_one_that_waits_too_long_is_turned_away(arena, run, monkeypatch):
     monkeypatch.setattr(capacity, "_HOLD_SECONDS", 0.01)
     monkeypatch.setattr(capacity, "_PAGE_SECONDS", 3600)
-    turn_for_page = arena.presence.capacity.turn_for_page
+    turn_for_page = arena.capacity.turn_for_page
     run(BUSY)
     async with turn_for_page() as first, turn_for_page() as second:
         assert (first, second) == (True, False)
@@ -217,7 +217,7 @@ async def test_a_leagues_people_are_dealt_at_once_and_lose_no_walkover_to_us(tmp
         await season.come(missed, there)
         await season.until("2027-03-20 20:16")
         assert (await season.table())[there] == (0, 0)
-        monkeypatch.setattr(season.arena.presence.capacity, "_excused_until", 0)
+        monkeypatch.setattr(season.arena.capacity, "_excused_until", 0)
         await season.until("2027-03-20 20:17")
         assert (await season.table())[there][1] > 0
 
@@ -230,7 +230,7 @@ async def test_a_leagues_bots_give_way_before_anybody_waits_and_then_play_on(tmp
             run(BUSY)
             await season.until("2027-03-20 20:00")
             ((fixture, _),) = await season.fixtures()
-            assert (fixture.started, await arena.presence.capacity.room_for_table()) == (0, True)
+            assert (fixture.started, await arena.capacity.room_for_table()) == (0, True)
             run(0, ticks=100)
             playing = asyncio.create_task(season.until("2027-03-20 20:01"))
             await until(lambda: count(arena, EntryRow))

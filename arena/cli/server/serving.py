@@ -77,7 +77,7 @@ async def serve_site(
     async with (
         hosting(arena, runs_matches=runs_matches),
         _bot_port(arena, listener) as bot_address,
-        in_background(arena.presence.capacity.watch()),
+        in_background(arena.capacity.watch()),
     ):
         on_stop_signal(server.handle_exit)
         _log.info("serving", extra={"url": url, "store": arena.database.store})

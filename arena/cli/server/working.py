@@ -50,7 +50,7 @@ def worker(store: Store, host: str, monitor_port: int | None, settings: Settings
         async with (
             open_arena(store, settings=settings) as arena,
             working(arena),
-            in_background(arena.presence.capacity.watch()),
+            in_background(arena.capacity.watch()),
         ):
             tune_process()
             _log.info("running matches", extra={"store": store})

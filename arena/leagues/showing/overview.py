@@ -92,16 +92,17 @@ async def visit_league(
 def overview_of(arena: Arena, session: Session, league: LeagueRow, number: int | None) -> Overview:
     stages = stages_of(session, league)
     stage = stage_among(stages, number or league.stage)
+    everybody = lineups_in(session, league.id).values()
     return Overview(
         summary_of(session, league),
         stages,
         stage,
         [
             _listed(lineup)
-            for lineup in lineups_in(session, league.id).values()
+            for lineup in everybody
             if lineup.entrant.status in ("entered", "withdrawn", "annulled")
         ],
-        tables_of(session, league, stage.number),
+        tables_of(session, league, stage.number, everybody),
         tree_of(bracket_of(session, league, stage.number) if league.stage else []),
         [bye.name for bye in byes_of(session, league, stage.number, stage.round)],
         latest_matches(arena, session, league),
