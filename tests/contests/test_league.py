@@ -113,3 +113,11 @@ def test_the_manuals_contest_works(arena, tmp_path):
 def test_options_for_hand_ins_are_not_ignored_in_another_league(arena, tmp_path, option):
     file = league_file(tmp_path, {"Ana": "easy", "Beto": "easy"})
     assert "entrants_from" in arena("league", "run", file, *option).refusal()
+
+
+def test_a_hand_in_that_came_after_the_run_is_late_and_not_broken(arena):
+    write_contest({"1.py": FIRST, "2.py": FIRST}, {"1": "Ana", "2": "Beto", "3": "Cora"})
+    run = ("league", "run", "final.toml", "--csv", "results.csv", "--unconfined")
+    assert (arena(*run).status, results()["3"]["status"]) == (0, "missing")
+    write({"in/3.py": FIRST})
+    assert (arena(*run).status, results()["3"]["status"]) == (0, "late")

@@ -13,12 +13,15 @@ from arena.competition.toml_sections import MAX_FILE_BYTES, parse_toml
 from arena.errors import ArenaError
 from arena.textfiles import read_text
 from arena.workshop.hand_ins.finding import is_bot, is_from_moodle
+from arena.workshop.hand_ins.unpacking import ARCHIVE
 
 _USUAL_NAMES = re.compile(r"hand[-_ ]?ins|submissions|entregas", re.IGNORECASE)
 _REMOTE = re.compile(r"^\s*url\s*=\s*(.+)$", re.MULTILINE)
 # A bot is often unpacked into a folder or two of its own.
 _LEVELS = 3
 _REMOTES_OF_A_CLASS = 3
+# A student may keep their own few in a folder of such a name.
+_BOTS_OF_A_CLASS = 5
 
 
 def hand_ins_around(bot: Path) -> Path | None:
@@ -29,7 +32,7 @@ def hand_ins_around(bot: Path) -> Path | None:
             return folder.parent
     for folder in folders[:_LEVELS]:
         with contextlib.suppress(OSError):
-            if _USUAL_NAMES.fullmatch(folder.name) or _is_a_class(folder):
+            if _is_a_class(folder):
                 return folder
     return None
 
@@ -37,9 +40,17 @@ def hand_ins_around(bot: Path) -> Path | None:
 def _is_a_class(folder: Path) -> bool:
     return (
         (roster_in(folder) is not None and not is_bot(folder))
+        or (bool(_USUAL_NAMES.fullmatch(folder.name)) and _bots_in(folder) >= _BOTS_OF_A_CLASS)
         or folder in _entrants_from(folder)
         or folder in _entrants_from(folder.parent)
         or len(_remotes_of_bots_in(folder)) >= _REMOTES_OF_A_CLASS
+    )
+
+
+def _bots_in(folder: Path) -> int:
+    return sum(
+        is_bot(path) or path.suffix == ".py" or bool(ARCHIVE.search(path.name))
+        for path in folder.iterdir()
     )
 
 
