@@ -160,3 +160,14 @@ async def test_backups_exports_and_deletion_cover_hand_ins(store, tmp_path):
         assert (await audit(arena)).differences == []
         await arena.database.write(lambda s: s.exec(update(HandInRow).values(content=b"other")))
         assert ["sha256 is" in line for line in (await audit(arena)).differences] == [True, True]
+
+
+async def test_a_class_finds_its_practice_ladder_on_the_leagues_page(arena, client):
+    olga, league, (ana, _) = await new_course(arena, client)
+    ladder = league.replace("/leagues/", "/ladders/league-")
+    for reader in (olga, ana):
+        assert f'href="{ladder}"' in await reader.page(league)
+    assert ladder not in (await client.get(league)).text
+    assert "Open the ladder" in await olga.page(ladder)
+    await olga.post("/leagues", name="Live", variant="truco-2p-15", entry="open")
+    assert "The organiser sees your bot" in await ana.page("/leagues/live/join")

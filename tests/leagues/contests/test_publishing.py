@@ -145,12 +145,15 @@ async def test_students_see_their_own_results_and_nobody_sees_the_roster(arena, 
     assert await results(arena, slug, ana.visitor.person) == theirs
     page = await ana.page(league)
     assert "Your bot played as ana" in page and "Played elsewhere" in page
+    assert re.search(r"ana\W* finished in place \d\.</b> <a [^>]+entrant=\w+\">Was I unlucky", page)
     assert "Your hand-in did not play" in await dani.page(league)
     link = re.search('id="own-matches"[^>]* href="([^"]+)"', page)[1].replace("&amp;", "&")
     own = (await ana.get(link))["items"]
     assert (await ana.page(link)).count('<li id="match-') == 3
     assert len(own) == 3 and all(match["played_elsewhere"] for match in own)
-    assert "Played elsewhere" in await ana.page(f"/matches/{own[0]['id']}")
+    replay = await ana.page(f"/matches/{own[0]['id']}")
+    assert "Played elsewhere" in replay and "published before the first card" not in replay
+    assert "nobody can choose another" not in await ana.page(f"{league}/draw")
     await Api(client).get(f"/matches/{own[0]['id']}", 404)
     for kind in (CareerMatchRow, RatingChangeRow):
         assert await arena.database.read(lambda s, kind=kind: s.exec(select(kind)).all()) == []
