@@ -3,13 +3,14 @@
 A game's view and its message have the same field names, so a new game needs no code here.
 """
 
-from collections.abc import Callable, Iterable, Sequence
-from operator import attrgetter
+from collections.abc import Iterable
 from typing import Any
 
 from google.protobuf.message import Message
+from msgspec.structs import astuple
 
 from arena.games import View
+from arena.protocol.fields import reader, writer
 from arena.protocol.messages import (
     MAX_BATCH,
     MAX_CALLS,
@@ -29,76 +30,60 @@ _MAX_CLAIMED_VARIANTS = 200
 
 _VIEW_TYPES = {str(kind.__struct_config__.tag): kind for kind in View.__subclasses__()}
 _GAME_OF = {kind: game for game, kind in _VIEW_TYPES.items()}
-_GAME_FIELDS = {kind: kind.__struct_fields__[len(View.__struct_fields__) :] for kind in _GAME_OF}
-_HAND_FIELDS = tuple(name for name in view_pb2.Hand.DESCRIPTOR.fields_by_name if name != "number")
 
-
-def _reader(descriptor: Any) -> Callable[[Any], dict[str, Any]]:
-    """Reads a flat message's fields: a repeated one as a tuple, an unset optional one as None."""
-    unset = {
-        field.name: () if field.is_repeated else None if field.has_presence else field.default_value
-        for field in descriptor.fields
-    }
-    shapes = {field: (field.name, field.is_repeated) for field in descriptor.fields}
-
-    def read(message: Any) -> dict[str, Any]:
-        fields = unset.copy()
-        for field, value in message.ListFields():
-            name, is_repeated = shapes[field]
-            fields[name] = tuple(value[:]) if is_repeated else value
-        return fields
-
-    return read
-
-
-def _writer(names: Sequence[str]) -> Callable[[View], dict[str, Any]]:
-    """Takes those of a view's fields that are worth the message's while: most are empty."""
-    values_of = attrgetter(*names)
-    return lambda view: {
-        name: value
-        for name, value in zip(names, values_of(view), strict=True)
-        if value is not None and value != ()
-    }
-
-
-_write_hand = _writer(_HAND_FIELDS)
-_GAME_WRITERS = {kind: _writer(names) for kind, names in _GAME_FIELDS.items()}
-_read_hand = _reader(view_pb2.Hand.DESCRIPTOR)
-_read_match_end = _reader(bot_pb2.MatchEnd.DESCRIPTOR)
-_read_fault = _reader(bot_pb2.Fault.DESCRIPTOR)
-_GAME_READERS = {
-    game: _reader(bot_pb2.Turn.DESCRIPTOR.fields_by_name[game].message_type) for game in _VIEW_TYPES
+# Views are taken apart and built by position: to name so many fields would double the cost.
+_SHARED = View.__struct_fields__
+_STORY = slice(_SHARED.index("actions"), _SHARED.index("hand_winner"))
+_OWN = slice(len(_SHARED), None)
+_HAND = view_pb2.Hand.DESCRIPTOR, ("number", "first", *_SHARED[_STORY])
+_GAMES = {
+    game: (bot_pb2.Turn.DESCRIPTOR.fields_by_name[game].message_type, kind.__struct_fields__[_OWN])
+    for game, kind in _VIEW_TYPES.items()
 }
+
+_write_hand, _read_hand = writer(*_HAND), reader(*_HAND)
+_write_own = {game: writer(*own) for game, own in _GAMES.items()}
+_read_own = {game: reader(*own) for game, own in _GAMES.items()}
+_read_match_end = reader(bot_pb2.MatchEnd.DESCRIPTOR, MatchEnd.__struct_fields__[2:])
+_read_fault = reader(bot_pb2.Fault.DESCRIPTOR, Fault.__struct_fields__[2:])
 
 
 def _view_fields(view: View) -> dict[str, Any]:
     """The fields that `Turn` and `HandEnd` share."""
-    kind = type(view)
-    hand = _write_hand(view)
-    hand["number"] = view.hand
+    game, values = _GAME_OF[type(view)], astuple(view)
     return {
         "variant": view.variant,
         "cards": view.cards,
         "score": view.score,
-        "hand": hand,
-        _GAME_OF[kind]: _GAME_WRITERS[kind](view),
+        "hand": _write_hand((view.hand, view.first, *values[_STORY])),
+        game: _write_own[game](values[_OWN]),
     }
 
 
-def _read_view(message: bot_pb2.Turn | bot_pb2.HandEnd, **rest: Any) -> View:
+def _read_view(
+    message: bot_pb2.Turn | bot_pb2.HandEnd,
+    seat: int,
+    legal_actions: tuple[str, ...] = (),
+    winners: tuple[int | None, int | None] = (None, None),
+) -> View:
     game = message.WhichOneof("view")
     if game is None:
         raise ValueError(f"no view of a game that this version knows, in {message.variant!r}")
-    hand = _read_hand(message.hand)
-    return _VIEW_TYPES[game](
-        variant=message.variant,
-        cards=tuple(message.cards[:]),
-        score=tuple(message.score[:]),
-        hand=hand.pop("number"),
-        **hand,
-        **_GAME_READERS[game](getattr(message, game)),
-        **rest,
+    number, first, *story = _read_hand(message.hand)
+    fields = (
+        message.variant,
+        seat,
+        number,
+        first,
+        seat if isinstance(message, bot_pb2.Turn) else None,
+        tuple(message.cards[:]),
+        legal_actions,
+        tuple(message.score[:]),
+        *story,
+        *winners,
+        *_read_own[game](getattr(message, game)),
     )
+    return _VIEW_TYPES[game](*fields)
 
 
 def _optional(message: Message, name: str) -> Any:
@@ -107,18 +92,14 @@ def _optional(message: Message, name: str) -> Any:
 
 def decide_request(turns: Iterable[Turn]) -> bot_pb2.DecideRequest:
     request = bot_pb2.DecideRequest()
+    add = request.turns.add
     for turn in turns:
-        request.turns.add(
-            turn_id=turn.turn_id,
-            match_id=turn.match_id,
-            seat=turn.view.seat,
-            legal_actions=turn.view.legal_actions,
-            time_left_ms=turn.time_left_ms,
-            rules=turn.rules,
-            players=turn.players,
-            luck=turn.luck,
-            **_view_fields(turn.view),
-        )
+        fields = _view_fields(view := turn.view)
+        fields["turn_id"], fields["match_id"] = turn.turn_id, turn.match_id
+        fields["seat"], fields["legal_actions"] = view.seat, view.legal_actions
+        fields["time_left_ms"], fields["rules"] = turn.time_left_ms, turn.rules
+        fields["players"], fields["luck"] = turn.players, turn.luck
+        add(**fields)
     return request
 
 
@@ -130,23 +111,16 @@ def read_turn(message: bot_pb2.Turn) -> Turn:
         time_left_ms=message.time_left_ms,
         luck=message.luck,
         rules=message.rules,
-        view=_read_view(
-            message,
-            seat=message.seat,
-            to_act=message.seat,
-            legal_actions=tuple(message.legal_actions[:]),
-            hand_winner=None,
-            winner=None,
-        ),
+        view=_read_view(message, message.seat, tuple(message.legal_actions[:])),
     )
 
 
 def decide_response(moves: Iterable[Move], version: str) -> bot_pb2.DecideResponse:
     response = bot_pb2.DecideResponse(version=version)
     for move in moves:
-        response.moves.add(
-            turn_id=move.turn_id, action=move.action, note=move.note, error=move.error
-        )
+        added = response.moves.add(turn_id=move.turn_id, action=move.action)
+        if move.note or move.error:
+            added.note, added.error = move.note, move.error
     return response
 
 
@@ -189,17 +163,13 @@ def read_notice(message: bot_pb2.Notice) -> Notice | None:
     """None for a kind of notice that is newer than this version."""
     match message.WhichOneof("event"):
         case "hand_end":
-            view = _read_view(
-                message.hand_end,
-                seat=message.seat,
-                to_act=None,
-                legal_actions=(),
-                hand_winner=_optional(message.hand_end, "hand_winner"),
-                winner=_optional(message.hand_end, "winner"),
+            end = message.hand_end
+            winners = _optional(end, "hand_winner"), _optional(end, "winner")
+            return HandEnd(
+                message.match_id, message.seat, _read_view(end, message.seat, (), winners)
             )
-            return HandEnd(message.match_id, message.seat, view)
         case "match_end":
-            return MatchEnd(message.match_id, message.seat, **_read_match_end(message.match_end))
+            return MatchEnd(message.match_id, message.seat, *_read_match_end(message.match_end))
         case "fault":
-            return Fault(message.match_id, message.seat, **_read_fault(message.fault))
+            return Fault(message.match_id, message.seat, *_read_fault(message.fault))
     return None
