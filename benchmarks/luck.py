@@ -11,7 +11,6 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from statistics import median
 
 import click
 import numpy as np
@@ -58,18 +57,18 @@ TABLES = {
     "variants": [Row(name, "easy", "starter", 300) for name in VARIANTS],
 }
 LEAGUE_MATCHES = 1500
-# Runs `arena`, and prints the processor time that each match's luck took, within the league.
+# Runs `arena`, and prints the processor time that luck took for each group of results.
 TIMED_LEAGUE = """
 import atexit, sys, time
 from arena.referee import luck
 
-def timed(match, untimed=luck.match_luck):
+def timed(matches, untimed=luck.luck_of_matches):
     began = time.thread_time()
-    figures = untimed(match)
+    figures = untimed(matches)
     spent.append(time.thread_time() - began)
     return figures
 
-luck.match_luck, spent = timed, []
+luck.luck_of_matches, spent = timed, []
 atexit.register(lambda: print(time.process_time(), *spent))
 from arena.cli import main
 sys.exit(main())
@@ -126,8 +125,8 @@ def cost() -> None:
         printed = subprocess.check_output([sys.executable, "-c", TIMED_LEAGUE, *arguments])
         played_in(Path(scratch), LEAGUE_MATCHES)
     whole, loading, *spent = map(float, printed.splitlines()[-1].split())
-    report("The first match, which loads the estimate", loading * 1000, "ms")
-    report("Each later match", median(spent) * 1000, "ms")
+    report("The first results, which load the estimate", loading * 1000, "ms")
+    report("Each later match", sum(spent) / LEAGUE_MATCHES * 1000, "ms")
     share = 100 * (loading + sum(spent)) / whole
     sys.exit(0 if report("Of the league's processor time", share, "%", at_most=5) else 1)
 

@@ -1,8 +1,9 @@
 """The luck of a match: what its deals and draws did to each side's chance of winning it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import chain, groupby, islice, pairwise
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
 
 LUCK_EDITION = 1
 """Any change to an estimate or its weights raises it."""
+
+# With more, the arrays outgrow the processor's cache.
+_JUDGED_TOGETHER = 8
 
 
 class HandLuck(Struct, frozen=True):
@@ -41,15 +45,30 @@ def estimate_for(variant: Variant) -> "Estimate":
 
 def match_luck(match: Match) -> list[float]:
     """By side, summing to zero. It tells of hidden cards, so a match in play has none."""
+    return luck_of_matches([match])[0]
+
+
+def luck_of_matches(matches: Sequence[Match]) -> list[list[float]]:
+    """The `match_luck` of each. Neighbours of one variant are judged together, which is quicker."""
+    luck = []
+    for variant, alike in groupby(matches, attrgetter("variant")):
+        played = [*map(_hands_of, alike)]
+        for start in range(0, len(played), _JUDGED_TOGETHER):
+            some = played[start : start + _JUDGED_TOGETHER]
+            parts = iter(estimate_for(variant).luck([*chain(*some)]))
+            luck += [_total(variant, islice(parts, len(hands))) for hands in some]
+    return luck
+
+
+def _hands_of(match: Match) -> list[PlayedHand]:
     if match.outcome is None:
         raise ValueError(f"match {match.id} is still being played, so its luck is secret")
-    hands = [
+    return [
         PlayedHand(score, deal, [entry.action for entry in entries if entry.action is not None])
         for score, (deal, _), entries in zip(
             match.scores, match.deals, match.entries_by_hand(), strict=True
         )
     ]
-    return total_luck(match.variant, hands)
 
 
 def record_luck(record: Position) -> list[float]:
@@ -58,7 +77,11 @@ def record_luck(record: Position) -> list[float]:
 
 
 def total_luck(variant: Variant, hands: Sequence[PlayedHand]) -> list[float]:
-    parts = [part for pair in estimate_for(variant).luck(hands) for part in pair]
+    return _total(variant, estimate_for(variant).luck(hands))
+
+
+def _total(variant: Variant, by_hand: Iterable[tuple[BySide, BySide]]) -> list[float]:
+    parts = [*chain(*by_hand)]
     return _shares([sum(part[side] for part in parts) for side in range(variant.sides)])
 
 

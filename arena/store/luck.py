@@ -6,7 +6,7 @@ from sqlalchemy import bindparam, update
 from sqlmodel import Session
 
 from arena.games.chances import CERTAIN
-from arena.referee.luck import LUCK_EDITION, match_luck
+from arena.referee.luck import LUCK_EDITION, luck_of_matches
 from arena.referee.match import Match
 from arena.store.tables import MatchRow, SeatRow
 
@@ -20,8 +20,14 @@ _SET_SEATS = update(_SEAT).where(
 
 
 def luck_by_seat(match: Match) -> list[int]:
-    luck, variant = match_luck(match), match.variant
-    return [round(luck[variant.side_of(seat)] * CERTAIN) for seat in range(variant.players)]
+    return luck_of_seats([match])[0]
+
+
+def luck_of_seats(matches: Sequence[Match]) -> list[list[int]]:
+    return [
+        [round(luck[match.variant.side_of(seat)] * CERTAIN) for seat in range(len(match.players))]
+        for match, luck in zip(matches, luck_of_matches(matches), strict=True)
+    ]
 
 
 def replace_luck(session: Session, by_match: Mapping[int, Sequence[int]]) -> None:

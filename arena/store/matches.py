@@ -14,7 +14,7 @@ from arena.games import RULES, get_variant
 from arena.referee.luck import LUCK_EDITION
 from arena.referee.match import Entry, Match, Player
 from arena.store.entries import read_entries
-from arena.store.luck import luck_by_seat
+from arena.store.luck import luck_of_seats
 from arena.store.plain import first_row, run
 from arena.store.players import as_player
 from arena.store.tables import MatchRow, PlayerRow, SeatRow
@@ -264,7 +264,8 @@ def end_matches(session: Session, matches: Sequence[StoredMatch], now: int) -> l
     connection = session.connection()
     attempts = set(map(tuple, connection.execute(_ATTEMPTS, {"keys": [m.key for m in matches]})))
     claimed = {m.key: m for m in matches if (m.key, m.attempt) in attempts}
-    ended = [replace(m, deal_luck=luck_by_seat(m.match)) for m in claimed.values()]
+    luck = luck_of_seats([stored.match for stored in claimed.values()])
+    ended = [replace(m, deal_luck=own) for m, own in zip(claimed.values(), luck, strict=True)]
     if ended:
         connection.execute(_CHANGE_CLAIMED, [_ending(stored, now) for stored in ended])
         connection.execute(_END_SEATS, [seat for stored in ended for seat in _seat_results(stored)])

@@ -9,7 +9,14 @@ import pytest
 
 from arena.games import VARIANTS
 from arena.games.chances import PlayedHand
-from arena.referee.luck import LUCK_EDITION, luck_by_hand, match_luck, record_luck, total_luck
+from arena.referee.luck import (
+    LUCK_EDITION,
+    luck_by_hand,
+    luck_of_matches,
+    match_luck,
+    record_luck,
+    total_luck,
+)
 from arena.referee.match import Entry, Match, Player
 from arena.referee.records import record_of
 
@@ -42,6 +49,12 @@ def finished(name, seed=0):
 @pytest.mark.parametrize("name", VARIANTS)
 def test_an_edition_always_gives_the_same_digits(name):
     assert match_luck(finished(name)) == json.loads(PINNED.read_text())[name]
+
+
+def test_matches_judged_together_get_the_digits_that_each_gets_alone():
+    matches = [finished("truco-2p-15", seed) for seed in range(10)]
+    matches += [finished(name, seed) for name in VARIANTS for seed in range(2)]
+    assert luck_of_matches(matches) == [*map(match_luck, matches)]
 
 
 @pytest.mark.parametrize("name", VARIANTS)

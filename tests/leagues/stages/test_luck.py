@@ -55,8 +55,12 @@ async def change(arena, *statements):
 
 def another_edition(monkeypatch):
     """What is stored becomes an earlier one, whose figures were twice the new."""
-    measure = stored_luck.match_luck
-    monkeypatch.setattr(stored_luck, "match_luck", lambda match: [x / 2 for x in measure(match)])
+    measure = stored_luck.luck_of_matches
+
+    def halved(matches):
+        return [[luck / 2 for luck in by_side] for by_side in measure(matches)]
+
+    monkeypatch.setattr(stored_luck, "luck_of_matches", halved)
     return update(MatchRow).values(luck_edition=-1)
 
 
