@@ -48,7 +48,7 @@ class Grouped(Generic[Item, Result]):
         """An item that is cancelled while it waits for its group is not stored."""
         result: asyncio.Future[Result] = asyncio.Future()
         self._waiting.append((item, result))
-        if len(self._waiting) >= self._members * _QUORUM:
+        if len(self._waiting) >= min(self._members * _QUORUM, self._most):
             self._has_quorum.set()
         if self._flushing is None:
             self._flushing = asyncio.create_task(self._flush())
@@ -63,7 +63,7 @@ class Grouped(Generic[Item, Result]):
             while self._waiting:
                 await self._gather()
                 taken, self._waiting = self._waiting[: self._most], self._waiting[self._most :]
-                if not self._waiting:
+                if len(self._waiting) < self._most:
                     self._has_quorum.clear()
                 if group := [(item, result) for item, result in taken if not result.cancelled()]:
                     await self._commit(group)

@@ -46,13 +46,14 @@ from arena.store.matches import (
 from arena.store.players import as_player
 from arena.store.tables import FixtureRow, LeagueRow, MatchRow
 
-DEFAULT_AT_ONCE = 256
+# Enough that the referee has work while one batch is with each bot and another on its way to disk.
+DEFAULT_AT_ONCE = 1024
 
 _STORE_RETRY_SECONDS = 1.0
 _LOOK_AGAIN_SECONDS = 10.0
 # Deals share commits, and so do results. Few enough at a time that no other write waits long.
 _MOST_IN_A_COMMIT = 32
-_GAP_SECONDS = 0.05
+_GAP_SECONDS = 0.25
 
 _log = logging.getLogger(__name__)
 

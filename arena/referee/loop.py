@@ -67,7 +67,7 @@ class _Runner:
                 fault, note = "illegal", str(refusal)
         if fault is not None:
             action = state.default_action() or ""
-        note = printable(note, MAX_NOTE_CHARS)
+        note = printable(note, MAX_NOTE_CHARS) if note else note
         now = self._clock.now_ms()
         entry = Entry(
             match.next_number, "action", number, now, action, answer.took_ms, fault, note or None
@@ -94,7 +94,7 @@ class _Runner:
             wake = deadline if departure is None else min(deadline, departure[0])
             await self._catch_up((wake - now) / 1000)
         elif await self._clock_ran_fairly():
-            default = match.state.default_action()
+            default, now = match.state.default_action(), self._clock.now_ms()
             await self._enter(
                 Entry(match.next_number, "action", number, now, default, fault="late")
             )

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from operator import attrgetter
 from typing import Literal, get_args
 
 from msgspec import Struct
@@ -23,6 +24,7 @@ EntryKind = Literal[
 """`time` calls time on the match. So does `slow`, naming a seat whose side cannot win by it."""
 
 _KINDS, _FAULTS = frozenset(get_args(EntryKind)), frozenset((None, *get_args(FaultReason)))
+_id_of = attrgetter("id")
 
 
 def new_id() -> str:
@@ -101,12 +103,13 @@ def outcome_of(
 def turn_for(state: State, match_id: str, players: Sequence[Player], time_left_ms: int) -> Turn:
     """The request to the seat that is to act. The same state always gives the same request."""
     assert state.to_act is not None
-    hand, action = state.hand, len(state.actions)
+    view = state.view(state.to_act)
+    hand, action = view.hand, len(view.actions)
     return Turn(
         turn_id=f"{match_id}:{hand}:{action}",
         match_id=match_id,
-        view=state.view(state.to_act),
-        players=tuple(player.id for player in players),
+        view=view,
+        players=tuple(map(_id_of, players)),
         time_left_ms=time_left_ms,
         luck=(players[state.to_act].luck + (hand * 64 + action) * _LUCK_STRIDE) % 2**_LUCK_BITS,
         rules=RULES,

@@ -19,19 +19,23 @@ class AwaitedBot:
         return await self._bot.wake()
 
     async def decide(self, turn: Turn, *, urgent: bool = False) -> Answer:
-        answer = await self._ask(turn, urgent)
-        # It is back. Only once more, since it may be this very turn that kills it.
-        return await self._ask(turn, urgent) if answer.fault == "unreachable" else answer
+        answer = await self._bot.decide(turn, urgent=urgent)
+        if answer.fault is None:
+            return answer
+        await self._raise_if_away(answer)
+        if answer.fault == "unreachable":
+            # It is back. Only once more, since it may be this very turn that kills it.
+            answer = await self._bot.decide(turn, urgent=urgent)
+            await self._raise_if_away(answer)
+        return answer
 
     def notify(self, notice: Notice) -> None:
         self._bot.notify(notice)
 
-    async def _ask(self, turn: Turn, urgent: bool) -> Answer:
-        answer = await self._bot.decide(turn, urgent=urgent)
+    async def _raise_if_away(self, answer: Answer) -> None:
         # A machine that loses its power or its network seems only late.
         if answer.fault in ("late", "unreachable"):
             try:
                 await self._bot.wake()
             except ArenaError:
                 raise Away from None
-        return answer

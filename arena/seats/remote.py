@@ -29,6 +29,8 @@ _NOTIFY_SECONDS = 2.0
 _NOTIFY_REST_SECONDS = 30.0
 _NOTICES_PER_CALL = 256
 _NOTICES_KEPT = 4096
+# A place in the queue is one number, since a heap compares those far quicker than tuples.
+_FIRST, _RANK_SIZE = -(2**32), 2**64
 
 
 class Gate(Protocol):
@@ -66,7 +68,7 @@ class RemoteBot:
         self._wake_due = False
         self._absent = False
         self._hung = False
-        self._asks: list[tuple[tuple[int, ...], Ask]] = []
+        self._asks: list[tuple[int, Ask]] = []
         self._arrivals = itertools.count()
         self._notices: deque[Notice] = deque(maxlen=_NOTICES_KEPT)
         self._notifying = False
@@ -95,8 +97,8 @@ class RemoteBot:
         ask = Ask(turn, self._loop.create_future(), self._loop.time())
         # People first, in order of arrival. Then the matches furthest along, so that results come
         # steadily and not all at the end.
-        place = (0, 0) if urgent else (1, -turn.view.hand)
-        heapq.heappush(self._asks, ((*place, next(self._arrivals)), ask))
+        rank = _FIRST if urgent else -turn.view.hand
+        heapq.heappush(self._asks, (rank * _RANK_SIZE + next(self._arrivals), ask))
         self._open_lane()
         return await ask.answer
 
@@ -203,14 +205,13 @@ class RemoteBot:
             self._notifying = False
 
     def _take_batch(self) -> list[Ask]:
-        batch = [heapq.heappop(self._asks)[1]]
-        # A batch shares one deadline, so only turns with the same time travel together.
-        while (
-            self._asks
-            and len(batch) < self._description.max_batch
-            and self._asks[0][1].turn.time_left_ms == batch[0].turn.time_left_ms
-        ):
-            batch.append(heapq.heappop(self._asks)[1])
+        asks, batch = self._asks, []
+        allowed_ms = asks[0][1].turn.time_left_ms
+        for _ in range(min(len(asks), self._description.max_batch)):
+            # A batch shares one deadline, so only turns with the same time travel together.
+            if asks[0][1].turn.time_left_ms != allowed_ms:
+                break
+            batch.append(heapq.heappop(asks)[1])
         return batch
 
     async def _exchange(self) -> None:

@@ -52,3 +52,13 @@ async def test_a_crowd_waits_between_commits_until_a_quarter_of_it_is_there():
         await last
     await grouped.submit(4)
     assert groups == [[0], [1, 2, 3], [4]]
+
+
+async def test_a_full_group_waits_for_nobody():
+    grouped = doubling(groups := [], most=2, gap_seconds=10**6)
+    with contextlib.ExitStack() as crowd:
+        for _ in range(100):
+            crowd.enter_context(grouped.member())
+        await grouped.submit(0)
+        await asyncio.gather(*map(grouped.submit, range(1, 5)))
+    assert groups == [[0], [1, 2], [3, 4]]
