@@ -70,7 +70,7 @@ def _read_view(
     if game is None:
         raise ValueError(f"no view of a game that this version knows, in {message.variant!r}")
     number, first, *story = _read_hand(message.hand)
-    fields = (
+    fields: tuple[Any, ...] = (
         message.variant,
         seat,
         number,
