@@ -11,11 +11,13 @@ from arena.workshop.hand_ins.finding import found_at, without_roster
 from tests.contests.classes import write
 
 POISONED = """
-import os
+import os, time
 def decide(turn):
     print("asked", turn.turn_id)
     if turn.turn_id.startswith("poison"):
         os._exit(1)
+    if turn.turn_id.startswith("hang") or turn.time_left_ms < 500 and turn.turn_id == "slow":
+        time.sleep(999)
     return turn.legal_actions[0], turn.turn_id
 """
 
@@ -53,3 +55,15 @@ async def test_stalls_set_a_bot_aside_unless_they_are_rare(bot, monkeypatch, goo
     for ids in (["poison"], range(good), ["poison again"]):
         await answers(bot, *ids)
     assert [told.get_nowait() for _ in range(told.qsize())] == reasons
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("first", "asked_again"), [("hang", 3), ("slow", 4)])
+async def test_a_busy_machine_stops_excusing_a_bot_that_more_time_never_helps(
+    bot, monkeypatch, tmp_path, first, asked_again
+):
+    monkeypatch.setattr(bot, "_share_lost", lambda: 0.9)
+    turn = situations.match_opening("truco-2p-15", 0)[0].turn
+    for id in (first, "hang 1", "hang 2", "hang 3"):
+        await bot.decide(replace(turn, turn_id=id, time_left_ms=400 if id == "slow" else 20))
+    assert (tmp_path / "ana.log").read_text().count("asked again") == asked_again

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from itertools import islice, pairwise
+from math import inf
 
 from msgspec.structs import replace
 
@@ -25,6 +26,7 @@ _LOOKS_IN_A_TURN = 5
 _SHARE_THAT_EXCUSES = 0.05
 _MOST_TIMES_THE_CLOCK = 8.0
 _MARGIN = 1.5
+_WASTED_CHANCES = 3
 _SET_ASIDE = "it has been set aside"
 
 
@@ -81,6 +83,7 @@ class TimedBot:
         self._answered: dict[str, Answer] = {}
         self._most_together = description.max_batch
         self._quick_turns = 0
+        self._chances_left: float = _WASTED_CHANCES
         self._looks: list[tuple[float, Times]] = []
         self._next_look: asyncio.TimerHandle
 
@@ -141,13 +144,16 @@ class TimedBot:
             answer = await self._bot.decide(turn)
         finally:
             self._next_look.cancel()
-        if answer.fault == "late" and (lost := self._share_lost()) > _SHARE_THAT_EXCUSES:
+        lost = self._share_lost() if answer.fault == "late" and self._chances_left else 0
+        if lost > _SHARE_THAT_EXCUSES:
             self._launcher.remark(f"turn {turn.turn_id} is asked again: the machine was busy")
             await self._stop()
             self._ended = self._launcher.processes_ended
             times = _MARGIN / max(1 - lost, _MARGIN / _MOST_TIMES_THE_CLOCK)
             longer = replace(turn, time_left_ms=round(turn.time_left_ms * times))
             answer = await self._bot.decide(longer)
+            # More time is no use to one that hangs, and holds the league up many times as long.
+            self._chances_left = self._chances_left - 1 if answer.fault == "late" else inf
         if answer.fault == "late":
             # Left to think on, it would take a core that is now another's.
             await self._stop()
