@@ -65,6 +65,7 @@ def variant_name(name: str) -> str:
         2: _("%(game)s for two", game=game),
         3: _("%(game)s for three", game=game),
         4: _("%(game)s in pairs", game=game),
+        6: _("%(game)s for six", game=game),
     }
     return ", ".join([seating[variant.players], *looks_of(name).terms(variant)])
 

@@ -134,7 +134,7 @@ def _summary(
         name_of(session, request.bot_id),
         summary_of(session, league),
         lineup.name,
-        partners[0] if partners else None,
+        " & ".join(dict.fromkeys(partners)) or None,
         request.position is not None,
         request.declined,
     )
