@@ -99,7 +99,7 @@ def walk(rows, scratch, depth, envido_done, learner, weight, keys, sums, chances
 
 
 def train(deals):
-    rng, chances = np.random.default_rng(1), load_policy(policy_path(2))["chances"]
+    rng, chances = np.random.default_rng(1), load_policy(policy_path("2p"))["chances"]
     keys, sums = np.zeros(SLOTS, np.int64), np.zeros((SLOTS, 2, t.MOVES), np.float32)
     batch, rows = (np.zeros((size, sparring.ROW_WIDTH), np.int64) for size in (BATCH, 40))
     scratch = np.zeros((40, 2, t.MOVES))

@@ -148,6 +148,10 @@ class Variant(Struct, frozen=True, kw_only=True, dict=True):
     def new_state(self, start: Sequence[int] | None = None) -> "State":
         raise NotImplementedError
 
+    def _state_in_mid_match(self, start: Sequence[int], rng: Random) -> "State":
+        """As it might stand at this score, where earlier hands bear on the next."""
+        return self.new_state(start)
+
     def _state_before(self, view: View, start: Sequence[int]) -> "State":
         """A state that waits for the deal of this view's hand."""
         return self.new_state(start)

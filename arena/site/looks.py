@@ -69,6 +69,9 @@ class Looks(Struct, frozen=True, kw_only=True):
     """By action."""
     duty: Callable[[Any], str]
     """Why some of the player's cards cannot be played now."""
+    contests: Callable[[Any], Sequence[tuple[Any, int]]] = lambda view: [(view, view.players)]
+    """The parts of a hand that have tricks of their own: a view of each, and a trick's size."""
+    mano: Callable[[Any], int] = lambda view: view.first
     has_side_bets: bool = False
     """If so, a row is kept for their buttons."""
     awaited: Callable[[Any, Names, bool], tuple[str, str] | None] = lambda view, names, mine: None

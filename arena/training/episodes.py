@@ -41,11 +41,12 @@ class Episodes:
     def begin(self, rng: Random, score: Sequence[int] | None) -> State:
         """A state in which somebody is to act."""
         while True:
-            start = score
-            if start is None and self.is_one_hand:
+            if score is None and self.is_one_hand:
                 # A model that had only met 0-0 would be lost for the rest of a real match.
                 start = [int(rng.random() * self.variant.target) for _ in self._sides]
-            state = self.variant.new_state(start)
+                state = self.variant._state_in_mid_match(start, rng)
+            else:
+                state = self.variant.new_state(score)
             self._start = state.score
             state.deal(state.shuffled_deal(rng))
             if state.to_act is not None:

@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 from arena.games import VARIANTS, Deal, new_match
+from arena.games.truco.six import PICA_PICA_SCORES, SixState
 from arena_bots.truco import table as t
 from arena_bots.truco.features import MAX_MARKS, mark_view
-from arena_bots.truco.policy import load_policy, policy_path
+from arena_bots.truco.policy import KINDS, load_policy, policy_path
 from arena_bots.truco.reading import moves_of, table_of
 from arena_bots.truco.training import hands, scores, sparring
 from tests.games.tables import random_action
@@ -21,16 +22,29 @@ def dealt(variant, rng):
     """The same hand as the trainer's row and under the real rules, with any seat as mano."""
     players, target = VARIANTS[variant].players, VARIANTS[variant].target
     row, first = np.zeros(sparring.ROW_WIDTH, np.int64), rng.randrange(players)
-    t.clear(row, players, VARIANTS[variant].flor)
     start = [rng.randrange(target), rng.randrange(target)]
+    is_duel = players == 6 and max(start) in PICA_PICA_SCORES and rng.random() < 0.5
+    t.clear(row, 2 if is_duel else players, VARIANTS[variant].flor)
+    row[t.IS_DUEL], row[t.WITH_SENAS] = is_duel, VARIANTS[variant].senas and not is_duel
     row[t.NEED : t.NEED + 2] = target - start[first % 2], target - start[1 - first % 2]
     row[sparring.LUCK] = rng.randrange(1, sparring.LUCK_MODULUS)
     hands.deal_cards(row)
-    held = row[t.HELD : t.PLAYED].reshape(4, 3)
+    held = row[t.HELD : t.PLAYED].reshape(t.SEATS, 3)
     state = new_match(variant, start)
+    if is_duel:
+        state = SixState(VARIANTS[variant], start, after_round_hand=True)
+        # The others hold no flor, so that the first duel is all that scores.
+        free = [[n for n, c in enumerate(t.CARDS) if c[-1] == s and n not in held] for s in "oce"]
+        others = [*zip(*free, strict=False)]
+        held = [held[0], *others[:2], held[1], *others[2:4]]
     cards = [[t.CARDS[card] for card in held[(seat - first) % players]] for seat in range(players)]
     state.deal(Deal(first, cards))
     return row, state
+
+
+def is_on(state):
+    """The trainer's hand is a whole one, or the first duel."""
+    return state.to_act is not None and not state.view(None).duel
 
 
 def inputs(table):
@@ -44,10 +58,10 @@ def test_the_trainer_plays_by_the_real_rules_and_learns_only_from_the_view(varia
     rng, target = Random(variant), VARIANTS[variant].target
     for _ in range(60):
         row, state = dealt(variant, rng)
-        while state.to_act is not None:
+        while is_on(state):
             view = state.view(state.to_act)
             moves = moves_of(view)
-            assert row[t.TO_ACT] == (state.to_act - state.first) % view.players
+            assert row[t.TO_ACT] == view.in_play.index(state.to_act)
             assert t.sensible_moves(row) & ~sum(1 << move for move in moves.values()) == 0
             assert inputs(row) == inputs(table_of(view))
             action = random_action(state, rng)
@@ -66,7 +80,7 @@ def test_sparring_partners_make_legal_moves(style):
         row, state = dealt(variant, rng)
         row[sparring.STYLE] = style
         row[sparring.BOLDNESS : sparring.BLUFFING + 1] = [rng.randrange(100) for _ in range(3)]
-        while state.to_act is not None:
+        while is_on(state):
             actions = {move: action for action, move in moves_of(state.view(state.to_act)).items()}
             move = sparring.sparring_move(row)
             assert move in actions
@@ -94,7 +108,7 @@ def train(*arguments):
 
 @pytest.mark.slow
 def test_a_seed_repeats_a_training_run(tmp_path):
-    start = policy_path(2)
+    start = policy_path("2p")
     for name, seed in (("a", 1), ("b", 1), ("c", 2)):
         assert train(tmp_path / name, "--seed", seed, "--start", start).returncode == 0
     first, again, other = (load_policy(tmp_path / name)["middle"] for name in "abc")
@@ -109,5 +123,5 @@ def test_a_file_that_is_no_policy_is_refused_in_a_line(tmp_path):
     assert ran.returncode == 1 and ran.stderr.endswith("notes.npz is not a policy file\n")
 
 
-def test_the_policies_are_under_five_megabytes():
-    assert sum(policy_path(players).stat().st_size for players in (2, 4)) < 5_000_000
+def test_the_policies_are_under_six_megabytes():
+    assert sum(policy_path(kind).stat().st_size for kind in KINDS) < 6_000_000

@@ -4,7 +4,7 @@ from bisect import bisect
 from collections.abc import Sequence
 from functools import cache
 from hashlib import sha256
-from itertools import permutations
+from itertools import pairwise, permutations
 
 import numpy as np
 
@@ -14,10 +14,11 @@ from arena.games.contract import Variant
 from arena.games.estimating import Array, Lots, turns
 from arena.games.truco import VARIANTS, TrucoVariant
 from arena.games.truco.envido import envido_count, flor_count
+from arena.games.truco.six import PICA_PICA_SCORES
 from arena.games.truco.tricks import STRENGTH
 
 _MIXED = ("normal", "normal", "hard")
-TEACHERS = {2: {("normal",): 20, _MIXED: 25}, 4: {("normal",): 2, _MIXED: 1}}
+TEACHERS = {2: {("normal",): 20, _MIXED: 25}, 4: {("normal",): 2, _MIXED: 1}, 6: {("normal",): 3}}
 WIDTHS = (64, 32)
 
 _RENAMINGS = 10
@@ -52,13 +53,42 @@ def lots(variant: Variant, hands: Sequence[PlayedHand], needs: Array) -> Lots:
     seats = _holdings(variant.flor).take(holdings, 0)
     ours, theirs = _best_of(seats[:, :, 0::2]), _best_of(seats[:, :, 1::2])
     cases = holdings.shape[:2]
-    features = (
-        seats.reshape(*cases, -1),
+    if variant.players == 6:
+        cards = _for_six(seats, ours, theirs, np.array(_are_pica_pica(hands))[:, None, None])
+    else:
+        cards = (seats.reshape(*cases, -1), *_compared(ours, theirs))
+    features = (*cards, _scores()[needs[:, 0], needs[:, 1], None].repeat(cases[1], 1))
+    return Lots(np.concatenate(features, 2).astype(float), np.ones(cases, int), [0])
+
+
+def _compared(ours: Array, theirs: Array) -> tuple[Array, ...]:
+    return (
         np.sign(ours.take(_OURS, 2) - theirs.take(_THEIRS, 2)),
         _contests()[ours[..., 3], theirs[..., 3]],
-        _scores()[needs[:, 0], needs[:, 1], None].repeat(cases[1], 1),
     )
-    return Lots(np.concatenate(features, 2).astype(float), np.ones(cases, int), [0])
+
+
+def _are_pica_pica(hands: Sequence[PlayedHand]) -> list[bool]:
+    """A hand follows the one before it in the list if the deal has moved on one seat."""
+    kinds = [False]
+    for before, hand in pairwise(hands):
+        follows = hand.deal.first == (before.deal.first + 1) % 6
+        kinds.append(follows and not kinds[-1] and max(hand.score) in PICA_PICA_SCORES)
+    return kinds
+
+
+def _for_six(seats: Array, ours: Array, theirs: Array, is_pica_pica: Array) -> tuple[Array, ...]:
+    """A round hand sets the sides' best cards against each other. The three duels add up."""
+
+    def contest(one: Array, other: Array) -> Array:
+        signs, counts = _compared(one, other)
+        # With weakest against weakest and so on, whoever is ahead twice usually wins.
+        ahead = np.sign(signs[..., ::4].sum(2, keepdims=True))
+        return np.concatenate((one[..., :3], other[..., :3], signs, ahead, counts), 2)
+
+    duels = sum(contest(seats[:, :, even], seats[:, :, (even + 3) % 6]) for even in (0, 2, 4))
+    kind = is_pica_pica.repeat(seats.shape[1], 1)
+    return contest(ours, theirs) * ~is_pica_pica, duels * is_pica_pica, kind
 
 
 _PLACES = np.array([len(DECK) ** 2, len(DECK), 1])

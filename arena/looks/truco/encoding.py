@@ -1,9 +1,11 @@
 """Truco's own fields of an observation. A change here is a new `arena.training.EDITION`."""
 
 from array import array
+from collections import Counter
+from collections.abc import Sequence
 from functools import cache
 
-from arena.games.truco import PARDA, SON_BUENAS, STRENGTH, TrucoView
+from arena.games.truco import PARDA, SENAS, SON_BUENAS, STRENGTH, TrucoVariant, TrucoView
 from arena.training.fields import Fields, Numbers, Writer
 
 _CALLS = ("envido", "real-envido", "falta-envido", "truco", "retruco", "vale-cuatro")
@@ -35,6 +37,16 @@ def writer(fields: Fields) -> Writer:
     flor_points = fields.sides("flor_points")
     declared_counts = fields.seats("declared_counts")
     son_buenas = fields.seats("son_buenas")
+    assert isinstance(fields.variant, TrucoVariant)
+    senas = fields.each_by_seat("senas", SENAS) if fields.variant.senas else []
+    duel = fields.each("duel", range(3)) if players == 6 else {}
+
+    def write_counts(seats: Sequence[int], counts: Sequence[int], out: Numbers) -> None:
+        for seat, count in zip(seats, counts, strict=True):
+            if count == SON_BUENAS:
+                out[son_buenas[seat]] = 1.0
+            else:
+                out[declared_counts[seat]] = (count + 1) / (_TOP_COUNT + 1)
 
     def write(view: TrucoView, out: Numbers) -> None:
         out[strengths : strengths + 3] = _strongest_first(view.cards)
@@ -60,10 +72,16 @@ def writer(fields: Fields) -> Writer:
             for seat in view.flor_seats:
                 out[flor_seats[seat]] = 1.0
         if view.declarers:
-            for number, seat in enumerate(view.declarers):
-                if (count := view.declared_counts[number]) == SON_BUENAS:
-                    out[son_buenas[seat]] = 1.0
-                else:
-                    out[declared_counts[seat]] = (count + 1) / (_TOP_COUNT + 1)
+            write_counts(view.declarers, view.declared_counts, out)
+        if view.senas:
+            for (seat, sena), times in Counter(
+                zip(view.sena_seats, view.senas, strict=True)
+            ).items():
+                out[senas[seat][sena]] = times / 3
+        if view.duel is not None:
+            out[duel[view.duel]] = 1.0
+            write_counts(view.past_declarers, view.past_declared_counts, out)
+            for seat in view.past_flor_seats:
+                out[flor_seats[seat]] = 1.0
 
     return write

@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from arena.core.habits import Habits, PlayedHand
 from arena.games import TrucoView
-from arena.games.truco import STRENGTH
+from arena.games.truco import STRENGTH, duels_of
 from arena.games.truco.envido import ENVIDO_CALLS
 
 _COMEBACK_POINTS = 8
@@ -14,7 +16,14 @@ _MALAS = 15
 
 
 def _count(figures: Counter[str], hands: Sequence[PlayedHand], won_at_cards: bool) -> None:
-    for hand in hands:
+    # In pica-pica a person answers only for their own duel.
+    own = [
+        replace(hand, view=duel)
+        for hand in hands
+        for duel in duels_of(hand.view)
+        if duel.seat in duel.in_play
+    ]
+    for hand in own:
         _count_envido(figures, hand)
         _count_truco_calls(figures, hand)
         figures["flores"] += hand.unaided and hand.view.seat in hand.view.flor_seats

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from arena.games import DECK, TrucoView
-from arena.games.truco import PARDA, SON_BUENAS
+from arena.games.truco import PARDA, SON_BUENAS, duels_of
 from arena.site.i18n import _, listed, ngettext
 from arena.site.names import Names
 from arena.site.wording import call_name, the_card
@@ -17,6 +17,15 @@ def deal(view: TrucoView, names: Names) -> Iterator[str]:
         yield _("You deal, and %(mano)s is mano.", mano=mano)
     else:
         yield _("%(dealer)s deals, and %(mano)s is mano.", dealer=dealer, mano=mano)
+    if view.duel is not None:
+        yield _("This hand is pica-pica: three duels, one after another.")
+    yield from _opening(view, names)
+
+
+def _opening(view: TrucoView, names: Names) -> Iterator[str]:
+    """Of a hand, or of one duel."""
+    if view.duel is not None:
+        yield _duellists(view, names)
     if view.flor_winner is not None:
         for seat in view.flor_seats:
             yield names.tell(seat, "%(name)s has flor.", "You have flor.")
@@ -29,7 +38,36 @@ def deal(view: TrucoView, names: Names) -> Iterator[str]:
     yield from _proofs(view, names)
 
 
+def _duellists(view: TrucoView, names: Names) -> str:
+    (mano, rival), number = view.in_play, (view.duel or 0) + 1
+    if names.reader == rival:
+        return _(
+            "Duel %(number)s: %(name)s is mano against you.", number=number, name=names.seats[mano]
+        )
+    return names.tell(
+        mano,
+        "Duel %(number)s: %(name)s is mano against %(rival)s.",
+        "Duel %(number)s: you are mano against %(rival)s.",
+        number=number,
+        rival=names.seats[rival],
+    )
+
+
 def action(before: TrucoView, after: TrucoView, names: Names) -> Iterator[str]:
+    same, *following = duels_of(after)[before.duel or 0 :]
+    yield from _action(duels_of(before)[-1], same, names)
+    for duel in following:
+        yield from _opening(duel, names)
+    if len(after.duel_winners) == 3 and after.winner is None:
+        if after.hand_winner is None:
+            yield _("The pica-pica ends level.")
+        else:
+            yield _(
+                "The pica-pica ends in favour of %(side)s.", side=names.sides[after.hand_winner]
+            )
+
+
+def _action(before: TrucoView, after: TrucoView, names: Names) -> Iterator[str]:
     seat, word = after.actors[-1], after.actions[-1]
     if word in DECK:
         yield from _trick(before, after, names)
@@ -38,10 +76,17 @@ def action(before: TrucoView, after: TrucoView, names: Names) -> Iterator[str]:
     elif word in ("quiero", "no-quiero"):
         yield from _answer(before, after, names)
     elif word == "paso":
-        yield _passing(seat, names)
+        yield _passing(seat, (seat + 2) % after.players, names)
     else:
         yield from _call(before, after, names)
-    if after.hand_winner is not None:
+    if after.hand_winner is not None and after.duel is not None:
+        yield ngettext(
+            "The duel goes to %(side)s, for %(num)s point.",
+            "The duel goes to %(side)s, for %(num)s points.",
+            after.stake,
+            side=names.sides[after.hand_winner],
+        )
+    elif after.hand_winner is not None:
         yield ngettext(
             "The hand goes to %(side)s, for %(num)s point.",
             "The hand goes to %(side)s, for %(num)s points.",
@@ -51,9 +96,9 @@ def action(before: TrucoView, after: TrucoView, names: Names) -> Iterator[str]:
     yield from _proofs(after, names)
 
 
-def _passing(seat: int, names: Names) -> str:
-    name, partner = names.seats[seat], names.seats[(seat + 2) % 4]
-    if names.reader == (seat + 2) % 4:
+def _passing(seat: int, asked: int, names: Names) -> str:
+    name, partner = names.seats[seat], names.seats[asked]
+    if names.reader == asked:
         return _("%(name)s leaves the answer to you.", name=name)
     return names.tell(
         seat,
@@ -83,7 +128,7 @@ def _call(before: TrucoView, after: TrucoView, names: Names) -> Iterator[str]:
             call=call,
         )
     worth = {"accepted": after.accept_worth, "refused": after.refuse_worth}
-    if word == "falta-envido":
+    if word == "falta-envido" and after.duel is None:
         yield _(
             "Accepted, it is worth the %(accepted)s that the leader lacks; refused, %(refused)s.",
             **worth,

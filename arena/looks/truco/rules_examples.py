@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from arena.games.truco import SENAS as SENAS
+
 # Cards are written as words, such as "7e 6e 1b". An example's name selects its caption.
 
 LADDER = (

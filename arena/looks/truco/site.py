@@ -1,9 +1,9 @@
 """Truco on the site, and what a player is offered on their turn."""
 
 from arena.games import TrucoView, get_variant
-from arena.games.truco import STRENGTH, TrucoVariant
+from arena.games.truco import DUEL_FALTA, STRENGTH, TrucoVariant, duels_of
 from arena.games.truco.envido import accepted_worth
-from arena.looks.truco import narration, rules_examples, table
+from arena.looks.truco import faces, narration, rules_examples, table
 from arena.site.i18n import _, ngettext
 from arena.site.looks import Call, Looks, Question
 from arena.site.wording import call_name
@@ -12,7 +12,8 @@ _RAISES = {"truco": 2, "retruco": 3, "vale-cuatro": 4}
 
 
 def _terms(variant: TrucoVariant) -> list[str]:
-    return [_("to %(target)s", target=variant.target)] + [_("with flor")] * variant.flor
+    options = [_("with flor")] * variant.flor + [_("with señas")] * variant.senas
+    return [_("to %(target)s", target=variant.target), *options]
 
 
 def _button(view: TrucoView, word: str) -> Call:
@@ -29,8 +30,12 @@ def _hint(view: TrucoView, word: str) -> str:
         return _("fold, give %(points)s", points=view.stake)
     if word == "paso":
         return _("ask partner")
-    falta = get_variant(view.variant).target - max(view.score)
+    falta = _leader_lacks(view) if view.duel is None else DUEL_FALTA
     return _("bet %(points)s", points=accepted_worth((*view.envido_chain, word), falta))
+
+
+def _leader_lacks(view: TrucoView) -> int:
+    return get_variant(view.variant).target - max(view.score)
 
 
 def _questions(view: TrucoView) -> dict[str, Question]:
@@ -40,6 +45,8 @@ def _questions(view: TrucoView) -> dict[str, Question]:
             "Fold, and give %(num)s point?", "Fold, and give %(num)s points?", view.stake
         )
         questions["mazo"] = Question(text, _("Yes, fold"))
+    if view.duel is not None and _leader_lacks(view) > DUEL_FALTA:
+        return questions
     if "falta-envido" in legal:
         text = _("A falta envido can decide the match. Call it?")
         questions["falta-envido"] = Question(text, _("Yes, call it"))
@@ -57,6 +64,8 @@ LOOKS = Looks(
     word_name=call_name,
     card_order=lambda card: (-STRENGTH[card], card),
     keeps_tricks=True,
+    contests=lambda view: [(duel, len(duel.in_play)) for duel in duels_of(view)],
+    mano=lambda view: view.mano,
     speech=table.speech,
     marks=table.marks,
     calls=table.calls,
@@ -65,5 +74,5 @@ LOOKS = Looks(
     duty=lambda view: _("Answer the call before you play a card."),
     has_side_bets=True,
     awaited=table.awaited,
-    drawings={"matchsticks": table.matchsticks},
+    drawings={"matchsticks": table.matchsticks, "signs_of": faces.signs_of},
 )

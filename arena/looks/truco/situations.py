@@ -33,6 +33,10 @@ def _notable(view: TrucoView) -> dict[str, bool]:
         Phrase("a truco is waiting"): view.truco_waiting,
         Phrase("the partner has passed"): view.actions[-1:] == ("paso",),
         Phrase("somebody has flor"): bool(view.flor_seats),
+        Phrase("both partners have passed"): view.actions[-2:] == ("paso", "paso"),
+        Phrase("in the first duel of pica-pica"): view.duel == 0,
+        Phrase("in a later duel of pica-pica"): bool(view.duel),
+        Phrase("a partner has signalled tanto"): "tanto" in view.senas,
     }
 
 

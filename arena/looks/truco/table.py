@@ -5,7 +5,7 @@ from functools import cache
 from msgspec import Struct
 
 from arena.games import DECK, TrucoView
-from arena.games.truco import SON_BUENAS
+from arena.games.truco import SON_BUENAS, duels_of
 from arena.site.i18n import _
 from arena.site.names import Names
 from arena.site.table.layout import words_since_last_card
@@ -43,6 +43,14 @@ def matchsticks(score: int, target: int) -> Matchsticks:
 
 
 def speech(view: TrucoView) -> dict[int, str]:
+    """The last words of a duel stay until the next has had a move."""
+    *earlier, latest = duels_of(view)
+    if earlier and not latest.actions:
+        return _speech(earlier[-1]) | _speech(latest)
+    return _speech(latest)
+
+
+def _speech(view: TrucoView) -> dict[int, str]:
     if not view.actions:
         return dict.fromkeys(view.flor_seats, "¡Flor!")
     exchange = _latest_exchange(view)
@@ -67,6 +75,10 @@ def _latest_exchange(view: TrucoView) -> list[tuple[int, str]]:
 
 
 def marks(view: TrucoView) -> list[tuple[int, str]]:
+    return [mark for duel in duels_of(view) for mark in _marks(duel)]
+
+
+def _marks(view: TrucoView) -> list[tuple[int, str]]:
     said = dict(zip(view.declarers, view.declared_counts, strict=True))
     shown = [(seat, "flor") for seat in view.flor_seats if said.get(seat, SON_BUENAS) == SON_BUENAS]
     for seat, count in said.items():
@@ -80,6 +92,10 @@ def marks(view: TrucoView) -> list[tuple[int, str]]:
 
 
 def calls(view: TrucoView) -> list[tuple[int, str]]:
+    return [call for duel in duels_of(view) for call in _calls(duel)]
+
+
+def _calls(view: TrucoView) -> list[tuple[int, str]]:
     taken = zip(view.actors, view.actions, strict=True)
     spoken = [(seat, call_name(word)) for seat, word in taken if word not in DECK]
     return [(seat, "flor") for seat in view.flor_seats] + spoken

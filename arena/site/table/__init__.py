@@ -41,6 +41,8 @@ def render_table(
         names=names,
         places=places_at(view, looks, hands, legal if playable else None, questions or {}),
         to_act=None if stopped else view.to_act,
+        mano=looks.mano(view),
+        is_open=hands is not None,
         status=status,
         plates=plates or names,
         computers=computers,

@@ -12,6 +12,7 @@ POSITIONS = {
     2: ("bottom", "top"),
     3: ("bottom", "right", "left"),
     4: ("bottom", "right", "top", "left"),
+    6: ("bottom", "right is-lower", "right", "top", "left", "left is-lower"),
 }
 
 
@@ -49,7 +50,7 @@ def places_at(
 ) -> list[Place]:
     """With `legal`, the viewer's cards are buttons."""
     speech, marks = looks.speech(view), looks.marks(view)
-    played = _played_cards(view, looks.keeps_tricks)
+    played = _played_cards(view, looks)
     places = []
     for step, position in enumerate(POSITIONS[view.players]):
         seat = ((view.seat or 0) + step) % view.players
@@ -89,14 +90,17 @@ def _known_cards(view: View, seat: int) -> Sequence[str]:
     return [card for card, holder in shown if holder == seat]
 
 
-def _played_cards(view: View, keeps_tricks: bool) -> list[list[PlayedCard]]:
+def _played_cards(view: View, looks: Looks) -> list[list[PlayedCard]]:
     """By seat. A finished trick counts as the latest until the next is led."""
-    plays = view.played
-    latest = (len(plays) - 1) // view.players
     by_seat: list[list[PlayedCard]] = [[] for _ in range(view.players)]
-    for index, (seat, card) in enumerate(plays):
-        trick = index // view.players
-        if keeps_tricks or trick == latest:
-            won = trick < len(view.trick_winners) and view.trick_winners[trick] == seat
-            by_seat[seat].append(PlayedCard(card, past=trick < latest, won=won))
+    is_over = False
+    for contest, size in reversed(looks.contests(view)):
+        plays, winners = contest.played, contest.trick_winners
+        latest = (len(plays) - 1) // size
+        for index, (seat, card) in enumerate(plays):
+            trick = index // size
+            if looks.keeps_tricks or trick == latest:
+                won = trick < len(winners) and winners[trick] == seat
+                by_seat[seat].append(PlayedCard(card, past=is_over or trick < latest, won=won))
+        is_over = is_over or bool(plays)
     return by_seat

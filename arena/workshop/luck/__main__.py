@@ -29,7 +29,8 @@ def main(families: tuple[str, ...], cache: Path | None, out: Path | None) -> Non
     """
     with TemporaryDirectory() as scratch:
         for family in families or _FAMILIES:
-            variants = _FAMILIES[family]
+            # A variant that came later borrows the weights, which must then stay as they were.
+            variants = [v for v in _FAMILIES[family] if not v.must_be_named] or _FAMILIES[family]
             teachers = luck_of(variants[0]).TEACHERS[variants[0].players]
             examples = [
                 example

@@ -5,6 +5,9 @@ from itertools import permutations
 
 from arena.games import DECK, TrucoView, get_variant
 from arena.games.truco import PARDA, STRENGTH, hand_winner
+from arena.games.truco.senas import TANTO_COUNT
+from arena_bots.truco.facing import face_to_face
+from arena_bots.truco.partners import help_to_come, signalled
 
 _OPEN_ENVIDO = 27
 _RAISE_ENVIDO = 31
@@ -19,8 +22,9 @@ _STRONGEST_FIRST = sorted(DECK, key=STRENGTH.__getitem__, reverse=True)
 
 
 def choose(view: TrucoView) -> str:
+    view = face_to_face(view)
     legal = view.legal_actions
-    count = view.envido_count or 0
+    count = max(view.envido_count or 0, TANTO_COUNT * ("tanto" in view.senas))
     if view.call is not None and view.call.endswith("envido"):
         return _answer_envido(view, count)
     if "envido" in legal and count >= _OPEN_ENVIDO:
@@ -68,7 +72,7 @@ def _worth_calling(view: TrucoView, step: str) -> bool:
 def _worth_accepting(view: TrucoView, call: str) -> bool:
     if _wins_against(view, [_ACCEPT_AGAINST[call]] * 3) or _cannot_lose(view):
         return True
-    has_a_top_card = any(STRENGTH[card] >= STRENGTH["7o"] for card in view.cards)
+    has_a_top_card = any(level >= STRENGTH["7o"] for level in _strengths(view))
     return call == "truco" and has_a_top_card and _wins_against(view, ["5o"] * 3)
 
 
@@ -91,8 +95,14 @@ def _rival_is_to_play(view: TrucoView) -> bool:
     return any(seat % 2 != view.side for seat in waiting)
 
 
+def _strengths(view: TrucoView) -> list[int]:
+    """Those of our cards, where any better that a partner has signalled counts instead."""
+    pooled = [*map(STRENGTH.__getitem__, view.cards), *signalled(view)]
+    return sorted(pooled, reverse=True)[: len(view.cards)]
+
+
 def _wins_against(view: TrucoView, rival_cards: Sequence[str]) -> bool:
-    """Whether our cards, with no more help from a partner, beat the first of these in any order."""
+    """Whether our cards, and any that were signalled, beat the first of these in any order."""
     side = view.side
     assert side is not None
     tricks_left = 3 - len(view.trick_winners)
@@ -114,7 +124,7 @@ def _wins_against(view: TrucoView, rival_cards: Sequence[str]) -> bool:
 
     return any(
         all(wins(ours, theirs) for theirs in rival_orders)
-        for ours in permutations(STRENGTH[card] for card in view.cards)
+        for ours in permutations(_strengths(view))
     )
 
 
@@ -123,9 +133,11 @@ def _card(view: TrucoView) -> str:
     opening = view.trick_winners[0] if view.trick_winners else None
     won_first = opening is not None and opening != PARDA and opening % 2 == view.side
     must_win = opening is not None and not won_first
+    ours, theirs = _on_table(view)
+    if help_to_come(view) > max(theirs, STRENGTH[cards[-1]]):
+        return cards[0]
     if not view.trick:
         return cards[-1] if must_win else cards[(len(cards) - 1) // 2]
-    ours, theirs = _on_table(view)
     contested = _rival_is_to_play(view)
     # After winning the first trick, a tie is as good as a win.
     enough = theirs if won_first else theirs + 1

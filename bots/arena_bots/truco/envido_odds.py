@@ -3,10 +3,12 @@
 from collections import Counter
 from functools import cache
 from itertools import combinations
-from math import exp
+from math import exp, prod
 
 from arena.games import DECK, TrucoView, get_variant
 from arena.games.truco import envido_count
+from arena.games.truco.senas import TANTO_COUNT
+from arena_bots.truco.facing import falta_worth
 
 # The count from which a seat usually makes each call, and how often it calls with less.
 _USUAL_COUNT = {"envido": 25.0, "real-envido": 27.5, "falta-envido": 29.5}
@@ -48,7 +50,7 @@ def _chance_below(count: int, calls: tuple[float, ...], kept_quiet: bool) -> flo
 def envido_chance(view: TrucoView) -> float:
     assert view.seat is not None and view.envido_count is not None
     count, players = view.envido_count, view.players
-    falta = get_variant(view.variant).target - max(view.score)
+    falta = falta_worth(view)
     calls: list[tuple[float, ...]] = [()] * players
     quiet, opened = [False] * players, False
     for seat, action in zip(view.actors, view.actions, strict=True):
@@ -60,7 +62,13 @@ def envido_chance(view: TrucoView) -> float:
             quiet[seat] = True
 
     def below(seat: int, level: int) -> float:
-        return _chance_below(level, calls[seat], quiet[seat] and not calls[seat])
+        told = calls[seat], quiet[seat] and not calls[seat]
+        chance = _chance_below(level, *told)
+        if seat not in view.sena_seats:
+            return chance
+        low = _chance_below(TANTO_COUNT, *told)
+        has_tanto = "tanto" in view.senas_from(seat)
+        return max(chance - low, 0) / (1 - low) if has_tanto else min(chance / low, 1)
 
     def wins(seat: int, held: int) -> float:
         chance = 1.0
@@ -71,8 +79,12 @@ def envido_chance(view: TrucoView) -> float:
 
     if players == 2:
         return wins(view.seat, count)
-    partner = (view.seat + 2) % 4
-    return below(partner, count + 1) * wins(view.seat, count) + sum(
-        (below(partner, held + 1) - below(partner, held)) * wins(partner, held)
+    partners = get_variant(view.variant).partners_of(view.seat)
+
+    def all_below(level: int) -> float:
+        return prod(below(partner, level) for partner in partners)
+
+    return all_below(count + 1) * wins(view.seat, count) + sum(
+        (all_below(held + 1) - all_below(held)) * wins(partners[0], held)
         for held in range(max(count + 1, 20), 34)
     )

@@ -6,7 +6,8 @@ from arena.games import TrucoView
 from arena.games.truco import STRENGTH
 from arena.sdk import Advice, Option, Turn
 from arena_bots.truco import table as t
-from arena_bots.truco.policy import SHARPNESS, Policy, judge, load_policy, policy_path
+from arena_bots.truco.facing import face_to_face
+from arena_bots.truco.policy import SHARPNESS, Policy, judge, kind_of, load_policy, policy_path
 from arena_bots.truco.reading import moves_of, table_of
 from arena_bots.truco.trick_odds import TRUCO_CALLS, trick_chance
 
@@ -16,13 +17,15 @@ _CERTAIN = 1e-7
 
 
 def advise(turn: Turn) -> Advice:
-    return advise_with(load_policy(policy_path(turn.view.players)), turn)
+    return advise_with(None, turn)
 
 
-def advise_with(policy: Policy, turn: Turn) -> Advice:
+def advise_with(policy: Policy | None, turn: Turn) -> Advice:
+    """With None, by the shipped policy for this kind of hand."""
     view = turn.view
     assert isinstance(view, TrucoView)
     table, moves = table_of(view), moves_of(view)
+    policy = policy or load_policy(policy_path(kind_of(table)))
     logits, values = (figures.tolist() for figures in judge(policy, table))
     sensible = t.sensible_moves(table)
     # A network can be careless where training seldom went, so what is certain is not left to it.
@@ -42,9 +45,9 @@ def advise_with(policy: Policy, turn: Turn) -> Advice:
 
 def _wrong_answer(view: TrucoView, sensible: int) -> int:
     """As a bit: refusing a hand that cannot be lost, or accepting a last trick that is lost."""
-    if view.players != 2 or view.call not in TRUCO_CALLS or not sensible >> t.NO_QUIERO & 1:
+    if len(view.in_play) != 2 or view.call not in TRUCO_CALLS or not sensible >> t.NO_QUIERO & 1:
         return 0
-    chance = trick_chance(view)
+    chance = trick_chance(face_to_face(view))
     if chance > 1 - _CERTAIN:
         return 1 << t.NO_QUIERO
     return 1 << t.QUIERO if chance < _CERTAIN and len(view.trick_winners) == 2 else 0

@@ -7,10 +7,12 @@ from arena.games import TrucoView, get_variant
 from arena.games.truco import PARDA, STRENGTH
 from arena.sdk import Turn
 from arena_bots.truco.envido_odds import envido_chance
+from arena_bots.truco.facing import face_to_face, falta_worth
+from arena_bots.truco.partners import NO_HELP, help_to_come
 from arena_bots.truco.trick_odds import NO_CARD, TRUCO_CALLS, on_table, trick_chance
 
 # The chance of winning at which it calls or raises.
-_OPEN_ENVIDO = {2: 0.54, 4: 0.62}
+_OPEN_ENVIDO = {2: 0.54, 4: 0.62, 6: 0.62}
 _RAISE_ENVIDO = 0.72
 _FALTA = 0.88
 _CALL_BY_TRICK = (0.8, 0.5, 0.55)
@@ -28,6 +30,7 @@ def decide(turn: Turn) -> str:
 
 
 def choose(view: TrucoView, rng: Random, *, bluffs: bool = True) -> str:
+    view = face_to_face(view)
     luck = rng.random() if bluffs else 1.0
     if view.call is not None and view.call not in TRUCO_CALLS:
         return _answer_envido(view)
@@ -89,7 +92,7 @@ def _answer_envido(view: TrucoView) -> str:
     need, rival_need = _needs(view)
     chance, legal, worth = envido_chance(view), view.legal_actions, view.accept_worth
     if "falta-envido" in legal:
-        falta = min(need, rival_need)
+        falta = falta_worth(view)
         if (chance >= _FALTA and falta > worth + 3) or (chance >= 0.5 and falta == need <= worth):
             return "falta-envido"
     nothing_to_lose = worth >= rival_need and chance >= _break_even(view)
@@ -136,6 +139,9 @@ def best_card(view: TrucoView) -> str:
     ours, theirs = on_table(view)
     won_first, to_come = _won_first(view), view.players - 1 - len(view.trick)
     must_win = bool(view.trick_winners) and not won_first
+    # A partner who has signalled something better takes the trick.
+    if help_to_come(view) > max(theirs, STRENGTH[cards[-1]], STRENGTH["1o"]):
+        return cards[0]
     if must_win and view.trick_winners[0] == PARDA and to_come:
         return cards[-1]
     if theirs == NO_CARD:
@@ -161,7 +167,7 @@ def best_card(view: TrucoView) -> str:
 
 
 def _lead(view: TrucoView, weakest_first: list[str]) -> str:
-    has_partner = view.players == 4
+    has_partner = help_to_come(view) != NO_HELP if view.senas else view.players > 2
     if view.trick_winners:
         return weakest_first[0] if has_partner and _won_first(view) else weakest_first[-1]
     low, middle, _ = weakest_first

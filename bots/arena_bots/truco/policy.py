@@ -14,13 +14,23 @@ from arena_bots.truco.table import MOVES, Floats, Table
 
 Policy = Mapping[str, Floats]
 
+KINDS = {"2p": 2, "4p": 4, "4p-senas": 4, "6p": 6, "duel": 2}
+"""Each has a policy, for so many players. That of `6p` plays round hands with señas or without."""
 LAYERS = ("inputs", "middle", "middle_bias", "outputs", "outputs_bias")
 SHARPNESS = 1.5
 """Training keeps every move a little alive. In play, logits are stretched by this to undo that."""
 
 
-def policy_path(players: int, folder: Path = Path(__file__).parent) -> Path:
-    return folder / f"policy-{players}p.npz"
+def policy_path(kind: str, folder: Path = Path(__file__).parent) -> Path:
+    return folder / f"policy-{kind}.npz"
+
+
+def kind_of(table: Table) -> str:
+    """Which of the `KINDS` of hand this is."""
+    if table[t.IS_DUEL]:
+        return "duel"
+    players = table[t.PLAYERS]
+    return "4p-senas" if players == 4 and table[t.WITH_SENAS] else f"{players}p"
 
 
 def save_policy(policy: Policy, path: Path) -> None:

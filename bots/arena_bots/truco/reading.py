@@ -3,7 +3,7 @@
 import numpy as np
 
 from arena.games import TrucoView, get_variant
-from arena.games.truco import TrucoVariant
+from arena.games.truco import SENA_STRENGTH, TrucoVariant, duels_of
 from arena_bots.truco import table as t
 from arena_bots.truco.table import Table
 
@@ -26,8 +26,15 @@ def table_of(view: TrucoView) -> Table:
     """The hand as the seat to act knows it. The others' cards and unsaid counts stay blank."""
     variant, table = get_variant(view.variant), np.zeros(t.WIDTH, np.int64)
     assert isinstance(variant, TrucoVariant) and view.seat is not None
-    players, first = view.players, view.first
+    own_seat = view.seat
+    view = duels_of(view)[-1]
+    place = {seat: number for number, seat in enumerate(view.in_play)}
+    players, first = len(place), view.mano
     t.clear(table, players, variant.flor)
+    table[t.IS_DUEL], table[t.WITH_SENAS] = view.duel is not None, bool(view.senas)
+    for seat, sena in zip(view.sena_seats, view.senas, strict=True):
+        table[t.SIGNALLED + place[seat]] += t.sena_bits(SENA_STRENGTH.get(sena, 0))
+        table[t.TANTO + place[seat]] |= sena == "tanto"
     # With the counts blank the mano wins any envido, and even a falta must not end the replay.
     table[t.NEED : t.NEED + 2] = 1000, t.MAX_NEED
     for action in view.actions:
@@ -39,13 +46,14 @@ def table_of(view: TrucoView) -> Table:
         table[t.NEED + (side - first) % 2] = variant.target - score
     table[t.SAID : t.SAID + players] = t.SILENT
     for seat, said in zip(view.declarers, view.declared_counts, strict=True):
-        table[t.SAID + (seat - first) % players] = said
+        table[t.SAID + place[seat]] = said
     for seat in view.flor_seats:
-        table[t.HAS_FLOR + (seat - first) % players] = table[t.ENVIDO_OVER] = 1
-    own = (view.seat - first) % players
+        table[t.HAS_FLOR + place[seat]] = table[t.ENVIDO_OVER] = 1
+    own = place[own_seat]
     table[t.COUNT + own] = view.envido_count or 0
     for slot, number in enumerate(sorted(_NUMBER[card] for card in view.cards)):
         table[t.HELD + 3 * own + slot] = number
+        table[t.SIGNALLED + own] += t.sena_bits(t.LEVEL[number]) if view.senas else 0
     return table
 
 

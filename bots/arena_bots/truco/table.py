@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.games import DECK, SUITS, rank_of, suit_of
-from arena.games.truco import STRENGTH
+from arena.games.truco import DUEL_FALTA, SENA_STRENGTH, STRENGTH
 
 Table = NDArray[np.int64]
 Floats = NDArray[np.float32]
@@ -33,18 +33,23 @@ MAX_NEED = 30
 
 # What the row holds. The chain is a sum of CHAIN_STEP, which tells every chain apart.
 PLAYERS, WITH_FLOR, TO_ACT, TURN, LEADER, TRICK, IN_TRICK, STAKE, RAISER = range(9)
-CALL, CALLER, PASSED, WAITING_CALLER, WAITING_SEAT, WAITING_PASSED = range(9, 15)
+CALL, CALLER, PASSES, WAITING_CALLER, WAITING_SEAT, WAITING_PASSES = range(9, 15)
 CHAIN, CHAIN_WORTH, CHAIN_REFUSED, ENVIDO_OVER, WORDS = range(15, 20)
-NEED = 20  # by side: the points that it lacks
-TAKER = 22  # by trick: a side, or TIED
-LEFT = 25  # by seat: how many cards it holds
-COUNT = 29  # by seat: its envido count, or that of its flor
-SAID = 33  # by seat: a count, SON_BUENAS or SILENT
-HAS_FLOR = 37  # by seat
-HELD = 41  # three by seat, weakest first
-PLAYED = 53  # three by seat, in the order of the tricks
-WORD = 65  # every word so far, as 4 * its kind and moment + its seat
-WIDTH = 89
+WITH_SENAS, IS_DUEL = 20, 21
+NEED = 22  # by side: the points that it lacks
+TAKER = 24  # by trick: a side, or TIED
+LEFT = 27  # by seat: how many cards it holds
+COUNT = 33  # by seat: its envido count, or that of its flor
+SAID = 39  # by seat: a count, SON_BUENAS or SILENT
+HAS_FLOR = 45  # by seat
+SIGNALLED = 51  # by seat: the sum of `sena_bits` for the cards that it holds
+TANTO = 57  # by seat: whether it signalled a high count
+HELD = 63  # three by seat, weakest first
+PLAYED = 81  # three by seat, in the order of the tricks
+WORD = 99  # every word so far, as SEATS * its kind and moment + its seat
+WIDTH = 131
+SEATS = 6
+WEAKEST_SENA = min(SENA_STRENGTH.values())
 CHAIN_STEP = (1, 3, 6)
 CHAINS = 12
 WORD_CODES = 60
@@ -57,6 +62,15 @@ def clear(table: Table, players: int, with_flor: int) -> None:
     table[RAISER] = table[CALL] = table[WAITING_CALLER] = NONE
     for seat in range(players):
         table[LEFT + seat], table[SAID + seat] = 3, SILENT
+
+
+def sena_bits(level: int) -> int:
+    """Two bits count the cards of each strength that has a seña."""
+    return 1 << 2 * (level - WEAKEST_SENA) if level >= WEAKEST_SENA else 0
+
+
+def may_pass(table: Table) -> bool:
+    return bool(table[PASSES] < table[PLAYERS] // 2 - 1)
 
 
 def count_of(first: int, second: int, third: int) -> int:
@@ -72,7 +86,7 @@ def accepted_worth(table: Table) -> int:
     if table[CALL] == RAISE:
         return int(table[STAKE] + 1)
     if table[CALL] == FALTA_ENVIDO:
-        return int(min(table[NEED], table[NEED + 1]))
+        return DUEL_FALTA if table[IS_DUEL] else int(min(table[NEED], table[NEED + 1]))
     return int(table[CHAIN_WORTH])
 
 
@@ -107,7 +121,7 @@ def sensible_moves(table: Table) -> int:
         moves = 1 << QUIERO
         if refused_worth(table) < min(rival_need, accepted_worth(table)):
             moves |= 1 << NO_QUIERO
-        if table[PLAYERS] == 4 and not table[PASSED]:
+        if may_pass(table):
             moves |= 1 << PASO
         if call == RAISE and stake + 1 < min(4, need):
             moves |= 1 << RAISE
@@ -148,7 +162,7 @@ def declare(table: Table, seats: int) -> int:
     while seat < table[PLAYERS]:
         behind = ahead == NONE or seat % 2 != ahead % 2
         if seats >> seat & 1 and behind and table[SAID + seat] == SILENT:
-            if ahead == NONE or 4 * (table[COUNT + seat] - table[COUNT + ahead]) > seat - ahead:
+            if ahead == NONE or SEATS * (table[COUNT + seat] - table[COUNT + ahead]) > seat - ahead:
                 ahead = seat
             table[SAID + seat] = table[COUNT + seat] if ahead == seat else SON_BUENAS
             seat = 0
@@ -161,6 +175,8 @@ def play_card(table: Table, card: int) -> None:
     seat, trick, players = table[TO_ACT], table[TRICK], table[PLAYERS]
     table[PLAYED + 3 * seat + trick] = card
     table[LEFT + seat] -= 1
+    if table[SIGNALLED + seat]:
+        table[SIGNALLED + seat] -= sena_bits(LEVEL[card])
     for at in range(HELD + 3 * seat, HELD + 3 * seat + 2):
         if table[at] >= card:
             table[at] = table[at + 1]
@@ -184,8 +200,8 @@ def play_card(table: Table, card: int) -> None:
         end_hand(table, side)
 
 
-def ask(table: Table, call: int, caller: int, asked: int, passed: int) -> None:
-    table[CALL], table[CALLER], table[TO_ACT], table[PASSED] = call, caller, asked, passed
+def ask(table: Table, call: int, caller: int, asked: int, passes: int) -> None:
+    table[CALL], table[CALLER], table[TO_ACT], table[PASSES] = call, caller, asked, passes
 
 
 def note_word(table: Table, move: int) -> None:
@@ -195,7 +211,7 @@ def note_word(table: Table, move: int) -> None:
     elif move == QUIERO and table[CALL] == RAISE:
         kind = 9
     moment = 2 * table[TRICK] + (table[PLAYED + 3 * seat + table[TRICK]] != NONE)
-    table[WORD + table[WORDS]] = 4 * (6 * kind + moment) + seat
+    table[WORD + table[WORDS]] = SEATS * (6 * kind + moment) + seat
     table[WORDS] += 1
 
 
@@ -207,11 +223,11 @@ def say(table: Table, move: int) -> None:
         return
     note_word(table, move)
     if move == PASO:
-        ask(table, call, caller, (seat + 2) % 4, 1)
+        ask(table, call, caller, (seat + 2) % table[PLAYERS], table[PASSES] + 1)
     elif ENVIDO <= move <= FALTA_ENVIDO:
         if call == RAISE:
             table[WAITING_CALLER], table[WAITING_SEAT] = caller, seat
-            table[WAITING_PASSED] = table[PASSED]
+            table[WAITING_PASSES] = table[PASSES]
         table[CHAIN] += CHAIN_STEP[move - ENVIDO]
         table[CHAIN_REFUSED] = max(1, table[CHAIN_WORTH])
         table[CHAIN_WORTH] += 2 if move == ENVIDO else 3
@@ -230,13 +246,13 @@ def say(table: Table, move: int) -> None:
 
 def settle_envido(table: Table, answer: int) -> None:
     if answer == QUIERO:
-        side, points = declare(table, 0b1111), accepted_worth(table)
+        side, points = declare(table, 0b111111), accepted_worth(table)
     else:
         side, points = table[CALLER] % 2, refused_worth(table)
     if table[WAITING_CALLER] == NONE:
         ask(table, NONE, 0, table[TURN], 0)
     else:
-        ask(table, RAISE, table[WAITING_CALLER], table[WAITING_SEAT], table[WAITING_PASSED])
+        ask(table, RAISE, table[WAITING_CALLER], table[WAITING_SEAT], table[WAITING_PASSES])
     table[ENVIDO_OVER], table[WAITING_CALLER] = 1, NONE
     award(table, side, points)
 

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import combinations, combinations_with_replacement
 from math import factorial, prod
 
-from arena.games import DECK, TrucoView, suit_of
-from arena.games.truco import PARDA, STRENGTH, envido_count, hand_winner
+from arena.games import DECK, TrucoView, get_variant, suit_of
+from arena.games.truco import PARDA, STRENGTH, envido_count, hand_winner, signalled_strengths
+from arena_bots.truco.partners import signalled
 
 NO_CARD = -1
 TRUCO_CALLS = ("truco", "retruco", "vale-cuatro")
@@ -37,16 +38,28 @@ def trick_chance(view: TrucoView) -> float:
     rivals = [(view.seat + step) % players for step in range(1, players, 2)]
     odds = [_hidden_card_odds(view, seat) for seat in rivals]
     their_cards = max(view.cards_left[seat] for seat in rivals)
-    theirs = odds[0] if players == 2 else _better_of(odds[0], odds[1])
+    theirs = reduce(_better_of, odds)
     own = [STRENGTH[card] for card in view.cards]
     if players == 2:
         return _chance_of(view, tuple(sorted(own)), theirs, their_cards)
-    partner = (view.seat + 2) % 4
-    held = view.cards_left[partner]
-    hands = _typical_hands(_hidden_card_odds(view, partner), held)
-    keep = min(tricks_left, max(held, len(own)))
-    pooled = [tuple(sorted([*own, *hand])[len(own) + held - keep :]) for hand in hands]
+    partners = get_variant(view.variant).partners_of(view.seat)
+    hands = _partners_hands(view, partners[0])
+    for partner in partners[1:]:
+        # Their luck is apart, so the poor hand of one goes with a middling hand of the other.
+        others = _partners_hands(view, partner)
+        hands = [hand + others[at] for hand, at in zip(hands, (1, 3, 0, 2), strict=True)]
+    keep = min(tricks_left, max(len(own), *(view.cards_left[seat] for seat in partners)))
+    pooled = [tuple(sorted([*own, *hand])[len(own) + len(hand) - keep :]) for hand in hands]
     return sum(_chance_of(view, ours, theirs, their_cards) for ours in pooled) / len(pooled)
+
+
+def _partners_hands(view: TrucoView, partner: int) -> list[list[int]]:
+    odds, held = _hidden_card_odds(view, partner), view.cards_left[partner]
+    if not view.senas:
+        return _typical_hands(odds, held)
+    known, weak = signalled_strengths(view, partner), odds[: STRENGTH["1o"]]
+    rest = _typical_hands([p / sum(weak) for p in weak], held - len(known))
+    return [known + hand for hand in rest]
 
 
 def _hidden_card_odds(view: TrucoView, seat: int) -> list[float]:
@@ -60,6 +73,9 @@ def _hidden_card_odds(view: TrucoView, seat: int) -> list[float]:
     elif said >= 0 and not view.flor_seats and 0 < len(own) < 3:
         fits = _fitting_count(own, said)
     seen, odds = {*view.cards, *view.actions}, [1e-9] * _LEVELS
+    for level in signalled(view) if view.senas else ():
+        # A seña does not say which of several equal cards it is, so any will do.
+        seen.add(next(card for card in DECK if STRENGTH[card] == level and card not in seen))
     for card, fit in zip(DECK, fits, strict=True):
         if card not in seen:
             odds[STRENGTH[card]] += fit

@@ -9,6 +9,10 @@ export async function swapTable(table, next, { duration = 320 } = {}) {
   const focusedId = table.contains(document.activeElement) ? document.activeElement.id : "";
   table.replaceWith(next);
   if (focusedId) document.getElementById(focusedId)?.focus({ preventScroll: true });
+  // What loops, such as a partner's señas, goes on where it was.
+  for (const loop of next.getAnimations({ subtree: true })) {
+    if (loop.effect.getTiming().iterations === Infinity) loop.startTime = 0;
+  }
   if (calm.matches || duration === 0) return;
 
   const after = survey(next);

@@ -6,7 +6,7 @@ from time import process_time
 import click
 
 from arena.errors import ArenaError
-from arena_bots.truco.policy import Policy, load_policy, save_policy
+from arena_bots.truco.policy import KINDS, load_policy, save_policy
 from arena_bots.truco.training.compiling import HAS_NUMBA
 from arena_bots.truco.training.trainer import Exploiter, Trainer
 
@@ -16,16 +16,9 @@ _WARM_UP_STEPS = 200
 _REPORTS = 20
 
 
-def _read(path: Path) -> Policy:
-    try:
-        return load_policy(path)
-    except ArenaError as error:
-        raise click.ClickException(str(error)) from error
-
-
 @click.command()
 @click.argument("out", type=click.Path(dir_okay=False, writable=True, path_type=Path))
-@click.option("--players", type=click.Choice([2, 4]), default=2, show_default=True)
+@click.option("--hands", "kind", type=click.Choice(KINDS), default="2p", show_default=True)
 @click.option("--steps", type=click.IntRange(1), required=True, help="Batches to learn from.")
 @click.option("--batch", type=click.IntRange(1), default=512, show_default=True, help="Hands each.")
 @click.option("--seed", type=click.IntRange(0), default=1, show_default=True)
@@ -41,7 +34,7 @@ def _read(path: Path) -> Policy:
 @click.option("--exploit", type=_POLICY_FILE, help="Begin from this policy, and learn to beat it.")
 def main(
     out: Path,
-    players: int,
+    kind: str,
     steps: int,
     batch: int,
     seed: int,
@@ -55,12 +48,15 @@ def main(
         raise click.ClickException(f"there is no folder {out.parent} to write {out.name} in")
     if not HAS_NUMBA:
         click.echo("Without Numba this is very slow: uv sync --group training", err=True)
-    if exploit is None:
-        trainer = Trainer(players, seed, batch)
-    else:
-        trainer = Exploiter(players, seed, batch, _read(exploit))
-    if start is not None:
-        trainer.start_from(_read(start))
+    try:
+        if exploit is None:
+            trainer = Trainer(kind, seed, batch)
+        else:
+            trainer = Exploiter(kind, seed, batch, load_policy(exploit))
+        if start is not None:
+            trainer.start_from(load_policy(start))
+    except ArenaError as error:
+        raise click.ClickException(str(error)) from error
     first, last = temperature
     for step in range(1, steps + 1):
         done = (step - 1) / steps

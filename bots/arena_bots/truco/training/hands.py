@@ -4,8 +4,10 @@ from math import exp, log, sqrt
 
 import numpy as np
 
+from arena.games.truco.senas import TANTO_COUNT
 from arena_bots.truco import features as f
 from arena_bots.truco import table as t
+from arena_bots.truco.policy import KINDS
 from arena_bots.truco.table import MOVES, NONE, Floats, Table
 from arena_bots.truco.training import sparring as s
 from arena_bots.truco.training.compiling import compiled, inner
@@ -13,9 +15,9 @@ from arena_bots.truco.training.sparring import draw
 
 # What is kept of each decision.
 HAND, SIDE, ALLOWED, TAKEN = range(4)
-POLICY_INPUTS = f.INPUTS + 1
 
 _FLOR_SHARE = 0.2
+_SENAS_SHARE = {"4p-senas": 1.0, "6p": 0.5}
 _TRACE = 0.9
 
 
@@ -31,6 +33,10 @@ def deal_cards(row: Table) -> None:
         middle, held = total - low - high, t.HELD + 3 * seat
         row[held], row[held + 1], row[held + 2] = low, middle, high
         row[t.COUNT + seat] = t.count_of(low, middle, high)
+        if row[t.WITH_SENAS]:
+            row[t.TANTO + seat] = row[t.COUNT + seat] >= TANTO_COUNT
+            for card in (low, middle, high):
+                row[t.SIGNALLED + seat] += t.sena_bits(t.LEVEL[card])
         if row[t.WITH_FLOR] and t.SUIT[low] == t.SUIT[middle] == t.SUIT[high]:
             row[t.COUNT + seat] = 20 + t.PIPS[low] + t.PIPS[middle] + t.PIPS[high]
             row[t.HAS_FLOR + seat] = row[t.ENVIDO_OVER] = 1
@@ -39,12 +45,17 @@ def deal_cards(row: Table) -> None:
         t.award(row, t.declare(row, flors) if sides == 3 else sides - 1, points)
 
 
-@compiled
-def deal(rows: Table, players: int) -> None:
+def deal(rows: Table, kind: str) -> None:
     """Give each row a score like those of real matches, and cards."""
+    _deal(rows, KINDS[kind], _SENAS_SHARE.get(kind, 0.0), int(kind == "duel"))
+
+
+@compiled
+def _deal(rows: Table, players: int, senas_share: float, is_duel: int) -> None:
     for row in rows:
         t.clear(row, players, int(draw(row) < _FLOR_SHARE))
-        target = 15 if draw(row) < 0.5 else 30
+        row[t.WITH_SENAS], row[t.IS_DUEL] = senas_share > 0 and draw(row) < senas_share, is_duel
+        target = 15 if draw(row) < (0.15 if is_duel or players == 6 else 0.5) else 30
         need = other = target
         if draw(row) > 0.05:
             need = other = 1 + int(draw(row) * target)
@@ -77,12 +88,13 @@ def mark_hidden(row: Table, marks: Floats, at: int) -> int:
     at = f.one_of(marks, at, row[s.STYLE], s.STYLES)
     for trait in (s.BOLDNESS, s.TRUST, s.BLUFFING):
         at = f.amount(marks, at, 0.0 if row[s.STYLE] == s.NEMESIS else row[trait] / 50 - 1)
-    hands = best = 0
+    evens = odds = best = 0
     for other in range(players):
-        hands |= s.packed_hand(row, other) << 12 * other
+        hand = s.packed_hand(row, other) << 12 * (other >> 1)
+        evens, odds = (evens, odds | hand) if other & 1 else (evens | hand, odds)
         best = other if row[t.COUNT + other] > row[t.COUNT + best] else best
     at = f.one_of(marks, at, int(best % 2 == seat % 2) if is_open else NONE, 2)
-    for step in range(1, 4):
+    for step in range(1, max(4, players)):
         other = (seat + step) % players
         left = row[t.LEFT + other] if step < players else 0
         at = f.one_of(marks, at, row[t.COUNT + other] if is_open and step < players else NONE, 34)
@@ -92,12 +104,20 @@ def mark_hidden(row: Table, marks: Floats, at: int) -> int:
     for slot in range(3):
         result = NONE
         if slot < row[t.LEFT + row[t.TURN]]:
-            result = 2 * int(row[t.TURN] == seat) + int(s.play_out(row, hands, slot) == seat % 2)
+            wins = s.play_out(row, evens, odds, slot) == seat % 2
+            result = 2 * int(row[t.TURN] == seat) + int(wins)
         at = f.one_of(marks, at, result, 4)
     return at
 
 
-CRITIC_INPUTS = POLICY_INPUTS + s.STYLES + 3 + 2 + 3 * (34 + 3 * t.LEVELS) + 3 * 4
+def input_counts(kind: str) -> tuple[int, int]:
+    """Those of the policy, whose last says that it plays the nemesis, and those of the critic."""
+    row, marks = np.zeros(s.ROW_WIDTH, np.int64), np.zeros((f.MAX_MARKS, 2), np.float32)
+    t.clear(row, KINDS[kind], 0)
+    row[t.NEED], row[t.NEED + 1], row[t.WITH_SENAS], row[s.LUCK] = 1, 1, kind in _SENAS_SHARE, 1
+    deal_cards(row)
+    inputs = f.mark_view(row, marks) + 1
+    return inputs, mark_hidden(row, marks, inputs)
 
 
 @compiled

@@ -101,8 +101,12 @@ class Network:
         self._steps = 0
 
     def take_weights(self, weights: Mapping[str, Floats]) -> None:
-        for name in LAYERS:
+        """Inputs that `weights` lacks start at nothing. They come before the last, which stays."""
+        for name in LAYERS[1:]:
             self.weights[name][:] = weights[name]
+        own, given = self.weights["inputs"], weights["inputs"]
+        own[:] = 0
+        own[: len(given) - 1], own[-1] = given[:-1], given[-1]
 
     def forward(self, marks: Floats, rows: slice) -> None:
         weights, first, second = self.weights, self._first[rows], self._second[rows]

@@ -73,27 +73,27 @@ def plain_slot(hand: int, ours: int, theirs: int, opening: int, side: int, last:
 
 
 @inner
-def play_out(row: Table, hands: int, first_slot: int) -> int:
-    """The side that takes the tricks with plain play of `hands`, packed at 12 bits a seat."""
+def play_out(row: Table, evens: int, odds: int, first_slot: int) -> int:
+    """The side that takes the tricks with plain play of each side's hands, at 12 bits a seat."""
     players, seat, trick, down = row[t.PLAYERS], row[t.TURN], row[t.TRICK], row[t.IN_TRICK]
     first, second, third = row[t.TAKER], row[t.TAKER + 1], NONE
     even, odd, ahead = t.top_level(row, 0), t.top_level(row, 1), row[t.LEADER]
     while down and level_of(row[t.PLAYED + 3 * ahead + trick]) < max(even, odd):
-        ahead = (ahead + 1) & players - 1
+        ahead = (ahead + 1) % players
     while True:
-        hand, side = hands >> 12 * seat & 4095, seat & 1
+        side, shift = seat & 1, 12 * (seat >> 1)
+        hand = (odds if side else evens) >> shift & 4095
         ours, theirs = (odd, even) if side else (even, odd)
         slot, first_slot = first_slot, NONE
         if slot == NONE:
             slot = plain_slot(hand, ours, theirs, first, side, down == players - 1)
         level = (hand >> 4 * slot & 15) - 1
-        hands ^= (
-            hand ^ (hand >> 4 * slot + 4 << 4 * slot | hand & (1 << 4 * slot) - 1)
-        ) << 12 * seat
+        change = (hand ^ (hand >> 4 * slot + 4 << 4 * slot | hand & (1 << 4 * slot) - 1)) << shift
+        evens, odds = (evens, odds ^ change) if side else (evens ^ change, odds)
         if level > max(even, odd):
             ahead = seat
         even, odd = (even, max(odd, level)) if side else (max(even, level), odd)
-        seat, down = (seat + 1) & players - 1, down + 1
+        seat, down = seat + 1 if seat + 1 < players else 0, down + 1
         if down == players:
             taker = t.TIED if even == odd else int(odd > even)
             first = taker if trick == 0 else first
@@ -108,7 +108,10 @@ def play_out(row: Table, hands: int, first_slot: int) -> int:
 
 @inner
 def trick_chance(row: Table) -> float:
-    """A rough chance that the seat to act takes the hand, against any unseen cards."""
+    """A rough chance that the seat to act takes the hand, against any unseen cards.
+
+    Señas tell so much that a partner's cards are then taken as known.
+    """
     seat, seen, won = row[t.TO_ACT], 0, 0
     for place in range(3 * row[t.PLAYERS]):
         if row[t.PLAYED + place] != NONE:
@@ -116,14 +119,16 @@ def trick_chance(row: Table) -> float:
         if place // 3 == seat and row[t.HELD + place] != NONE:
             seen |= 1 << row[t.HELD + place]
     for _ in range(_GUESSES):
-        hands, taken = packed_hand(row, seat) << 12 * seat, seen
+        evens, odds, taken = 0, 0, seen
         for other in range(row[t.PLAYERS]):
-            hand = 0
-            for _ in range(0 if other == seat else row[t.LEFT + other]):
+            is_known = other == seat or (row[t.WITH_SENAS] and other % 2 == seat % 2)
+            hand = packed_hand(row, other) if is_known else 0
+            for _ in range(0 if is_known else row[t.LEFT + other]):
                 card = draw_card(row, taken)
                 hand, taken = with_level(hand, level_of(card)), taken | 1 << card
-            hands |= hand << 12 * other
-        won += play_out(row, hands, NONE) == seat % 2
+            hand <<= 12 * (other >> 1)
+            evens, odds = (evens, odds | hand) if other & 1 else (evens | hand, odds)
+        won += play_out(row, evens, odds, NONE) == seat % 2
     return won / _GUESSES
 
 

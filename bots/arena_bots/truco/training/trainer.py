@@ -3,14 +3,15 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from arena.errors import ArenaError
 from arena_bots.truco.features import MAX_MARKS
-from arena_bots.truco.policy import SHARPNESS, Policy
+from arena_bots.truco.policy import KINDS, SHARPNESS, Policy
 from arena_bots.truco.table import MOVES, Floats
 from arena_bots.truco.training import hands, scores, sparring
 from arena_bots.truco.training.network import Network
 
-_MOST_CHOICES_IN_A_HAND = 36
-_ACTOR_SIZES = (hands.POLICY_INPUTS, 192, 128, 2 * MOVES)
+_MOST_CHOICES_IN_A_HAND = 44
+_ACTOR_SIZES = (192, 128, 2 * MOVES)
 _SLIPS = 0.02
 _BATCHES_PER_SOLVE = 500
 
@@ -18,11 +19,12 @@ _BATCHES_PER_SOLVE = 500
 class Trainer:
     shares: tuple[float, ...] = sparring.SHARES
 
-    def __init__(self, players: int, seed: int, batch: int = 512) -> None:
-        self._players, self._rng = players, np.random.default_rng([seed, players])
+    def __init__(self, kind: str, seed: int, batch: int = 512) -> None:
+        self._kind, self._rng = kind, np.random.default_rng([seed, KINDS[kind]])
+        self.inputs, critic_inputs = hands.input_counts(kind)
         size = batch * _MOST_CHOICES_IN_A_HAND
-        self.actor = Network(_ACTOR_SIZES, size, self._rng)
-        self.critic = Network((hands.CRITIC_INPUTS, 128, 64, MOVES), size, self._rng)
+        self.actor = Network((self.inputs, *_ACTOR_SIZES), size, self._rng)
+        self.critic = Network((critic_inputs, 128, 64, MOVES), size, self._rng)
         self._rows = np.zeros((batch, sparring.ROW_WIDTH), np.int64)
         self._marks = np.zeros((size, MAX_MARKS, 2), np.float32)
         self._notes = np.zeros((size, 4), np.int64)
@@ -34,6 +36,8 @@ class Trainer:
         self._batches = 0
 
     def start_from(self, policy: Policy) -> None:
+        if len(policy["inputs"]) > self.inputs:
+            raise ArenaError(f"that policy sees more than one for {self._kind} hands can")
         self.actor.take_weights(policy)
         self.chances = policy["chances"]
 
@@ -42,7 +46,7 @@ class Trainer:
         rows, actor, critic = self._rows, self.actor, self.critic
         rows[:, sparring.LUCK] = self._rng.integers(1, sparring.LUCK_MODULUS, len(rows))
         rows[:, sparring.STYLE] = self._rng.choice(sparring.STYLES, len(rows), p=self.shares)
-        hands.deal(rows, self._players)
+        hands.deal(rows, self._kind)
         done = 0
         while (end := self._advance(done)) > done:
             new = slice(done, end)
@@ -93,10 +97,10 @@ class Exploiter(Trainer):
 
     shares = tuple(float(style == sparring.NEMESIS) for style in range(sparring.STYLES))
 
-    def __init__(self, players: int, seed: int, batch: int, victim: Policy) -> None:
-        super().__init__(players, seed, batch)
+    def __init__(self, kind: str, seed: int, batch: int, victim: Policy) -> None:
+        super().__init__(kind, seed, batch)
         self.start_from(victim)
-        self._victim = Network(_ACTOR_SIZES, len(self._notes), self._rng)
+        self._victim = Network((self.inputs, *_ACTOR_SIZES), len(self._notes), self._rng)
         self._victim.take_weights(victim)
         # The victim sits where the nemesis would, so it must not hear the input that says so.
         self._victim.weights["inputs"][-1] = 0
