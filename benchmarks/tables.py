@@ -63,8 +63,11 @@ class Room:
         host, guest = self.pair
         self._path = await host.post("/rooms/new", variant=self._variant, turn_seconds=turn_seconds)
         await guest.post(f"{self._path}/sit", seat=1)
-        await host.post(f"{self._path}/start")
         async with host.on_page(self._path), guest.on_page(self._path):
+            await host.post(f"{self._path}/start")
+            for visitor in self.pair:
+                while not visitor.frame.match:
+                    await visitor.next_frame()
             yield
 
     async def move(self) -> float:

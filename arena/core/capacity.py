@@ -31,7 +31,8 @@ _TICKS_MADE_UP_FOR = 200
 _MOST_MADE_UP_SECONDS = 10.0
 _EXCUSED_SECONDS = 120.0
 
-_TABLES_PER_TICK, _TABLES_AT_ONCE = 4, 16
+_TABLES_PER_TICK, _TABLES_AT_ONCE = 3, 8
+_LEAST_ROOM = 0.1
 _PAGES_AT_ONCE = 8
 # A page that takes longer is waiting for something else, such as the coach.
 _PAGE_SECONDS = 0.25
@@ -204,8 +205,10 @@ class Capacity:
         return max(overdue, self._store_wait() / _WAITS_IN_A_MOVE, 0.0)
 
     def _let_tables_in(self, late: float) -> None:
-        room = 1.0 if self._attended < FEW else 1 - max(self.lateness, late) / FULL_SECONDS
-        self._tables = 0 if self.is_full else self._tables + max(room, 0) * _TABLES_PER_TICK
+        room = max(1 - max(self.lateness, late) / FULL_SECONDS, 0)
+        if self._attended < FEW and late < SWAMPED_SECONDS:
+            room = max(room, _LEAST_ROOM)
+        self._tables = 0 if self.is_full else self._tables + room * _TABLES_PER_TICK
         if self.is_full and not self.is_swamped:
             self._gathered.call_next()
         while self._tables >= 1 and (self._gathered.call_next() or self._newcomers.call_next()):

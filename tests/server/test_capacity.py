@@ -103,6 +103,15 @@ async def test_one_pause_or_a_slow_but_empty_server_turns_nobody_away(arena):
         assert await own.room_for_table()
 
 
+async def test_a_crowd_at_an_empty_server_is_let_in_no_faster_than_it_is_served(arena, monkeypatch):
+    monkeypatch.setattr(capacity, "_HOLD_SECONDS", 0.01)
+    async with crowded(arena, people=0) as run:
+        crowd = asyncio.gather(*(arena.capacity.room_for_table() for _ in range(30)))
+        await asyncio.sleep(0)
+        run(SWAMPED)
+        assert sum(await crowd) == 8
+
+
 async def test_spectators_wait_but_not_players_nor_a_friend_who_is_invited(arena, client, run):
     ana, beto, table = await two_friends(arena, TRUCO)
     room = await open_room(arena, ana.person, TableTerms(TRUCO, "easy"), ADDRESS)
@@ -148,16 +157,16 @@ async def test_a_sudden_crowd_comes_in_by_turns_with_gathered_rooms_first(arena,
             order.append(name)
 
     async with asyncio.TaskGroup() as crowd:
-        for number in range(24):
+        for number in range(16):
             crowd.create_task(come(number))
         crowd.create_task(come("room", is_gathered=True))
         await asyncio.sleep(0)
-        assert order == list(range(16))
+        assert order == list(range(8))
         run(FULL, ticks=1)
         await asyncio.sleep(0)
-        assert len(order) == 16
-        run(0, ticks=3)
-    assert order[16:] == ["room", *range(16, 24)]
+        assert len(order) == 8
+        run(0, ticks=4)
+    assert order[8:] == ["room", *range(8, 16)]
 
 
 async def test_those_turned_away_are_told_to_come_back_at_different_times(arena):
