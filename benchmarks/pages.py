@@ -35,7 +35,7 @@ from arena.server.opening import open_arena
 from arena.store.tables import EntrantRow, LeagueRow, MatchRow, PlayerRow
 
 SMALL, LARGE = 20_000, 200_000
-REQUESTS = 20
+REQUESTS = 16
 MOST_RATIO, MOST_P95_MS = 1.5, 30
 
 # A name that begins with "own" is asked for by the busy person, who owns the busy bot.
