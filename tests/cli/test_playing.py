@@ -13,7 +13,7 @@ from tests.conftest import require
 
 @pytest.mark.parametrize("variant", VARIANTS.values(), ids=VARIANTS)
 def test_every_variant_plays_to_a_record_that_verifies(arena, variant):
-    seats = (["easy", "random"] * 2)[: variant.players]
+    seats = (["easy", "random"] * 3)[: variant.players]
     sides = arena("play", variant.name, *seats, "--out", "r.jsonl", "--json").json()["sides"]
     assert sorted(side["won"] for side in sides) == [0] * (variant.sides - 1) + [1]
     assert [fault for side in sides for fault in side["faults"]] == []

@@ -76,7 +76,8 @@ def test_a_seats_view_of_the_replay_shows_no_card_that_it_had_not_seen(variant):
             continue
         held = [set(state.cards_of(seat)) for seat in range(match.variant.players)]
         seat = rng.randrange(len(held))
-        for viewer, own in {str(seat): held[seat], "public": set()}.items():
+        signalled = set(getattr(state.view(seat), "senas", ())) & set(DECK)
+        for viewer, own in {str(seat): held[seat] | signalled, "public": set()}.items():
             seen = cards_drawn(record, taken, viewer)
             assert own <= seen <= own | (shown & set(DECK)), (taken, viewer)
         assert set().union(*held) <= cards_drawn(record, taken, "all")

@@ -55,6 +55,7 @@ def knowable(record, seat):
             held = set() if seat is None else set(state.cards_of(seat))
             public = state.view(None)
             known |= {action, *held, *public.open_cards, getattr(public, "face_up", None)}
+            known |= set(getattr(state.view(seat), "senas", ()))
             # The latest moves still tell how the hand before ended.
             moments.append((held, known | (lately if taken < 8 else set())))
         lately = known | lately if len(hand.actions) < 8 else known
@@ -93,6 +94,7 @@ async def test_no_frame_names_a_card_that_its_reader_may_not_know(arena, site, v
             assert held <= cards_named(frame) <= known, (seat, frame["index"])
             assert record.seed not in frame["html"]
             assert seat is not None or 'name="action"' not in frame["html"]
+            assert seat is not None or 'class="senas' not in frame["html"]
     assert table.id not in str(spectator.frames)
 
 

@@ -32,7 +32,9 @@ class Situation(Struct, frozen=True):
 def every_kind(variant: str) -> tuple[Situation, ...]:
     """A few turns that between them are of every kind."""
     examples: dict[tuple[str, ...], State] = {}
-    for state in islice(_play(variant, "kinds"), situations_of(variant).turns_searched):
+    # With six, hands are longer and there are more kinds of turn.
+    turns = situations_of(variant).turns_searched * (3 if VARIANTS[variant].players == 6 else 1)
+    for state in islice(_play(variant, "kinds"), turns):
         if state.to_act is not None:
             view = state.view(state.to_act)
             kinds = kinds_of(view)
