@@ -86,7 +86,7 @@ def with_preferences(app: ASGIApp) -> ASGIApp:
             way_back.set(_page_of(scope, connection.headers)),
         )
         try:
-            await app(scope, receive, send_labelled)
+            await app(scope, receive, send_labelled if scope["type"] == ScopeType.HTTP else send)
         finally:
             preferences.reset(earlier[0])
             i18n.language.reset(earlier[1])

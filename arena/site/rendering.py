@@ -24,7 +24,6 @@ from arena.site.assets import static_url
 from arena.site.notices import notices
 from arena.site.preferences import preferences, way_back
 from arena.site.qr import qr_svg
-from arena.site.templating.parts import remembered
 from arena.site.templating.shortcuts import ShortCode, ShortContext
 from arena.site.viewer import current_viewer
 
@@ -76,7 +75,7 @@ def environment() -> Environment:
     jinja.globals.update(
         languages=i18n.LANGUAGES, preferences=preferences.get, way_back=way_back.get
     )
-    jinja.globals.update(_=_translated, remembered=remembered)
+    jinja.globals.update(_=_translated, remembered=_remembered)
     jinja.globals.update(viewer=current_viewer, viewer_notices=notices.get)
     jinja.globals.update(
         games=GAMES, pieces=lambda game: jinja.get_template(f"looks/{game}/pieces.html").module
@@ -120,6 +119,18 @@ def _translated(message: str, /, **values: object) -> Markup:
 @lru_cache(maxsize=_REMEMBERED)
 def _fixed_text(message: str, _language: str, /, **values: object) -> Markup:
     return Markup(i18n.catalogue().gettext(message)) % values
+
+
+def _remembered(macro: Callable[..., Markup]) -> Callable[..., Markup]:
+    """For an imported macro that uses nothing but its arguments, the language and the deck."""
+
+    @lru_cache(maxsize=_REMEMBERED, typed=True)
+    def drawn(_language: str, _deck: str, /, *given: object, **named: object) -> Markup:
+        return macro(*given, **named)
+
+    return lambda *given, **named: drawn(
+        i18n.language.get(), preferences.get().deck, *given, **named
+    )
 
 
 def _for_each_visitor(function: Callable[..., object]) -> Callable[..., object]:

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 from contextlib import asynccontextmanager
 
 import pytest
@@ -13,6 +12,7 @@ from arena.referee.dealing import deal_for
 from arena.server.hosting import hosting
 from arena.server.opening import open_arena
 from arena.settings import Settings
+from arena.site.templating.drawing import filled_in
 from arena.tables import changes, dealing
 from arena.tables.opening import open_room, play_computer
 from arena.tables.views import TableTerms, get_table
@@ -102,20 +102,12 @@ class Listener:
         await self.socket.send(json.dumps(message))
 
     async def message(self):
-        """Its frames are filled in as a browser would, from their own parts and the last's."""
+        """Its frames are filled in as a browser would."""
         message = json.loads(await asyncio.wait_for(self.socket.recv(), 60))
         for frame in message.get("frames", ()):
-            known, self._parts = self._parts | frame.get("parts", {}), {}
-            frame["html"] = self._filled(frame["html"], known)
-            assert frame.get("parts", {}).keys() <= self._parts.keys(), "a part is not shown"
+            self._parts |= frame.get("parts", {})
+            frame["html"] = str(filled_in(frame["html"], self._parts))
         return message
-
-    def _filled(self, text, known):
-        def fill(mark):
-            self._parts[mark[1]] = known[mark[1]]
-            return self._filled(known[mark[1]], known)
-
-        return re.sub(r"<#(\w+)>", fill, text)
 
     async def until(self, wanted):
         """Read on until the latest frame is as wanted, and return it."""

@@ -121,7 +121,7 @@ def with_identity(app: ASGIApp) -> ASGIApp:
                     await _identify(ASGIConnection(scope), visit, renew="method" in scope)
             except Exception as error:
                 visit.failure = error
-            await app(scope, receive, send_with_cookies)
+            await app(scope, receive, send_with_cookies if "method" in scope else send)
         finally:
             current_visit.reset(outer)
 

@@ -11,6 +11,7 @@ from arena.core.changes import table_topic
 from arena.core.context import Arena
 from arena.core.namesakes import told_apart
 from arena.store.backend import Rows
+from arena.store.plain import run
 from arena.store.tables import (
     ChairRow,
     ChatLineRow,
@@ -96,6 +97,9 @@ class Signalled(Struct, frozen=True, tag="signal"):
 
 
 News = People | History | Lines | Voice | Signalled
+_Found = tuple[
+    ListenerRow, People, Sequence[tuple[ChatLineRow, PlayerRow]], Sequence[VoiceSignalRow]
+]
 
 
 class TalkFeed:
@@ -121,7 +125,12 @@ class TalkFeed:
         # With voice on, the passwords for its servers also change with time.
         if standing == self._standing and self._voice.id is None:
             return []
-        row, people, lines, signals = await database.read(self._read)
+
+        def read(session: Session) -> tuple[Rows, _Found]:
+            again = run(session, _STANDING, table_key=self._listener.table_key, now=now)
+            return again.all(), self._read(session)
+
+        standing, (row, people, lines, signals) = await database.read(read)
         servers = ice_servers(self._arena.settings, people.me, now) if row.voice_id else []
         voice = Voice(row.voice_id, servers)
 
@@ -152,18 +161,13 @@ class TalkFeed:
             body = msgspec.json.decode(signal.body, type=Signal)
             news.append(Signalled(signal.from_voice, signal.to_voice, body))
 
-        # What was read may be later than the glance, so news earns one more full look.
-        self._standing = None if news else standing
+        self._standing = standing
         self._people, self._voice = people, voice
         self._last_line = lines[-1][0].id if lines else self._last_line
         self._last_signal = signals[-1].id if signals else self._last_signal
         return news
 
-    def _read(
-        self, session: Session
-    ) -> tuple[
-        ListenerRow, People, Sequence[tuple[ChatLineRow, PlayerRow]], Sequence[VoiceSignalRow]
-    ]:
+    def _read(self, session: Session) -> _Found:
         row = seated_row(session, self._listener)
         person, now = self._listener.person, self._arena.clock.now_ms()
         people = People(person.id, _talkers(session, row.table_id, now))

@@ -79,6 +79,7 @@ class TableFollower:
         self._seen = seen
         self._asked = asked
         self._framer: Framer | None = None
+        self._record: Record | None = None
         self._read_at = 0
         self.table: Table | None = None
 
@@ -120,13 +121,15 @@ class TableFollower:
             seen = self._seen if was is None else Seen("", 0)
             self._framer, missed = _resume(feed, seen, table)
             frames += missed
+            self._record = None
         if table.phase == "over" and table != was:
             is_news = bool(frames) or (was is not None and was.phase != "over")
             earned = await earned_in(self._arena, self._viewer, table.match_id)
             is_ranked = table.kind == "ranked"
             rating = await rating_of_match(self._arena, table.match_id) if is_ranked else None
-            record = await _record_if_public(self._framer.feed)
-            frames.append(self._framer.result(table, earned, rating, record, is_news=is_news))
+            if self._record is None:
+                self._record = await _record_if_public(self._framer.feed)
+            frames.append(self._framer.result(table, earned, rating, self._record, is_news=is_news))
         elif not frames and table != was:
             frames.append(self._framer.still(table, self._asked))
         return frames
@@ -149,6 +152,6 @@ def _resume(feed: MatchFeed, seen: Seen | None, table: Table | None) -> tuple[Fr
     last = feed.latest.index
     if seen is not None:
         last = seen.index if seen.match == feed.match_id else -1
-    framer = Framer(feed)
+    framer = Framer(feed, at_table=table is not None)
     framer.pass_over([moment for moment in feed.earlier if moment.index <= last])
     return framer, framer.frames([moment for moment in feed.earlier if moment.index > last], table)

@@ -2,9 +2,10 @@
 
 from collections import deque
 from collections.abc import Hashable, Mapping, Sequence
+from types import SimpleNamespace
 from typing import Any
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 from msgspec import Struct, json
 from msgspec.structs import replace
 
@@ -16,13 +17,13 @@ from arena.matches.moments import Moment
 from arena.matches.pages.luck_chart import LuckChart, luck_chart
 from arena.matches.pages.seating import addressed_to, names_at
 from arena.referee.records import Record
-from arena.site.i18n import _, listed
+from arena.site.i18n import _, language, listed
 from arena.site.looks import looks_of
 from arena.site.names import Names
 from arena.site.narration import narrate_ending
-from arena.site.rendering import render
-from arena.site.table import render_table
-from arena.site.templating.parts import filled_in, in_parts, style
+from arena.site.preferences import preferences
+from arena.site.table import TableDrawing
+from arena.site.templating.drawing import Drawing, filled_in
 from arena.site.wording import card_name, the_card
 from arena.tables.pages.live.controls import calls_for, duty_of
 from arena.tables.pages.live.history import ScoreSheet
@@ -41,7 +42,7 @@ MAX_FRAMES = 12
 _RECENT_MOMENTS = 8
 _GALLERY_FRAMES = 8 * MAX_FRAMES
 
-Sentences = tuple[str, ...]
+Sentences = Sequence[str]
 
 
 class Clock(Struct, frozen=True):
@@ -53,7 +54,7 @@ class Frame(Struct, frozen=True, kw_only=True, omit_defaults=True):
     html: str
     """One element, `#live`, with marks for its parts."""
     parts: Mapping[str, str] = {}
-    """By name. A connection leaves out those of the frame before, which the browser has."""
+    """By name. A connection leaves out those that its browser has already."""
     match: str | None = None
     index: int | None = None
     """With `match`, the place from which a new connection carries on."""
@@ -87,22 +88,29 @@ class _Gallery:
 class Framer:
     """Draws the moments of one feed, in order."""
 
-    def __init__(self, feed: MatchFeed) -> None:
+    def __init__(self, feed: MatchFeed, *, at_table: bool = True) -> None:
         self.feed = feed
         self.names = names_at(feed)
         self._plates = plates_at(self.names, feed.seat)
         self._addressed = addressed_to(self.names, feed.seat)
         self._houses = frozenset(seat for seat, kind in enumerate(feed.kinds) if kind == "house")
-        self._recent: deque[Sentences] = deque(maxlen=_RECENT_MOMENTS)
+        self._sentences: Sentences = ()
+        self._recent: deque[Markup] = deque(maxlen=_RECENT_MOMENTS)
         """The latest first."""
         self._sheet = ScoreSheet(self._plates, feed.latest.view.side or 0)
         self._resumed_at = feed.resumed_at
         self._luck: LuckChart | None = None
+        self._parts: dict[str, str] = {}
+        self._page = Drawing("tables/_match.html" if at_table else "matches/_live.html", "page")
+        self._table = TableDrawing(feed.latest.view.variant)
+        self._status = Drawing("tables/_status.html", "status")
+        self._controls = Drawing("tables/_controls.html", "controls")
+        self._notes = Drawing("tables/_notes.html", "notes")
 
     def pass_over(self, moments: Sequence[Moment]) -> None:
         """Note moments that get no frame, so that the latest moves still list them."""
         for moment in moments[-_RECENT_MOMENTS:]:
-            self._recent.appendleft(tuple(sentences_of(moment, self._names_in(moment))))
+            self._note(sentences_of(moment, self._names_in(moment)))
 
     def frames(self, moments: Sequence[Moment], table: Table | None) -> list[Frame]:
         """With no moments, one frame if the clock has been started afresh."""
@@ -148,6 +156,10 @@ class Framer:
             return frame
         return replace(frame, say=f"{headline} {ending}", sound="defeat" if won is False else "win")
 
+    def _note(self, sentences: Sentences) -> None:
+        self._sentences = sentences
+        self._recent.appendleft(escape(" ".join(sentences)))
+
     def _names_in(self, moment: Moment) -> Names:
         """A match that the computer finished for the reader does not go to "you"."""
         is_given_up = moment.outcome is not None and self.feed.seat in moment.taken_over
@@ -157,19 +169,20 @@ class Framer:
         """Only the spectators' view is shared, and only by those who would draw it alike."""
         assert moment.view.seat is None
         clock, gallery = self._clock_at(moment), self.feed.shared(_Gallery)
-        key = (moment.index, clock is None, style(), self.names, json.encode(table))
+        style = language.get(), preferences.get().deck
+        key = (moment.index, clock is None, style, self.names, json.encode(table))
         if (found := gallery.find(key)) is None:
             frame = self._told(moment, table)
-            gallery.hang(key, self._recent[0], frame)
+            gallery.hang(key, self._sentences, frame)
             return frame
-        self._recent.appendleft(found[0])
+        self._note(found[0])
         return replace(found[1], clock=clock)
 
     def _told(self, moment: Moment, table: Table | None) -> Frame:
         self.pass_over([moment])
         beat = beat_of(moment)
         frame = self._frame(moment, table, beat=beat)
-        said = [*self._recent[0], *_cards_received(moment)]
+        said = [*self._sentences, *_cards_received(moment)]
         if moment.timed_out:
             warnings = missed_turns(moment, self.feed, self._addressed)
             said += [warning for warning in warnings if warning not in said]
@@ -195,12 +208,10 @@ class Framer:
         is_barred = moment.outcome is not None or feed.seat in moment.taken_over
         if view.legal_actions and (is_barred or moment is not feed.latest):
             view = replace(view, legal_actions=())
-        drawn = in_parts(
-            self._draw, moment, view, table, clock, beat or beat_of(moment), asked, result
-        )
+        self._draw(moment, view, table, clock, beat or beat_of(moment), asked, result)
         return Frame(
-            html=drawn.text,
-            parts={part.name: part.text for part in drawn.within},
+            html=str(self._page.mark),
+            parts=dict(self._parts),
             match=feed.match_id,
             index=moment.index,
             my_turn=bool(view.legal_actions),
@@ -216,52 +227,60 @@ class Framer:
         beat: Beat,
         asked: str | None,
         result: dict[str, Any] | None,
-    ) -> Markup:
+    ) -> None:
         feed, looks, houses = self.feed, looks_of(view.variant), self._houses
         calls, questions = calls_for(view), looks.questions(view)
         offers = [(call, questions.get(call.action)) for call in calls]
         sheet = self._sheet.drawn(moment.past_hands)
-        context = {
-            "moment": moment,
-            "view": view,
-            "looks": looks,
-            "names": self._names_in(moment),
-            "plates": self._plates,
-            "duty": duty_of(view),
-            "sentences": self._recent[0],
-        }
-        return render(
-            "tables/_match.html" if table else "matches/_live.html",
-            **context,
+        missed = [*time_warning(moment, self.names), *missed_turns(moment, feed, self._addressed)]
+        self._table.update(
+            self._parts,
+            view,
+            self.names,
+            playable=feed.seat is not None,
+            questions=questions,
+            stopped=moment.outcome is not None,
+            status=self._status.mark,
+            plates=self._plates,
+            computers=houses | moment.taken_over,
+        )
+        scene = SimpleNamespace(
+            moment=moment,
+            view=view,
+            looks=looks,
+            names=self._names_in(moment),
+            plates=self._plates,
+            duty=duty_of(view),
+            sentences=self._sentences,
             table=table,
+            here=table and f"/tables/{table.id}",
             feed=feed,
+            seated=feed.seat is not None,
             variant=get_variant(view.variant),
             level=feed.names[min(houses)] if houses else None,
-            drawing=render_table(
-                view,
-                self.names,
-                playable=feed.seat is not None,
-                questions=questions,
-                stopped=moment.outcome is not None,
-                status=render("tables/_status.html", **context, clock=clock),
-                plates=self._plates,
-                computers=houses | moment.taken_over,
-            ),
+            drawing=self._table.mark,
+            controls=self._controls.mark,
+            notes=self._notes.mark,
+            clock=clock,
             side_bets=tuple(offer for offer in offers if offer[0].is_side_bet),
             other_calls=tuple(offer for offer in offers if not offer[0].is_side_bet),
             questions=questions,
             asked=asked if asked in questions else None,
-            missed=[
-                *time_warning(moment, self.names),
-                *missed_turns(moment, feed, self._addressed),
-            ],
+            missed=missed,
+            story=" ".join(each for each in self._sentences if each not in missed),
+            short_story=" ".join(each for each in self._sentences[-2:] if each not in missed),
             round_clock=None if moment.outcome else _round_clock(table, feed),
             last_hand=self._sheet.last_hand if _is_between_hands(moment) else None,
             skippable=beat.skippable,
-            recent=self._recent,
+            trick=view.tricks[-1] if view.trick_winners and not looks.keeps_tricks else None,
+            recent=tuple(self._recent),
             sheet=sheet,
             result=result,
         )
+        for drawing in (self._page, self._status, self._notes):
+            drawing.update(self._parts, scene)
+        if table is not None:
+            self._controls.update(self._parts, scene)
 
 
 def _round_clock(table: Table | None, feed: MatchFeed) -> RoundClock | None:

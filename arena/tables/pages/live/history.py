@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from markupsafe import Markup
 from msgspec import Struct
 
 from arena.games import View
 from arena.site.looks import Tally, looks_of
 from arena.site.names import Names
 from arena.site.rendering import render
-from arena.site.templating.parts import Part, in_parts
 
 
 class HandLine(Struct, frozen=True):
@@ -41,19 +41,19 @@ class ScoreSheet:
             "plates": plates,
             "sides": [(own_side + step) % count for step in range(count)],
         }
-        self._lines: list[Part] = []
-        self._drawn: Part | None = None
+        self._lines: list[Markup] = []
+        self._drawn: Markup | None = None
         self.last_hand: HandLine | None = None
 
-    def drawn(self, hands: Sequence[View]) -> Part:
+    def drawn(self, hands: Sequence[View]) -> Markup:
         """Each call must give at least the hands of the last."""
         for line in score_sheet(hands, len(self._lines)):
             number, self.last_hand, self._drawn = len(self._lines) + 1, line, None
-            self._lines.append(self._part("tables/_sheet_line.html", line=line, number=number))
+            self._lines.append(self._draw("tables/_sheet_line.html", line=line, number=number))
         if self._drawn is None:
             tally = self.last_hand and self.last_hand.tally
-            self._drawn = self._part("tables/_sheet.html", lines=self._lines, tally=tally)
+            self._drawn = self._draw("tables/_sheet.html", lines=self._lines, tally=tally)
         return self._drawn
 
-    def _part(self, template: str, **context: object) -> Part:
-        return in_parts(render, template, **context, **self._context)
+    def _draw(self, template: str, **context: object) -> Markup:
+        return render(template, **context, **self._context)

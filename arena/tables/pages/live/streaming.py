@@ -8,7 +8,7 @@ A table's connection carries more, both ways: see `table_socket`.
 import asyncio
 import contextlib
 from collections import Counter
-from collections.abc import AsyncIterator, Hashable, Iterator, Mapping
+from collections.abc import AsyncIterator, Hashable, Iterator
 
 import msgspec
 from litestar.exceptions import WebSocketDisconnect
@@ -88,7 +88,7 @@ async def send_frames(
 ) -> None:
     now = asyncio.get_running_loop().time
     sent_at = checked_at = now()
-    known: Mapping[str, str] = {}
+    known: dict[str, str] = {}
     while True:
         topics = follower.topics
         with arena.changes.listening(*topics) as changed:
@@ -98,9 +98,9 @@ async def send_frames(
                     await require_session(socket)
                 frames = []
                 for frame in await follower.news():
-                    new = {name: text for name, text in frame.parts.items() if name not in known}
+                    new = {name: text for name, text in frame.parts.items() if known.get(name) != text}
                     frames.append(replace(frame, parts=new))
-                    known = frame.parts
+                    known |= new
                 if frames or now() - sent_at >= HEARTBEAT_SECONDS / 2:
                     await send(socket, {"frames": frames})
                     sent_at = now()

@@ -13,8 +13,8 @@ export function connect(path, { match, index }, { onFrames, onState, onRefusal, 
   let replaced;
   let timer;
   let failures = 0;
-  // Those of the last frame, which the server does not send again.
-  let parts = {};
+  // A frame brings only those that have changed.
+  const parts = {};
 
   function open() {
     release();
@@ -48,9 +48,8 @@ export function connect(path, { match, index }, { onFrames, onState, onRefusal, 
   }
 
   function fillIn(frame) {
-    const known = { ...parts, ...frame.parts };
-    const filled = (text) => text.replace(MARK, (_, name) => filled((parts[name] = known[name])));
-    parts = {};
+    Object.assign(parts, frame.parts);
+    const filled = (text) => text.replace(MARK, (_, name) => filled(parts[name]));
     frame.html = filled(frame.html);
   }
 
