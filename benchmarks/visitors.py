@@ -97,7 +97,7 @@ class Visitor:
     @property
     def entries(self) -> int:
         """How many entries of its match led to the latest frame."""
-        return int(after[1]) if (after := _AFTER.search(self.frame.html)) else 0
+        return int(after[1]) if (after := _AFTER.search(self._parts.get("after", ""))) else 0
 
     @property
     def offered(self) -> list[str]:

@@ -98,7 +98,9 @@ async def send_frames(
                     await require_session(socket)
                 frames = []
                 for frame in await follower.news():
-                    new = {name: text for name, text in frame.parts.items() if known.get(name) != text}
+                    new = {
+                        name: text for name, text in frame.parts.items() if known.get(name) != text
+                    }
                     frames.append(replace(frame, parts=new))
                     known |= new
                 if frames or now() - sent_at >= HEARTBEAT_SECONDS / 2:
