@@ -44,7 +44,7 @@ async def test_a_player_sees_a_postponement_and_no_refused_time_is_lost(arena, c
         """Put a time that has passed in each of a form's fields for one."""
         for fold in await page.locator(f"details:not([open]):has({form}) summary").all():
             await fold.click()
-        fields = page.locator(f"{form} [type=datetime-local]")
+        fields = page.locator(f"{form} [type=datetime-local]:visible")
         for field in await fields.all():
             await field.fill(time)
         for reason in await page.locator(f"{form} [name=reason]").all():

@@ -154,10 +154,11 @@ def test_every_league_ends_with_one_champion_and_nobody_withdrawn_goes_on(
         assert sorted(int(placing.id) for placing in ranking) == list(range(1, count + 1))
         assert {placing.id for placing in ranking[: len(through)]} == through
         ranks = [placing.rank for placing in ranking]
-        assert ranks == [ranks.index(rank) + 1 for rank in ranks] == sorted(ranks)
-        if last.staying:
+        assert ranks == [ranks.index(rank) + ranks[0] for rank in ranks] == sorted(ranks)
+        finals = [slot for slot in bracket(last) if last.stage.is_knockout][-2:]
+        assert ranks[0] == 1 or (ranks[0] == 2 and not last.staying)
+        if ranks[0] == 1:
             assert ranks.count(1) == 1
-            finals = [slot for slot in bracket(last) if last.stage.is_knockout][-2:]
             assert ranking[0].id in {*last.staying, *(slot.winner for slot in finals)}
         assert next_step(last) == next_step(replace(last, is_over=False))
 
