@@ -31,9 +31,12 @@ def count_results(session: Session, matches: Sequence[StoredMatch]) -> None:
     """Add finished league matches."""
     for league_key, count in Counter(stored.league_key for stored in matches).items():
         count_progress(session, league_key, count)
-    sides = _sides_of(session, {stored.fixture_key for stored in matches})
+    by_fixture: dict[int | None, list[list[SideResult]]] = {}
     for stored in matches:
-        _add(sides[stored.fixture_key], _results_of(stored), 1)
+        by_fixture.setdefault(stored.fixture_key, []).append(_results_of(stored))
+    sides = _sides_of(session, list(by_fixture))
+    for fixture_key, results in by_fixture.items():
+        _add(sides[fixture_key], results, 1)
 
 
 def count_match(
@@ -41,7 +44,7 @@ def count_match(
 ) -> None:
     """Add one that has no stored match, or with `sign` -1 take it off."""
     count_progress(session, fixture.league_id, sign)
-    _add(_sides_of(session, [fixture.id])[fixture.id], results, sign)
+    _add(_sides_of(session, [fixture.id])[fixture.id], [results], sign)
 
 
 def recount_luck(session: Session, by_match: Mapping[int, Sequence[int]]) -> None:
@@ -58,8 +61,8 @@ def recount_luck(session: Session, by_match: Mapping[int, Sequence[int]]) -> Non
     # Partners have the same luck, which counts once.
     for seat, fixture_key in {(s.match_id, s.entrant_id): (s, f) for s, f in seats}.values():
         side, has_won = sides[fixture_key][seat.entrant_id], seat.place == 1
-        _add_luck(side, has_won, seat.deal_luck, -1)
-        _add_luck(side, has_won, by_match[seat.match_id][seat.seat], 1)
+        _change(side, _luck_totals(has_won, seat.deal_luck), -1)
+        _change(side, _luck_totals(has_won, by_match[seat.match_id][seat.seat]), 1)
 
 
 def clear_results(session: Session, fixture: FixtureRow, sides: Sequence[FixtureSideRow]) -> None:
@@ -117,24 +120,32 @@ def _sides_of(
     return found
 
 
-def _add(sides: dict[int | None, FixtureSideRow], results: Sequence[SideResult], sign: int) -> None:
+def _add(
+    sides: dict[int | None, FixtureSideRow], matches: Sequence[Sequence[SideResult]], sign: int
+) -> None:
     """A shared first place is a win for each."""
-    for side in sides.values():
-        side.played += sign
-    for own in results:
-        side, rivals = sides[own.entrant_key], [other for other in results if other is not own]
-        side.placed += sign
-        side.won += sign * (own.place == 1)
-        side.score_for += sign * own.score
-        side.score_against += sign * max(rival.score for rival in rivals)
-        side.faults += sign * own.faults
-        _add_luck(side, own.place == 1, own.luck, sign)
-        for rival in rivals:
-            if own.place < rival.place:
-                name = AHEAD[sides[rival.entrant_key].side]
-                setattr(side, name, getattr(side, name) + sign)
+    # Summed first, since setting a row's attribute costs as much as a move does.
+    totals = {key: Counter(played=len(matches)) for key in sides}
+    for results in matches:
+        for own in results:
+            total, rivals = totals[own.entrant_key], [r for r in results if r is not own]
+            total["placed"] += 1
+            total["won"] += own.place == 1
+            total["score_for"] += own.score
+            total["score_against"] += max(rival.score for rival in rivals)
+            total["faults"] += own.faults
+            total.update(_luck_totals(own.place == 1, own.luck))
+            for rival in rivals:
+                total[AHEAD[sides[rival.entrant_key].side]] += own.place < rival.place
+    for key, total in totals.items():
+        _change(sides[key], total, sign)
 
 
-def _add_luck(side: FixtureSideRow, has_won: bool, luck: int, sign: int) -> None:
-    side.deal_luck += sign * luck
-    side.luck_squares += sign * (luck**2 // CERTAIN - 2 * luck * has_won)
+def _luck_totals(has_won: bool, luck: int) -> dict[str, int]:
+    return {"deal_luck": luck, "luck_squares": luck**2 // CERTAIN - 2 * luck * has_won}
+
+
+def _change(side: FixtureSideRow, amounts: Mapping[str, int], sign: int) -> None:
+    for name, amount in amounts.items():
+        if amount:
+            setattr(side, name, getattr(side, name) + sign * amount)

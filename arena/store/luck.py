@@ -2,21 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 
-from sqlalchemy import bindparam, update
+from sqlalchemy import update
 from sqlmodel import Session
 
 from arena.games.chances import CERTAIN
 from arena.referee.luck import LUCK_EDITION, luck_of_matches
 from arena.referee.match import Match
+from arena.store.plain import change_rows
 from arena.store.tables import MatchRow, SeatRow
 
-_MATCH, _SEAT = MatchRow.__table__, SeatRow.__table__
+_MATCH = MatchRow.__table__
 UNMEASURED = (_MATCH.c.luck_edition < LUCK_EDITION) & _MATCH.c.finished_at.is_not(None)
 """Of a match whose luck is missing, or is an earlier edition's."""
-
-_SET_SEATS = update(_SEAT).where(
-    _SEAT.c.match_id == bindparam("key"), _SEAT.c.seat == bindparam("number")
-)
 
 
 def luck_by_seat(match: Match) -> list[int]:
@@ -32,13 +29,11 @@ def luck_of_seats(matches: Sequence[Match]) -> list[list[int]]:
 
 def replace_luck(session: Session, by_match: Mapping[int, Sequence[int]]) -> None:
     """A match that cannot be replayed has no figures, and keeps what it had."""
-    connection = session.connection()
     of_matches = update(_MATCH).where(_MATCH.c.id.in_(by_match))
-    connection.execute(of_matches.values(luck_edition=LUCK_EDITION))
+    session.connection().execute(of_matches.values(luck_edition=LUCK_EDITION))
     seats = [
-        {"key": key, "number": seat, "deal_luck": own}
+        {"match_id": key, "seat": seat, "deal_luck": own}
         for key, luck in by_match.items()
         for seat, own in enumerate(luck)
     ]
-    if seats:
-        connection.execute(_SET_SEATS, seats)
+    change_rows(session, SeatRow, seats)

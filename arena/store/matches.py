@@ -15,14 +15,13 @@ from arena.referee.luck import LUCK_EDITION
 from arena.referee.match import Entry, Match, Player
 from arena.store.entries import read_entries
 from arena.store.luck import luck_of_seats
-from arena.store.plain import first_row, run
+from arena.store.plain import add_rows, change_rows, first_row, run
 from arena.store.players import as_player
 from arena.store.tables import MatchRow, PlayerRow, SeatRow
 
 _MATCH, _SEAT = MatchRow.__table__, SeatRow.__table__
 # Built once and run without the ORM: a busy league starts and ends hundreds of matches a second.
 _ADD_MATCHES = insert(_MATCH).returning(_MATCH.c.public_id, _MATCH.c.id)
-_ADD_SEATS = insert(_SEAT)
 _CHANGE_CLAIMED = update(_MATCH).where(
     _MATCH.c.id == bindparam("key"),
     _MATCH.c.attempt == bindparam("claimed"),
@@ -40,9 +39,6 @@ _QUEUE_MATCHES = (
     .where(_MATCH.c.id.in_(bindparam("keys")), ~_MATCH.c.queued, _MATCH.c.finished_at.is_(None))
     .values(queued=True)
     .returning(_MATCH.c.id)
-)
-_END_SEATS = update(_SEAT).where(
-    _SEAT.c.match_id == bindparam("key"), _SEAT.c.seat == bindparam("number")
 )
 _FIND_MATCH = _MATCH.select().where(_MATCH.c.public_id == bindparam("id"))
 _CLAIM = (
@@ -135,8 +131,9 @@ def add_matches(session: Session, matches: Sequence[NewMatch], now: int) -> list
         ],
     )
     keys: dict[str, int] = dict(added.all())
-    connection.execute(
-        _ADD_SEATS,
+    add_rows(
+        session,
+        SeatRow,
         [
             {
                 "match_id": keys[new.match.id],
@@ -147,6 +144,7 @@ def add_matches(session: Session, matches: Sequence[NewMatch], now: int) -> list
                 "listed": new.columns.get("listed", True),
                 "version": player.version,
                 "luck": player.luck,
+                "faults": 0,
             }
             for new in matches
             for seat, (sitter, player) in enumerate(
@@ -266,9 +264,8 @@ def end_matches(session: Session, matches: Sequence[StoredMatch], now: int) -> l
     claimed = {m.key: m for m in matches if (m.key, m.attempt) in attempts}
     luck = luck_of_seats([stored.match for stored in claimed.values()])
     ended = [replace(m, deal_luck=own) for m, own in zip(claimed.values(), luck, strict=True)]
-    if ended:
-        connection.execute(_CHANGE_CLAIMED, [_ending(stored, now) for stored in ended])
-        connection.execute(_END_SEATS, [seat for stored in ended for seat in _seat_results(stored)])
+    change_rows(session, MatchRow, [_ending(stored, now) for stored in ended])
+    change_rows(session, SeatRow, [seat for stored in ended for seat in _seat_results(stored)])
     return ended
 
 
@@ -276,8 +273,7 @@ def _ending(stored: StoredMatch, now: int) -> dict[str, object]:
     outcome = stored.match.outcome
     assert outcome is not None
     return {
-        "key": stored.key,
-        "claimed": stored.attempt,
+        "id": stored.key,
         "finished_at": now,
         "ended": outcome.ended,
         "winner": outcome.winner,
@@ -292,8 +288,8 @@ def _seat_results(stored: StoredMatch) -> list[dict[str, object]]:
     faults = faults_by_seat(match)
     return [
         {
-            "key": stored.key,
-            "number": seat,
+            "match_id": stored.key,
+            "seat": seat,
             "score": outcome.score[side],
             "place": outcome.places[side] if outcome.places else None,
             "faults": faults[seat],

@@ -1,13 +1,17 @@
 """Reading and writing without the ORM, whose objects cost several times what their rows do."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache
+from itertools import chain
 from typing import Any, TypeVar, cast
 
 from sqlalchemy import CursorResult, Executable, Table
 from sqlmodel import Session
 
 from arena.store.tables.base import Row
+
+# Both stores limit the values in a statement.
+_MOST_ROWS = 500
 
 R = TypeVar("R", bound=Row)
 Outcome = CursorResult[*tuple[Any, ...]]
@@ -30,24 +34,55 @@ def rows_of(session: Session, _kind: type[R], query: Executable, **values: objec
 
 
 def put_rows(session: Session, kind: type[Row], rows: Sequence[Sequence[object]]) -> None:
-    """Add or replace rows, each given as all its columns in order.
+    """Add or replace rows, each given as all its columns in order."""
+    _with_values(session, _upsert(kind.__table__), rows)
 
-    One statement does it, since each gives up the interpreter while the write lock is held.
-    """
+
+def add_rows(session: Session, kind: type[Row], rows: Sequence[Mapping[str, object]]) -> None:
+    """All name the same columns in the same order. Only the database's own defaults apply."""
     if rows:
-        connection = session.connection()
-        mark = "?" if connection.dialect.name == "sqlite" else "%s"
-        values = tuple(value for row in rows for value in row)
-        connection.exec_driver_sql(_upsert(kind.__table__, len(rows), mark), values)
+        names = ", ".join(f'"{name}"' for name in rows[0])
+        statement = f'INSERT INTO "{kind.__table__.name}" ({names}) {{values}}'
+        _with_values(session, statement, [row.values() for row in rows])
 
 
-@lru_cache(maxsize=256)
-def _upsert(table: Table, rows: int, mark: str) -> str:
+def change_rows(session: Session, kind: type[Row], rows: Sequence[Mapping[str, object]]) -> None:
+    """All name the same columns in the same order, those of the primary key among them."""
+    if rows:
+        statement = _update(kind.__table__, tuple(rows[0]))
+        _with_values(session, statement, [row.values() for row in rows])
+
+
+def _with_values(session: Session, statement: str, rows: Sequence[Collection[object]]) -> None:
+    """Many rows to a statement, since each gives up the interpreter with the write lock held."""
+    connection = session.connection()
+    mark = "?" if connection.dialect.name == "sqlite" else "%s"
+    for start in range(0, len(rows), _MOST_ROWS):
+        some = rows[start : start + _MOST_ROWS]
+        marks = ", ".join([f"({', '.join([mark] * len(some[0]))})"] * len(some))
+        connection.exec_driver_sql(statement.format(values=f"VALUES {marks}"), tuple(chain(*some)))
+
+
+@cache
+def _upsert(table: Table) -> str:
     names = ", ".join(f'"{column.name}"' for column in table.columns)
     keys = ", ".join(f'"{column.name}"' for column in table.primary_key)
     changes = [f'"{c.name}" = excluded."{c.name}"' for c in table.columns if not c.primary_key]
-    values = ", ".join([f"({', '.join([mark] * len(table.columns))})"] * rows)
     return (
-        f'INSERT INTO "{table.name}" ({names}) VALUES {values}'
+        f'INSERT INTO "{table.name}" ({names}) {{values}}'
         f" ON CONFLICT ({keys}) DO UPDATE SET {', '.join(changes)}"
+    )
+
+
+@cache
+def _update(table: Table, names: tuple[str, ...]) -> str:
+    # Without a cast, PostgreSQL takes a column of nothing but NULL for text.
+    given = {
+        name: f'"{name}" = CAST(given.column{number} AS {table.c[name].type})'
+        for number, name in enumerate(names, 1)
+    }
+    keys = " AND ".join(given.pop(column.name) for column in table.primary_key)
+    return (
+        f'UPDATE "{table.name}" SET {", ".join(given.values())}'
+        f" FROM ({{values}}) AS given WHERE {keys}"
     )
