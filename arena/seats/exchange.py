@@ -108,6 +108,8 @@ class Exchange:
         elif self._line.connected and (self._calling or self._unreachable is None):
             cause = Phrase("no answer within %(ms)s ms", ms=self.allowed_ms)
             self.missed = self._fail_all("late", cause)
+            # The turn may have gone down a dead connection, and no other must follow it.
+            self._line.dial_afresh()
         else:
             cause = Phrase("no connection within %(ms)s ms", ms=self.allowed_ms)
             self.missed = self._fail_all("unreachable", self._unreachable or cause)

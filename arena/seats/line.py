@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import re
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import Awaitable, Callable
 from typing import Any, Literal, Protocol
 
 import grpc
@@ -107,16 +107,19 @@ class Line:
 
     async def call(self, method: str, request: Any, seconds: float) -> Any:
         """One try, with no waiting for a bot that is down. Raises `CallFailed`."""
-        async with self._using() as connection:
-            try:
-                send = getattr(connection.stub, method)
-                response = await send(request, timeout=seconds, metadata=connection.metadata)
-            except grpc.aio.AioRpcError as error:
-                failed = _explain(error, connection.is_up)
-                if failed.failure in _DIAL_AGAIN and self._connection is connection:
-                    # Left open, it would go on redialling an address that may have moved.
-                    self._connection = None
-                raise failed from None
+        connection = self._connection or await self._dial()
+        connection.users += 1
+        try:
+            send = getattr(connection.stub, method)
+            response = await send(request, timeout=seconds, metadata=connection.metadata)
+        except grpc.aio.AioRpcError as error:
+            failed = _explain(error, connection.is_up)
+            if failed.failure in _DIAL_AGAIN and self._connection is connection:
+                # Left open, it would go on redialling an address that may have moved.
+                self._connection = None
+            raise failed from None
+        finally:
+            await self._let_go(connection)
         if response is None:
             raise CallFailed(
                 "error", Phrase("the reply is not a %(method)sResponse", method=method)
@@ -128,11 +131,15 @@ class Line:
         if self._connection is not None and self._connection.is_up:
             return
         with contextlib.suppress(CallFailed, TimeoutError):
-            async with self._using() as connection:
+            connection = self._connection or await self._dial()
+            connection.users += 1
+            try:
                 deadline = asyncio.get_running_loop().time() + _PREPARE_SECONDS
                 while (state := connection.channel.get_state(try_to_connect=True)) in _CONNECTING:
                     async with asyncio.timeout_at(deadline):
                         await connection.channel.wait_for_state_change(state)
+            finally:
+                await self._let_go(connection)
 
     def dial_afresh(self) -> None:
         """Calls in flight finish; the next one dials again."""
@@ -146,17 +153,11 @@ class Line:
         self.dial_afresh()
         await asyncio.gather(*self._closing)
 
-    @contextlib.asynccontextmanager
-    async def _using(self) -> AsyncIterator[_Connection]:
-        connection = self._connection or await self._dial()
-        connection.users += 1
-        try:
-            yield connection
-        finally:
-            connection.users -= 1
-            if connection is not self._connection and connection.users == 0:
-                self._open.discard(connection)
-                await connection.channel.close()
+    async def _let_go(self, connection: _Connection) -> None:
+        connection.users -= 1
+        if connection is not self._connection and connection.users == 0:
+            self._open.discard(connection)
+            await connection.channel.close()
 
     async def _dial(self) -> _Connection:
         try:

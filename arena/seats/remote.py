@@ -219,7 +219,6 @@ class RemoteBot:
         try:
             await self._line.prepare()
             exchange = Exchange(self._line, batch)
-            batch[0].answer.add_done_callback(lambda _: self._doubt_the_line(exchange))
             await exchange.run(_HUNG_OVERRUN_SECONDS if self._hung else _OVERRUN_SECONDS)
         except Exception as error:
             _fail(batch, error)
@@ -236,11 +235,6 @@ class RemoteBot:
             self._hung = True
             if self._on_hang is not None:
                 await self._on_hang()
-
-    def _doubt_the_line(self, exchange: Exchange) -> None:
-        """A late turn may have gone down a dead connection, and no other must follow it."""
-        if exchange.missed is not None and exchange.missed.fault == "late":
-            self._line.dial_afresh()
 
     def _fail_those_waiting(self, exchange: Exchange, missed: Answer) -> None:
         """The bot was down for the whole time of these turns too: they need not each find out."""
