@@ -169,6 +169,7 @@ def run(
         async with open_arena(store) as arena:
             tune_process()
             arena.database.give_way()
+            arena.appender.serve_bots_only()
             with records_file(out) as write:
                 opened = (
                     open_field(arena, contest, care)

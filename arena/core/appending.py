@@ -17,6 +17,7 @@ from arena.store.entries import MAX_APPENDS, Append, append_entries
 from arena.store.matches import queue_matches
 
 _GAP_SECONDS = 0.012
+_BOTS_GAP_SECONDS = 0.04
 
 
 class _Conflict(Exception):
@@ -40,6 +41,10 @@ class Appender:
     def in_play(self) -> AbstractContextManager[None]:
         """Around the playing of a match: the more there are, the more entries share a commit."""
         return self._groups.member()
+
+    def serve_bots_only(self) -> None:
+        """No person waits on this process's entries, so its commits may be fewer and larger."""
+        self._groups.gap_seconds = _BOTS_GAP_SECONDS
 
     def append(self, append: Append) -> asyncio.Future[bool]:
         """True once the entry is on disk; False if it was not taken."""

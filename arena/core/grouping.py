@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from typing import Generic, TypeVar
 
-_CROWD = 256
+_CROWD = 128
 _QUORUM = 0.25
 
 Item = TypeVar("Item")
@@ -28,7 +28,7 @@ class Grouped(Generic[Item, Result]):
     ) -> None:
         self._store = store
         self._most = most
-        self._gap_seconds = gap_seconds
+        self.gap_seconds = gap_seconds
         self._members = 0
         self._stored_at = float("-inf")
         self._waiting: list[tuple[Item, asyncio.Future[Result]]] = []
@@ -72,7 +72,7 @@ class Grouped(Generic[Item, Result]):
             self._flushing = None
 
     async def _gather(self) -> None:
-        due = self._stored_at + self._gap_seconds * min(self._members / _CROWD, 1)
+        due = self._stored_at + self.gap_seconds * min(self._members / _CROWD, 1)
         if due > asyncio.get_running_loop().time():
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout_at(due):

@@ -53,7 +53,7 @@ _STORE_RETRY_SECONDS = 1.0
 _LOOK_AGAIN_SECONDS = 10.0
 # Deals share commits, and so do results. Few enough at a time that no other write waits long.
 _MOST_IN_A_COMMIT = 32
-_GAP_SECONDS = 0.25
+_GAP_SECONDS = 0.4
 
 _log = logging.getLogger(__name__)
 

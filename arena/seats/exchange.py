@@ -1,7 +1,7 @@
 """One `Decide` call: its clock, its retries, and what each of its turns gets out of it."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -32,8 +32,11 @@ class Ask(Struct):
 class Exchange:
     """The asks are settled by the deadline. `run` may go on after it, while the bot is busy."""
 
-    def __init__(self, line: Link, asks: Sequence[Ask]) -> None:
+    def __init__(
+        self, line: Link, asks: Sequence[Ask], on_late: Callable[[], None] = lambda: None
+    ) -> None:
         self._line = line
+        self._on_late = on_late
         self._asks = asks
         self._loop = asyncio.get_running_loop()
         self.allowed_ms = asks[0].turn.time_left_ms
@@ -108,8 +111,7 @@ class Exchange:
         elif self._line.connected and (self._calling or self._unreachable is None):
             cause = Phrase("no answer within %(ms)s ms", ms=self.allowed_ms)
             self.missed = self._fail_all("late", cause)
-            # The turn may have gone down a dead connection, and no other must follow it.
-            self._line.dial_afresh()
+            self._on_late()
         else:
             cause = Phrase("no connection within %(ms)s ms", ms=self.allowed_ms)
             self.missed = self._fail_all("unreachable", self._unreachable or cause)

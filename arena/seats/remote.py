@@ -218,7 +218,8 @@ class RemoteBot:
         batch = self._take_batch()
         try:
             await self._line.prepare()
-            exchange = Exchange(self._line, batch)
+            # A late turn may have gone down a dead connection, and no other must follow it.
+            exchange = Exchange(self._line, batch, on_late=self._line.dial_afresh)
             await exchange.run(_HUNG_OVERRUN_SECONDS if self._hung else _OVERRUN_SECONDS)
         except Exception as error:
             _fail(batch, error)
