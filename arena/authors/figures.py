@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from msgspec import Struct
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, func, select
 
 from arena.authors.results import bot_results_seen
@@ -13,11 +14,46 @@ from arena.competition.intervals import wilson_interval
 from arena.core.context import Arena
 from arena.core.paging import DEFAULT_LIMIT, Page, page_of
 from arena.core.person import Person
+from arena.store.plain import run
 from arena.store.tables import BotFaultRow, EntryRow, MatchRow, PlayerRow, SeatRow
 from arena.times import moment
 
 LATENCY_MATCHES = 50
 _MAX_RESULT_ROWS = 500
+
+_LATEST_SEATS = (
+    select(SeatRow.match_id, SeatRow.seat)
+    .where(SeatRow.player_id == bindparam("key"), col(SeatRow.score).is_not(None))
+    .order_by(col(SeatRow.match_id).desc())
+    .limit(bindparam("most"))
+    .subquery()
+)
+_TIMES = (
+    select(EntryRow.took_ms, func.count())
+    .join(
+        _LATEST_SEATS,
+        (_LATEST_SEATS.c.match_id == EntryRow.match_id) & (_LATEST_SEATS.c.seat == EntryRow.seat),
+    )
+    .where(col(EntryRow.fault).is_distinct_from("unreachable"))
+    .group_by(col(EntryRow.took_ms))
+    .order_by(col(EntryRow.took_ms))
+)
+_FAULTS = (
+    select(BotFaultRow, MatchRow, EntryRow, SeatRow.version)
+    .join(MatchRow, col(BotFaultRow.match_id) == MatchRow.id)
+    .join(
+        EntryRow,
+        (col(BotFaultRow.match_id) == EntryRow.match_id) & (EntryRow.number == BotFaultRow.entry),
+    )
+    .join(
+        SeatRow, (col(BotFaultRow.match_id) == SeatRow.match_id) & (SeatRow.seat == EntryRow.seat)
+    )
+    .where(col(BotFaultRow.id).in_(bindparam("keys")))
+    .order_by(col(BotFaultRow.id).desc())
+)
+_NAMES = select(PlayerRow.public_id, PlayerRow.name).where(
+    col(PlayerRow.public_id).in_(bindparam("ids"))
+)
 
 
 class BotResult(Struct, frozen=True):
@@ -64,9 +100,7 @@ async def bot_results(arena: Arena, name: str, viewer: Person | None = None) -> 
     def read(session: Session) -> list[BotResult]:
         key = bot_row(session, name).player_id
         rows = bot_results_seen(arena, session, key, viewer)[:_MAX_RESULT_ROWS]
-        are_opponents = col(PlayerRow.public_id).in_({row.opponent for row in rows})
-        opponents = select(PlayerRow.public_id, PlayerRow.name).where(are_opponents)
-        names = dict(session.exec(opponents).all())
+        names = dict(session.exec(_NAMES, params={"ids": [row.opponent for row in rows]}).all())
         return [
             BotResult(
                 row.version,
@@ -107,19 +141,10 @@ async def bot_latency(arena: Arena, person: Person, name: str) -> Latency | None
     """Over the finished among its latest matches. In one still in play, timing is a tell."""
 
     def read(session: Session) -> Sequence[tuple[int | None, int]]:
-        seats = (
-            select(SeatRow.match_id, SeatRow.seat)
-            .where(SeatRow.player_id == own_bot_row(session, person, name).player_id)
-            .where(col(SeatRow.score).is_not(None))
-            .order_by(col(SeatRow.match_id).desc())
-            .limit(LATENCY_MATCHES)
-            .subquery()
-        )
-        in_seat = (seats.c.match_id == EntryRow.match_id) & (seats.c.seat == EntryRow.seat)
-        reached = col(EntryRow.fault).is_distinct_from("unreachable")
-        took = col(EntryRow.took_ms)
-        counted = select(took, func.count()).join(seats, in_seat).where(reached)
-        return session.exec(counted.group_by(took).order_by(took)).all()
+        key = own_bot_row(session, person, name).player_id
+        return [
+            (ms, turns) for ms, turns in run(session, _TIMES, key=key, most=LATENCY_MATCHES).all()
+        ]
 
     counts = await arena.database.read(read)
     times = [ms for ms, turns in counts if ms is not None for _ in range(turns)]
@@ -131,15 +156,7 @@ async def bot_latency(arena: Arena, person: Person, name: str) -> Latency | None
 
 
 def faults_of(session: Session, rows: Sequence[BotFaultRow]) -> list[BotFault]:
-    of_match = col(BotFaultRow.match_id)
-    found = session.exec(
-        select(BotFaultRow, MatchRow, EntryRow, SeatRow.version)
-        .join(MatchRow, of_match == MatchRow.id)
-        .join(EntryRow, (of_match == EntryRow.match_id) & (EntryRow.number == BotFaultRow.entry))
-        .join(SeatRow, (of_match == SeatRow.match_id) & (SeatRow.seat == EntryRow.seat))
-        .where(col(BotFaultRow.id).in_([row.id for row in rows]))
-        .order_by(col(BotFaultRow.id).desc())
-    )
+    found = session.exec(_FAULTS, params={"keys": [row.id for row in rows]})
     return [
         BotFault(
             match_id=match.public_id,

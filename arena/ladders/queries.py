@@ -22,6 +22,7 @@ from arena.store.tables import (
 
 IS_CURRENT = col(LadderRow.ended_at).is_(None)
 IS_PUBLIC = ~col(LadderRow.is_practice)
+_FIRST_SEASONS = select(LadderRow.variant, LadderRow.id).where(LadderRow.season == 1, IS_PUBLIC)
 
 
 def find_ladder(session: Session, variant: str) -> LadderRow | None:
@@ -34,8 +35,7 @@ def find_ladder(session: Session, variant: str) -> LadderRow | None:
 def current_ladders(session: Session, *conditions: Any) -> Sequence[LadderRow]:
     """Practice ladders too. The first to have been opened come first."""
     rows = session.exec(select(LadderRow).where(IS_CURRENT, *conditions)).all()
-    firsts = select(LadderRow.variant, LadderRow.id).where(LadderRow.season == 1, IS_PUBLIC)
-    order = dict(session.exec(firsts).all())
+    order = dict(session.exec(_FIRST_SEASONS).all())
     return sorted(rows, key=lambda row: row.id if row.is_practice else order[row.variant])
 
 

@@ -53,7 +53,7 @@ async def test_a_league_page_shows_intervals_and_the_cross_table(arena, client):
     response = await client.get("/leagues/cup")
     text = text_of(response)
     assert "4 of 4 matches played" in text
-    assert "1 ≈ Ada 4 4 0 0 100% 51%–100%" in text
+    assert "1 ≈ Ada could be 1–2 4 4 0 0 100% 51%–100%" in text
     assert "Ada 4–0 Cy 0–4" in text
     assert "data-refresh" not in response.text
 
