@@ -98,7 +98,7 @@ def luck(file: str) -> int:
     FILE holds one record a line; without it, standard input is read. Luck is worked out afresh
     from the cards. The exit status is 1 if any line was bad.
     """
-    status = 0
+    status = number = 0
     for number, text in documents_in(file):
         line: dict[str, object]
         try:
@@ -107,6 +107,8 @@ def luck(file: str) -> int:
         except ArenaError as error:
             status, line = 1, {"error": f"line {number}: {error}"}
         click.echo(msgspec.json.encode(line))
+    if not number:
+        raise ArenaError(f"{file}: there is no record in it")
     return status
 
 

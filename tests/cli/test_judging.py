@@ -65,6 +65,7 @@ def test_luck_is_worked_out_from_each_records_cards_and_a_bad_line_is_named(aren
         ("luck missing.jsonl", "missing.jsonl: cannot read it"),
         ("verify .", ".: cannot read it"),
         ("verify -", "there is no record"),
+        ("luck -", "there is no record"),
         ("verify", "Missing argument"),
         ("refree", "'referee'"),
     ],
