@@ -54,12 +54,14 @@ def cheap_bots(*, max_batch: int, max_calls: int, rash: bool = False) -> Iterato
         yield addresses.split()
 
 
-def league_command(folder: Path, addresses: Sequence[str], matches: int) -> list[str]:
+def league_command(
+    folder: Path, addresses: Sequence[str], matches: int, variant: str = "truco-2p-15"
+) -> list[str]:
     """`arena league run`, with every default, on the store `data` in the folder."""
     entrants = ", ".join(f'{{name = "bot {n}", bot = "{at}"}}' for n, at in enumerate(addresses))
     league = folder / "league.toml"
     league.write_text(
-        f'name = "Cheap"\nvariant = "truco-2p-15"\n'
+        f'name = "Cheap"\nvariant = "{variant}"\n'
         f"matches_per_fixture = {matches}\nentrants = [{entrants}]\n"
     )
     return [*ARENA, "league", "run", str(league), "--json", "--data", str(folder / "data")]

@@ -1,7 +1,7 @@
 """How many matches are saved by taking the luck out of results, and what that costs.
 
     python benchmarks/luck.py saving targets
-    python benchmarks/luck.py cost
+    python benchmarks/luck.py cost [VARIANT]
 
 The saving is the variance of raw results over that of adjusted ones, with a 95% interval. Every
 match is on fresh deals that no fit has seen, and the first bot changes sides.
@@ -114,13 +114,14 @@ def saving(table: str, only: str) -> None:
 
 
 @main.command()
-def cost() -> None:
+@click.argument("variant", type=click.Choice(list(VARIANTS)), default="truco-2p-15")
+def cost(variant: str) -> None:
     """Time it within the quickest league of league.py, against all that its process does."""
     with (
         cheap_bots(max_batch=MAX_BATCH, max_calls=1, rash=False) as bots,
         tempfile.TemporaryDirectory() as scratch,
     ):
-        command = [*map(str, league_command(Path(scratch), bots, LEAGUE_MATCHES))]
+        command = [*map(str, league_command(Path(scratch), bots, LEAGUE_MATCHES, variant))]
         arguments = command[command.index("league") :]
         printed = subprocess.check_output([sys.executable, "-c", TIMED_LEAGUE, *arguments])
         played_in(Path(scratch), LEAGUE_MATCHES)
