@@ -117,6 +117,20 @@ async def test_behind_a_pooler_each_process_adds_one_connection(postgres, monkey
         assert {ask(url.pooler, left_behind)[0] for _ in range(2 * POOL_SIZE)} == {(0, "on", 0)}
 
 
+async def test_a_database_that_only_keeps_us_waiting_counts_as_our_outage(pooled_url, monkeypatch):
+    monkeypatch.setattr("arena.core.presence._STALL_SECONDS", 0.3)
+    async with open_arena(pooled_url) as site:
+        site.presence.join(serves_site=True, runs_matches=False)
+        with psycopg.connect(pooled_url.text) as blocking:
+            blocking.execute("LOCK TABLE process")
+            beating = asyncio.create_task(site.presence.beat())
+            # The process itself is awake all along.
+            await until(site.presence.mended_here_at)
+            held_until = site.clock.now_ms()
+        await beating
+        assert site.presence.mended_here_at() >= held_until and site.database.failures == 0
+
+
 def test_urls_that_would_lose_the_notices_are_refused(postgres, pooled_url, monkeypatch):
     monkeypatch.setattr(direct, "_ECHO_SECONDS", 0.2)
     with postgres.database() as another:
