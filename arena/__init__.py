@@ -1,1 +1,1 @@
-"""Naipes Arena: Argentine Truco and Tute, for people and for bots."""
+"""Naipes Arena: Argentine Truco, Tute and Brisca, for people and for bots."""

@@ -62,7 +62,7 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="naipes-arena", prog_name="Naipes Arena")
 def arena() -> None:
-    """Naipes Arena: Argentine Truco and Tute, for people and for bots."""
+    """Naipes Arena: Argentine Truco, Tute and Brisca, for people and for bots."""
 
 
 def main() -> None:

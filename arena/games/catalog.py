@@ -7,7 +7,7 @@ from importlib import import_module
 from arena.errors import ArenaError, Phrase, quoted
 from arena.games.contract import State, Variant
 
-GAMES: tuple[str, ...] = ("truco", "tute")
+GAMES: tuple[str, ...] = ("truco", "tute", "brisca")
 """In the order in which they are offered. Each has a folder here, and one in `arena.looks`."""
 FIRST_GAMES = ("truco", "tute")
 """What a bot that names nothing may have been written for. No game is ever added."""

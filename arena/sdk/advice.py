@@ -10,7 +10,7 @@ class Option(Struct, frozen=True):
     chance: float | None = None
     """How often the bot takes this action here, from 0 to 1."""
     value: float | None = None
-    """Its estimated chance of winning after this action: the match in Truco, the hand in Tute."""
+    """Its estimated chance of winning after this action: the match in Truco, or else the hand."""
 
 
 class Advice(Struct, frozen=True):

@@ -16,6 +16,8 @@ def choice(state, bot=easy.bot, luck=0):
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_easy_wins_clearly_more_than_its_share_against_random(variant):
     rng, sides, matches, won = Random(variant), VARIANTS[variant].sides, 24, 0
+    # Brisca has more luck in it.
+    matches *= 3 if variant.startswith("brisca") else 1
     for number in range(matches):
         state, side = new_match(variant), number % sides
         while state.winner is None:

@@ -339,5 +339,59 @@ class Tute(Hand):
         return winners or held
 
 
+class Brisca(Tute):
+    """Of Tute it keeps the winner of a trick and the default action."""
+
+    def play(self):
+        self.trump, self.face_up = self.deal.shown[-1], self.deal.shown
+        self.stock, self.stock_is_drawn = list(self.deal.stock), False
+        self.points = [0] * len(self.score)
+        self.shown.add(self.deal.shown)
+        leader = self.deal.first
+        while self.held[leader]:
+            table = {}
+            for seat in self.round_from(leader):
+                table[seat] = yield from self.turn(seat)
+            leader = self.winning_seat(table)
+            self.takers.append(leader)
+            self.points[self.side(leader)] += sum(
+                TUTE_POINTS.get(rank(card), 0) for card in table.values()
+            )
+            for seat in [] if self.stock_is_drawn else self.round_from(leader):
+                self.stock_is_drawn = not self.stock
+                self.drawn[seat].append(self.stock.pop(0) if self.stock else self.face_up)
+                self.take(seat, self.drawn[seat][-1])
+        best = [side for side, points in enumerate(self.points) if points == max(self.points)]
+        if len(best) > 1:
+            raise HandOver
+        self.award(best[0], 1, ends_hand=True)
+
+    def turn(self, seat):
+        while True:
+            small = f"{2 if rank(self.face_up) in (7, 6, 5, 4) else 7}{self.trump}"
+            may_swap = (
+                not self.stock_is_drawn
+                and rank(self.face_up) != 2
+                and small in self.held[seat]
+                and self.side(seat) in map(self.side, self.takers)
+            )
+            action = yield from self.choose(seat, self.held[seat], ["cambio"] * may_swap)
+            if action != "cambio":
+                return action
+            self.held[seat].remove(small)
+            self.take(seat, self.face_up)
+            self.face_up = small
+            self.shown.add(small)
+
+    def partners_cards(self, seat):
+        return self.held[(seat + 2) % 4] if self.players == 4 and self.stock_is_drawn else []
+
+    def known_to(self, seat):
+        known = super().known_to(seat)
+        return known if seat is None else (known, self.partners_cards(seat))
+
+
 def begin(variant, score, deal):
+    if variant.startswith("brisca"):
+        return Brisca(variant, score, deal)
     return (Truco if variant.startswith("truco") else Tute)(variant, score, deal)

@@ -27,6 +27,8 @@ def redraw(variant, start, deal, actions, seat, rng, tries=4):
     """
     hand = _hand_after(variant, start, deal, actions)
     own = () if seat is None else (*hand.dealt[seat], *hand.drawn[seat])
+    if seat is not None and isinstance(hand, naive.Brisca):
+        own += (*hand.partners_cards(seat),)
     seen = {*actions, *hand.shown, *own}
     deck = new_match(variant).variant.deck
     unseen = [card for card in deck if card not in seen]

@@ -13,8 +13,8 @@ FILES = sorted((Path(__file__).parent / "cases").glob("*.jsonl"))
 CASES = [line for path in FILES for line in path.read_text(encoding="utf-8").splitlines()]
 
 
-def test_both_games_have_cases():
-    assert [path.stem for path in FILES] == ["truco", "tute"]
+def test_every_game_has_cases():
+    assert [path.stem for path in FILES] == ["brisca", "truco", "tute"]
 
 
 @pytest.mark.parametrize("line", CASES, ids=lambda line: json.loads(line)["name"])

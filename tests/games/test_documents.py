@@ -3,7 +3,8 @@ import re
 
 import pytest
 
-from arena.games import TrucoView, TuteView
+from arena.games import BriscaView, TrucoView, TuteView
+from arena.games.brisca import BriscaState
 from arena.games.truco import TrucoState
 from arena.games.tute import TuteState
 from tests.documents import DOCS, text_of
@@ -19,10 +20,11 @@ def test_every_view_field_is_explained_by_the_manual_or_by_a_comment_in_the_prot
     proto = text_of("../protos/arena/protocol/v1/view.proto")
     explained = re.findall(r"//.*\n.* (\w+) = \d+;", proto)
     explained += re.findall(r"`(\w+)`", text_of("writing-a-bot.md"))
-    assert {*TrucoView.__struct_fields__, *TuteView.__struct_fields__} - set(explained) == set()
+    for view in (TrucoView, TuteView, BriscaView):
+        assert set(view.__struct_fields__) - set(explained) == set()
 
 
-@pytest.mark.parametrize("state", [TrucoState, TuteState])
+@pytest.mark.parametrize("state", [TrucoState, TuteState, BriscaState])
 def test_a_games_words_are_listed_in_their_order(state):
     assert ", ".join(f"`{word}`" for word in state.words) in " ".join(
         text_of("protocol.md").split()

@@ -34,6 +34,10 @@ def compare_with_naive(variant, rng):
         assert set(zip(view.open_holders, view.open_cards, strict=True)) == {
             (seat, card) for seat, held in enumerate(hand.held) for card in hand.shown & set(held)
         }
+        if variant.startswith("brisca"):
+            for seat in range(hand.players):
+                assert list(state.view(seat).partner_cards) == hand.partners_cards(seat)
+                assert list(state.view(seat).drawn) == hand.drawn[seat]
         if variant.startswith("truco"):
             assert list(zip(view.declarers, view.declared_counts, strict=True)) == hand.said
             assert list(view.flor_seats) == hand.flor
@@ -47,7 +51,8 @@ def compare_with_naive(variant, rng):
 def test_the_variants_are_those_of_the_rules():
     truco = {f"truco-{n}p-{to}{flor}" for n in (2, 4) for to in (15, 30) for flor in ("", "-flor")}
     tute = {f"tute-{n}p-{to}" for n in (2, 3, 4) for to in (3, 5, 7)}
-    assert set(VARIANTS) == truco | tute | {f"tute-4p-{to}-relaxed" for to in (3, 5, 7)}
+    brisca = {f"brisca-{n}p-{to}" for n in (2, 3, 4) for to in (1, 3)}
+    assert set(VARIANTS) == truco | brisca | tute | {f"tute-4p-{to}-relaxed" for to in (3, 5, 7)}
 
 
 @every_variant
@@ -81,10 +86,12 @@ def test_cards_are_conserved(variant):
         if deal.stock:
             dealt += [*deal.stock, deal.shown]
             if view.stock_size:
-                found += [*deal.stock[24 - view.stock_size :], view.face_up]
+                found += [*deal.stock[len(deal.stock) + 1 - view.stock_size :], view.face_up]
         assert sorted(found) == sorted(dealt)
         assert len(set(found)) == len(found)
-        if state.points and not any(view.cards_left):
+        if variant.startswith("brisca") and not any(view.cards_left):
+            assert sum(state.points) == 120
+        elif state.points and not any(view.cards_left):
             sung = sum(40 if suit == view.trump else 20 for suit in view.sung)
             assert sum(state.points) == 130 + sung
 

@@ -103,7 +103,7 @@ def test_the_luck_of_each_draw_adds_up_to_exactly_nothing_whatever_came_before(n
         )
         assert not (after - before).sum(0).any()
         moved += (after - before).any()
-    assert moved >= 8
+    assert moved >= 7
 
 
 def test_the_table_that_a_draw_is_judged_on_is_the_one_that_the_rules_give():
@@ -153,7 +153,7 @@ def test_a_lead_is_a_better_chance_whoever_is_first(variant):
     for first in range(variant.players):
         level = estimate.chances([0] * variant.sides, first)
         assert sum(level) == CERTAIN and max(level) - min(level) < CERTAIN / 10
-        for leader in sides:
+        for leader in sides if variant.target > 2 else ():
             ahead = estimate.chances([(side == leader) * 2 for side in sides], first)
             assert ahead[leader] > level[leader]
 

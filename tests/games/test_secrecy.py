@@ -32,7 +32,7 @@ def compare_redrawn(variant):
     """Returns how many of each kind of message were compared."""
     rng, compared = Random(variant), Counter()
     is_truco = variant.startswith("truco")
-    for _ in range(4 if is_truco else 1):
+    for _ in range(4 if is_truco or VARIANTS[variant].target == 1 else 1):
         for state, start, deal in random_match(variant, rng):
             if not is_truco and state.hand == 3:
                 break
@@ -105,6 +105,11 @@ def senas_in_a_duel(state, view):
     return replace(view, senas=senas_of(state._dealt[view.seat - 2]))
 
 
+def rivals_last_cards(state, view):
+    shares = view.partner_cards
+    return replace(view, partner_cards=state.cards_of(view.seat - 1)) if shares else view
+
+
 def next_draw(state, view):
     return replace(view, open_cards=state._stock[:1])
 
@@ -121,6 +126,9 @@ def rivals_draws(state, view):
         ("truco-4p-30-flor", unsaid_counts),
         ("truco-2p-30", folded_cards),
         ("truco-4p-15", partners_cards),
+        ("brisca-4p-3", partners_cards),
+        ("brisca-4p-3", rivals_last_cards),
+        ("brisca-3p-3", next_draw),
         ("tute-2p-3", next_draw),
         ("tute-2p-3", rivals_draws),
         ("tute-3p-3", others_options),

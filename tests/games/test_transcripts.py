@@ -12,7 +12,7 @@ from msgspec.structs import asdict
 from tests.games.tables import all_views, random_match
 
 FOLDER = Path(__file__).parent / "transcripts"
-SEEDS = {"truco-4p-15-flor": 14, "tute-2p-3": 6}
+SEEDS = {"truco-4p-15-flor": 14, "tute-2p-3": 6, "brisca-4p-1": 1}
 # These only grow by the line's own heading, or by its last item.
 GROWING = ("actions", "actors", "trick_winners", "drawn")
 

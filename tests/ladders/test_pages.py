@@ -92,7 +92,7 @@ async def test_organisers_open_ladders_and_people_withdraw_themselves(arena, cli
     opened = await client.post("/ladders", data={"variant": "truco-4p-30"}, headers=olga.headers)
     assert opened.headers["location"] == "/ladders/truco-4p-30"
     variants = [ladder["variant"] for ladder in (await get(client, "/ladders"))["items"]]
-    assert variants == ["truco-2p-15", "tute-2p-3", "tute-3p-3", "truco-4p-30"]
+    assert variants == ["truco-2p-15", "tute-2p-3", "brisca-2p-3", "tute-3p-3", "truco-4p-30"]
 
     own = f"{LADDER}/entrants/{ana.person.id}"
     await client.post(own, data={"enrolled": "1"}, headers=ana.headers)

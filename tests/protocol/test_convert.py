@@ -88,10 +88,11 @@ def test_a_description_is_held_to_the_limits():
     assert read.plays(VARIANTS["truco-4p-30"]) and not read.plays(VARIANTS["tute-2p-3"])
 
 
-def test_an_empty_description_plays_everything_one_turn_at_a_time():
+def test_an_empty_description_plays_the_first_twenty_variants_one_turn_at_a_time():
     read = convert.read_description(bot_pb2.DescribeResponse())
     assert (read.max_batch, read.max_calls) == (1, 1)
-    assert all(map(read.plays, VARIANTS.values()))
+    played = [name for name, variant in VARIANTS.items() if read.plays(variant)]
+    assert len(played) == 20 and not any("brisca" in name or "6p" in name for name in played)
 
 
 @pytest.mark.parametrize("kind", [TrucoView, TuteView])

@@ -27,13 +27,13 @@ def test_the_commitment_and_the_shuffle_have_their_known_answers():
 @pytest.mark.parametrize("hand", [0, 1, 10])
 def test_a_deal_can_be_repeated_from_its_description(name, hand):
     players = int(name.split("-")[1][0])
-    size = 3 if name.startswith("truco") else {2: 8, 3: 13, 4: 10}[players]
+    size = {2: 8, 3: 13, 4: 10}[players] if name.startswith("tute") else 3
     deck = [card for card in DECK if (players, card) != (3, "2o")]
     deck.sort(key=lambda card: digest(f"{SEED.hex()}:{hand}:{card}"))
     first = (int(digest(f"{SEED.hex()}:first"), 16) + hand) % players
     cards = [[deck.pop(0) for _ in range(size)] for _ in range(players)]
     shown, stock = None, []
-    if name.startswith("tute-2p"):
+    if name.startswith(("tute-2p", "brisca")):
         *stock, shown = deck
     elif name.startswith("tute"):
         shown = cards[(first - 1) % players][-1]

@@ -5,8 +5,10 @@ import re
 import pytest
 
 from arena.games import DECK, Deal, new_match, truco, tute
+from arena.looks.brisca import rules_examples as brisca_examples
 from arena.looks.truco import rules_examples as truco_examples
 from arena.looks.tute import rules_examples as tute_examples
+from tests.games.brisca_hands import brisca
 from tests.site.playing import dealt
 
 
@@ -95,7 +97,25 @@ def test_each_low_trump_takes_just_the_cards_that_are_shown(given):
     assert taken == set(tute_examples.CAMBIOS[given].split())
 
 
-@pytest.mark.parametrize(("game", "differences"), [("truco", 6), ("tute", 5)])
+def test_brisca_deals_tricks_and_swaps_go_as_told():
+    for players, (stock, tricks) in brisca_examples.STOCKS.items():
+        variant = new_match(f"brisca-{players}p-3").variant
+        assert len(variant.deal_from(variant.deck, 0).stock) == stock
+        assert len(variant.deck) == players * tricks
+    for trick in brisca_examples.TRICKS.values():
+        led, answer = trick.cards.split()
+        state = brisca(f"{led} 4b 5b | {answer} 6b 7b", "5o", trick.cards)
+        assert (trick.cards.split()[state.to_act], max(state.points)) == (
+            trick.winner,
+            trick.points,
+        )
+    for given, taken in brisca_examples.CAMBIOS.items():
+        trumps = [card for card in DECK if card[-1] == "o" and card != given]
+        states = {card: brisca(f"1c {given} 5b | 4c 6b 7b", card, "1c 4c") for card in trumps}
+        assert {card for card in trumps if not states[card].refusal("cambio")} == set(taken.split())
+
+
+@pytest.mark.parametrize(("game", "differences"), [("truco", 6), ("tute", 5), ("brisca", 0)])
 async def test_a_games_page_marks_house_rules_and_deals_a_hand(client, site, game, differences):
     assert f'href="/rules/{game}"' in (await client.get("/rules")).text
     html = (await client.get(f"/rules/{game}")).text
@@ -108,7 +128,7 @@ async def test_a_games_page_marks_house_rules_and_deals_a_hand(client, site, gam
 
 
 async def test_the_rules_follow_the_deck_and_know_only_our_games(client):
-    for game in ("truco", "tute"):
+    for game in ("truco", "tute", "brisca"):
         assert "oros" in (await client.get(f"/rules/{game}")).text
         page = await client.get(f"/rules/{game}", headers={"cookie": "preferences=deck:french"})
         assert "diamonds" in page.text

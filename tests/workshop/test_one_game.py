@@ -2,6 +2,7 @@
 
 import pytest
 
+from arena.games import VARIANTS
 from arena.sdk import Bot, TrucoView
 from arena.sdk.server import serving
 from tests.bots import PATIENCE
@@ -50,6 +51,26 @@ async def test_a_mistake_in_its_own_game_or_in_one_that_it_claims_still_fails():
     assert not (await report_on(wrong_about_the_envido)).passed
     assert not (await report_on(lambda turn: "oops")).passed
     assert not (await report_on(truco_alone, variants=["truco", "tute"])).passed
+
+
+def any_card(turn):
+    return turn.legal_actions[0]
+
+
+async def test_a_newer_game_is_checked_only_if_it_is_named():
+    def knows_the_first_games(turn):
+        return "oops" if turn.variant.startswith("brisca") else any_card(turn)
+
+    unsaid = await report_on(knows_the_first_games)
+    assert unsaid.passed and not unsaid.description.plays(VARIANTS["brisca-2p-3"])
+    assert not (await report_on(knows_the_first_games, variants=["tute", "brisca"])).passed
+    assert (await report_on(any_card, variants=["brisca"])).passed
+
+
+def test_a_bot_that_names_nothing_is_not_seated_at_brisca_and_is_told_what_to_add(arena, bot_file):
+    file = bot_file("def decide(turn):\n    return turn.legal_actions[0]\n")
+    refused = arena("play", "brisca-2p-1", file, "easy")
+    assert refused.status and 'not brisca-2p-1: if it can, add "brisca"' in refused.err
 
 
 def test_the_command_says_so_and_can_be_told_the_game(arena, bot_file):

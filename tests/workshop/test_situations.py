@@ -17,7 +17,7 @@ def views_of(variant):
 @pytest.mark.parametrize("name", VARIANTS)
 def test_every_word_of_the_variant_is_offered_on_some_turn(name):
     variant = VARIANTS[name]
-    absent = {"paso"} if variant.players == 2 else {"cambio"}
+    absent = {"paso"} if variant.players == 2 or variant.game == "brisca" else {"cambio"}
     offered = {action for view in views_of(name) for action in view.legal_actions}
     assert offered - set(DECK) == set(variant.new_state().words) - absent
 
@@ -60,7 +60,7 @@ def test_the_turns_are_few_enough_for_the_stated_time_limit():
     turns = sum(len(situations.every_kind(name)) for name in VARIANTS)
     interleaved, batch, repeats = 4 * situations.TURNS_PER_MATCH, 1, 2
     assert turns + interleaved + batch + repeats <= MAX_CALLS_IN_A_ROW
-    assert time_limit(turn_seconds=2, wake_seconds=60) == 540
+    assert time_limit(turn_seconds=2, wake_seconds=60) == 600
 
 
 def test_another_process_builds_the_same_turns():

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from arena.games import GAMES
 from arena.sdk.loading import load_file
 from tests.bots import PATIENCE
 from tests.conftest import require
@@ -19,7 +20,7 @@ def test_the_python_starter_passes_the_checklist(arena, tmp_path):
     assert arena("bot", "new", "ñandú", "--owner", "ada").status == 0
     assert {"bot.py", "README.md", "Dockerfile"} <= {p.name for p in (tmp_path / "ñandú").iterdir()}
     said = arena(*CHECK, "ñandú/bot.py").json()["description"]
-    assert (said["name"], said["owner"], said["variants"]) == ("ñandú", "ada", ["truco", "tute"])
+    assert (said["name"], said["owner"], said["variants"]) == ("ñandú", "ada", [*GAMES])
 
 
 def test_the_owner_can_be_given_when_the_bot_runs(arena, tmp_path, monkeypatch):
@@ -68,9 +69,9 @@ def test_a_starter_builds_passes_and_plays_as_the_python_one(arena, tmp_path, la
     arena("bot", "new", folder, "--language", language, "--owner", owner)
     checked = arena(*CHECK, folder)
     said = checked.json()["description"]
-    assert (said["name"], said["owner"], said["variants"]) == (folder, owner, ["truco", "tute"])
+    assert (said["name"], said["owner"], said["variants"]) == (folder, owner, [*GAMES])
     assert checked.err == "", "the compiler has something to say"
-    for variant in ("truco-2p-15-flor", "tute-2p-3"):
+    for variant in ("truco-2p-15-flor", "tute-2p-3", "brisca-4p-1"):
         hands = []
         for seat in ("py", folder):
             options = ("--seed", 1, "--turn-seconds", PATIENCE, "--out", "out.jsonl")

@@ -26,7 +26,7 @@ _FIRST_STEPS = ("arena bot check .", "arena play truco-2p-15 . easy --matches 10
     help="Your account on the site where it will play.",
 )
 def new(folder: Path, language: str, owner: str) -> None:
-    """Write a small working bot for both games into DIR. No file is ever overwritten."""
+    """Write a small working bot for every game into DIR. No file is ever overwritten."""
     program, *_ = scaffold(folder, language, owner)
     click.echo(f"Wrote {program}, with its README. Next:\n")
     for step in (f"cd {shlex.quote(str(folder))}", *_FIRST_STEPS):

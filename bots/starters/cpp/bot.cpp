@@ -1,4 +1,4 @@
-// A bot for Truco and Tute. Start by changing `decide`. README.md says what a turn holds.
+// A bot for Truco, Tute and Brisca. Start by changing `decide`. README.md says what a turn holds.
 
 #include <algorithm>
 #include <functional>
@@ -77,11 +77,12 @@ bool beats(const string& card, const string& other, const string& trump) {
     return suit_of(card) == trump;
 }
 
+// Brisca's tricks are won in the same way, so this plays both.
 string play_tute(const Json& turn) {
     Words cards = turn["cards"].texts();
     Words legal = turn["legal_actions"].texts();
     Words trick = turn["hand"]["trick"].texts();
-    string trump = turn["tute"]["trump"].text();
+    string trump = turn[turn["tute"].is_null() ? "brisca" : "tute"]["trump"].text();
 
     // An action that is no card is a cante, the cambio or tute, and worth taking.
     if (has(legal, "tute")) return "tute";

@@ -1,4 +1,4 @@
-// A bot for Truco and Tute. Start by changing decide. turn.go says what a turn holds.
+// A bot for Truco, Tute and Brisca. Start by changing decide. turn.go says what a turn holds.
 package main
 
 import (
@@ -97,6 +97,7 @@ func beats(card, other, trump string) bool {
 	return suitOf(card) == trump
 }
 
+// Brisca's tricks are won in the same way, so this plays both.
 func playTute(turn Turn) string {
 	// An action that is no card is a cante, the cambio or tute, and worth taking.
 	if has(turn.LegalActions, "tute") {
@@ -108,7 +109,12 @@ func playTute(turn Turn) string {
 		}
 	}
 
-	trump, trick := turn.Tute.Trump, turn.Hand.Trick
+	trump, trick := "", turn.Hand.Trick
+	if turn.Tute != nil {
+		trump = turn.Tute.Trump
+	} else {
+		trump = turn.Brisca.Trump
+	}
 	playable := weakestFirst(turn.LegalActions, func(card string) int {
 		if suitOf(card) == trump {
 			return tuteStrength(card) + 10

@@ -17,6 +17,7 @@ type Turn struct {
 	Hand         Hand     `json:"hand"`
 	Truco        *Truco   `json:"truco"`
 	Tute         *Tute    `json:"tute"`
+	Brisca       *Brisca  `json:"brisca"`
 }
 
 // Hand is what everybody has seen of this hand.
@@ -50,6 +51,16 @@ type Truco struct {
 	FlorPoints     int      `json:"flor_points"`
 	Declarers      []int    `json:"declarers"`
 	DeclaredCounts []int    `json:"declared_counts"` // -1 is "son buenas".
+}
+
+type Brisca struct {
+	Trump        string   `json:"trump"`
+	Shown        string   `json:"shown"`
+	FaceUp       string   `json:"face_up"` // The card under the stock, or "".
+	StockSize    int      `json:"stock_size"`
+	Drawn        []string `json:"drawn"`
+	Points       []int    `json:"points"`        // By side, in this hand.
+	PartnerCards []string `json:"partner_cards"` // In pairs, once the stock is drawn.
 }
 
 type Tute struct {

@@ -1,4 +1,4 @@
-// A bot for Truco and Tute. Start by changing `decide`. README.md says what a turn holds.
+// A bot for Truco, Tute and Brisca. Start by changing `decide`. README.md says what a turn holds.
 
 import java.util.Comparator;
 import java.util.List;
@@ -64,11 +64,12 @@ public class Bot {
         return suitOf(card).equals(trump);
     }
 
+    // Brisca's tricks are won in the same way, so this plays both.
     static String playTute(Json turn) {
         List<String> cards = turn.get("cards").texts();
         List<String> legal = turn.get("legal_actions").texts();
         List<String> trick = turn.get("hand").get("trick").texts();
-        String trump = turn.get("tute").get("trump").text();
+        String trump = turn.get(turn.get("tute").isNull() ? "brisca" : "tute").get("trump").text();
 
         // An action that is no card is a cante, the cambio or tute, and worth taking.
         if (legal.contains("tute")) return "tute";

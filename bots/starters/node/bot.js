@@ -1,4 +1,4 @@
-// A bot for Truco and Tute. Start by changing `decide`. The files in protos/ explain every field.
+// A bot for Truco, Tute and Brisca. Start by changing `decide`. The files in protos/ explain every field.
 
 import { createInterface } from "node:readline";
 
@@ -39,22 +39,24 @@ function playTruco({ truco, cards, hand, legal_actions: legal }) {
 const TUTE_ORDER = "2 4 5 6 7 10 11 12 3 1".split(" ");
 const tuteStrength = (card) => TUTE_ORDER.indexOf(rankOf(card));
 
-function playTute({ tute, cards, hand, legal_actions: legal }) {
+// Brisca's tricks are won in the same way, so this plays both.
+function playTute({ tute, brisca, cards, hand, legal_actions: legal }) {
+  const { trump } = tute ?? brisca;
   const words = legal.filter((action) => !cards.includes(action));
   if (words.length > 0) return { action: words.includes("tute") ? "tute" : words[0] };
 
   const beats = (card, other) =>
     card.at(-1) === other.at(-1)
       ? tuteStrength(card) > tuteStrength(other)
-      : card.at(-1) === tute.trump;
-  const worth = (card) => tuteStrength(card) + (card.at(-1) === tute.trump ? 10 : 0);
+      : card.at(-1) === trump;
+  const worth = (card) => tuteStrength(card) + (card.at(-1) === trump ? 10 : 0);
   const cheapestFirst = [...legal].sort((a, b) => worth(a) - worth(b));
   if (hand.trick.length === 0) return { action: cheapestFirst[0] };
 
   const winning = hand.trick.reduce((best, card) => (beats(card, best) ? card : best));
   const winners = cheapestFirst.filter((card) => beats(card, winning));
   // Take the trick with the best card of its suit, but spend a trump only on an ace or a three.
-  const plain = winners.findLast((card) => card.at(-1) !== tute.trump);
+  const plain = winners.findLast((card) => card.at(-1) !== trump);
   if (plain) return { action: plain, note: "it is winning the trick" };
   if (winners.length > 0 && hand.trick.some((card) => ["1", "3"].includes(rankOf(card)))) {
     return { action: winners[0], note: "it is worth a trump" };

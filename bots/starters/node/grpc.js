@@ -52,7 +52,7 @@ function serve(name, { describe, decide }) {
 export function speakGrpc({ name, owner, answer }) {
   owner = process.env.ARENA_BOT_OWNER || owner;
   const calls = {
-    describe: () => ({ name, version: VERSION, owner, variants: ["truco", "tute"] }),
+    describe: () => ({ name, version: VERSION, owner, variants: ["truco", "tute", "brisca"] }),
     decide: async ({ turns }) => ({ moves: await Promise.all(turns.map(answer)), version: VERSION }),
   };
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(0));

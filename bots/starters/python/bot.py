@@ -1,9 +1,9 @@
-"""A bot for Truco and Tute. Start by changing `decide`."""
+"""A bot for Truco, Tute and Brisca. Start by changing `decide`."""
 
 import os
 
 from arena.games import DECK, truco, tute
-from arena.sdk import Bot, Choice, TrucoView, Turn, TuteView
+from arena.sdk import Bot, BriscaView, Choice, TrucoView, Turn, TuteView
 
 NAME = "starter"
 # Your account on the site. Nobody else can submit a bot that names you.
@@ -14,7 +14,7 @@ def decide(turn: Turn) -> Choice:
     """Return one of `turn.legal_actions`, alone or with a note that only you will see."""
     if isinstance(turn.view, TrucoView):
         return play_truco(turn.view)
-    if isinstance(turn.view, TuteView):
+    if isinstance(turn.view, TuteView | BriscaView):
         return play_tute(turn.view)
     return turn.rng.choice(turn.legal_actions)
 
@@ -37,7 +37,8 @@ def play_truco(view: TrucoView) -> Choice:
     return (winners or weakest_first)[0]
 
 
-def play_tute(view: TuteView) -> Choice:
+def play_tute(view: TuteView | BriscaView) -> Choice:
+    """Brisca's tricks are won in the same way, so this plays both."""
     words = [action for action in view.legal_actions if action not in DECK]
     if words:
         return "tute" if "tute" in words else words[0]
@@ -62,6 +63,6 @@ bot = Bot(
     decide,
     name=NAME,
     owner=os.environ.get("ARENA_BOT_OWNER") or OWNER,
-    # For Truco alone, leave "tute" out.
-    variants=["truco", "tute"],
+    # Leave out any game that you do not want to play.
+    variants=["truco", "tute", "brisca"],
 )
