@@ -54,7 +54,7 @@ def places_at(
     places = []
     for step, position in enumerate(POSITIONS[view.players]):
         seat = ((view.seat or 0) + step) % view.players
-        known = _known_cards(view, seat) if hands is None else hands[seat]
+        known = _known_cards(view, looks, seat) if hands is None else hands[seat]
         cards = sorted(known, key=looks.card_order)
         if legal is not None and seat == view.seat:
             face_up = [HeldCard(card, True, card in legal, questions.get(card)) for card in cards]
@@ -83,9 +83,11 @@ def words_since_last_card(view: View) -> list[tuple[int, str]]:
     return list(zip(view.actors[start:], view.actions[start:], strict=True))
 
 
-def _known_cards(view: View, seat: int) -> Sequence[str]:
+def _known_cards(view: View, looks: Looks, seat: int) -> Sequence[str]:
     if seat == view.seat:
         return view.cards
+    if confided := looks.confided(view).get(seat):
+        return confided
     shown = zip(view.open_cards, view.open_holders, strict=True)
     return [card for card, holder in shown if holder == seat]
 
