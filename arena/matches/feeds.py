@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import TypeVar
 
 from sqlmodel import Session
@@ -81,7 +82,7 @@ class MatchFeed:
         moments = self._take_stock()
         if moments[0].index > had + 1 and not may_skip:
             moments = all_moments(self._playthrough.stored.match, self.seat)
-        news = [moment for moment in moments if moment.index > had]
+        news = list(islice(moments, max(had + 1 - moments[0].index, 0), None))
         if self._is_guarded and self.seat is None and not await self._is_open_to_all():
             await self._require_sight(self._viewer)
         return news

@@ -27,6 +27,7 @@ from arena.site.api_conventions import require_readable_json
 from arena.site.assets import static_file
 from arena.site.errors import answer_error
 from arena.site.forms import MAX_BODY_BYTES
+from arena.site.handlers import COMPRESSES_ITSELF, GZIP_LEVEL
 from arena.site.i18n import _
 from arena.site.middleware.headers import add_standard_headers
 from arena.site.middleware.measuring import with_measures
@@ -58,7 +59,9 @@ def create_app(arena: Arena) -> Litestar:
         before_send=[add_standard_headers],
         exception_handlers={Exception: answer_error, 500: answer_error},
         after_exception=[note_socket_failure],
-        compression_config=CompressionConfig(backend="gzip", gzip_compress_level=5),
+        compression_config=CompressionConfig(
+            backend="gzip", gzip_compress_level=GZIP_LEVEL, exclude_opt_key=COMPRESSES_ITSELF
+        ),
         openapi_config=api.openapi_config(),
         # Logging is the command's to set up; Litestar would replace the root logger's handlers.
         logging_config=None,

@@ -17,3 +17,8 @@ Viewer = NamedDependency[Person | None]
 def handlers_in(*namespaces: Mapping[str, object]) -> list[BaseRouteHandler]:
     values = (value for namespace in namespaces for value in namespace.values())
     return [value for value in values if isinstance(value, BaseRouteHandler)]
+
+
+GZIP_LEVEL = 5
+COMPRESSES_ITSELF = "compresses_itself"
+"""The `opt` of a handler that gives many the same answer, and so compresses it once."""

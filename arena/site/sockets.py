@@ -13,6 +13,11 @@ TRY_AGAIN = 1013
 Socket = WebSocket[Any, Any, Any]
 
 
+async def send_text(socket: Socket, text: str) -> None:
+    """Straight to the server, past the layers of middleware, which want nothing of a message."""
+    await socket.scope["state"]["send"]({"type": "websocket.send", "text": text})
+
+
 async def until_either_ends(*directions: Coroutine[Any, Any, None]) -> None:
     """The first to end or to fail stops the other."""
     tasks = [asyncio.create_task(direction) for direction in directions]

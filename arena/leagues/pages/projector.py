@@ -1,10 +1,12 @@
 """The page for a room's screen. It is the same for everybody who may see the league."""
 
 import asyncio
+import gzip
+from collections.abc import Hashable
 from hashlib import sha256
 from typing import Any
 
-from litestar import Response, get
+from litestar import MediaType, Response, get
 from litestar.params import FromPath, FromQuery
 from markupsafe import Markup
 from msgspec import Struct
@@ -20,13 +22,15 @@ from arena.leagues.showing.sharing import glimpse_for, shared
 from arena.leagues.showing.slides import Show, slides_of
 from arena.leagues.showing.viewing import Number
 from arena.site import rendering
-from arena.site.addresses import AnyRequest, site_url
-from arena.site.handlers import TheArena, Viewer
+from arena.site.addresses import AnyRequest, arena_of, site_url
+from arena.site.handlers import COMPRESSES_ITSELF, GZIP_LEVEL, TheArena, Viewer
 from arena.site.i18n import language
+from arena.site.viewer import current_viewer
 from arena.times import in_ms
 
 _REFRESH_MS = 3000
 _TURN_SECONDS = 8
+_ANSWERS_KEPT = 32
 
 
 class _Drawn(Struct, frozen=True):
@@ -34,6 +38,8 @@ class _Drawn(Struct, frozen=True):
     round: Round
     slides: list[Markup]
     version: str
+    answers: dict[Hashable, bytes] = {}
+    """For all the screens that ask in the same second."""
 
 
 @get("/leagues/{slug:str}/projector")
@@ -49,18 +55,27 @@ async def projector_page(
     return rendering.page("leagues/showing/projector.html", **context, slide=slide or 1, seen="")
 
 
-@get("/leagues/{slug:str}/projector/live")
+@get("/leagues/{slug:str}/projector/live", opt={COMPRESSES_ITSELF: True})
 async def projector_fragment(
     request: AnyRequest,
-    arena: TheArena,
-    viewer: Viewer,
     slug: FromPath[str],
     show: FromQuery[Show | None] = None,
     seen: FromQuery[str] = "",
-) -> Response[str]:
+) -> Response[bytes]:
     """It leaves out the slides if the screen has `seen` their version."""
-    context = await _context(request, arena, viewer, slug, show)
-    return rendering.page("leagues/showing/_projector.html", **context, slide=1, seen=seen)
+    # Not injected, which would start a task for each at every request.
+    context = await _context(request, arena_of(request), current_viewer(), slug, show)
+    drawn, clock = context["drawn"], context["clock"]
+    is_zipped = "gzip" in request.headers.get("accept-encoding", "")
+    face = clock and (clock.left_ms // 1000, not clock.left_ms, clock.paused)
+    key = (seen == drawn.version, face, context["site_url"], is_zipped)
+    if (answer := drawn.answers.get(key)) is None:
+        html = rendering.render("leagues/showing/_projector.html", **context, slide=1, seen=seen)
+        answer = gzip.compress(html.encode(), GZIP_LEVEL) if is_zipped else html.encode()
+        if len(drawn.answers) < _ANSWERS_KEPT:
+            drawn.answers[key] = answer
+    headers = {"vary": "Accept-Encoding"} | ({"content-encoding": "gzip"} if is_zipped else {})
+    return Response(answer, media_type=MediaType.HTML, headers=headers)
 
 
 async def _context(

@@ -28,6 +28,7 @@ def with_outages_explained(app: ASGIApp) -> ASGIApp:
         if scope["type"] != ScopeType.WEBSOCKET:
             await app(scope, receive, send)
             return
+        scope["state"]["send"] = send
         is_accepted = False
 
         async def explain(error: StorageError) -> None:

@@ -41,6 +41,7 @@ MAX_FRAMES = 12
 """A browser that is further behind than this skips the moments before."""
 _RECENT_MOMENTS = 8
 _GALLERY_FRAMES = 8 * MAX_FRAMES
+_CLOCK_SLACK_MS = 500
 
 Sentences = Sequence[str]
 
@@ -70,19 +71,22 @@ class Frame(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return filled_in(self.html, self.parts)
 
 
-class _Gallery:
+class _Shown(Struct, frozen=True):
+    sentences: Sentences
+    line: Markup
+    frame: Frame
+
+
+class _Gallery(dict[Hashable, _Shown]):
     """The latest frames that any spectator of a match was drawn, for the others."""
 
     def __init__(self, _log: object) -> None:
-        self._frames: dict[Hashable, tuple[Sentences, Frame]] = {}
+        super().__init__()
 
-    def find(self, key: Hashable) -> tuple[Sentences, Frame] | None:
-        return self._frames.get(key)
-
-    def hang(self, key: Hashable, sentences: Sentences, frame: Frame) -> None:
-        self._frames[key] = sentences, frame
-        if len(self._frames) > _GALLERY_FRAMES:
-            del self._frames[next(iter(self._frames))]
+    def hang(self, key: Hashable, shown: _Shown) -> None:
+        self[key] = shown
+        if len(self) > _GALLERY_FRAMES:
+            del self[next(iter(self))]
 
 
 class Framer:
@@ -110,14 +114,16 @@ class Framer:
     def pass_over(self, moments: Sequence[Moment]) -> None:
         """Note moments that get no frame, so that the latest moves still list them."""
         for moment in moments[-_RECENT_MOMENTS:]:
-            self._note(sentences_of(moment, self._names_in(moment)))
+            self._sentences = sentences_of(moment, self._names_in(moment))
+            self._recent.appendleft(escape(" ".join(self._sentences)))
 
     def frames(self, moments: Sequence[Moment], table: Table | None) -> list[Frame]:
         """With no moments, one frame if the clock has been started afresh."""
         was, self._resumed_at = self._resumed_at, self.feed.resumed_at
         if not moments and was != self._resumed_at and self.feed.time_left_ms() is not None:
             return [self.still(table)]
-        self.pass_over(moments[:-MAX_FRAMES])
+        if len(moments) > MAX_FRAMES:
+            self.pass_over(moments[:-MAX_FRAMES])
         tell = self._told_to_spectators if self.feed.seat is None else self._told
         return [tell(moment, table) for moment in moments[-MAX_FRAMES:]]
 
@@ -156,10 +162,6 @@ class Framer:
             return frame
         return replace(frame, say=f"{headline} {ending}", sound="defeat" if won is False else "win")
 
-    def _note(self, sentences: Sentences) -> None:
-        self._sentences = sentences
-        self._recent.appendleft(escape(" ".join(sentences)))
-
     def _names_in(self, moment: Moment) -> Names:
         """A match that the computer finished for the reader does not go to "you"."""
         is_given_up = moment.outcome is not None and self.feed.seat in moment.taken_over
@@ -170,13 +172,16 @@ class Framer:
         assert moment.view.seat is None
         clock, gallery = self._clock_at(moment), self.feed.shared(_Gallery)
         style = language.get(), preferences.get().deck
-        key = (moment.index, clock is None, style, self.names, json.encode(table))
-        if (found := gallery.find(key)) is None:
+        key = (moment.index, clock is None, style, self.names, table and json.encode(table))
+        if (shown := gallery.get(key)) is None:
             frame = self._told(moment, table)
-            gallery.hang(key, self._sentences, frame)
+            gallery.hang(key, _Shown(self._sentences, self._recent[0], frame))
             return frame
-        self._note(found[0])
-        return replace(found[1], clock=clock)
+        self._sentences, frame = shown.sentences, shown.frame
+        self._recent.appendleft(shown.line)
+        if clock and frame.clock and abs(frame.clock.left_ms - clock.left_ms) > _CLOCK_SLACK_MS:
+            return replace(frame, clock=clock)
+        return frame
 
     def _told(self, moment: Moment, table: Table | None) -> Frame:
         self.pass_over([moment])

@@ -9,6 +9,8 @@ import asyncio
 import contextlib
 from collections import Counter
 from collections.abc import AsyncIterator, Hashable, Iterator
+from functools import lru_cache
+from itertools import pairwise
 
 import msgspec
 from litestar.exceptions import WebSocketDisconnect
@@ -21,14 +23,16 @@ from arena.core.errors import NotFound, Refused, TooMany
 from arena.core.person import Person
 from arena.site.addresses import client_address
 from arena.site.errors import sentence_of
-from arena.site.sockets import Socket, until_either_ends
+from arena.site.sockets import Socket, send_text, until_either_ends
 from arena.tables.pages.live.following import Follower, Seen
+from arena.tables.pages.live.frames import Frame
 
 MAX_PER_PERSON = 20
 MAX_PER_ADDRESS = 500
 HEARTBEAT_SECONDS = 5.0
 """How often the store is read with no notice of a change, and the browser told that we are here."""
 SIGNED_OUT = 4401
+_NO_FRAME = Frame(html="")
 
 
 class SignedOut(Exception):
@@ -66,7 +70,7 @@ async def require_session(socket: Socket) -> None:
 
 
 async def send(socket: Socket, message: object) -> None:
-    await socket.send_text(msgspec.json.encode(message).decode())
+    await send_text(socket, msgspec.json.encode(message).decode())
 
 
 def seen_by(socket: Socket) -> Seen | None:
@@ -88,7 +92,7 @@ async def send_frames(
 ) -> None:
     now = asyncio.get_running_loop().time
     sent_at = checked_at = now()
-    known: dict[str, str] = {}
+    last = _NO_FRAME
     while True:
         topics = follower.topics
         with arena.changes.listening(*topics) as changed:
@@ -96,20 +100,39 @@ async def send_frames(
                 if now() - checked_at >= HEARTBEAT_SECONDS:
                     checked_at = now()
                     await require_session(socket)
-                frames = []
-                for frame in await follower.news():
-                    new = {
-                        name: text for name, text in frame.parts.items() if known.get(name) != text
-                    }
-                    frames.append(replace(frame, parts=new))
-                    known |= new
+                frames = await follower.news()
                 if frames or now() - sent_at >= HEARTBEAT_SECONDS / 2:
-                    await send(socket, {"frames": frames})
-                    sent_at = now()
+                    await send_text(socket, _message_of(_Step(last, *frames)))
+                    last, sent_at = frames[-1] if frames else last, now()
                 if follower.topics == topics:
                     if rest_seconds:
                         await asyncio.sleep(rest_seconds)
                     await wait_for_change(changed, HEARTBEAT_SECONDS)
+
+
+class _Step:
+    """From the frame that a browser has through those that it lacks. Spectators take the same."""
+
+    def __init__(self, *frames: Frame) -> None:
+        self.frames = frames
+        self._identities = tuple(map(id, frames))
+
+    def __hash__(self) -> int:
+        return hash(self._identities)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Step) and self._identities == other._identities
+
+
+@lru_cache(maxsize=32)
+def _message_of(step: _Step) -> str:
+    frames = [
+        replace(
+            frame, parts={n: text for n, text in frame.parts.items() if had.parts.get(n) != text}
+        )
+        for had, frame in pairwise(step.frames)
+    ]
+    return msgspec.json.encode({"frames": frames}).decode()
 
 
 @contextlib.contextmanager
