@@ -11,7 +11,8 @@ from arena_bots import easy, hard, normal
 from arena_bots.truco import one_note
 from arena_bots.truco.envido_odds import envido_chance
 from arena_bots.truco.trick_odds import trick_chance
-from tests.games.tables import random_match, truco
+from tests.games.tables import pica_pica, random_match, truco
+from tests.games.test_truco_six import SIX
 
 TRUCO = [name for name in VARIANTS if name.startswith("truco")]
 LEVELS = [pytest.param(normal.decide, id="normal"), pytest.param(hard.decide, id="hard")]
@@ -48,7 +49,7 @@ def test_every_player_is_legal_repeats_itself_and_never_gives_the_match_away(var
             assert action not in ("no-quiero", "mazo") or after.winner is None
 
 
-@pytest.mark.parametrize("variant", ["truco-2p-15", "truco-4p-30-flor"])
+@pytest.mark.parametrize("variant", ["truco-2p-15", "truco-4p-30-flor", "truco-6p-30-senas"])
 def test_advice_gives_odds_for_every_legal_action_and_a_value_for_those_it_plays(variant):
     for state in turns_of(variant, 2):
         advice = hard.advise(turn_at(state))
@@ -162,3 +163,19 @@ def test_a_call_makes_the_rivals_count_look_higher():
 )
 def test_one_note_players_keep_to_their_note(decide, hands, actions, expected):
     assert decide(turn_at(truco(hands, actions))) == expected
+
+
+@pytest.mark.parametrize("decide", [easy.decide, normal.decide, hard.decide])
+def test_a_partners_senas_decide_whether_a_truco_is_accepted(decide):
+    def answers(partner):
+        hands = f"12o 11c 6b | {partner} | 2o 2c 10b | 4o 5c 6e"
+        return set(choices(decide, truco(hands, "envido no-quiero truco paso", options="15-senas")))
+
+    assert "no-quiero" not in answers("1e 1b 7o")
+    assert answers("4e 5b 10c") == {"no-quiero"}
+
+
+@pytest.mark.parametrize("decide", [easy.decide, normal.decide, hard.decide])
+def test_in_a_duel_a_falta_is_accepted_with_the_best_count_and_refused_with_none(decide):
+    assert set(choices(decide, pica_pica(SIX, "falta-envido"))) == {"quiero"}
+    assert set(choices(decide, pica_pica(SIX, "mazo mazo falta-envido"))) == {"no-quiero"}

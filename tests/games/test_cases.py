@@ -14,7 +14,7 @@ CASES = [line for path in FILES for line in path.read_text(encoding="utf-8").spl
 
 
 def test_every_game_has_cases():
-    assert [path.stem for path in FILES] == ["brisca", "truco", "tute"]
+    assert [path.stem for path in FILES] == ["brisca", "truco-6p", "truco", "tute"]
 
 
 @pytest.mark.parametrize("line", CASES, ids=lambda line: json.loads(line)["name"])

@@ -50,6 +50,8 @@ def compare_with_naive(variant, rng):
 
 def test_the_variants_are_those_of_the_rules():
     truco = {f"truco-{n}p-{to}{flor}" for n in (2, 4) for to in (15, 30) for flor in ("", "-flor")}
+    truco |= {"truco-6p-30", "truco-6p-30-flor"}
+    truco |= {f"{name}-senas" for name in truco if "-2p-" not in name}
     tute = {f"tute-{n}p-{to}" for n in (2, 3, 4) for to in (3, 5, 7)}
     brisca = {f"brisca-{n}p-{to}" for n in (2, 3, 4) for to in (1, 3)}
     assert set(VARIANTS) == truco | brisca | tute | {f"tute-4p-{to}-relaxed" for to in (3, 5, 7)}

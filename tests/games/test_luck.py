@@ -37,9 +37,14 @@ def random_hand(variant, rng):
     return PlayedHand(score, deal, state.actions)
 
 
+def orders(hands):
+    """Six hands have too many, so they only go round the table."""
+    return permutations(hands) if len(hands) < 6 else [hands[n:] + hands[:n] for n in range(6)]
+
+
 def equally_likely(variant, deal):
     """Deals from a set of shuffles that is the same whichever of them it is found from."""
-    deals = [replace(deal, cards=cards) for cards in permutations(deal.cards)]
+    deals = [replace(deal, cards=cards) for cards in orders(deal.cards)]
     if deal.stock:
         return deals
     if deal.shown is None:
@@ -48,7 +53,7 @@ def equally_likely(variant, deal):
         assert sorted(renamed.values()) == sorted(DECK)
         found = [*deals]
         while (cards := [[renamed[c] for c in own] for own in deals[0].cards]) != deal.cards:
-            deals = [replace(deal, cards=order) for order in permutations(cards)]
+            deals = [replace(deal, cards=order) for order in orders(cards)]
             found += deals
         return found
     return [replace(other, shown=card) for other in deals for card in other.cards[deal.first - 1]]

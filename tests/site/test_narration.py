@@ -7,6 +7,8 @@ from arena.matches.pages.seating import addressed_to, names_for
 from arena.referee.positions import steps
 from arena.referee.records import record_of
 from arena.site.narration import narrate_action, narrate_deal
+from tests.games.tables import pica_pica
+from tests.games.test_truco_six import SIX
 from tests.site.playing import NAMES, dealt, finished
 
 TWO = ("1e 7e 4c", "3o 2b 12b")
@@ -47,6 +49,36 @@ def last_told(variant, *hands, actions, **options):
 )
 def test_truco_is_told(actions, told):
     assert last_told("truco-2p-15", *TWO, actions=actions) == told
+
+
+def told_of_pica_pica(actions, reader=None, options="30"):
+    *earlier, last = actions.split()
+    state = pica_pica(SIX, " ".join(earlier), options=options)
+    before, names = state.view(None), addressed_to(names_for(NAMES), reader)
+    state.apply(last)
+    return " ".join(narrate_action(before, state.view(None), names))
+
+
+def test_each_duel_is_told_as_a_hand_and_then_the_next_is_announced():
+    assert told_of_pica_pica("envido quiero 1e 6c 7e 7c", reader=4) == (
+        "Di plays the 7 of copas. Ada takes the trick. The duel goes to your trio, for 1 point. "
+        "Duel 2: Bo is mano against you."
+    )
+    assert told_of_pica_pica("truco no-quiero", options="30-flor") == (
+        "Di refuses the truco. The duel goes to Ada, Cy & Ed, for 1 point. "
+        "Duel 2: Bo is mano against Ed. Ed has flor. "
+        "At 3 for each flor, that is 3 points to Ada, Cy & Ed."
+    )
+    assert "the best count takes 6" in told_of_pica_pica("falta-envido")
+    assert told_of_pica_pica("mazo truco quiero mazo mazo").endswith("pica-pica ends level.")
+
+
+def test_with_six_a_paso_goes_two_seats_on():
+    hands = SIX.split("|")
+    assert (
+        last_told("truco-6p-30", *hands, actions="truco paso paso")
+        == "Di leaves the answer to Flo."
+    )
 
 
 def test_a_falta_envido_that_ends_the_match_is_told():

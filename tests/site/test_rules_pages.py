@@ -115,7 +115,7 @@ def test_brisca_deals_tricks_and_swaps_go_as_told():
         assert {card for card in trumps if not states[card].refusal("cambio")} == set(taken.split())
 
 
-@pytest.mark.parametrize(("game", "differences"), [("truco", 6), ("tute", 5), ("brisca", 0)])
+@pytest.mark.parametrize(("game", "differences"), [("truco", 9), ("tute", 5), ("brisca", 0)])
 async def test_a_games_page_marks_house_rules_and_deals_a_hand(client, site, game, differences):
     assert f'href="/rules/{game}"' in (await client.get("/rules")).text
     html = (await client.get(f"/rules/{game}")).text

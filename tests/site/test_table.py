@@ -12,6 +12,8 @@ from arena.matches.pages.seating import names_for
 from arena.referee.positions import steps
 from arena.referee.records import record_of
 from arena.site.table import render_table
+from tests.games.tables import pica_pica, truco
+from tests.games.test_truco_six import SIX
 from tests.site.playing import NAMES, begun, cards_in, dealt, finished
 
 TWO = ("1e 7e 4c", "3o 2b 12b")
@@ -56,6 +58,35 @@ def test_hands_are_face_up_only_when_they_are_given():
     assert cards_in(draw(state)) == set()
     assert cards_in(draw(state, 1)) == {"3o", "2b", "12b"}
     assert len(cards_in(draw(state, hands=[state.cards_of(0), state.cards_of(1)]))) == 6
+
+
+def senas_by_seat(html):
+    lists = {int(seat.get("data-seat")): seat.findall(".//li") for seat in parts(html, "seat")}
+    return {seat: ["".join(li.itertext()) for li in own] for seat, own in lists.items() if own}
+
+
+def test_only_partners_make_senas_until_a_replay_shows_every_card():
+    state = truco(SIX, "1e", options="30-senas")
+    own = draw(state, 4)
+    assert senas_by_seat(own) == {
+        0: ["ace of espadas", "7 of espadas", "envido 27+"],
+        2: ["no high card"],
+    }
+    assert len(parts(own, "making")) == 4 and re.findall("<s>(.*?)</s>", own) == ["ace of espadas"]
+    assert senas_by_seat(draw(state)) == {}
+    replayed = senas_by_seat(draw(state, hands=[state.cards_of(seat) for seat in range(6)]))
+    assert len(replayed) == 6 and replayed[0] == senas_by_seat(own)[0]
+    assert senas_by_seat(draw(pica_pica(SIX, options="30-senas"), 4)) == {}
+
+
+def test_in_pica_pica_the_table_follows_the_duel_and_keeps_the_earlier_ones():
+    html = draw(pica_pica(SIX, "envido quiero 4c 1b mazo 3o"), 0)
+    seats = {int(seat.get("data-seat")): "".join(seat.itertext()) for seat in parts(html, "seat")}
+    assert [seat for seat, text in seats.items() if "Not in this duel" not in text] == [1, 4]
+    assert [seat for seat, text in seats.items() if "mano" in text] == [1]
+    assert texts(html, "duel-number") == ["Pica-pica 2/3"]
+    assert texts(html, "mark-declared") == ["envido 28", "envido 33"]
+    assert (cards(html, "is-past"), cards(html, "is-winner")) == (["4c", "1b"], ["1b"])
 
 
 def tute_for_two(actions):

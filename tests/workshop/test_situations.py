@@ -33,10 +33,12 @@ def test_truco_asks_every_call_and_every_awkward_moment(name):
     assert any(view.truco_waiting for view in views)
     assert any(-1 in view.trick_winners for view in views)
     assert any(-1 in view.declared_counts for view in views)
-    assert any(view.legal_actions == ("quiero", "no-quiero") for view in views) or "4p" in name
+    assert any(view.legal_actions == ("quiero", "no-quiero") for view in views) or "2p" not in name
     assert any(view.legal_actions == (*view.cards, "mazo") for view in views)
-    assert any(view.actions[-1:] == ("paso",) for view in views) == ("4p" in name)
+    assert any(view.actions[-1:] == ("paso",) for view in views) == ("2p" not in name)
     assert any(view.flor_seats for view in views) == ("flor" in name)
+    assert any(view.senas for view in views) == ("senas" in name)
+    assert any(view.duel for view in views) == ("6p" in name)
 
 
 @pytest.mark.parametrize("name", [name for name in VARIANTS if name.startswith("tute")])
@@ -60,7 +62,7 @@ def test_the_turns_are_few_enough_for_the_stated_time_limit():
     turns = sum(len(situations.every_kind(name)) for name in VARIANTS)
     interleaved, batch, repeats = 4 * situations.TURNS_PER_MATCH, 1, 2
     assert turns + interleaved + batch + repeats <= MAX_CALLS_IN_A_ROW
-    assert time_limit(turn_seconds=2, wake_seconds=60) == 600
+    assert time_limit(turn_seconds=2, wake_seconds=60) == 780
 
 
 def test_another_process_builds_the_same_turns():

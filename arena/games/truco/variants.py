@@ -23,6 +23,11 @@ class TrucoVariant(Variant, frozen=True, kw_only=True):
             return SixState(self, start)
         return (SignallingState if self.senas else TrucoState)(self, start)
 
+    def _state_in_mid_match(self, start: Sequence[int], rng: Random) -> TrucoState:
+        if self.players == 6:
+            return SixState(self, start, after_round_hand=rng.random() < 0.5)
+        return self.new_state(start)
+
     def _state_before(self, view: View, start: Sequence[int]) -> TrucoState:
         if isinstance(view, TrucoView) and view.duel is not None:
             return SixState(self, start, after_round_hand=True)
@@ -49,8 +54,8 @@ VARIANTS = tuple(
         senas=senas,
         must_be_named=senas or players == 6,
     )
-    for players, targets in ((2, (15, 30)), (4, (15, 30)))
-    for senas in (False,)
+    for players, targets in ((2, (15, 30)), (4, (15, 30)), (6, (30,)))
+    for senas in ((False,) if players == 2 else (False, True))
     for target in targets
     for flor in (False, True)
 )

@@ -23,7 +23,7 @@ from arena.workshop.checking.single_turns import every_kind, games_played
 from arena.workshop.checking.situations import Situation
 from arena.workshop.checking.wording import Trouble
 
-MAX_CALLS_IN_A_ROW = 260
+MAX_CALLS_IN_A_ROW = 350
 """No bot is sent more `Decide` calls one after another, whatever it claims."""
 
 _INTERLEAVED_MATCHES = 4
