@@ -54,7 +54,7 @@ def main(runs: int, rash: bool) -> None:
     bare = rates["Bare calls"]
     met = [
         report(f"{name}, against bare calls", median_ratio(rates[name], bare), "×", at_least=least)
-        for name, least in (("In batches", 4), ("One turn a call", 0.7))
+        for name, least in (("In batches", 4), ("One turn a call", 0.8))
     ]
     sys.exit(0 if all(met) else 1)
 

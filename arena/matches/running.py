@@ -1,5 +1,6 @@
 """Playing a stored match: every entry goes to the store, and there is one way to finish."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import nullcontext
 
@@ -98,7 +99,10 @@ async def play_stored(
     attending = arena.capacity.attending() if log.has_people else nullcontext()
     try:
         with arena.appender.in_play(), attending:
-            while await run_match(stored.match, seats, log, arena.clock, log.resumed_at) is None:
+            # In a task of its own, since every move would otherwise resume all of our callers too.
+            while not await asyncio.create_task(
+                run_match(stored.match, seats, log, arena.clock, log.resumed_at)
+            ):
                 if await arena.database.write_rows(lambda session: park_match(session, stored)):
                     return False
     except Superseded:
