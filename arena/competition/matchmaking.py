@@ -161,8 +161,14 @@ def _seated_evenly(table: Sequence[Candidate], rng: Random) -> Lineup:
     seats = rng.sample(table, len(table))
     if len(seats) < 4:
         return seats
-    a, b, c, d = seats
+    first, *rest = seats
+
+    def lineup(partners: Sequence[int]) -> Lineup:
+        ours = [first, *(rest[at] for at in partners)]
+        theirs = [each for at, each in enumerate(rest) if at not in partners]
+        return [each for facing in zip(ours, theirs, strict=True) for each in facing]
+
     return min(
-        ([a, b, c, d], [a, c, b, d], [a, b, d, c]),
+        map(lineup, combinations(range(len(rest)), len(rest) // 2)),
         key=lambda s: abs(sum((-1) ** seat * each.rating.value for seat, each in enumerate(s))),
     )

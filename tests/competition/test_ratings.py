@@ -173,6 +173,13 @@ def test_the_search_widens_and_then_takes_a_bot_of_ones_level():
     assert sorted(*tables(TWO, [person(1, 1950, waited=20)], bots)) == [1, 9]
 
 
+def test_six_people_are_seated_in_the_most_even_trios():
+    people = [person(key, 1500 + more) for key, more in enumerate((0, 1, 50, 10, 20, 21), 1)]
+    for seed in range(10):
+        [seats] = tables(get_variant("truco-6p-30"), people, seed=seed)
+        assert {*seats[::2]} in ({1, 2, 3}, {4, 5, 6})
+
+
 def test_four_people_are_seated_in_the_most_even_pairs():
     people = [person(key, 1500 + 20 * key) for key in (1, 2, 3, 4)]
     for seed in range(10):

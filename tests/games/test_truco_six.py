@@ -7,10 +7,13 @@ from random import Random
 import pytest
 from msgspec.structs import replace
 
+from arena.core.habits import PlayedHand
 from arena.games import DECK, Deal, Trick, new_match, sample_state
 from arena.games.truco import duels_of, senas_of, signalled_strengths
 from arena.games.truco.duels import scored_in
 from arena.games.truco.six import SixState
+from arena.looks.truco.habits import HABITS
+from arena.looks.truco.ledger import LEDGER
 from tests.games.tables import pica_pica, play, random_match, truco
 from tests.games.test_sampling import assert_uniform
 
@@ -137,3 +140,24 @@ def test_a_finished_duel_is_read_back_as_it_stood_at_its_end(variant, monkeypatc
             assert tuple(min(30, points) for points in won) == view.score
             compared += len(earlier)
     assert compared > 50
+
+
+def test_a_persons_figures_count_only_their_own_duel():
+    state = pica_pica(SIX, "envido quiero mazo envido no-quiero mazo mazo")
+
+    def figures(seat):
+        counted = Counter()
+        HABITS.count(
+            counted, [PlayedHand(SIX.split("|")[seat].split(), state.view(seat), [], True)], False
+        )
+        return +counted
+
+    assert (figures(3), figures(5)) == ({"best_envido": 33}, {})
+
+
+def test_a_report_parts_a_duels_points_from_the_next_duels_flor():
+    view = pica_pica(SIX, "truco no-quiero", options="30-flor").view(0)
+    assert LEDGER.split(view, 0, 4) == {"truco-called-refused": 1, "flor": 3}
+    view = pica_pica(SIX, "truco retruco quiero mazo", options="30-flor").view(0)
+    assert LEDGER.split(view, 0, 3) == {"flor": 3}
+    assert LEDGER.split(view, 1, 3) == {"truco-accepted": 3}

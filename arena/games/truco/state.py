@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _RAISE_FROM = {1: ("truco",), 2: ("retruco",), 3: ("vale-cuatro",), 4: ()}
 
 
-class Call(Struct, frozen=True):
+class Call(Struct, frozen=True, gc=False):
     word: str
     caller: int
     asked: int
