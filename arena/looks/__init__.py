@@ -8,7 +8,7 @@ habits.py      `HABITS`, an `arena.core.habits.Habits`
 situations.py  `SITUATIONS`, an `arena.workshop.checking.kinds.Situations`
 ledger.py      `LEDGER`, an `arena.workshop.reporting.ledger.Ledger`
 encoding.py    `writer`, which adds its `arena.training.fields.Fields` to an observation
-table.html     fills the blocks of table/frame.html
+table.html     fills blocks of table/frame.html, each drawn again when what it names changes
 rules.html     fills the blocks of rules/_page.html
 pieces.html    its parts of the pages that show every game
 style.css      comes before each page's own sheets

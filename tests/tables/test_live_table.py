@@ -39,7 +39,7 @@ def offered(html):
 
 
 def cards_named(frame):
-    text = f"{frame['html']} {frame.get('say', '')}"
+    text = " ".join([frame["html"], frame.get("say", ""), *frame.get("parts", {}).values()])
     return cards_in(text) | set(re.findall(r"\b\d\d?[oceb]\b", text)) & set(DECK)
 
 
@@ -259,7 +259,7 @@ async def test_a_move_sends_the_parts_that_changed_and_they_add_up_to_the_page(
         last = await listener.until(lambda frame: frame["index"] == 2)
         page = await client.get(f"/tables/{table.id}", headers=ana.headers)
     assert last["html"] in page.text
-    for unchanged in ('id="table-bar"', 'id="resigning"', 'id="score-sheet"', 'class="seat-head"'):
+    for unchanged in ('id="table-bar"', 'id="resigning"', 'id="score-sheet"', 'class="plate'):
         assert unchanged in "".join(first["parts"].values())
         assert unchanged in last["html"] and unchanged not in "".join(last["parts"].values())
 
@@ -276,7 +276,7 @@ async def test_spectators_share_one_drawing_for_each_language_and_ask_the_store_
     monkeypatch.setattr(followed, "progress_of", None)
     await make_move(arena, ana.person, table.match_id, 0, deal.cards[0][0])
     [one], [two] = await followers[0].news(), await followers[1].news()
-    assert one.html is two.html and one.say.startswith("Ana leads") and not offered(two.whole)
+    assert one.parts is two.parts and one.say.startswith("Ana leads") and not offered(two.whole)
     english = language.set("es")
     [spanish] = await followers[2].news()
     language.reset(english)
