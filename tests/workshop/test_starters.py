@@ -71,7 +71,7 @@ def test_a_starter_builds_passes_and_plays_as_the_python_one(arena, tmp_path, la
     said = checked.json()["description"]
     assert (said["name"], said["owner"], said["variants"]) == (folder, owner, [*GAMES])
     assert checked.err == "", "the compiler has something to say"
-    for variant in ("truco-2p-15-flor", "tute-2p-3", "brisca-4p-1"):
+    for variant in ("truco-2p-15-flor", "tute-2p-3", "brisca-2p-1"):
         hands = []
         for seat in ("py", folder):
             options = ("--seed", 1, "--turn-seconds", PATIENCE, "--out", "out.jsonl")
