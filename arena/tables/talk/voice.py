@@ -12,7 +12,7 @@ from sqlmodel import Session, select
 from arena.core.context import Arena
 from arena.core.errors import Invalid, Refused
 from arena.settings import Settings
-from arena.store.tables import ListenerRow, VoiceSignalRow
+from arena.store.tables import ListenerRow, TableRow, VoiceSignalRow
 from arena.tables import queries
 from arena.tables.presence import end_voice
 from arena.tables.talk.presence import Listener, change_talk
@@ -92,6 +92,7 @@ async def lose_voice(arena: Arena, listener: Listener) -> None:
     """For a connection that has outlasted its seat."""
 
     def write(session: Session) -> None:
+        session.get_one(TableRow, listener.table_key, with_for_update=True)
         if (row := session.get(ListenerRow, listener.key)) is not None:
             end_voice(session, row)
 
