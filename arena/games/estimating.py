@@ -97,12 +97,13 @@ class Weights(NamedTuple):
         np.savez_compressed(path, **whole)
 
     def outputs(self, features: Array) -> Array:
-        values, (*hidden, (last, biases)) = features, self.layers
+        *hidden, (last, biases) = self.layers
+        values = features.reshape(-1, features.shape[-1])
         for matrix, floors in hidden:
             values = values @ matrix
             np.maximum(values, floors, out=values)
         outputs: Array = values @ last + biases
-        return outputs
+        return outputs.reshape(*features.shape[:-1], -1)
 
 
 def shares(outputs: Array) -> Array:

@@ -27,3 +27,16 @@ def test_a_small_fit_from_nothing_already_explains_much_of_a_result(tmp_path, mo
         results.append(played[-1].score[0] == variant.target)
         adjusted.append(results[-1] - luck / CERTAIN)
     assert variance(results) / variance(adjusted) > 1.4
+
+
+def test_bots_named_together_always_face_each_other_from_either_side(tmp_path, monkeypatch):
+    met, play_match = [], playing.play_match
+
+    def noted(variant, by_side, seed):
+        met.append(tuple(by_side))
+        return play_match(variant, by_side, seed)
+
+    monkeypatch.setattr(playing, "play_match", noted)
+    monkeypatch.setattr(playing, "BATCH_HANDS", 150)
+    playing.batch_of(VARIANTS["truco-2p-15"], ["easy+random"], 0, tmp_path)
+    assert len(set(met)) == 2 and all(one != other for one, other in met)

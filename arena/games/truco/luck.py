@@ -3,7 +3,6 @@
 from bisect import bisect
 from collections.abc import Sequence
 from functools import cache
-from hashlib import sha256
 from itertools import pairwise, permutations
 
 import numpy as np
@@ -18,10 +17,21 @@ from arena.games.truco.six import PICA_PICA_SCORES
 from arena.games.truco.tricks import STRENGTH
 
 _MIXED = ("normal", "normal", "hard")
-TEACHERS = {2: {("normal",): 20, _MIXED: 25}, 4: {("normal",): 2, _MIXED: 1}, 6: {("normal",): 3}}
-WIDTHS = (64, 32)
+TEACHERS = {
+    2: {("normal",): 30, _MIXED: 25, ("hard+normal",): 22},
+    4: {("normal",): 2, _MIXED: 1},
+    6: {("normal",): 3},
+}
+WIDTHS = (48, 24)
 
-_RENAMINGS = 10
+_RINGS = (
+    "5e 6b 2b 4c 1b 2c 1o 5b 12e 10b",
+    "7o 11b 5c 3b 10o 1e 11c 4o 6c 5o",
+    "11o 6e 3o 11e 3e 12c 12b 7b 6o 2e",
+    "4e 12o 2o 10c 7e 3c 7c 10e 1c 4b",
+)
+"""Any order is fair. In this one, any two cards make about the usual mix of strengths and envido
+counts as the rings turn, so the mean over a few deals is near the mean over all."""
 _FLOR = 20
 """Added to the count of a flor, which puts it above any envido."""
 _COUNTS = 39 + _FLOR
@@ -58,7 +68,7 @@ def lots(variant: Variant, hands: Sequence[PlayedHand], needs: Array) -> Lots:
     else:
         cards = (seats.reshape(*cases, -1), *_compared(ours, theirs))
     features = (*cards, _scores()[needs[:, 0], needs[:, 1], None].repeat(cases[1], 1))
-    return Lots(np.concatenate(features, 2).astype(float), np.ones(cases, int), [0])
+    return Lots(np.concatenate(features, 2, dtype=float), np.ones(cases, int), [0])
 
 
 def _compared(ours: Array, theirs: Array) -> tuple[Array, ...]:
@@ -97,16 +107,10 @@ _OURS, _THEIRS = np.divmod(np.arange(9), 3)
 
 @cache
 def renamings() -> Array:
-    """For each card, the cards that it is renamed to, itself first.
-
-    The cards are set in rings, which all turn together. A ring has cards of every strength, in a
-    scrambled order, so the deals that follow are a fair spread.
-    """
-    by_strength = sorted(DECK, key=STRENGTH.__getitem__)
-    renamings, rings = np.empty((len(DECK), _RENAMINGS), int), len(DECK) // _RENAMINGS
-    for number in range(rings):
-        cards = sorted(by_strength[number::rings], key=lambda card: sha256(card.encode()).digest())
-        ring = [DECK_INDEX[card] for card in cards]
+    """For each card, the cards that it is renamed to as the rings turn together, itself first."""
+    renamings = np.empty((len(DECK), len(DECK) // len(_RINGS)), int)
+    for cards in _RINGS:
+        ring = [DECK_INDEX[card] for card in cards.split()]
         for at, card in enumerate(ring):
             renamings[card] = np.roll(ring, -at)
     return renamings

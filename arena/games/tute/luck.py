@@ -11,11 +11,12 @@ from arena.games.cards import DECK, SUITS, suit_of
 from arena.games.chances import PlayedHand
 from arena.games.contract import Variant
 from arena.games.estimating import Array, Lots, turns
-from arena.games.tute.state import SWAP_CARD
+from arena.games.tute.rehearsal import rehearsed
+from arena.games.tute.state import SWAP_CARD, TuteVariant
 from arena.games.tute.tricks import BEATERS, POINTS, STRENGTH
 
 _MIXED = ("normal", "easy")
-TEACHERS = {2: {_MIXED: 2}, 3: {_MIXED: 2}, 4: {_MIXED: 3}}
+TEACHERS = {2: {_MIXED: 2}, 3: {_MIXED: 2}, 4: {_MIXED: 3, ("normal+easy",): 1}}
 WIDTHS = (16, 8)
 
 # By trump, which comes first whatever its suit, each card as a set.
@@ -24,6 +25,8 @@ _BITS = {
     for at, trump in enumerate(SUITS)
 }
 _SHIFTS = np.arange(0, 40, 10)
+_DECK_ORDER = np.array([[0, 1, 2, 3], [0, 3, 1, 2], [0, 2, 3, 1], [0, 1, 2, 3]])
+"""By trump: where the trumps are, and then the plain suits in the order of the deck."""
 _CABALLO, _REY, _THREE, _ACE = (1 << STRENGTH[f"{rank}o"] for rank in (11, 12, 3, 1))
 _PAIR = _CABALLO | _REY
 
@@ -87,10 +90,23 @@ def _lots_of_deal(variant: Variant, hands: Sequence[PlayedHand]) -> Lots:
     rivals = held[:, [np.flatnonzero(sides != side) for side in sides]]
     seats = _holdings(held, np.bitwise_or.reduce(rivals, 2), _LENGTH[rivals].min(2), held)
     if variant.sides == 2:
-        features = seats[0::2].sum(0) - seats[1::2].sum(0)
+        leads = seats[0::2].sum(0) - seats[1::2].sum(0)
+        features = np.concatenate((leads, _rehearsals(variant, hands, held)), 2)
     else:
         features = np.concatenate(seats, 2)
     return Lots(features.astype(float), _LENGTH[held[0, -1]].astype(int), [0])
+
+
+def _rehearsals(variant: Variant, hands: Sequence[PlayedHand], held: Array) -> Array:
+    """By hand and case, how the deal goes when it is played by rules of thumb."""
+    assert isinstance(variant, TuteVariant)
+    shown = [SUITS.index(suit_of(hand.deal.shown or "")) for hand in hands]
+    # Most bots choose between like cards by the order of the deck, so plain suits go back to it.
+    order = _DECK_ORDER[turns(4)[shown].repeat(4, 1)].transpose(2, 0, 1)
+    in_order = np.take_along_axis(held, order[:, None], 0).reshape(4, 4, -1)
+    leads = rehearsed(in_order, variant.relaxed).sum(1) // 8
+    features = np.stack((*leads, np.full_like(leads[0], variant.relaxed)), 1)
+    return features.reshape(len(hands), -1, 3)
 
 
 def _holdings(held: Array, rivals: Array, shortest: Array, unsung: Array) -> Array:

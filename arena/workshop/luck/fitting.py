@@ -14,7 +14,7 @@ from arena.workshop.luck.playing import Example
 from arena.workshop.luck.scores import chances_after, needs_around, score_tables
 
 _PASSES = 40
-_FEWEST_STEPS = 3000
+_FEWEST_STEPS, _MOST_STEPS = 3000, 26_000
 _BATCH = 256
 _RATE = 0.006
 _DECAY = 4000
@@ -99,7 +99,7 @@ def _trained(lessons: _Lessons, hidden: Sequence[int]) -> list[tuple[Array, Arra
     ]
     moments = [np.zeros((2, *layer.shape), np.float32) for layer in layers]
     decay = _DECAY / len(lessons.changes)
-    steps = max(_PASSES * len(lessons.changes) // _BATCH, _FEWEST_STEPS)
+    steps = min(max(_PASSES * len(lessons.changes) // _BATCH, _FEWEST_STEPS), _MOST_STEPS)
     for step in range(steps):
         rows = rng.integers(len(inputs), size=_BATCH)
         rate = _RATE * min(step / 100, 1 - step / steps)

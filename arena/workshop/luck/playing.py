@@ -51,15 +51,20 @@ def play_match(variant: Variant, by_side: Sequence[Player], seed: str) -> list[E
 
 
 def batch_of(variant: Variant, bots: Sequence[str], number: int, cache: Path) -> list[Example]:
-    """About `BATCH_HANDS` hands. Each side of each match is one of `bots`, drawn by lot."""
+    """About `BATCH_HANDS` hands. Each side of each match is one of `bots`, drawn by lot.
+
+    Bots that are named together, as in `hard+normal`, always face each other.
+    """
     name = f"{variant.name}.{'-'.join(bots)}.{number}"
     path = cache / f"{name}.msgpack"
     if path.exists():
         return msgspec.msgpack.decode(path.read_bytes(), type=list[Example])
-    players, lots = [load_bot(bot).decide for bot in bots], Random(name)
+    players = [load_bot(bot).decide for entry in bots for bot in entry.split("+")]
+    lots = Random(name)
+    draw = lots.sample if len(players) > len(bots) else lots.choices
     examples: list[Example] = []
     while len(examples) < BATCH_HANDS:
-        by_side = lots.choices(players, k=variant.sides)
+        by_side = draw(players, k=variant.sides)
         examples += play_match(variant, by_side, f"{name}.{len(examples)}")
     unfinished = path.with_suffix(".part")
     unfinished.write_bytes(msgspec.msgpack.encode(examples))
