@@ -5,7 +5,6 @@ import contextlib
 import logging
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
 
 from sqlmodel import Session
 
@@ -42,6 +41,7 @@ from arena.store.matches import (
     claim_match,
     load_match,
     queue_matches,
+    with_luck,
 )
 from arena.store.players import as_player
 from arena.store.tables import FixtureRow, LeagueRow, MatchRow
@@ -184,9 +184,7 @@ class _LeagueRun:
         self._in_play: Counter[int] = Counter()
         self._crashes: Counter[int] = Counter()
         self._deals = Grouped(self._deal, most=_MOST_IN_A_COMMIT, gap_seconds=_GAP_SECONDS)
-        self._results = Grouped(
-            partial(store_results, arena), most=_MOST_IN_A_COMMIT, gap_seconds=_GAP_SECONDS
-        )
+        self._results = Grouped(self._finish, most=_MOST_IN_A_COMMIT, gap_seconds=_GAP_SECONDS)
         fixtures = due.open_fixtures(session, league_key)
         self.remaining = len(self._interrupted) + sum(fixture.to_deal for fixture in fixtures)
         self._pairings: dict[frozenset[int], deque[OpenFixture]] = {}
@@ -319,6 +317,10 @@ class _LeagueRun:
                 self._note_end(stored.match)
             elif stored.match.outcome is None:
                 await self._note_stop(stored)
+
+    async def _finish(self, matches: Sequence[StoredMatch]) -> list[bool]:
+        # Luck would be half of the transaction, and every match's next move waits behind that.
+        return await store_results(self._arena, await asyncio.to_thread(with_luck, matches))
 
     async def _recover(self, match_key: int, error: Exception) -> None:
         if (crashes := self._crashes[match_key]) == len(CRASH_RETRY_SECONDS):

@@ -81,8 +81,8 @@ def total_luck(variant: Variant, hands: Sequence[PlayedHand]) -> list[float]:
 
 
 def _total(variant: Variant, by_hand: Iterable[tuple[BySide, BySide]]) -> list[float]:
-    parts = [*chain(*by_hand)]
-    return _shares([sum(part[side] for part in parts) for side in range(variant.sides)])
+    by_side = zip([0] * variant.sides, *chain(*by_hand), strict=True)
+    return _shares([*map(sum, by_side)])
 
 
 def luck_by_hand(record: Position, places: Sequence[int] = ()) -> list[HandLuck]:

@@ -93,7 +93,7 @@ class StoredMatch(Struct, frozen=True):
     person_turn_ms: int | None = None
     stand_in: str | None = None
     deal_luck: Sequence[int] = ()
-    """By seat, in those that `end_matches` returns."""
+    """By seat, in those that `with_luck` and `end_matches` return."""
 
 
 class NewMatch(Struct, frozen=True):
@@ -257,13 +257,18 @@ def faults_by_seat(match: Match) -> Counter[int]:
     return Counter(entry.seat for entry in match.entries if entry.fault is not None)
 
 
+def with_luck(matches: Sequence[StoredMatch]) -> list[StoredMatch]:
+    """Matches that have an outcome, each with its `deal_luck`. It needs no transaction."""
+    luck = iter(luck_of_seats([stored.match for stored in matches if not stored.deal_luck]))
+    return [m if m.deal_luck else replace(m, deal_luck=next(luck)) for m in matches]
+
+
 def end_matches(session: Session, matches: Sequence[StoredMatch], now: int) -> list[StoredMatch]:
     """Store outcomes. Left out, unchanged, is any that is stored or that another runner has."""
     connection = session.connection()
     attempts = set(map(tuple, connection.execute(_ATTEMPTS, {"keys": [m.key for m in matches]})))
     claimed = {m.key: m for m in matches if (m.key, m.attempt) in attempts}
-    luck = luck_of_seats([stored.match for stored in claimed.values()])
-    ended = [replace(m, deal_luck=own) for m, own in zip(claimed.values(), luck, strict=True)]
+    ended = with_luck(list(claimed.values()))
     change_rows(session, MatchRow, [_ending(stored, now) for stored in ended])
     change_rows(session, SeatRow, [seat for stored in ended for seat in _seat_results(stored)])
     return ended
