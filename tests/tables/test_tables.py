@@ -286,7 +286,8 @@ async def test_a_table_is_unlisted_until_its_host_says_otherwise(arena, ana, bet
 
 async def test_the_last_choice_of_each_game_is_remembered(arena, ana):
     first = await last_choices(arena, None)
-    assert [terms.variant for terms in first.values()] == ["truco-2p-15", "tute-4p-3"]
+    offered = [terms.variant for terms in first.values()]
+    assert offered == ["truco-2p-15", "tute-4p-3", "brisca-2p-3"]
     await play_computer(arena, ana, TableTerms("tute-3p-7", "random"), ADDRESS)
     assert await last_choices(arena, ana) == {**first, "tute": TableTerms("tute-3p-7", "random")}
 
