@@ -45,6 +45,8 @@ class Row(Struct, frozen=True):
 
 
 def _ladder_matches(variant: str, bot: str) -> int:
+    if VARIANTS[variant].must_be_named:
+        return 100
     if bot == "normal" and variant.startswith("tute-4p"):
         return 2000
     if bot != "hard":
