@@ -3,10 +3,12 @@
 import contextlib
 import gc
 import importlib
+import os
 import sys
 from types import ModuleType
 
 _OPEN_FILES = 65_536
+_BLAS_THREADS = "OPENBLAS_NUM_THREADS"
 
 
 def load_quickly(module: str) -> ModuleType:
@@ -23,6 +25,7 @@ def load_quickly(module: str) -> ModuleType:
 
 def tune_process() -> None:
     """Call it once the command's modules are loaded."""
+    _load_numpy_with_one_thread()
     # Every collection stops every match. What is loaded by now is never garbage, and little else
     # is cyclic, so collections can be rare and small.
     gc.freeze()
@@ -31,6 +34,17 @@ def tune_process() -> None:
     # 5 ms to get it back from a busy event loop, while holding the store's write lock.
     sys.setswitchinterval(0.0005)
     _allow_more_connections()
+
+
+def _load_numpy_with_one_thread() -> None:
+    """After each match's luck, its other threads would spin on the cores that bots need."""
+    if _BLAS_THREADS not in os.environ:
+        os.environ[_BLAS_THREADS] = "1"
+        try:
+            load_quickly("numpy")
+        finally:
+            # It is read once, and bots' processes must not inherit it.
+            del os.environ[_BLAS_THREADS]
 
 
 def _allow_more_connections() -> None:
