@@ -88,7 +88,7 @@ def test_two_copies_of_a_project_each_import_their_own_modules(arena, bot_file):
         bot_file(strategy, f"{folder}/strategy.py")
         bot_file("from strategy import decide\n", f"{folder}/bot.py")
     verdict = arena(*TRUCO, "new", "old", "--max-matches", 4, "--cores", 1, "--json").json()
-    assert (verdict["a"]["won"], verdict["b"]["won"], verdict["elo"]) == (4, 0, None)
+    assert (verdict["a"]["won"], verdict["b"]["won"], verdict["elo_high"]) == (4, 0, None)
 
 
 def test_faults_are_counted_under_the_usual_clock(arena, bot_file):
