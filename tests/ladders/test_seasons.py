@@ -142,7 +142,7 @@ async def test_a_closed_ladder_rates_what_is_in_play_and_deals_no_more(arena, pe
     match_id = await deal_proposal(arena, await seat(arena, ana, beto))
     await start_search(arena, olga, TRUCO)
     arena.clock.ms += 5000
-    [proposed, _] = await tables_for_bots(arena, (), Random(0))
+    [proposed, *others] = await tables_for_bots(arena, (), Random(0))
     await close_ladder(arena, olga, TRUCO)
     await prepare_ladders(arena)
     assert (await keep_searching(arena, olga)).status == "idle"
@@ -150,7 +150,7 @@ async def test_a_closed_ladder_rates_what_is_in_play_and_deals_no_more(arena, pe
         with pytest.raises(Refused, match="closed"):
             await attempt
     arena.clock.ms += 5000
-    assert len(await tables_for_bots(arena, (), Random(0))) == 1
+    assert len(await tables_for_bots(arena, (), Random(0))) == len(others)
     assert len((await give_up(arena, beto, match_id)).changes) == 2
     await open_ladder(arena, olga, TRUCO)
     assert (await start_search(arena, olga, TRUCO)).status == "waiting"

@@ -154,6 +154,7 @@ TABLES = [
     *change(EVERYBODY, "GET /tables/{room}", stores=None),
     *change(EVERYBODY, "GET /tables/{room}/here", stores=None),
     *change(EVERYBODY, "GET /tables/{table}", stores=None),
+    *change(EVERYBODY, "WS /tables/{room}/live", stores=None),
     *change(EVERYBODY, "WS /tables/{table}/live", stores=None),
     *reads(MEMBERS, "/tables/{club_table}"),
     *reads(MEMBERS, "/tables/{club_table}/live", method="WS"),

@@ -45,28 +45,29 @@ class Site:
         self.stocked = Snapshot(connection)
         self._handled = asyncio.Event()
 
-    async def ask(self, method, path, body, headers):
+    async def ask(self, method, path, body, headers, has_talk=False):
         """The status, where it leads, and all that it says. Being sent to sign in is 401."""
         if method == "WS":
-            return await self._listen(path, headers)
+            return await self._listen(path, headers, has_talk)
         reply = await ask(self.app, method, path, body, headers)
         location = reply.headers.get("location", "")
         status = 401 if location.startswith("/sign-in") else reply.status_code
         return status, location, "\n".join([*reply.headers.values(), reply.text])
 
-    async def _listen(self, path, headers):
-        """Up to the first table that is sent."""
+    async def _listen(self, path, headers, has_talk):
+        """Up to the first table that is sent, and the first word of a room's talk."""
         url, status, said = self.address.replace("http", "ws", 1) + path, 403, ""
         self._handled.clear()
         async with websockets.connect(url, additional_headers=headers, proxy=None) as socket:
             with contextlib.suppress(websockets.ConnectionClosed):
-                while status == 403:
+                while status == 403 or has_talk:
                     message = json.loads(await socket.recv())
                     said += json.dumps(message)
                     for frame in message.get("frames", ()):
                         said += "".join([frame["html"], *frame.get("parts", {}).values()])
                     if "frames" in message:
                         status = 101
+                    has_talk &= "talk" not in message
         await self._handled.wait()
         return status, "", said
 
@@ -93,7 +94,8 @@ async def try_rows(site, role, headers, rows):
     wrong, told = [], defaultdict(list)
     for row in rows:
         path, body = filled(row.path, names), filled(row.body, names)
-        status, location, said = await site.ask(row.method, path, body, headers)
+        has_talk = "{room}" in row.path and role not in SUSPENDED | {"anonymous"}
+        status, location, said = await site.ask(row.method, path, body, headers, has_talk)
         changed, request = before.undo(), f"{row.method} {row.path} {row.body or ''}"
         if role in row.who:
             is_right = status < 400 and row.stores in (changed, None)
