@@ -65,7 +65,8 @@ async def test_a_league_page_names_the_tie_break_that_decided(arena, client):
         " ahead_of_first = side, ahead_of_second = 1 - side"
     )
     await arena.database.write(lambda session: session.connection().exec_driver_sql(level))
-    assert "1 ≈ Bo on score difference" in text_of(await client.get("/leagues/cup"))
+    text = text_of(await client.get("/leagues/cup"))
+    assert "1 ≈ Bo could be 1–2 on score difference" in text
 
 
 async def test_the_match_list_keeps_its_filters_from_page_to_page(arena, client):
