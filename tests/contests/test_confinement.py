@@ -136,6 +136,8 @@ def test_a_run_that_is_killed_leaves_no_work_folder(tmp_path, how):
         env={**os.environ, "TMPDIR": str(work)},
         stderr=subprocess.PIPE,
         text=True,
+        # The tests themselves may be running under `nohup`.
+        preexec_fn=lambda: signal.signal(how, signal.SIG_DFL),
     ) as command:
         assert command.stderr.readline().startswith("arena: 1 ") and list(work.iterdir())
         command.send_signal(how)

@@ -12,7 +12,7 @@ from arena.referee.dealing import seed_hash
 from arena.referee.records import record_of
 from arena.site.rendering import render
 from tests.games.redraw import redraw
-from tests.site.playing import act, begun, cards_in, choose, finished
+from tests.site.playing import act, begun, cards_in, choose, confided, finished
 from tests.site.stocking import store_match
 
 
@@ -76,8 +76,7 @@ def test_a_seats_view_of_the_replay_shows_no_card_that_it_had_not_seen(variant):
             continue
         held = [set(state.cards_of(seat)) for seat in range(match.variant.players)]
         seat = rng.randrange(len(held))
-        signalled = set(getattr(state.view(seat), "senas", ())) & set(DECK)
-        for viewer, own in {str(seat): held[seat] | signalled, "public": set()}.items():
+        for viewer, own in {str(seat): held[seat] | confided(state, seat), "public": set()}.items():
             seen = cards_drawn(record, taken, viewer)
             assert own <= seen <= own | (shown & set(DECK)), (taken, viewer)
         assert set().union(*held) <= cards_drawn(record, taken, "all")

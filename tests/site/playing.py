@@ -17,6 +17,14 @@ def choose(state, rng):
     return rng.choices(legal, [_RARE.get(action, 1) for action in legal])[0]
 
 
+def confided(state, seat):
+    """A partner's cards that the rules tell this seat: by señas, or once Brisca's stock is out."""
+    view = state.view(seat)
+    if state.variant.game == "brisca" and state.variant.players == 4 and not view.stock_size:
+        return set(state.cards_of((seat + 2) % 4))
+    return set(getattr(view, "senas", ())) & set(DECK)
+
+
 def begun(variant, seed=0, names=NAMES):
     variant = get_variant(variant)
     players = [Player(id=name, name=name) for name in names[: variant.players]]

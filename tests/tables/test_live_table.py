@@ -23,7 +23,7 @@ from arena.tables.views import TableTerms, get_table
 from tests.people import ADDRESS, claimed, my_turn, table_in
 from tests.server.test_outages import failing
 from tests.signing_in import new_guest
-from tests.site.playing import cards_in, dealt
+from tests.site.playing import cards_in, confided, dealt
 from tests.tables.at_table import (  # noqa: F401
     against_computer,
     hosting_arena,
@@ -55,7 +55,7 @@ def knowable(record, seat):
             held = set() if seat is None else set(state.cards_of(seat))
             public = state.view(None)
             known |= {action, *held, *public.open_cards, getattr(public, "face_up", None)}
-            known |= set(getattr(state.view(seat), "senas", ()))
+            known |= set() if seat is None else confided(state, seat)
             # The latest moves still tell how the hand before ended.
             moments.append((held, known | (lately if taken < 8 else set())))
         lately = known | lately if len(hand.actions) < 8 else known

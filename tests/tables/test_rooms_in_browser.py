@@ -295,6 +295,7 @@ async def test_a_player_is_told_why_there_is_no_voice(pair, site):
     ana, beto = refusing, await pair(1, **MICROPHONE)
     await ana.context.grant_permissions(["microphone"])
     await ana.clock.install()
+    await ana.reload()
     for page in (ana, beto):
         await page.evaluate("""() => {
           const construct = (kind) => new kind({ iceTransportPolicy: "relay" });
@@ -302,5 +303,10 @@ async def test_a_player_is_told_why_there_is_no_voice(pair, site):
         }""")
         await button(page, "Join voice").click()
     await until(ana, "made.connections.length")
-    await ana.clock.fast_forward(21_000)
+    # In steps, since a long silence would make the page connect again.
+    for word in ("one", "two", "three"):
+        await beto.locator("#talk-text").fill(word)
+        await beto.keyboard.press("Enter")
+        await expect(lines(ana).last).to_have_text(word)
+        await ana.clock.fast_forward(7000)
     await expect(ana.locator("#voice-status")).to_contain_text("need a TURN relay")

@@ -143,6 +143,8 @@ def test_the_same_actions_by_other_seats_are_another_history():
 
 REPORTING = """
 from hashlib import sha256
+from arena.games import VARIANTS
+from arena.sdk import Bot
 from arena.training import decode, encode
 
 def decide(turn):
@@ -151,6 +153,8 @@ def decide(turn):
     with open(SEEN, "a") as file:
         print(digest.hexdigest(), file=file)
     return decode(turn.view, turn.rng.choice(seen["action_mask"].nonzero()[0]))
+
+bot = Bot(decide, variants=list(VARIANTS))
 """
 
 
