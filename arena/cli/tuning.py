@@ -48,7 +48,7 @@ def _load_numpy_with_one_thread() -> None:
 
 
 def _allow_more_connections() -> None:
-    """A room takes six, and most shells allow a process 1,024 until it asks for more."""
+    """Every player holds one, and most shells allow a process 1,024 until it asks for more."""
     if sys.platform != "win32":
         import resource
 

@@ -81,6 +81,12 @@ class Club(Struct):
     def person(self, role):
         return self.visitors[role].person
 
+    def forget_logs(self):
+        """A test that winds the store back must not leave later entries in memory."""
+        followed = self.arena.followed
+        for log in list(followed._by_key.values()):
+            followed._drop(log)
+
     async def stored(self, match_id):
         return await self.arena.database.read(lambda s: load_match(s, find_match(s, match_id)))
 

@@ -76,20 +76,25 @@ async def club(store, monkeypatch):
     assert attempts == []
 
 
-async def restorer(database):
+async def restorer(club):
     """A function that puts every row back as it is now."""
     tables = [table.name for table in METADATA.sorted_tables]
 
     def run(statements):
         # The rows stay in the database: this is done after each of hundreds of requests.
-        return database.write(
+        return club.arena.database.write(
             lambda session: list(map(session.connection().connection.cursor().execute, statements))
         )
 
     await run([f'CREATE TABLE "kept {name}" AS SELECT * FROM "{name}"' for name in tables])
     emptying = [f'DELETE FROM "{name}"' for name in reversed(tables)]
     refilling = [f'INSERT INTO "{name}" SELECT * FROM "kept {name}"' for name in tables]
-    return lambda: run(emptying + refilling)
+
+    async def restore():
+        await run(emptying + refilling)
+        club.forget_logs()
+
+    return restore
 
 
 def allowed_rows(club, app):
@@ -113,7 +118,7 @@ def failures_in(caplog):
 async def test_schemathesis_finds_no_server_error(club, caplog, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     app, loop, rng = create_app(club.arena), asyncio.get_running_loop(), Random(SEED)
-    known, restore = allowed_rows(club, app), await restorer(club.arena.database)
+    known, restore = allowed_rows(club, app), await restorer(club)
     statuses = defaultdict(set)
 
     def before_call(context, case, kwargs):
@@ -182,7 +187,7 @@ def _complaint(event):
 @pytest.mark.parametrize("store", ["postgresql", "sqlite"][: 2 if EXAMPLES else 1], indirect=True)
 async def test_a_good_request_works_and_no_odd_part_in_it_is_a_server_error(club, caplog):
     """For pages and forms too, which OpenAPI does not describe."""
-    app, restore = create_app(club.arena), await restorer(club.arena.database)
+    app, restore = create_app(club.arena), await restorer(club)
     failed, tried = {}, 0
 
     async def status_of(method, path, body, headers):

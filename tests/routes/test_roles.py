@@ -47,6 +47,7 @@ class Site:
 
     async def ask(self, method, path, body, headers, has_talk=False):
         """The status, where it leads, and all that it says. Being sent to sign in is 401."""
+        self.club.forget_logs()
         if method == "WS":
             return await self._listen(path, headers, has_talk)
         reply = await ask(self.app, method, path, body, headers)
