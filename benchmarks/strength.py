@@ -3,24 +3,27 @@
     python benchmarks/strength.py match truco-2p-30 hard normal --seeds 0:200
     python benchmarks/strength.py table targets --only truco
 
-Each seed is one match on its own deals, never mirrored. The bot's side moves on with the seed, and
-the rival fills every other seat. Bots get only their views. Seeds from 1,000,000 up are kept for
+Each seed's deals are played once from each side, and the rival fills every other seat. A match
+counts as its result less its luck. Bots get only their views. Seeds from 1,000,000 up are kept for
 the tables: tune below that.
 """
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib import import_module
 from pathlib import Path
 from random import Random
+from statistics import fmean, quantiles
 from time import process_time
 
 import click
 from msgspec import Struct
 
-from arena.competition.intervals import wilson_interval
+from arena.competition.intervals import Sample
 from arena.errors import ArenaError
 from arena.games import VARIANTS, get_variant, new_match
+from arena.games.chances import PlayedHand
+from arena.referee.luck import total_luck
 from arena.sdk import Turn
 from arena.sdk.loading import load_bot
 
@@ -73,14 +76,15 @@ TABLES = {
 }
 
 
-class Tally(Struct):
-    matches: int = 0
-    matches_won: int = 0
-    hands: int = 0
-    hands_won: int = 0
-    moves: int = 0
-    seconds: float = 0.0
-    slowest: float = 0.0
+class Played(Struct, frozen=True):
+    """One match, for the measured bot."""
+
+    won: bool
+    luck: float
+    hands: int
+    hands_won: int
+    turns: list[float]
+    """The processor seconds that each of its turns took."""
 
 
 def _truco_policy(path: Path) -> Player:
@@ -104,16 +108,18 @@ def player_named(name: str) -> Player:
         raise ArenaError(f"cannot load {name}: {error}") from error
 
 
-def play_match(variant: str, bot: Player, rival: Player, seed: int, tally: Tally) -> None:
+def play_match(variant: str, bot: Player, rival: Player, seed: int, side: int) -> Played:
     state, sides = new_match(variant), get_variant(variant).sides
     deals, luck = Random(f"deals {variant} {seed}"), Random(f"luck {variant} {seed}")
-    side, players = seed % sides, tuple(map(str, range(state.variant.players)))
+    players, match_id = tuple(map(str, range(state.variant.players))), f"{seed}-{side}"
+    hands, winners, turns = [], [], []
     while state.winner is None:
-        state.deal(state.shuffled_deal(deals))
+        score, deal = state.score, state.shuffled_deal(deals)
+        state.deal(deal)
         while (seat := state.to_act) is not None:
             turn = Turn(
-                turn_id=f"{seed}-{state.hand}-{len(state.actions)}",
-                match_id=str(seed),
+                turn_id=f"{match_id}-{state.hand}-{len(state.actions)}",
+                match_id=match_id,
                 view=state.view(seat),
                 players=players,
                 time_left_ms=TURN_MS,
@@ -122,37 +128,58 @@ def play_match(variant: str, bot: Player, rival: Player, seed: int, tally: Tally
             began = process_time()
             choice = (bot if seat % sides == side else rival)(turn)
             if seat % sides == side:
-                spent = process_time() - began
-                tally.moves += 1
-                tally.seconds += spent
-                tally.slowest = max(tally.slowest, spent)
+                turns.append(process_time() - began)
             state.apply(str(choice[0] if isinstance(choice, tuple) else choice))
-        tally.hands += state.hand_winner is not None
-        tally.hands_won += state.hand_winner == side
-    tally.matches += 1
-    tally.matches_won += state.winner == side
+        hands.append(PlayedHand(score, deal, state.actions))
+        winners.append(state.hand_winner)
+    return Played(
+        won=state.winner == side,
+        luck=total_luck(state.variant, hands)[side],
+        hands=len(winners) - winners.count(None),
+        hands_won=winners.count(side),
+        turns=turns,
+    )
 
 
-def share(won: int, played: int) -> str:
-    low, high = wilson_interval(won, played)
-    return f"{won / max(played, 1):.1%} ({low * 100:.1f}–{high * 100:.1f})"
+def play_seeds(variant: str, bot: Player, rival: Player, seeds: range) -> list[list[Played]]:
+    """For each seed, its match from each side."""
+    sides = range(get_variant(variant).sides)
+    return [[play_match(variant, bot, rival, seed, side) for side in sides] for seed in seeds]
+
+
+def strength(by_seed: Iterable[list[Played]]) -> Sample:
+    """Matches on the same deals are not independent, so each seed is one result."""
+    results = [fmean(match.won - match.luck for match in matches) for matches in by_seed]
+    return Sample(len(results), sum(results), sum(result**2 for result in results))
+
+
+def share(sample: Sample) -> str:
+    low, high = sample.interval()
+    return f"{sample.mean:.1%} ({low * 100:.1f}–{high * 100:.1f})"
+
+
+def _verdict(sample: Sample, target: float) -> str:
+    low, high = sample.interval()
+    if low < target <= high:
+        return "inside the interval, so NOT SETTLED"
+    return "met" if low >= target else "MISSED"
 
 
 def measure(row: Row, first_seed: int) -> str:
-    bot, rival, tally = player_named(row.bot), player_named(row.rival), Tally()
-    for seed in range(first_seed, first_seed + row.matches):
-        play_match(row.variant, bot, rival, seed, tally)
+    seeds = range(first_seed, first_seed + -(-row.matches // get_variant(row.variant).sides))
+    by_seed = play_seeds(row.variant, player_named(row.bot), player_named(row.rival), seeds)
+    matches, sample = [match for some in by_seed for match in some], strength(by_seed)
+    hands_won = sum(match.hands_won for match in matches) / sum(match.hands for match in matches)
+    turns = [seconds * 1e3 for match in matches for seconds in match.turns]
     line = (
-        f"{row.variant} {row.bot} against {row.rival}: "
-        f"{share(tally.matches_won, tally.matches)} of {tally.matches} matches, "
-        f"{share(tally.hands_won, tally.hands)} of hands, "
-        f"{tally.seconds / max(tally.moves, 1) * 1e3:.2f} ms a move "
-        f"(slowest {tally.slowest * 1e3:.0f})"
+        f"{row.variant} {row.bot} against {row.rival}: {share(sample)} of {len(matches)} matches; "
+        f"with the luck left in, {fmean(match.won for match in matches):.1%} "
+        f"and {hands_won:.1%} of hands; {fmean(turns):.2f} ms a turn "
+        f"(p99 {quantiles(turns, n=100, method='inclusive')[-1]:.1f}, slowest {max(turns):.0f})"
     )
     if row.target is None:
         return line
-    met = tally.matches_won / tally.matches >= row.target
-    return f"{line}; target {row.target:.0%} {'met' if met else 'MISSED'}"
+    return f"{line}; target {row.target:.0%} {_verdict(sample, row.target)}"
 
 
 def report(row: Row, first_seed: int) -> None:
@@ -172,13 +199,16 @@ def main() -> None:
 @click.argument("variant")
 @click.argument("bot")
 @click.argument("rival")
-@click.option("--seeds", default="0:200", show_default=True, help="FIRST:END, a match for each.")
+@click.option("--seeds", default="0:200", show_default=True, help="FIRST:END, each from all sides.")
 def match(variant: str, bot: str, rival: str, seeds: str) -> None:
     """Measure BOT against RIVAL: levels, one-note players, plugins, files or module:function."""
     first, _, end = seeds.partition(":")
     if not (first.isdecimal() and end.isdecimal() and int(first) < int(end)):
         raise click.BadParameter(f"{seeds!r} is not a range such as 0:200", param_hint="--seeds")
-    report(Row(variant, bot, rival, int(end) - int(first)), int(first))
+    if variant not in VARIANTS:
+        raise click.BadParameter(f"there is no variant {variant!r}", param_hint="VARIANT")
+    matches = (int(end) - int(first)) * VARIANTS[variant].sides
+    report(Row(variant, bot, rival, matches), int(first))
 
 
 @main.command()

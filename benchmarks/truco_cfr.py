@@ -11,7 +11,7 @@ from time import process_time
 
 import click
 import numpy as np
-from strength import FIRST_TABLE_SEED, Tally, play_match, player_named, share
+from strength import FIRST_TABLE_SEED, play_seeds, player_named, share, strength
 
 from arena_bots.truco import table as t
 from arena_bots.truco.features import level_of
@@ -131,11 +131,10 @@ def main(deals, rivals):
                 break
         return next(action for action, its in moves_of(turn.view).items() if its == move)
 
+    seeds = range(FIRST_TABLE_SEED, FIRST_TABLE_SEED + MATCHES // 2)
     for rival in rivals:
-        tally, player = Tally(), player_named(rival)
-        for seed in range(FIRST_TABLE_SEED, FIRST_TABLE_SEED + MATCHES):
-            play_match("truco-2p-15", decide, player, seed, tally)
-        click.echo(f"truco-2p-15 CFR against {rival}: {share(tally.matches_won, MATCHES)}")
+        played = play_seeds("truco-2p-15", decide, player_named(rival), seeds)
+        click.echo(f"truco-2p-15 CFR against {rival}: {share(strength(played))}")
 
 
 if __name__ == "__main__":
