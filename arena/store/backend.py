@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
-from sqlalchemy import Connection, Engine, Select, event
+from sqlalchemy import Connection, Engine, PoolProxiedConnection, Select
 from sqlalchemy.exc import DBAPIError
 
 READERS = 4
@@ -52,8 +52,9 @@ class Backend(Protocol):
 def beginning_with(engine: Engine, statement: str) -> Engine:
     """The engine's driver must be set to begin no transaction by itself."""
 
-    @event.listens_for(engine, "begin")
-    def begin(connection: Connection) -> None:
-        connection.exec_driver_sql(statement)
+    def begin(dbapi_connection: PoolProxiedConnection) -> None:
+        dbapi_connection.cursor().execute(statement)
 
+    # Not by an event, since an engine that has any listener is slower at every statement.
+    engine.dialect.do_begin = begin  # type: ignore[method-assign]
     return engine

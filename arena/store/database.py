@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakValueDictionary
 
-from sqlalchemy import Engine
+from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import DBAPIError
 from sqlmodel import Session
 
@@ -26,6 +26,17 @@ if TYPE_CHECKING:
 _TRIES = 3
 
 T = TypeVar("T")
+
+
+class _Session(Session):
+    """Within a connection's own transaction. Work that leaves the ORM alone does not pay for it."""
+
+    def __init__(self, connection: Connection) -> None:
+        super().__init__(connection, expire_on_commit=False, join_transaction_mode="rollback_only")
+        self._given = connection
+
+    def connection(self, *given: Any, **named: Any) -> Connection:
+        return super().connection(*given, **named) if self.in_transaction() else self._given
 
 
 class Database:
@@ -148,9 +159,8 @@ class Database:
     def _transact(self, engine: Engine, work: Callable[[Session], T], tries: int = _TRIES) -> T:
         may_repeat = True
         try:
-            with Session(engine, expire_on_commit=False) as session:
-                with session.begin():
-                    session.connection()
+            with engine.connect() as connection, _Session(connection) as session:
+                with connection.begin():
                     may_repeat = engine in self._repeatable()
                     result = work(session)
                     session.flush()

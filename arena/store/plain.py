@@ -5,7 +5,9 @@ from functools import cache
 from itertools import chain
 from typing import Any, TypeVar, cast
 
-from sqlalchemy import CursorResult, Executable, Table
+from sqlalchemy import CursorResult, Executable, FunctionElement, Table
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
 from sqlmodel import Session
 
 from arena.store.tables.base import Row
@@ -15,6 +17,26 @@ _MOST_ROWS = 500
 
 R = TypeVar("R", bound=Row)
 Outcome = CursorResult[*tuple[Any, ...]]
+
+
+class InOneValue(FunctionElement[str]):
+    """Gathers these columns of all the rows as the text of a JSON array of arrays.
+
+    SQLite's driver gives up the interpreter at each row, and must win it back from the event loop.
+    """
+
+    inherit_cache = True
+
+
+@compiles(InOneValue)
+def _on_sqlite(gathered: InOneValue, compiler: SQLCompiler, **how: Any) -> str:
+    return f"json_group_array(json_array({compiler.process(gathered.clauses, **how)}))"
+
+
+@compiles(InOneValue, "postgresql")
+def _on_postgresql(gathered: InOneValue, compiler: SQLCompiler, **how: Any) -> str:
+    row = f"json_build_array({compiler.process(gathered.clauses, **how)})"
+    return f"coalesce(json_agg({row})::text, '[]')"
 
 
 def run(session: Session, statement: Executable, **values: object) -> Outcome:
