@@ -1,27 +1,43 @@
 """All the running totals of one player, read and written together."""
 
+from collections.abc import Collection
 from itertools import starmap
 
 from msgspec import Struct
+from msgspec.json import Decoder
 from msgspec.structs import astuple
-from sqlalchemy import bindparam, delete
+from sqlalchemy import bindparam, delete, exists, select
 from sqlmodel import Session, col
 
-from arena.store.plain import run
-from arena.store.tables import AchievementRow, CareerMatchRow, FigureRow, TallyRow
+from arena.store.plain import InOneValue, run
+from arena.store.tables import (
+    AchievementRow,
+    CareerMatchRow,
+    FigureRow,
+    PersonRow,
+    PlayerRow,
+    TallyRow,
+)
 from arena.store.tables.base import Row
 
 ALL = "all"
 PEOPLE = "people"
 OTHER_BOTS = "bots"
 
-_TALLIES, _FIGURES, _AWARDS = (
-    row.__table__.select().where(col(row.player_id) == bindparam("key"))
-    for row in (TallyRow, FigureRow, AchievementRow)
-)
+_PLAYER, _PERSON = PlayerRow.__table__, PersonRow.__table__
+_CAREERS = select(
+    _PLAYER.c.id,
+    *(
+        select(InOneValue(*table.c)).where(table.c.player_id == _PLAYER.c.id).scalar_subquery()
+        for table in (row.__table__ for row in (TallyRow, FigureRow, AchievementRow))
+    ),
+).where(_PLAYER.c.id.in_(bindparam("keys")))
+_CAREERS_KEPT = _CAREERS.where(
+    (_PLAYER.c.kind != "person") | exists().where(_PERSON.c.player_id == _PLAYER.c.id)
+).order_by(_PLAYER.c.id)
 
 
-class Tally(Struct):
+class Tally(Struct, array_like=True):
     """The columns of a `TallyRow`, in order."""
 
     player_id: int
@@ -35,7 +51,7 @@ class Tally(Struct):
     best_streak: int = 0
 
 
-class Figure(Struct):
+class Figure(Struct, array_like=True):
     """The columns of a `FigureRow`, in order."""
 
     player_id: int
@@ -44,7 +60,7 @@ class Figure(Struct):
     value: int = 0
 
 
-class Award(Struct):
+class Award(Struct, array_like=True):
     """The columns of an `AchievementRow`, in order."""
 
     player_id: int
@@ -76,15 +92,25 @@ class Career(Struct):
         ]
 
 
+_TALLIES, _FIGURES, _AWARDS = Decoder(list[Tally]), Decoder(list[Figure]), Decoder(list[Award])
+
+
 def load_career(session: Session, key: int) -> Career:
-    tallies = starmap(Tally, run(session, _TALLIES, key=key).all())
-    figures = starmap(Figure, run(session, _FIGURES, key=key).all())
-    earned = starmap(Award, run(session, _AWARDS, key=key).all())
+    found = run(session, _CAREERS, keys=[key]).first()
+    return Career(key) if found is None else _career(*found)
+
+
+def careers_to_add_to(session: Session, keys: Collection[int]) -> list[Career]:
+    """A person who was deleted is left out."""
+    return list(starmap(_career, run(session, _CAREERS_KEPT, keys=list(keys)).all()))
+
+
+def _career(key: int, tallies: str, figures: str, earned: str) -> Career:
     return Career(
         key,
-        {(row.game, row.against): row for row in tallies},
-        {(row.game, row.name): row for row in figures},
-        {row.name: row for row in earned},
+        {(row.game, row.against): row for row in _TALLIES.decode(tallies)},
+        {(row.game, row.name): row for row in _FIGURES.decode(figures)},
+        {row.name: row for row in _AWARDS.decode(earned)},
     )
 
 

@@ -3,27 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from sqlalchemy import bindparam, insert, select
 from sqlmodel import Session
 
 from arena.ladders.results import is_void
 from arena.matches.given_wins import givers
 from arena.profiles.achievements import award
 from arena.profiles.figures import BEST, figures_of, has_won
-from arena.profiles.queries import ALL, OTHER_BOTS, PEOPLE, Career, load_career
+from arena.profiles.queries import ALL, OTHER_BOTS, PEOPLE, Career, careers_to_add_to
 from arena.store import locks
 from arena.store.matches import StoredMatch
-from arena.store.plain import put_rows, run
-from arena.store.tables import CareerMatchRow, PersonRow, PlayerRow
+from arena.store.plain import add_rows, put_rows
+from arena.store.tables import CareerMatchRow
 from arena.store.tables.base import Row
-
-_PLAYER, _PERSON = PlayerRow.__table__, PersonRow.__table__
-_KIND = (
-    select(_PLAYER.c.kind, _PERSON.c.player_id)
-    .outerjoin_from(_PLAYER, _PERSON, _PERSON.c.player_id == _PLAYER.c.id)
-    .where(_PLAYER.c.id == bindparam("key"))
-)
-_NOTE_MATCH = insert(CareerMatchRow.__table__)
 
 
 def count_statistics(session: Session, matches: Sequence[StoredMatch], now: int) -> None:
@@ -34,19 +25,20 @@ def count_statistics(session: Session, matches: Sequence[StoredMatch], now: int)
 
 def _count(session: Session, stored: StoredMatch, now: int) -> None:
     """A match without people costs no query. Whoever was deleted is not counted."""
+    if not (keys := set(counted_players(stored))):
+        return
+    locks.hold(session, *map(locks.player, keys))
     changed: dict[type[Row], list[tuple[object, ...]]] = defaultdict(list)
-    for key in sorted(set(counted_players(stored))):
-        locks.hold(session, locks.player(key))
-        kind, person_key = run(session, _KIND, key=key).one()
-        if kind == "person" and person_key is None:
-            continue
-        career = load_career(session, key)
+    noted = []
+    for career in careers_to_add_to(session, keys):
         before = set(career.rows())
         add_to_career(career, stored, now)
         for table, row in career.rows():
             if (table, row) not in before:
                 changed[table].append(row)
-        run(session, _NOTE_MATCH, match_id=stored.key, player_id=key, number=career.tally().played)
+        number = career.tally().played
+        noted.append({"match_id": stored.key, "player_id": career.player_key, "number": number})
+    add_rows(session, CareerMatchRow, noted)
     for table, rows in changed.items():
         put_rows(session, table, rows)
 
