@@ -90,11 +90,21 @@ def luck_by_hand(record: Position, places: Sequence[int] = ()) -> list[HandLuck]
 
     Without them, as for a cancelled match, it ends on the chances at the last score.
     """
-    variant = get_variant(record.variant)
-    estimate = estimate_for(variant)
-    hands, score = _replayed(record)
+    return _by_hand(get_variant(record.variant), *_replayed(record), places)
+
+
+def match_luck_by_hand(match: Match) -> list[HandLuck]:
+    """The `luck_by_hand` of a finished match's record, without playing it through again."""
+    hands, places = _hands_of(match), match.outcome.places if match.outcome else ()
+    return _by_hand(match.variant, hands, match.state.score, places)
+
+
+def _by_hand(
+    variant: Variant, hands: Sequence[PlayedHand], score: Sequence[int], places: Sequence[int]
+) -> list[HandLuck]:
     if not hands:
         return []
+    estimate = estimate_for(variant)
     chances = [_shares(estimate.chances(hand.score, hand.deal.first)) for hand in hands]
     winners = [place == 1 for place in places] or [own >= variant.target for own in score]
     if any(winners):

@@ -14,6 +14,7 @@ from arena.referee.luck import (
     luck_by_hand,
     luck_of_matches,
     match_luck,
+    match_luck_by_hand,
     record_luck,
     total_luck,
 )
@@ -63,6 +64,7 @@ def test_a_record_holds_the_luck_that_its_cards_give_and_its_hands_add_up_to_it(
     assert (record.deal_luck, record.luck_edition) == (record_luck(record), LUCK_EDITION)
     assert any(record.deal_luck) and sum(record.deal_luck) == pytest.approx(0, abs=1e-12)
     hands = luck_by_hand(record, record.places)
+    assert hands == match_luck_by_hand(finished(name, 1))
     for side, luck in enumerate(record.deal_luck):
         assert sum(hand.deal[side] + hand.draws[side] for hand in hands) == pytest.approx(luck)
         assert hands[-1].after[side] == (side == record.winner)

@@ -1,11 +1,15 @@
 """Who had the cards: a finished match's luck in words, and as each side's chance hand by hand."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
+from markupsafe import Markup
 from msgspec import Struct
 
 from arena.matches.fortune import SOME_LUCK
 from arena.referee.luck import HandLuck, luck_by_hand
+from arena.referee.match import Outcome
 from arena.referee.records import Record
 from arena.site.i18n import _
 from arena.site.names import Names
@@ -29,6 +33,32 @@ class Step(Struct, frozen=True):
         """The chance once the cards are counted, kept within the chart."""
         return min(max(self.before + self.cards, 0), 100)
 
+    @property
+    def heights(self) -> tuple[int, int, int, int]:
+        """From the chart's top: its bar's top and length, and the ends of its line."""
+        before, dealt = self.before, self.dealt
+        return 100 - max(before, dealt), abs(dealt - before) or 1, 100 - dealt, 100 - self.after
+
+
+class Column(NamedTuple):
+    """Where one hand is drawn, in percentages of the chart's width."""
+
+    left: str
+    width: str
+    middle: str
+    bar_width: str
+    bar_right: str
+    right: str
+
+
+@lru_cache(maxsize=64)
+def _columns(count: int) -> list[Column]:
+    width = 100 / count
+    bar = min(width * 0.4, 7)
+    lefts = (number * width for number in range(count))
+    places = ((left, width, left + width / 2, bar, left + bar, left + width) for left in lefts)
+    return [Column(*(Markup(f"{round(x, 2)}%") for x in place)) for place in places]
+
 
 class Course(Struct, frozen=True):
     """One side's chance through the match."""
@@ -36,6 +66,10 @@ class Course(Struct, frozen=True):
     side: int
     is_readers: bool
     steps: Sequence[Step]
+
+    @property
+    def columns(self) -> Sequence[Column]:
+        return _columns(len(self.steps))
 
     @property
     def cards(self) -> int:
@@ -61,7 +95,12 @@ class LuckChart(Struct, frozen=True):
 
 def luck_chart(record: Record, names: Names, own_side: int | None = None) -> LuckChart | None:
     """It speaks to the reader of `names`. None for a match that has no hand."""
-    hands = luck_by_hand(record, record.places)
+    return chart_of(luck_by_hand(record, record.places), record, names, own_side)
+
+
+def chart_of(
+    hands: Sequence[HandLuck], ending: Outcome | Record, names: Names, own_side: int | None
+) -> LuckChart | None:
     if not hands:
         return None
     count = len(names.sides)
@@ -69,10 +108,10 @@ def luck_chart(record: Record, names: Names, own_side: int | None = None) -> Luc
     sides = [((own_side or 0) + step) % count for step in range(1 if count == 2 else count)]
     luck = [sum(hand.deal[s] + hand.draws[s] for hand in hands) for s in range(count)]
     return LuckChart(
-        verdict_on(luck, record.winner if record.ended == "played" else None, names),
+        verdict_on(luck, ending.winner if ending.ended == "played" else None, names),
         [Course(side, side == readers, _steps(hands, side)) for side in sides],
         names,
-        was_cut_short=bool(record.places) and record.ended != "played",
+        was_cut_short=bool(ending.places) and ending.ended != "played",
     )
 
 
