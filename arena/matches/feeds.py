@@ -15,14 +15,13 @@ from arena.core.person import Person
 from arena.matches.browsing import (
     SeatSummary,
     Withheld,
-    get_record,
     match_row,
     require_known_variant,
     seats_of,
 )
 from arena.matches.moments import Moment, Playthrough, all_moments
 from arena.matches.moves import seat_in, unparking_the_damaged
-from arena.referee.records import Record, record_of
+from arena.referee.luck import HandLuck, match_luck_by_hand
 from arena.referee.timekeeping import deadline_ms
 from arena.store.matches import StoredMatch, load_match
 
@@ -39,6 +38,10 @@ class _Openness:
         self.is_open = False
         self.number = -1
         self.keeps_until = 0.0
+
+
+def _luck_by_hand(log: FollowedLog) -> Sequence[HandLuck]:
+    return match_luck_by_hand(log.derived(Playthrough).stored.match)
 
 
 class MatchFeed:
@@ -95,12 +98,16 @@ class MatchFeed:
         """One for all the readers of this match, whatever their seats."""
         return self._log.derived(make)
 
-    async def record(self) -> Record:
-        """As `get_record`, whose refusals it raises, but only with the cards and the moves."""
-        stored = self._playthrough.stored
-        if self._is_guarded or not self.is_finished or stored.match.outcome is None:
-            return await get_record(self._arena, self.match_id, self._viewer)
-        return record_of(stored.match, stored.bot_turn_ms / 1000)
+    async def luck(self) -> Sequence[HandLuck]:
+        """Of each hand, once the result is stored, and if the viewer may see every card."""
+        if not self.is_finished or self.latest.outcome is None:
+            return ()
+        if self._is_guarded:
+            try:
+                await self._require_sight(self._viewer, Sight.RECORD)
+            except Withheld:
+                return ()
+        return self.shared(_luck_by_hand)
 
     def now_ms(self) -> int:
         return self._arena.clock.now_ms()
@@ -143,9 +150,9 @@ class MatchFeed:
                 known.number, known.keeps_until = number, now() + _OPENNESS_KEEPS_SECONDS
             return known.is_open
 
-    async def _require_sight(self, viewer: Person | None) -> None:
+    async def _require_sight(self, viewer: Person | None, needs: Sight = Sight.PLAY) -> None:
         await self._arena.database.read(
-            lambda session: match_row(self._arena, session, self.match_id, viewer, Sight.PLAY)
+            lambda session: match_row(self._arena, session, self.match_id, viewer, needs)
         )
 
 

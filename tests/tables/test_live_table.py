@@ -1,6 +1,7 @@
 """The table over real HTTP and WebSockets, without a browser."""
 
 import re
+from itertools import chain
 from random import Random
 
 import pytest
@@ -16,7 +17,7 @@ from arena.site.i18n import language
 from arena.tables import changes
 from arena.tables.opening import open_room
 from arena.tables.pages.live import streaming
-from arena.tables.pages.live.controls import calls_for, duty_of
+from arena.tables.pages.live.controls import duty_of, offers_for
 from arena.tables.pages.live.following import MatchFollower
 from arena.tables.pages.live.history import HandLine, score_sheet
 from arena.tables.views import TableTerms, get_table
@@ -304,7 +305,7 @@ TRUCO = ("1e 7e 4c", "3o 2b 12b")
 
 def test_calls_say_what_they_are_worth():
     view = dealt("truco-2p-15", *TRUCO, actions="envido", start=[4, 9]).view(1)
-    assert {call.action: call.hint for call in calls_for(view)} == {
+    assert {call.action: call.hint for call, _ in chain(*offers_for(view, {}))} == {
         "quiero": "play for 2",
         "no-quiero": "give 1",
         "envido": "bet 4",

@@ -47,6 +47,12 @@ def on_stop_signal(handle: Callable[[int, FrameType | None], object]) -> None:
 
 
 class WebSockets(WebSocketsSansIOProtocol):
+    def send_receive_event_to_app(self) -> None:
+        # Uvicorn stops reading after every message, at two system calls a move, unless it
+        # believes that it has already. A second unread message is early enough.
+        self.read_paused = self.queue.empty()
+        super().send_receive_event_to_app()
+
     def shutdown(self) -> None:
         # Uvicorn would fail on one that its browser has only just closed, and stop no further.
         if not self.transport.is_closing():

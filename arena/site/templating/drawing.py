@@ -20,8 +20,8 @@ from markupsafe import Markup
 from arena.site.rendering import environment
 
 _MARK = re.compile(r"<#(\w+)>")
-# Each changes at every move, so a part depends only on the attributes that it names.
-_BY_ATTRIBUTE = ("view", "moment", "place", "feed")
+# Each changes often, so a part depends only on the attributes that it names.
+_BY_ATTRIBUTE = ("view", "moment", "place", "feed", "table")
 
 _Draw = Callable[[Context], Iterator[str]]
 

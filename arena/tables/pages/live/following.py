@@ -7,10 +7,8 @@ from msgspec import Struct
 from arena.core.context import Arena
 from arena.core.person import Person
 from arena.ladders.results import rating_of_match
-from arena.matches.browsing import NoRecord, Withheld
 from arena.matches.feeds import MatchFeed, open_feed
 from arena.profiles.achievements import earned_in
-from arena.referee.records import Record
 from arena.site.rendering import render
 from arena.tables.pages.live.frames import Frame, Framer
 from arena.tables.pages.lobby import render_lobby
@@ -56,7 +54,7 @@ class MatchFollower:
         if self.framer is not None:
             return self.framer.frames(await self.framer.feed.advance(may_skip=True), None)
         feed = await open_feed(self._arena, self._viewer, self._match_id, spectating=True)
-        self.framer, missed = _resume(feed, self._seen, None)
+        self.framer, missed = _resume(Framer(feed, at_table=False), self._seen, None)
         return missed or [self.framer.still(None)]
 
 
@@ -79,14 +77,9 @@ class TableFollower:
         self._seen = seen
         self._asked = asked
         self._framer: Framer | None = None
-        self._record: Record | None = None
         self._read_at = 0
         self.table: Table | None = None
-
-    @property
-    def topics(self) -> tuple[str, ...]:
-        followed = (self.table, self._framer and self._framer.feed)
-        return tuple(each.topic for each in followed if each)
+        self.topics: tuple[str, ...] = ()
 
     async def news(self) -> list[Frame]:
         frames, framer, table = [], self._framer, self.table
@@ -94,7 +87,10 @@ class TableFollower:
             frames = framer.frames(await framer.feed.advance(may_skip=True), table)
             if not framer.feed.is_finished:
                 return frames
-        return await self._with_table_afresh(frames)
+        frames = await self._with_table_afresh(frames)
+        followed = (self.table, self._framer and self._framer.feed)
+        self.topics = tuple(each.topic for each in followed if each)
+        return frames
 
     def _still_holds(self, table: Table, feed: MatchFeed) -> bool:
         """Whether, while a match is in play, what was last read of its table will do."""
@@ -119,17 +115,15 @@ class TableFollower:
         if self._framer is None or self._framer.feed.match_id != table.match_id:
             feed = await open_feed(self._arena, self._viewer, table.match_id)
             seen = self._seen if was is None else Seen("", 0)
-            self._framer, missed = _resume(feed, seen, table)
+            self._framer, missed = _resume(Framer(feed, after=self._framer), seen, table)
             frames += missed
-            self._record = None
         if table.phase == "over" and table != was:
             is_news = bool(frames) or (was is not None and was.phase != "over")
             earned = await earned_in(self._arena, self._viewer, table.match_id)
             is_ranked = table.kind == "ranked"
             rating = await rating_of_match(self._arena, table.match_id) if is_ranked else None
-            if self._record is None:
-                self._record = await _record_if_public(self._framer.feed)
-            frames.append(self._framer.result(table, earned, rating, self._record, is_news=is_news))
+            luck = await self._framer.feed.luck()
+            frames.append(self._framer.result(table, earned, rating, luck, is_news=is_news))
         elif not frames and table != was:
             frames.append(self._framer.still(table, self._asked))
         return frames
@@ -140,18 +134,11 @@ class TableFollower:
         return Frame(html=str(html), match="", index=0)
 
 
-async def _record_if_public(feed: MatchFeed) -> Record | None:
-    try:
-        return await feed.record()
-    except (Withheld, NoRecord):
-        return None
-
-
-def _resume(feed: MatchFeed, seen: Seen | None, table: Table | None) -> tuple[Framer, list[Frame]]:
+def _resume(framer: Framer, seen: Seen | None, table: Table | None) -> tuple[Framer, list[Frame]]:
     """A new page starts at the present; one that has seen another match, at this one's deal."""
+    feed = framer.feed
     last = feed.latest.index
     if seen is not None:
         last = seen.index if seen.match == feed.match_id else -1
-    framer = Framer(feed, at_table=table is not None)
     framer.pass_over([moment for moment in feed.earlier if moment.index <= last])
     return framer, framer.frames([moment for moment in feed.earlier if moment.index > last], table)

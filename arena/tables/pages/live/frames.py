@@ -14,9 +14,9 @@ from arena.core.hooks import MatchRating
 from arena.games import DECK, View, get_variant
 from arena.matches.feeds import MatchFeed
 from arena.matches.moments import Moment
-from arena.matches.pages.luck_chart import LuckChart, luck_chart
+from arena.matches.pages.luck_chart import LuckChart, chart_of
 from arena.matches.pages.seating import addressed_to, names_at
-from arena.referee.records import Record
+from arena.referee.luck import HandLuck
 from arena.site.i18n import _, language, listed
 from arena.site.looks import looks_of
 from arena.site.names import Names
@@ -25,7 +25,7 @@ from arena.site.preferences import preferences
 from arena.site.table import TableDrawing
 from arena.site.templating.drawing import Drawing, filled_in
 from arena.site.wording import card_name, the_card
-from arena.tables.pages.live.controls import calls_for, duty_of
+from arena.tables.pages.live.controls import duty_of, offers_for
 from arena.tables.pages.live.history import ScoreSheet
 from arena.tables.pages.live.telling import (
     Beat,
@@ -42,6 +42,7 @@ MAX_FRAMES = 12
 _RECENT_MOMENTS = 8
 _GALLERY_FRAMES = 8 * MAX_FRAMES
 _CLOCK_SLACK_MS = 500
+_PAGE = "<#page>"
 
 Sentences = Sequence[str]
 
@@ -89,10 +90,26 @@ class _Gallery(dict[Hashable, _Shown]):
             del self[next(iter(self))]
 
 
-class Framer:
-    """Draws the moments of one feed, in order."""
+class _Canvas:
+    """What one reader has been drawn, which can outlast a match."""
 
-    def __init__(self, feed: MatchFeed, *, at_table: bool = True) -> None:
+    def __init__(self, variant: str, at_table: bool) -> None:
+        self.variant = variant
+        self.parts: dict[str, str] = {}
+        self.page = Drawing("tables/_match.html" if at_table else "matches/_live.html", "page")
+        self.table = TableDrawing(variant)
+        self.status = Drawing("tables/_status.html", "status")
+        self.controls = Drawing("tables/_controls.html", "controls")
+        self.notes = Drawing("tables/_notes.html", "notes")
+        self.result = Drawing("tables/_result.html", "result")
+
+
+class Framer:
+    """Draws the moments of one feed, in order. It takes the place of the one that it is `after`."""
+
+    def __init__(
+        self, feed: MatchFeed, *, at_table: bool = True, after: "Framer | None" = None
+    ) -> None:
         self.feed = feed
         self.names = names_at(feed)
         self._plates = plates_at(self.names, feed.seat)
@@ -104,12 +121,24 @@ class Framer:
         self._sheet = ScoreSheet(self._plates, feed.latest.view.side or 0)
         self._resumed_at = feed.resumed_at
         self._luck: LuckChart | None = None
-        self._parts: dict[str, str] = {}
-        self._page = Drawing("tables/_match.html" if at_table else "matches/_live.html", "page")
-        self._table = TableDrawing(feed.latest.view.variant)
-        self._status = Drawing("tables/_status.html", "status")
-        self._controls = Drawing("tables/_controls.html", "controls")
-        self._notes = Drawing("tables/_notes.html", "notes")
+        variant = feed.latest.view.variant
+        if after is not None and after._canvas.variant == variant:
+            self._canvas: _Canvas = after._canvas
+        else:
+            self._canvas = _Canvas(variant, at_table)
+        self._looks = looks_of(variant)
+        self._scene = SimpleNamespace(
+            looks=self._looks,
+            plates=self._plates,
+            feed=feed,
+            seated=feed.seat is not None,
+            variant=get_variant(variant),
+            level=feed.names[min(self._houses)] if self._houses else None,
+            drawing=self._canvas.table.mark,
+            controls=self._canvas.controls.mark,
+            notes=self._canvas.notes.mark,
+            result_panel=self._canvas.result.mark,
+        )
 
     def pass_over(self, moments: Sequence[Moment]) -> None:
         """Note moments that get no frame, so that the latest moves still list them."""
@@ -136,11 +165,11 @@ class Framer:
         table: Table,
         earned: Sequence[object],
         rating: MatchRating | None,
-        record: Record | None,
+        hands: Sequence[HandLuck],
         *,
         is_news: bool,
     ) -> Frame:
-        """Without the `record`, which a viewer may not be allowed, it says nothing of luck."""
+        """With no `hands`, which a viewer may not be allowed, it says nothing of luck."""
         moment = self.feed.latest
         assert moment.outcome is not None
         is_void = rating is not None and rating.unrated == "void"
@@ -153,9 +182,9 @@ class Framer:
         if gave_up:
             ending = _("You had left your seat to the computer, so this counts as a loss.")
         result = {"won": won, "gave_up": gave_up, "headline": headline, "ending": ending}
-        if record and places and self._luck is None:
-            self._luck = luck_chart(record, self._names_in(moment), side)
-        luck = self._luck if record and places else None
+        if hands and places and self._luck is None:
+            self._luck = chart_of(hands, moment.outcome, self._names_in(moment), side)
+        luck = self._luck if hands and places else None
         details = {"earned": earned, "rating": rating, "luck": luck}
         frame = self._frame(moment, table, result=result | details)
         if not is_news:
@@ -215,8 +244,8 @@ class Framer:
             view = replace(view, legal_actions=())
         self._draw(moment, view, table, clock, beat or beat_of(moment), asked, result)
         return Frame(
-            html=str(self._page.mark),
-            parts=dict(self._parts),
+            html=_PAGE,
+            parts=self._canvas.parts.copy(),
             match=feed.match_id,
             index=moment.index,
             my_turn=bool(view.legal_actions),
@@ -233,59 +262,38 @@ class Framer:
         asked: str | None,
         result: dict[str, Any] | None,
     ) -> None:
-        feed, looks, houses = self.feed, looks_of(view.variant), self._houses
-        calls, questions = calls_for(view), looks.questions(view)
-        offers = [(call, questions.get(call.action)) for call in calls]
-        sheet = self._sheet.drawn(moment.past_hands)
-        missed = [*time_warning(moment, self.names), *missed_turns(moment, feed, self._addressed)]
-        self._table.update(
-            self._parts,
+        feed, looks, canvas, scene = self.feed, self._looks, self._canvas, self._scene
+        questions = looks.questions(view) if view.legal_actions else {}
+        canvas.table.update(
+            canvas.parts,
             view,
             self.names,
             playable=feed.seat is not None,
             questions=questions,
             stopped=moment.outcome is not None,
-            status=self._status.mark,
+            status=canvas.status.mark,
             plates=self._plates,
-            computers=houses | moment.taken_over,
+            computers=self._houses | moment.taken_over,
         )
-        scene = SimpleNamespace(
-            moment=moment,
-            view=view,
-            looks=looks,
-            names=self._names_in(moment),
-            plates=self._plates,
-            duty=duty_of(view),
-            sentences=self._sentences,
-            table=table,
-            here=table and f"/tables/{table.id}",
-            feed=feed,
-            seated=feed.seat is not None,
-            variant=get_variant(view.variant),
-            level=feed.names[min(houses)] if houses else None,
-            drawing=self._table.mark,
-            controls=self._controls.mark,
-            notes=self._notes.mark,
-            clock=clock,
-            side_bets=tuple(offer for offer in offers if offer[0].is_side_bet),
-            other_calls=tuple(offer for offer in offers if not offer[0].is_side_bet),
-            questions=questions,
-            asked=asked if asked in questions else None,
-            missed=missed,
-            story=" ".join(each for each in self._sentences if each not in missed),
-            short_story=" ".join(each for each in self._sentences[-2:] if each not in missed),
-            round_clock=None if moment.outcome else _round_clock(table, feed),
-            last_hand=self._sheet.last_hand if _is_between_hands(moment) else None,
-            skippable=beat.skippable,
-            trick=view.tricks[-1] if view.trick_winners and not looks.keeps_tricks else None,
-            recent=tuple(self._recent),
-            sheet=sheet,
-            result=result,
-        )
-        for drawing in (self._page, self._status, self._notes):
-            drawing.update(self._parts, scene)
+        missed, story = [], self._sentences
+        if moment.time_call or moment.missed:
+            missed = time_warning(moment, self.names) + missed_turns(moment, feed, self._addressed)
+            story = [each for each in story if each not in missed]
+        scene.moment, scene.view, scene.table, scene.clock = moment, view, table, clock
+        scene.names, scene.here = self._names_in(moment), table and f"/tables/{table.id}"
+        scene.duty, scene.questions = duty_of(view), questions
+        scene.side_bets, scene.other_calls = offers_for(view, questions)
+        scene.asked = asked if asked in questions else None
+        scene.sentences, scene.missed, scene.story = self._sentences, missed, story
+        scene.round_clock = None if moment.outcome else _round_clock(table, feed)
+        scene.sheet = self._sheet.drawn(moment.past_hands)
+        scene.last_hand = self._sheet.last_hand if _is_between_hands(moment) else None
+        scene.trick = view.tricks[-1] if view.trick_winners and not looks.keeps_tricks else None
+        scene.skippable, scene.recent, scene.result = beat.skippable, tuple(self._recent), result
+        for drawing in (canvas.page, canvas.status, canvas.notes):
+            drawing.update(canvas.parts, scene)
         if table is not None:
-            self._controls.update(self._parts, scene)
+            (canvas.result if result else canvas.controls).update(canvas.parts, scene)
 
 
 def _round_clock(table: Table | None, feed: MatchFeed) -> RoundClock | None:
