@@ -2,12 +2,11 @@
 
 import logging
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache, partial
-from itertools import groupby
-from operator import itemgetter
 
 from msgspec import Struct
-from sqlalchemy import bindparam, select
+from sqlalchemy import String, bindparam, cast, func, select
 from sqlmodel import Session
 
 from arena.authors.views import own_bot_row
@@ -36,14 +35,37 @@ _LATEST = (
     .limit(bindparam("most"))
     .correlate(None)
 )
-_SEATS = (
+# No version holds a control character.
+_NEXT_SEAT = "\x1f"
+_SEATING = (
     select(
-        *(_MATCH.id, _MATCH.public_id, _MATCH.variant, _MATCH.kind, _MATCH.league_id),
-        *(_SEAT.seat, _SEAT.player_id, _SEAT.version),
+        func.aggregate_strings(
+            cast(_SEAT.seat, String)
+            + " "
+            + cast(_SEAT.player_id, String)
+            + " "
+            + func.coalesce(_SEAT.version, ""),
+            _NEXT_SEAT,
+        )
     )
-    .join_from(SeatRow.__table__, MatchRow.__table__)
-    .where(_SEAT.match_id.in_(_LATEST))
-    .order_by(_SEAT.match_id.desc())
+    .where(_SEAT.match_id == _MATCH.id, (_SEAT.player_id + 0).in_(bindparam("known")))
+    .scalar_subquery()
+)
+_SEATED = (
+    select(_MATCH.id, _MATCH.public_id, _MATCH.variant, _MATCH.kind, _MATCH.league_id)
+    .add_columns(_SEATING.label("seating"))
+    .where(_MATCH.id.in_(_LATEST))
+    .cte()
+    .prefix_with("MATERIALIZED")
+    .c
+)
+_ALIKE = (_SEATED.variant, _SEATED.kind, _SEATED.league_id, _SEATED.seating)
+# A few rows for a thousand matches, since each row must win the interpreter back from the loop.
+_RUNS = (
+    select(*_ALIKE, func.max(_SEATED.id), func.count())
+    .add_columns(func.aggregate_strings(cast(_SEATED.id, String) + ":" + _SEATED.public_id, " "))
+    .group_by(*_ALIKE)
+    .order_by(func.max(_SEATED.id).desc())
 )
 _HOUSE = select(_PLAYER.id, _PLAYER.name).where(_PLAYER.public_id.in_(bindparam("ids")))
 
@@ -75,6 +97,16 @@ class _Played(Struct, frozen=True):
     """Seats, each with the house bot that can be asked again in it."""
 
 
+class _Run(Struct, frozen=True):
+    """Matches in which the bot and the house bots sat alike."""
+
+    count: int
+    matches: str
+    """Each as its key, a colon and its id, with spaces between them."""
+    seats: tuple[int, ...]
+    house: tuple[tuple[int, str], ...]
+
+
 async def bot_report(
     arena: Arena,
     person: Person,
@@ -86,56 +118,65 @@ async def bot_report(
     """Of the latest sample that fits. It answers at once, with the matches weighed so far."""
     wanted = get_variant(variant).name if variant else None, version, against or None
 
-    def read(session: Session) -> dict[tuple[str, str, str], list[_Played]]:
+    def read(session: Session) -> dict[tuple[str, str, str], list[_Run]]:
         return _samples(arena, session, person, own_bot_row(session, person, name).player_id)
 
     found = await arena.database.read(read)
-    samples = {kind: ReportSample(*kind, len(played)) for kind, played in found.items()}
+    samples = {
+        kind: ReportSample(*kind, min(sum(run.count for run in runs), ledger_of(kind[0]).matches))
+        for kind, runs in found.items()
+    }
     fitting = (k for k in found if all(w in (None, v) for w, v in zip(wanted, k, strict=True)))
     if (kind := next(fitting, None)) is None:
         return OwnReport([*samples.values()], None, 0, None)
-    known = arena.weighed.ask(person.key, found[kind], partial(_weigh, arena, person))
+    played = _latest_of(found[kind], samples[kind].matches)
+    known = arena.weighed.ask(person.key, played, partial(_weigh, arena, person))
     weighed = [match for match in known.values() if match is not None]
     report = sum_up(kind[0], weighed) if weighed else None
-    return OwnReport([*samples.values()], samples[kind], len(found[kind]) - len(known), report)
+    return OwnReport([*samples.values()], samples[kind], len(played) - len(known), report)
 
 
 def _samples(
     arena: Arena, session: Session, person: Person, bot_key: int
-) -> dict[tuple[str, str, str], list[_Played]]:
+) -> dict[tuple[str, str, str], list[_Run]]:
     """Finished matches whose cards the owner may see, by variant, version and rival."""
     described = house.descriptions()
     levels = run(session, _HOUSE, ids=[HOUSE + name for name in described])
     askable = {(key, described[name].version): name for key, name in levels}
 
     @cache
-    def most_of(variant_name: str) -> int:
-        variant = VARIANTS.get(variant_name)
-        is_weighed = variant is not None and {YARDSTICK, STAND_IN} <= set(house.levels(variant))
-        return ledger_of(variant_name).matches if is_weighed else 0
+    def is_weighed(name: str) -> bool:
+        return name in VARIANTS and {YARDSTICK, STAND_IN} <= set(house.levels(VARIANTS[name]))
 
     is_open: dict[tuple[str, int | None], bool] = {}
-    samples: dict[tuple[str, str, str], list[_Played]] = defaultdict(list)
-    rows = run(session, _SEATS, key=bot_key, most=_LATEST_SEATS).all()
-    for (key, public_id, name, kind, league), of_match in groupby(rows, itemgetter(slice(5))):
-        if not (most := most_of(name)):
+    samples: dict[tuple[str, str, str], list[_Run]] = defaultdict(list)
+    known = [bot_key, *(key for key, _ in askable)]
+    rows = run(session, _RUNS, key=bot_key, most=_LATEST_SEATS, known=known).all()
+    for name, kind, league, seating, latest, count, matches in rows:
+        if not is_weighed(name):
             continue
         # Those who sat at a league's matches see as much of one as of another.
         if (kind, league) not in is_open:
-            stored = session.get_one(MatchRow, key)
+            stored = session.get_one(MatchRow, latest)
             is_open[kind, league] = sight_of(arena, session, stored, person) is Sight.RECORD
         if not is_open[kind, league]:
             continue
-        seats, side_of = sorted([row[5:] for row in of_match]), VARIANTS[name].side_of
+        fields = (seat.split(" ", 2) for seat in seating.split(_NEXT_SEAT))
+        seats, variant = sorted((int(s), int(who), at) for s, who, at in fields), VARIANTS[name]
         own = [(seat, version) for seat, player, version in seats if player == bot_key]
         first, version = own[0]
-        ours = tuple([seat for seat, _ in own if side_of(seat) == side_of(first)])
-        others = {s: level for s, who, at in seats if (level := askable.get((who, at or "")))}
-        is_one_rival = len(ours) + len(others) == len(seats) and len({*others.values()}) == 1
-        played = samples[name, version or "", min(others.values()) if is_one_rival else OTHERS]
-        if len(played) < most:
-            played.append(_Played(public_id, ours, tuple(others.items())))
+        ours = tuple(seat for seat, _ in own if variant.side_of(seat) == variant.side_of(first))
+        others = {seat: level for seat, who, at in seats if (level := askable.get((who, at)))}
+        is_one_rival = len(ours) + len(others) == variant.players and len({*others.values()}) == 1
+        against = min(others.values()) if is_one_rival else OTHERS
+        samples[name, version, against].append(_Run(count, matches, ours, tuple(others.items())))
     return samples
+
+
+def _latest_of(runs: Sequence[_Run], most: int) -> list[_Played]:
+    matches = [(match.split(":"), run) for run in runs for match in run.matches.split()]
+    matches.sort(key=lambda match: -int(match[0][0]))
+    return [_Played(match_id, run.seats, run.house) for (_, match_id), run in matches[:most]]
 
 
 async def _weigh(arena: Arena, person: Person, played: _Played) -> Weighed | None:

@@ -223,10 +223,10 @@ def variants_of(row: BotRow) -> list[str]:
 
 
 def obstacle_to(
-    session: Session, row: BotRow, league: LeagueRow, locked_version: str | None
+    status: BotStatus, row: BotRow, league: LeagueRow, locked_version: str | None
 ) -> Obstacle | None:
     """What keeps a bot from a league's matches. Its caps never do."""
-    status, version = status_of(session, row), row.version or ""
+    version = row.version or ""
     if status == "retired":
         return status
     if row.paused:
@@ -241,11 +241,19 @@ def obstacle_to(
 
 def leagues_of(session: Session, bot_key: int, *, only_public: bool = False) -> list[BotLeague]:
     places = session.exec(_PUBLIC_PLACES if only_public else _PLACES, params={"key": bot_key})
-    return [league_view(session, *place) for place in places.all()]
+    if not (found := places.all()):
+        return []
+    status = status_of(session, found[0][0])
+    return [league_view(session, status, *place) for place in found]
 
 
 def league_view(
-    session: Session, row: BotRow, league: LeagueRow, entrant: EntrantRow, lock: str | None
+    session: Session,
+    status: BotStatus,
+    row: BotRow,
+    league: LeagueRow,
+    entrant: EntrantRow,
+    lock: str | None,
 ) -> BotLeague:
     left, next_at, needed_by = matches_to_deal(session, entrant.id)
     state: LeagueState = "playing"
@@ -264,7 +272,7 @@ def league_view(
         matches_left=left,
         next_at=moment_if_any(next_at),
         needed_by=moment_if_any(needed_by),
-        obstacle=obstacle_to(session, row, league, lock) if left or state == "entered" else None,
+        obstacle=obstacle_to(status, row, league, lock) if left or state == "entered" else None,
     )
 
 

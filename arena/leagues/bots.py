@@ -8,7 +8,15 @@ from sqlalchemy import bindparam
 from sqlmodel import Session, col
 
 from arena.authors.queries import IS_COMPETING, league_places, name_of
-from arena.authors.views import BotLeague, bot_row, league_view, leagues_of, obstacle_to
+from arena.authors.views import (
+    BotLeague,
+    BotStatus,
+    bot_row,
+    league_view,
+    leagues_of,
+    obstacle_to,
+    status_of,
+)
 from arena.core.context import Arena
 from arena.core.person import Person
 from arena.store.tables import BotRow, LeagueRow
@@ -43,10 +51,13 @@ async def my_bots_at_risk(arena: Arena, person: Person) -> list[AtRisk]:
 
     def read(session: Session) -> list[AtRisk]:
         found: dict[str, list[BotLeague]] = {}
-        name = cache(partial(name_of, session))
+        name, statuses = cache(partial(name_of, session)), dict[int, BotStatus]()
         for bot, league, entrant, lock in session.exec(_PLACES, params={"owner": person.key}).all():
-            if obstacle_to(session, bot, league, lock) and is_pressing(
-                view := league_view(session, bot, league, entrant, lock)
+            status = statuses[bot.player_id] = statuses.get(bot.player_id) or status_of(
+                session, bot
+            )
+            if obstacle_to(status, bot, league, lock) and is_pressing(
+                view := league_view(session, status, bot, league, entrant, lock)
             ):
                 found.setdefault(name(bot.player_id), []).append(view)
         return [AtRisk(*each) for each in found.items()]

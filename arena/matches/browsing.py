@@ -115,6 +115,15 @@ class MatchSummary(Struct, frozen=True, kw_only=True):
     def is_friendly(self) -> bool:
         return self.league is None and self.rating.ladder is None
 
+    @property
+    def faults(self) -> int:
+        return sum([seat.faults for seat in self.seats])
+
+    def side(self, side: int) -> tuple[list[SeatSummary], list[str]]:
+        """Its seats, and the ids of its players, each once."""
+        seats = [seat for seat in self.seats if seat.side == side]
+        return seats, list({seat.player_id: None for seat in seats})
+
 
 async def list_matches(
     arena: Arena,

@@ -73,20 +73,18 @@ def fortune_in(
         return None
     luck = {key: millionths / CERTAIN for key, _, _, millionths in rows}
 
-    def outlier(sign: int) -> MatchSummary | None:
-        key = max(luck, key=lambda key: sign * luck[key])
-        if sign * luck[key] < SOME_LUCK:
-            return None
-        return summaries_by_key(arena, session, [key])[0]
-
+    best, worst = max(luck, key=luck.__getitem__), min(luck, key=luck.__getitem__)
+    picked = [key for key, sign in ((best, 1), (worst, -1)) if sign * luck[key] >= SOME_LUCK]
+    picked.sort(reverse=True)
+    outliers = dict(zip(picked, summaries_by_key(arena, session, picked), strict=True))
     return Fortune(
         played=len(rows),
         won=sum(place == 1 for _, _, place, _ in rows),
         luck=sum(luck.values()),
         usual_luck=hypot(*luck.values()),
         even_share=sum(1 / VARIANTS[variant].sides for _, variant, _, _ in rows),
-        luckiest=outlier(1),
-        unluckiest=outlier(-1),
+        luckiest=outliers.get(best) if luck[best] > 0 else None,
+        unluckiest=outliers.get(worst) if luck[worst] < 0 else None,
     )
 
 

@@ -2,14 +2,16 @@
 
 from typing import Any
 
-from sqlalchemy import false
+from sqlalchemy import bindparam, false
 from sqlmodel import Session, col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
+from arena.store.plain import run
 from arena.store.tables import EntrantRow, LeagueRow, MatchRow, PlayerRow, SeatRow
 
 # Matches in play are few, so it is from them that a list of them starts.
 _IN_PLAY = select(MatchRow.id).where(col(MatchRow.finished_at).is_(None)).correlate(None)
+_PLAYER_KEY = select(PlayerRow.id).where(PlayerRow.public_id == bindparam("id"))
 
 
 def match_keys(
@@ -43,7 +45,7 @@ def match_keys(
 
 
 def _of_player(session: Session, public_id: str, league: LeagueRow | None) -> SelectOfScalar[int]:
-    player_key = session.exec(select(PlayerRow.id).where(PlayerRow.public_id == public_id)).first()
+    player_key = run(session, _PLAYER_KEY, id=public_id).scalar()
     # One bot can fill several seats of a match.
     query = select(SeatRow.match_id).where(SeatRow.player_id == player_key).distinct()
     if league is None:

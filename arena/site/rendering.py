@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, MutableMapping
 from functools import cache, lru_cache
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import quote_plus
 
 from jinja2 import (
     ChoiceLoader,
@@ -16,6 +16,7 @@ from jinja2 import (
 )
 from litestar import MediaType, Response
 from markupsafe import Markup
+from msgspec import Struct
 
 from arena.games import GAMES
 from arena.shipped import WEB
@@ -28,12 +29,17 @@ from arena.site.templating.shortcuts import ShortCode, ShortContext
 from arena.site.viewer import current_viewer
 
 _REMEMBERED = 8192
+_PLAIN_VALUES = frozenset((int, str, Markup))
 
 
 def link(path: str, /, **query: object) -> str:
     """An address with those of its parameters that have a value."""
-    given = urlencode({name: value for name, value in query.items() if value not in (None, "")})
-    return f"{path}?{given}" if given else path
+    given = [
+        f"{name}={text if (text := str(value)).isascii() and text.isalnum() else quote_plus(text)}"
+        for name, value in query.items()
+        if value not in (None, "")
+    ]
+    return f"{path}?{'&'.join(given)}" if given else path
 
 
 class _Environment(Environment):
@@ -43,6 +49,12 @@ class _Environment(Environment):
     def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
         # Jinja's own is a chain of mappings, which is slow to copy at every render and include.
         return {**self.globals, **(d or {})}
+
+    def getitem(self, obj: Any, argument: Any) -> Any:
+        # Filters such as `map` try an item before an attribute, and failing is slow.
+        if isinstance(obj, Struct) and type(argument) is str:
+            return self.getattr(obj, argument)
+        return super().getitem(obj, argument)
 
     def preprocess(self, source: str, name: str | None = None, filename: str | None = None) -> str:
         # These are sent at every move, and their indentation would be a tenth of that.
@@ -111,12 +123,12 @@ def _translated(message: str, /, **values: object) -> Markup:
     """What Jinja's `_` gives, in a fraction of the time. A table's frame has dozens of them."""
     if not values:
         return _fixed_text(message, i18n.language.get())
-    if all(type(value) in (int, str) for value in values.values()):
+    if _PLAIN_VALUES.issuperset(map(type, values.values())):
         return _fixed_text(message, i18n.language.get(), **values)
     return Markup(i18n.catalogue().gettext(message)) % values
 
 
-@lru_cache(maxsize=_REMEMBERED)
+@lru_cache(maxsize=_REMEMBERED, typed=True)
 def _fixed_text(message: str, _language: str, /, **values: object) -> Markup:
     return Markup(i18n.catalogue().gettext(message)) % values
 

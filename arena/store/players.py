@@ -14,6 +14,7 @@ HOUSE = "house-"
 """Followed by a level, it is that house bot's id."""
 
 _PLAYER = PlayerRow.__table__.select().where(col(PlayerRow.public_id) == bindparam("id"))
+_PLAYER_ROW = select(PlayerRow).where(PlayerRow.public_id == bindparam("id"))
 
 
 class KnownPlayer(Protocol):
@@ -40,7 +41,7 @@ def as_player(row: KnownPlayer, version: str | None, luck: int) -> Player:
 
 
 def find_player(session: Session, public_id: str) -> PlayerRow | None:
-    return session.exec(select(PlayerRow).where(PlayerRow.public_id == public_id)).first()
+    return session.exec(_PLAYER_ROW, params={"id": public_id}).first()
 
 
 def house_player(session: Session, name: str) -> PlayerRow:

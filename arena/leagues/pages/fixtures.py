@@ -9,7 +9,7 @@ from arena.core.context import Arena
 from arena.leagues.entrants.fortune import fortune_of_entrant
 from arena.leagues.fixtures import browsing, meeting, mine
 from arena.leagues.pages.calendar_feed import calendar_of, calendar_url
-from arena.leagues.showing.overview import get_entrant, visit_league
+from arena.leagues.showing.overview import get_entrant, visit_outline
 from arena.leagues.showing.rounds import get_byes
 from arena.leagues.showing.viewing import Number
 from arena.site.access import asker, somebody
@@ -37,7 +37,7 @@ async def fixture_list(
     entrant: FromQuery[str] = "",
     cursor: FromQuery[str] = "",
 ) -> Response[str]:
-    visit = await visit_league(arena, slug, viewer, stage)
+    visit = await visit_outline(arena, slug, viewer, stage)
     overview = visit.overview
     # An entrant's fixtures are listed through all stages.
     stage = stage if entrant else overview.stage.number

@@ -15,7 +15,7 @@ from arena.leagues.hand_ins.queries import list_hand_ins
 from arena.leagues.log import read_log
 from arena.leagues.room.assistants import keeps_score
 from arena.leagues.showing.crossing import get_crossing
-from arena.leagues.showing.overview import Visit, fixtures_numbered, visit_league
+from arena.leagues.showing.overview import Overview, Visit, fixtures_numbered, visit_league
 from arena.leagues.showing.viewing import Number, Sought, View, view_of
 from arena.series.views import series_of_event
 from arena.site import rendering
@@ -80,7 +80,9 @@ async def log_page(
     )
 
 
-async def _around(arena: Arena, viewer: Person | None, visit: Visit, view: View) -> dict[str, Any]:
+async def _around(
+    arena: Arena, viewer: Person | None, visit: Visit[Overview], view: View
+) -> dict[str, Any]:
     """The page's context, with the fixtures that go with this view."""
     overview = visit.overview
     league, stage, slug = overview.league, overview.stage, overview.league.slug

@@ -9,7 +9,7 @@ from litestar.params import FromPath, FromQuery
 
 from arena.competition.stages.lots import SEEDING, lot
 from arena.leagues.showing.crossing import get_crossing
-from arena.leagues.showing.overview import get_ranking, visit_league
+from arena.leagues.showing.overview import get_ranking, visit_league, visit_outline
 from arena.leagues.showing.rounds import get_pairings
 from arena.leagues.showing.viewing import Number, Sought, view_of
 from arena.leagues.stages.browsing import StageTable
@@ -27,7 +27,7 @@ async def ranking_page(
     find: Sought = "",
     entrant: FromQuery[str] = "",
 ) -> Response[str]:
-    visit = await visit_league(arena, slug, viewer)
+    visit = await visit_outline(arena, slug, viewer)
     ranking = [StageTable(None, await get_ranking(arena, slug, viewer))]
     return rendering.page(
         "leagues/showing/ranking.html",

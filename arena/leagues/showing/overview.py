@@ -1,6 +1,8 @@
 """A stage as everybody who may see its league sees it, and what is one viewer's own."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import partial
+from typing import Generic, TypeVar, cast
 
 from msgspec import Struct
 from sqlmodel import Session, col, select
@@ -33,16 +35,13 @@ _READ_AFRESH_UP_TO = 32
 """Entrants."""
 
 
-class Overview(Struct, frozen=True):
+class Outline(Struct, frozen=True):
+    """What frames a page that shows no stage's results."""
+
     league: LeagueSummary
     stages: list[StageSummary]
     stage: StageSummary
     entrants: list[Listed]
-    tables: StageTables
-    tree: Tree
-    byes: list[str]
-    """Who sits out the stage's current round."""
-    latest: list[MatchSummary]
 
     @property
     def has_ranking(self) -> bool:
@@ -59,8 +58,19 @@ class Overview(Struct, frozen=True):
         return {place: names for place, names in steps.items() if names and is_won}
 
 
-class Visit(Struct, frozen=True):
-    overview: Overview
+class Overview(Outline, frozen=True):
+    tables: StageTables
+    tree: Tree
+    byes: list[str]
+    """Who sits out the stage's current round."""
+    latest: list[MatchSummary]
+
+
+Seen = TypeVar("Seen", bound=Outline, covariant=True)
+
+
+class Visit(Struct, Generic[Seen], frozen=True):
+    overview: Seen
     own: list[EntrantSummary]
     i_organise: bool
     lasts_ms: int
@@ -69,44 +79,71 @@ class Visit(Struct, frozen=True):
 
 async def visit_league(
     arena: Arena, slug: str, viewer: Person | None, stage: int | None = None
-) -> Visit:
+) -> Visit[Overview]:
     """By default at the stage in play."""
+    return await _visit(arena, slug, viewer, stage, partial(overview_of, arena))
 
-    def look(session: Session) -> tuple[Glimpse, list[EntrantSummary], bool]:
+
+async def visit_outline(
+    arena: Arena, slug: str, viewer: Person | None, stage: int | None = None
+) -> Visit[Outline]:
+    def read(session: Session, league: LeagueRow, number: int | None) -> Outline:
+        return _outline_of(session, league, number, lineups_in(session, league.id).values())
+
+    return await _visit(arena, slug, viewer, stage, read)
+
+
+async def _visit(
+    arena: Arena,
+    slug: str,
+    viewer: Person | None,
+    stage: int | None,
+    read_afresh: Callable[[Session, LeagueRow, int | None], Seen],
+) -> Visit[Seen]:
+    def look(session: Session) -> tuple[Glimpse, Seen | None, list[EntrantSummary], bool]:
         league = league_row(session, slug, viewer)
+        glimpse = glimpse_of(session, league)
+        is_small = glimpse.entrants <= _READ_AFRESH_UP_TO
+        seen = read_afresh(session, league, stage) if is_small else None
         organises = may_organise(league, viewer) and league.organiser_id is not None
-        return glimpse_of(session, league), _own(session, league, viewer), organises
+        return glimpse, seen, _own(session, league, viewer), organises
 
     async def read() -> Overview:
         return await arena.database.read(
             lambda session: overview_of(arena, session, league_row(session, slug, viewer), stage)
         )
 
-    glimpse, own, organises = await arena.database.read(look)
-    if glimpse.entrants <= _READ_AFRESH_UP_TO:
-        return Visit(await read(), own, organises, 0)
+    glimpse, seen, own, organises = await arena.database.read(look)
+    if seen is not None:
+        return Visit(seen, own, organises, 0)
     overview = await shared(arena, glimpse, ("overview", stage or glimpse.stage), read)
-    return Visit(overview, own, organises, glimpse.lasts_ms)
+    return Visit(cast(Seen, overview), own, organises, glimpse.lasts_ms)
 
 
 def overview_of(arena: Arena, session: Session, league: LeagueRow, number: int | None) -> Overview:
-    stages = stages_of(session, league)
-    stage = stage_among(stages, number or league.stage)
     everybody = lineups_in(session, league.id).values()
+    outline = _outline_of(session, league, number, everybody)
+    stage = outline.stage
     return Overview(
-        summary_of(session, league),
-        stages,
-        stage,
-        [
-            _listed(lineup)
-            for lineup in everybody
-            if lineup.entrant.status in ("entered", "withdrawn", "annulled")
-        ],
+        *(outline.league, outline.stages, stage, outline.entrants),
         tables_of(session, league, stage.number, everybody),
         tree_of(bracket_of(session, league, stage.number) if league.stage else []),
         [bye.name for bye in byes_of(session, league, stage.number, stage.round)],
         latest_matches(arena, session, league),
     )
+
+
+def _outline_of(
+    session: Session, league: LeagueRow, number: int | None, everybody: Collection[Lineup]
+) -> Outline:
+    stages = stages_of(session, league)
+    listed = [
+        _listed(lineup)
+        for lineup in everybody
+        if lineup.entrant.status in ("entered", "withdrawn", "annulled")
+    ]
+    stage = stage_among(stages, number or league.stage)
+    return Outline(summary_of(session, league), stages, stage, listed)
 
 
 def stage_among(stages: list[StageSummary], number: int) -> StageSummary:

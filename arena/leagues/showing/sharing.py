@@ -12,6 +12,7 @@ from sqlmodel import Session, select
 from arena.core.context import Arena
 from arena.core.person import Person
 from arena.leagues.access import league_row
+from arena.store.plain import run
 from arena.store.tables import EntrantRow, LeagueRow
 
 T = TypeVar("T")
@@ -19,6 +20,7 @@ T = TypeVar("T")
 _SHORTEST_MS = 2000
 _MS_PER_ENTRANT = 5
 _LEAGUE = LeagueRow.__table__.c
+_ENTRANTS = select(func.count()).where(EntrantRow.league_id == bindparam("key"))
 _OF_AN_OPEN_LEAGUE = (
     LeagueRow.__table__.select()
     .with_only_columns(
@@ -49,11 +51,10 @@ class Glimpse(Struct, frozen=True):
 
 
 def glimpse_of(session: Session, league: LeagueRow) -> Glimpse:
-    entrants = session.exec(select(func.count()).where(EntrantRow.league_id == league.id)).one()
     return Glimpse(
         league.id,
         league.created_at,
-        entrants,
+        run(session, _ENTRANTS, key=league.id).scalar_one(),
         league.stage,
         league.matches_total,
         league.paused_at,

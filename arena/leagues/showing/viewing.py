@@ -6,9 +6,9 @@ from litestar.params import QueryParameter
 from msgspec import Struct
 
 from arena.competition.names import MAX_NAME_LENGTH
-from arena.leagues.showing.bracket import Tie, Window, focus_in, window_on
+from arena.leagues.showing.bracket import Tie, Window, focus_in, tree_of, window_on
 from arena.leagues.showing.finding import Listed, find, in_pages, page_number
-from arena.leagues.showing.overview import Visit
+from arena.leagues.showing.overview import Outline, Overview, Visit
 from arena.leagues.stages.browsing import LeagueStanding, StageTable
 
 Number = Annotated[int | None, QueryParameter(ge=1, le=1_000_000)]
@@ -46,7 +46,7 @@ class View(Struct, frozen=True):
 
 
 def view_of(
-    visit: Visit,
+    visit: Visit[Outline],
     tables: list[StageTable],
     *,
     page: int | None = None,
@@ -54,7 +54,8 @@ def view_of(
     typed: str = "",
     entrant: str = "",
 ) -> View:
-    overview, tree = visit.overview, visit.overview.tree
+    overview = visit.overview
+    tree = overview.tree if isinstance(overview, Overview) else tree_of([])
     rows = {row.id: (table.group, row) for table in tables for row in table.rows}
     ties = [tie for column in (*tree.winners, *tree.losers) for tie in column.ties]
     ties = sorted([*ties, *filter(None, [tree.third_place])], key=lambda tie: tie.number)
