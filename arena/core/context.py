@@ -1,6 +1,5 @@
 """What every use case is handed."""
 
-import os
 from contextlib import AbstractAsyncContextManager
 from typing import Any, Protocol
 
@@ -22,7 +21,7 @@ from arena.seats.addresses import Address
 from arena.seats.guard import AddressGuard
 from arena.seats.line import Line
 from arena.seats.opening import BotOpener
-from arena.seats.pool import ThinkingPool
+from arena.seats.pool import ThinkingPool, usual_size
 from arena.settings import Settings
 from arena.store.database import Database
 from arena.workshop.reporting.weighing import Weighed
@@ -83,7 +82,7 @@ class Arena:
         self.changes = Changes()
         self.presence = Presence(database, self.changes, clock)
         self.capacity = Capacity(database.wait_seconds, self.presence.note_stall)
-        pool = ThinkingPool(settings.thinkers or max(min(os.cpu_count() or 1, 8), 2))
+        pool = ThinkingPool(settings.thinkers or usual_size())
         self.house = House(opener, pool)
         self.rates = Rates()
         self.followed = FollowedLogs(database, self.changes)

@@ -2,14 +2,14 @@
 
 import asyncio
 import contextlib
-import heapq
-import itertools
 import os
 import pickle
 import sys
 from asyncio.subprocess import PIPE, Process
-from enum import IntEnum
+from collections import deque
+from enum import Enum
 
+import psutil
 from msgspec.structs import replace
 
 from arena.protocol.messages import Description, Move, Notice, Turn
@@ -21,10 +21,18 @@ from arena.seats.thinker import SIZE_BYTES, Job, framed
 # It is our machine that makes a house bot slow, so only one that is stuck is called late.
 _STUCK_SECONDS = 30.0
 _SHORTEST_THOUGHT_MS = 100
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+_NICENESS = 5
+_ENVIRONMENT = {
+    **dict.fromkeys(
+        ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"),
+        "1",
+    ),
+    # Otherwise glibc hands each large array back to the kernel, and faults it in again.
+    **dict.fromkeys(("MALLOC_TRIM_THRESHOLD_", "MALLOC_MMAP_THRESHOLD_"), str(2**25)),
+}
 
 
-class Priority(IntEnum):
+class Priority(Enum):
     TABLE = 0
     COACH = 1
     BOTS = 2
@@ -35,8 +43,27 @@ def runs_in_pool(bot: Bot) -> bool:
     return bot.notify is None and not is_async(bot.decide)
 
 
+def usual_size() -> int:
+    """One for each core that this process may use, from 2 to 8."""
+    process = psutil.Process()
+    cores = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count()
+    return max(min(cores or 1, 8), 2)
+
+
+def _put_behind(pid: int) -> None:
+    """Pages and tables come first on a machine with few cores, even while a worker starts."""
+    if sys.platform != "win32":
+        os.setpriority(os.PRIO_PROCESS, pid, os.getpriority(os.PRIO_PROCESS, 0) + _NICENESS)
+    if sys.platform == "linux":
+        # On being handed a turn, a batch process does not push the server off its core.
+        os.sched_setscheduler(pid, os.SCHED_BATCH, os.sched_param(0))
+
+
 class ThinkingPool:
-    """Workers start when they are first needed. Of two or more, one is kept for people's tables."""
+    """Workers start when they are first needed. Of two or more, one is kept for people's tables.
+
+    Tables go first. The coach and bots' matches take turns, so that neither can starve the other.
+    """
 
     def __init__(self, size: int, stuck_seconds: float = _STUCK_SECONDS) -> None:
         self._size = size
@@ -44,49 +71,60 @@ class ThinkingPool:
         self._idle: list[Process] = []
         self._workers: set[Process] = set()
         self._busy = 0
-        self._waiting: list[tuple[Priority, int, asyncio.Future[None]]] = []
-        self._arrivals = itertools.count()
+        self._waiting: dict[Priority, deque[asyncio.Future[None]]] = {p: deque() for p in Priority}
+        self._in_turn = deque((Priority.COACH, Priority.BOTS))
+        self._thoughts: set[asyncio.Task[Answer | Advice]] = set()
 
     def waiting(self, priority: Priority) -> int:
-        return sum(waiter[0] == priority for waiter in self._waiting)
+        return len(self._waiting[priority])
 
     async def think(self, priority: Priority, job: Job, name: str, turn: Turn) -> Answer | Advice:
         """Waiting for a worker is off the bot's clock. A failure is an `Answer` with a fault."""
         await self._take_place(priority)
-        try:
-            if priority == Priority.TABLE and (queue := self.waiting(priority)):
-                # With people waiting, the bot is told to hurry.
-                hurried = max(turn.time_left_ms // (1 + queue), _SHORTEST_THOUGHT_MS)
-                turn = replace(turn, time_left_ms=min(hurried, turn.time_left_ms))
-            return await self._run(job, name, turn)
-        finally:
-            self._busy -= 1
-            self._admit()
+        if priority == Priority.TABLE and (queue := self.waiting(priority)):
+            # With people waiting, the bot is told to hurry.
+            hurried = max(turn.time_left_ms // (1 + queue), _SHORTEST_THOUGHT_MS)
+            turn = replace(turn, time_left_ms=min(hurried, turn.time_left_ms))
+        self._thoughts.add(thought := asyncio.create_task(self._run(job, name, turn)))
+        thought.add_done_callback(self._thoughts.discard)
+        thought.add_done_callback(lambda _: self._leave_place())
+        # If the asker leaves, finishing the thought costs far less than starting a new worker.
+        return await asyncio.shield(thought)
 
     async def close(self) -> None:
+        for line in self._waiting.values():
+            while line:
+                line.pop().cancel()
+        for thought in self._thoughts:
+            thought.cancel()
+        await asyncio.gather(*self._thoughts, return_exceptions=True)
         self._idle.clear()
         await asyncio.gather(*map(self._stop, list(self._workers)))
 
     async def _take_place(self, priority: Priority) -> None:
         admitted: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        heapq.heappush(self._waiting, (priority, next(self._arrivals), admitted))
+        self._waiting[priority].append(admitted)
         self._admit()
         try:
             await admitted
         except asyncio.CancelledError:
             if not admitted.cancelled():
-                self._busy -= 1
-                self._admit()
+                self._leave_place()
+            elif admitted in self._waiting[priority]:
+                self._waiting[priority].remove(admitted)
             raise
 
+    def _leave_place(self) -> None:
+        self._busy -= 1
+        self._admit()
+
     def _admit(self) -> None:
-        while self._waiting:
-            priority, _, admitted = self._waiting[0]
-            places = self._size if priority == Priority.TABLE else max(self._size - 1, 1)
-            if self._busy >= places and not admitted.cancelled():
+        while priority := next(filter(self.waiting, (Priority.TABLE, *self._in_turn)), None):
+            if self._busy >= (self._size if priority == Priority.TABLE else max(self._size - 1, 1)):
                 return
-            heapq.heappop(self._waiting)
-            if not admitted.cancelled():
+            if priority == self._in_turn[0]:
+                self._in_turn.rotate()
+            if not (admitted := self._waiting[priority].popleft()).cancelled():
                 self._busy += 1
                 admitted.set_result(None)
 
@@ -122,11 +160,14 @@ class ThinkingPool:
             *(sys.executable, "-P", "-m", "arena.seats.thinker"),
             stdin=PIPE,
             stdout=PIPE,
-            env={**os.environ, **_ONE_THREAD},
+            env={**os.environ, **_ENVIRONMENT},
             # Ctrl-C is for the server, which would otherwise blame the bots for its workers' end.
-            start_new_session=True,
+            # A new session would undo the niceness: Linux shares the cores equally among sessions.
+            process_group=0,
         )
         self._workers.add(worker)
+        with contextlib.suppress(OSError):
+            _put_behind(worker.pid)
         return worker
 
     async def _stop(self, worker: Process) -> None:

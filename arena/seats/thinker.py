@@ -41,9 +41,6 @@ def _work(jobs: BinaryIO, results: BinaryIO) -> None:
 
 
 if __name__ == "__main__":
-    if sys.platform != "win32":
-        # Pages and tables come first on a machine with few cores.
-        os.nice(5)
     # What a bot prints goes to standard error, and not among the results.
     pipe = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)

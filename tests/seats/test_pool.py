@@ -1,6 +1,7 @@
 # ruff: noqa: F811
 import asyncio
 import os
+import sys
 
 import psutil
 import pytest
@@ -81,3 +82,35 @@ async def test_a_worker_that_dies_or_is_stuck_costs_one_turn(pools):
     assert (await ask(pool, Priority.BOTS)).fault is None
     assert (await ask(pool := pools(1, 0), Priority.BOTS, "hang", seconds=0.2)).fault == "late"
     assert (await ask(pool, Priority.BOTS)).fault is None
+
+
+async def test_the_coach_and_bots_take_turns(pools, tmp_path):
+    pool, gate, order = pools(1), tmp_path / "gate", []
+    running = ask(pool, Priority.TABLE, f"wait {gate}")
+    await until(gate.with_suffix(".begun").exists)
+    priorities = [Priority.COACH] * 3 + [Priority.BOTS] * 3
+    waiting = [ask(pool, priority) for priority in priorities]
+    for priority, turn in zip(priorities, waiting, strict=True):
+        turn.add_done_callback(lambda _, priority=priority: order.append(priority))
+    gate.touch()
+    await asyncio.gather(running, *waiting)
+    assert order == [Priority.COACH, Priority.BOTS] * 3
+
+
+async def test_a_worker_outlives_an_asker_who_leaves(pools, tmp_path):
+    pool, gate = pools(1), tmp_path / "gate"
+    first = await ask(pool, Priority.TABLE)
+    leaving = ask(pool, Priority.TABLE, f"wait {gate}")
+    await until(gate.with_suffix(".begun").exists)
+    leaving.cancel()
+    following = ask(pool, Priority.TABLE)
+    gate.touch()
+    assert (await following).note == first.note
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="sessions share the cores only on Linux")
+async def test_a_worker_gives_way_to_the_server_and_misses_its_ctrl_c(pools):
+    worker = int((await ask(pools(1), Priority.BOTS)).note.split()[0])
+    assert os.getsid(worker) == os.getsid(0) and os.getpgid(worker) != os.getpgid(0)
+    assert psutil.Process(worker).nice() == min(psutil.Process().nice() + 5, 19)
+    assert os.sched_getscheduler(worker) == os.SCHED_BATCH
