@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from arena.accounts.lookalikes import likeness, look_alike, spelling
@@ -12,6 +13,7 @@ from arena.competition.names import clean_name, composed, name_key
 from arena.core.errors import Invalid, Refused
 from arena.errors import ArenaError, Phrase
 from arena.sdk.loading import house_bots
+from arena.store.plain import run
 from arena.store.tables import PersonRow, PlayerRow
 
 MAX_NAME_LENGTH = 30
@@ -29,6 +31,10 @@ _RESERVED = (
 _FOR_ADMINS = ("admin", "administrator", "administrador", "administradora")
 _KEYS_IN_A_QUERY = 10_000
 _IS_ACCOUNT = col(PersonRow.password_hash).is_not(None)
+_TAKEN = select(PersonRow.player_id).where(PersonRow.likeness == bindparam("likeness")).limit(1)
+_NEAR = people().where(
+    (col(PersonRow.likeness) == bindparam("likeness")) | (PersonRow.name_key == bindparam("key"))
+)
 # The adjectives have one form for both genders.
 _ANIMALS = (
     *("Puma", "Tero", "Hornero", "Carpincho", "Ñandú", "Cóndor", "Jaguar", "Guanaco"),
@@ -142,8 +148,7 @@ def _numbered(session: Session, stem: str) -> str:
     while True:
         number = f" {secrets.randbelow(ceiling - 2) + 2}"
         name = stem[: MAX_NAME_LENGTH - len(number)].rstrip() + number
-        taken = select(PersonRow.player_id).where(PersonRow.likeness == likeness(name))
-        if session.exec(taken.limit(1)).first() is None:
+        if run(session, _TAKEN, likeness=likeness(name)).first() is None:
             return name
         ceiling *= 2
 
@@ -153,5 +158,5 @@ def _set_name(player: PlayerRow, person: PersonRow, name: str) -> None:
 
 
 def _namesakes(session: Session, name: str) -> list[PersonRows]:
-    near = (col(PersonRow.likeness) == likeness(name)) | (PersonRow.name_key == name_key(name))
-    return [rows for rows in session.exec(people().where(near)) if look_alike(name, rows[0].name)]
+    near = session.exec(_NEAR, params={"likeness": likeness(name), "key": name_key(name)})
+    return [rows for rows in near if look_alike(name, rows[0].name)]

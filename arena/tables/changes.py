@@ -15,25 +15,19 @@ from arena.errors import Phrase
 from arena.games import get_variant
 from arena.store import locks
 from arena.store.plain import run
-from arena.store.tables import ChairRow, TableRow
+from arena.store.tables import TableRow
 from arena.tables import queries
-from arena.tables.company import Company, Phase, company_at, company_in
+from arena.tables.company import Company, Phase, announce_company, company_at, company_in
 from arena.tables.dealing import deal_match
-from arena.tables.opening import apply_terms, checked_terms, count_deal
+from arena.tables.opening import checked_terms, columns_of, count_deal
 from arena.tables.presence import note_presence
 from arena.tables.seats import fit_seats, remove_from_table, take_seat, vacate
 from arena.tables.views import TableTerms, phase_of, table_row, terms_of
-from arena.tables.visitors import set_standing
+from arena.tables.visitors import Standing, set_standing
 
 _CHANGES_PER_PERSON = parse("120/minute")
 # It locks the table's row too.
 _TOUCH = update(TableRow.__table__).where(col(TableRow.id) == bindparam("key"))
-_WANT_REMATCH = (
-    update(ChairRow.__table__)
-    .where(col(ChairRow.table_id) == bindparam("key"))
-    .where(col(ChairRow.player_id) == bindparam("player_key"))
-    .values(wants_rematch=True)
-)
 
 _Change = Callable[[Session, TableRow, Company], None]
 
@@ -42,13 +36,13 @@ async def sit(arena: Arena, person: Person, table_id: str, seat: int) -> None:
     """Take a free seat of a room, giving up any other. A newcomer may also after a match."""
 
     def change(session: Session, table: TableRow, company: Company) -> None:
-        is_new = queries.chair_of(session, table.id, person.key) is None
-        if not (is_new and table.kind == "room" and phase_of(session, table) == "over"):
-            _require_phase(session, table, "gathering")
+        is_new = company.seat_of(person.key) is None
+        if not (is_new and table.kind == "room" and company.phase == "over"):
+            _require_phase(company, "gathering")
         _require_not_removed(company, person)
         if not company.may_sit(person.key):
             raise Forbidden("the host must let you in first")
-        take_seat(session, table, person.key, seat)
+        take_seat(session, company, person.key, seat)
 
     await _change(arena, person, table_id, change)
 
@@ -57,7 +51,7 @@ async def ask_in(arena: Arena, person: Person, table_id: str) -> None:
     """At a room where newcomers must be let in."""
 
     def change(session: Session, table: TableRow, company: Company) -> None:
-        _require_phase(session, table, "gathering", "playing", "over")
+        _require_phase(company, "gathering", "playing", "over")
         _require_not_removed(company, person)
         if not company.may_sit(person.key):
             set_standing(session, table.id, person.key, "asking")
@@ -83,15 +77,14 @@ async def free_seat(arena: Arena, person: Person, table_id: str, seat: int) -> N
     """Stand up from one's own seat or, being in charge, remove somebody until they are let in."""
 
     def change(session: Session, table: TableRow, company: Company) -> None:
-        _require_phase(session, table, "gathering")
-        chair = next((c for c, _ in queries.chairs_of(session, table.id) if c.seat == seat), None)
-        if chair is None:
+        _require_phase(company, "gathering")
+        if (sitter := company.seated.get(seat)) is None:
             return
-        if chair.player_id == person.key:
-            vacate(session, chair, "welcome")
-        else:
+        standing: Standing = "welcome"
+        if sitter.id != person.key:
             _require_in_charge(company, person)
-            vacate(session, chair, "missed" if chair.player_id == table.host_id else "removed")
+            standing = "missed" if sitter.id == table.host_id else "removed"
+        vacate(session, table.id, sitter.id, standing)
 
     await _change(arena, person, table_id, change)
 
@@ -101,7 +94,7 @@ async def change_terms(arena: Arena, person: Person, table_id: str, terms: Table
 
     def change(session: Session, table: TableRow, company: Company) -> None:
         _require_in_charge(company, person)
-        _require_phase(session, table, "gathering")
+        _require_phase(company, "gathering")
         _set_terms(session, table, terms)
 
     await _change(arena, person, table_id, change)
@@ -138,18 +131,18 @@ async def start(
     def change(session: Session, table: TableRow, company: Company) -> None:
         nonlocal is_held_back
         _require_in_charge(company, person)
-        if phase_of(session, table) == "playing":
+        if company.phase == "playing":
             return
-        _require_phase(session, table, "gathering")
+        _require_phase(company, "gathering")
         if terms is not None and terms != terms_of(table):
             _set_terms(session, table, terms)
-            chairs = queries.chairs_of(session, table.id)
-            if is_held_back := any(player.id != person.key for _, player in chairs):
+            if is_held_back := any(each.id != person.key for each in company.seated.values()):
                 return
         _unseat_the_absent(session, table, company, without)
-        if not queries.chairs_of(session, table.id):
+        company = company_in(session, table_id, arena.clock.now_ms())
+        if not company.seated:
             raise Refused("somebody must take a seat first")
-        deal_match(arena, session, company_in(session, table_id, arena.clock.now_ms()))
+        deal_match(arena, session, company)
 
     await _change(arena, person, table_id, change)
     if is_held_back:
@@ -167,37 +160,36 @@ async def ask_rematch(arena: Arena, person: Person, table_id: str) -> None:
     if table.rival_id is not None and table.host_id == person.key:
         await call_up(arena, table.rival_id)
 
-    def write(session: Session) -> None:
+    def write(session: Session) -> bool:
         now = arena.clock.now_ms()
         run(session, _TOUCH, key=table.id, active_at=now)
         company = company_in(session, table_id, now)
-        if company.phase == "closed":
-            raise Refused("this table has been cleared away")
-        if company.seat_of(person.key) is None:
-            raise Forbidden("you have no seat at this table")
-        if not company.is_here(person.key):
-            note_presence(session, table_row(session, table_id), person, now)
+        _require_seat(company, person)
+        has_come = note_presence(session, company, person, now)
         if company.phase == "playing":
-            return
-        _require_among(company.phase, "over")
+            return has_come
+        _require_phase(company, "over")
         if company.table.host_id is None:
             raise Refused("there is no rematch at this table")
         if all(m.id == person.key or company.wants_rematch(m) for m in company.seated.values()):
             deal_match(arena, session, company)
         else:
-            run(session, _WANT_REMATCH, key=table.id, player_key=person.key)
+            queries.want_rematch(session, table.id, person.key, True)
+        return has_come
 
     about = [] if table.rival_id is None else [locks.player(table.rival_id)]
-    await arena.database.write(write, about=about)
-    arena.changes.publish(table_topic(table.id))
+    if await arena.database.write(write, about=about):
+        announce_company(arena, table.id)
+    else:
+        arena.changes.publish(table_topic(table.id))
 
 
 async def withdraw_rematch(arena: Arena, person: Person, table_id: str) -> None:
-    def change(session: Session, table: TableRow, _: Company) -> None:
-        chair = _require_chair(session, table, person)
-        if phase_of(session, table) == "playing":
+    def change(session: Session, table: TableRow, company: Company) -> None:
+        _require_seat(company, person)
+        if company.phase == "playing":
             raise Refused("too late: the rematch has been dealt")
-        chair.wants_rematch = False
+        queries.want_rematch(session, table.id, person.key, False)
 
     await _change(arena, person, table_id, change)
 
@@ -205,12 +197,12 @@ async def withdraw_rematch(arena: Arena, person: Person, table_id: str) -> None:
 async def back_to_room(arena: Arena, person: Person, table_id: str) -> None:
     """After a match, open the room again so that seats and terms can change."""
 
-    def change(session: Session, table: TableRow, _: Company) -> None:
+    def change(session: Session, table: TableRow, company: Company) -> None:
         if table.host_id != person.key:
-            _require_chair(session, table, person)
+            _require_seat(company, person)
         if table.kind != "room":
             raise Refused("this table is not a room")
-        _require_phase(session, table, "over", "gathering")
+        _require_phase(company, "over", "gathering")
         table.gathering = True
 
     await _change(arena, person, table_id, change)
@@ -219,8 +211,8 @@ async def back_to_room(arena: Arena, person: Person, table_id: str) -> None:
 async def leave(arena: Arena, person: Person, table_id: str) -> None:
     """Leave between matches. A host who leaves hands the room on, or if alone closes it."""
 
-    def change(session: Session, table: TableRow, _: Company) -> None:
-        _require_phase(session, table, "gathering", "over")
+    def change(session: Session, table: TableRow, company: Company) -> None:
+        _require_phase(company, "gathering", "over")
         remove_from_table(session, table, person.key, arena.clock.now_ms(), "left")
 
     await _change(arena, person, table_id, change)
@@ -245,12 +237,12 @@ async def carry_rooms_over(arena: Arena, guest: Person, account: Person) -> None
                 elif queries.chair_of(session, room.id, account.key) is None:
                     chair.player_id = account.key
                 else:
-                    vacate(session, chair, "welcome")
-            note_presence(session, room, account, now)
+                    vacate(session, room.id, guest.key, "welcome")
+            note_presence(session, company_in(session, room.public_id, now), account, now)
         return [room.id for room in rooms]
 
     for key in await arena.database.write(write):
-        arena.changes.publish(table_topic(key))
+        announce_company(arena, key)
 
 
 def _count_change(arena: Arena, person: Person) -> None:
@@ -262,23 +254,24 @@ async def _change(arena: Arena, person: Person, table_id: str, change: _Change) 
 
     def write(session: Session) -> int:
         table = table_row(session, table_id, to_change=True)
-        was_there = _is_at(session, table, person)
         now = arena.clock.now_ms()
-        note_presence(session, table, person, now)
-        change(session, table, company_in(session, table_id, now))
+        before = company_in(session, table_id, now)
+        if note_presence(session, before, person, now):
+            before = company_in(session, table_id, now)
+        change(session, table, before)
+        after = company_in(session, table_id, now)
         # The change may have been what made them known here.
-        note_presence(session, table, person, now)
+        note_presence(session, after, person, now)
         # A stranger who leaves, or frees an empty seat, must not keep the table from being cleared.
-        if was_there or _is_at(session, table, person):
-            table.active_at = now
+        if _is_at(before, person) or _is_at(after, person):
+            run(session, _TOUCH, key=table.id, active_at=now)
         return table.id
 
-    arena.changes.publish(table_topic(await arena.database.write(write, about=())))
+    announce_company(arena, await arena.database.write(write, about=()))
 
 
-def _is_at(session: Session, table: TableRow, person: Person) -> bool:
-    is_host = table.host_id == person.key
-    return is_host or queries.chair_of(session, table.id, person.key) is not None
+def _is_at(company: Company, person: Person) -> bool:
+    return company.table.host_id == person.key or company.seat_of(person.key) is not None
 
 
 def _set_terms(session: Session, table: TableRow, terms: TableTerms) -> None:
@@ -286,17 +279,17 @@ def _set_terms(session: Session, table: TableRow, terms: TableTerms) -> None:
     # Not the other way about: matches that were played unlisted are not published by a tick.
     if not terms.listed:
         queries.list_matches_at(session, table.id, False)
-    apply_terms(table, terms)
+    table.sqlmodel_update(columns_of(terms))
 
 
 def _unseat_the_absent(
     session: Session, table: TableRow, company: Company, without: Collection[str]
 ) -> None:
-    for chair, player in queries.chairs_of(session, table.id):
+    for player in company.seated.values():
         if company.is_here(player.id):
             continue
         if player.public_id in without:
-            vacate(session, chair, "missed")
+            vacate(session, table.id, player.id, "missed")
         elif table.turn_ms is not None:
             raise Refused(Phrase("%(name)s is away, and would lose on the clock", name=player.name))
 
@@ -311,20 +304,15 @@ def _require_not_removed(company: Company, person: Person) -> None:
         raise Forbidden("the host has removed you from this room")
 
 
-def _require_chair(session: Session, table: TableRow, person: Person) -> ChairRow:
-    if table.closed_at is not None:
+def _require_seat(company: Company, person: Person) -> None:
+    if company.phase == "closed":
         raise Refused("this table has been cleared away")
-    chair = queries.chair_of(session, table.id, person.key)
-    if chair is None:
+    if company.seat_of(person.key) is None:
         raise Forbidden("you have no seat at this table")
-    return chair
 
 
-def _require_phase(session: Session, table: TableRow, *allowed: Phase) -> None:
-    _require_among(phase_of(session, table), *allowed)
-
-
-def _require_among(phase: Phase, *allowed: Phase) -> None:
+def _require_phase(company: Company, *allowed: Phase) -> None:
+    phase = company.phase
     if phase in allowed:
         return
     if phase == "closed":

@@ -7,7 +7,6 @@ from functools import partial
 from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
-from arena.core.changes import table_topic
 from arena.core.context import Arena
 from arena.core.errors import Forbidden
 from arena.core.person import Person
@@ -16,6 +15,7 @@ from arena.referee.match import Entry
 from arena.store.matches import StoredMatch, Unplayable
 from arena.store.tables import ChatLineRow, TableRow, VoiceSignalRow
 from arena.tables import queries
+from arena.tables.company import announce_company
 from arena.tables.seats import remove_from_table
 from arena.tables.views import my_tables, phase_of
 from arena.times import DAY_MS
@@ -49,7 +49,7 @@ async def clear_abandoned_tables(arena: Arena) -> None:
             # One that does not replay has been handed to a runner, to be set aside.
             with contextlib.suppress(Unplayable):
                 await append_composed(arena, abandoned, cancel)
-        arena.changes.publish(table_topic(key))
+        announce_company(arena, key)
     stale = delete(VoiceSignalRow).where(col(VoiceSignalRow.at_ms) < now - _SIGNAL_KEEPS_MS)
     await arena.database.write(lambda session: session.exec(stale))
 
@@ -85,4 +85,4 @@ async def withdraw_from_tables(arena: Arena, person: Person) -> None:
         return [table.id for table in tables]
 
     for key in await arena.database.write(write):
-        arena.changes.publish(table_topic(key))
+        announce_company(arena, key)

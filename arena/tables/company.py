@@ -6,6 +6,7 @@ from msgspec import Struct
 from sqlalchemy import and_, bindparam, func, select, true, union
 from sqlmodel import Session
 
+from arena.core.changes import table_topic
 from arena.core.context import Arena
 from arena.core.errors import NotFound
 from arena.store.backend import Rows
@@ -114,6 +115,11 @@ class Company:
             return "gathering"
         return "playing" if self.table.finished_at is None else "over"
 
+    def is_room_of(self, player_key: int) -> bool:
+        """Whether it is an open room that keeps track of them, as it does not of onlookers."""
+        is_room = self.table.kind == "room" and self.table.closed_at is None
+        return is_room and player_key in self.members
+
     def seat_of(self, player_key: int | None) -> int | None:
         return self.members[player_key].seat if player_key in self.members else None
 
@@ -163,3 +169,14 @@ def company_in(session: Session, table_id: str, now: int) -> Company:
 async def company_at(arena: Arena, table_id: str) -> Company:
     now = arena.clock.now_ms()
     return Company(await arena.database.glance(_COMPANY, table_id=table_id, now=now), now)
+
+
+def talk_topic(table_key: int) -> str:
+    """Apart from the table's own topic, so that talk draws no table, and a deal reads no talk."""
+    return f"talk {table_key}"
+
+
+def announce_company(arena: Arena, table_key: int) -> None:
+    """Somebody may have come, gone or changed seats."""
+    arena.changes.publish(table_topic(table_key))
+    arena.changes.publish(talk_topic(table_key))

@@ -16,9 +16,9 @@ from arena.games import get_variant
 from arena.referee.match import new_id
 from arena.store import locks
 from arena.store.entries import read_entries
-from arena.store.tables import ChairRow, TableRow
+from arena.store.tables import TableRow
 from arena.tables import queries
-from arena.tables.company import company_in
+from arena.tables.company import Company, company_in
 from arena.tables.dealing import deal_match
 from arena.tables.presence import note_presence
 from arena.tables.views import TableTerms, phase_of
@@ -62,10 +62,9 @@ async def deal_for_one(
             untouched.active_at = now
             return untouched.public_id
         kind = "computer" if rival_key is None else "challenge"
-        table = _add_table(session, person, kind, terms, now)
-        table.rival_id = rival_key
-        deal_match(arena, session, company_in(session, table.public_id, now))
-        return table.public_id
+        company = _add_table(session, person, terms, now, kind=kind, rival_id=rival_key)
+        deal_match(arena, session, company)
+        return company.table.public_id
 
     players = [person.key] if rival_key is None else [rival_key, person.key]
     return await arena.database.write(write, about=[locks.player(key) for key in players])
@@ -77,10 +76,10 @@ async def open_room(arena: Arena, person: Person, terms: TableTerms, address: st
     count_opening(arena, person, address)
 
     def write(session: Session) -> str:
-        table = _add_table(session, person, "room", terms, arena.clock.now_ms())
-        table.code = _free_code(session)
-        note_presence(session, table, person, table.created_at)
-        return table.public_id
+        now = arena.clock.now_ms()
+        company = _add_table(session, person, terms, now, kind="room", code=_free_code(session))
+        note_presence(session, company, person, now)
+        return company.table.public_id
 
     return await arena.database.write(write, about=[locks.player(person.key)])
 
@@ -112,9 +111,14 @@ def checked_terms(terms: TableTerms) -> TableTerms:
     return TableTerms(variant.name, terms.level, seconds, terms.listed)
 
 
-def apply_terms(table: TableRow, terms: TableTerms) -> None:
-    table.variant, table.level, table.listed = terms.variant, terms.level, terms.listed
-    table.turn_ms = None if terms.turn_seconds is None else terms.turn_seconds * 1000
+def columns_of(terms: TableTerms) -> dict[str, object]:
+    """Of a `TableRow`."""
+    return {
+        "variant": terms.variant,
+        "level": terms.level,
+        "listed": terms.listed,
+        "turn_ms": None if terms.turn_seconds is None else terms.turn_seconds * 1000,
+    }
 
 
 def count_deal(arena: Arena, person: Person) -> None:
@@ -153,7 +157,9 @@ def _untouched_table(
     return None
 
 
-def _add_table(session: Session, host: Person, kind: str, terms: TableTerms, now: int) -> TableRow:
+def _add_table(
+    session: Session, host: Person, terms: TableTerms, now: int, **columns: object
+) -> Company:
     hosting = [
         table
         for table in queries.open_tables_of(session, host.key)
@@ -164,20 +170,11 @@ def _add_table(session: Session, host: Person, kind: str, terms: TableTerms, now
         raise Refused(
             Phrase("you have %(count)s tables open: finish or leave one first", count=len(hosting))
         )
-    table = TableRow(
-        public_id=new_id(),
-        kind=kind,
-        host_id=host.key,
-        variant=terms.variant,
-        level=terms.level,
-        created_at=now,
-        active_at=now,
-    )
-    apply_terms(table, terms)
-    session.add(table)
-    session.flush()
-    session.add(ChairRow(table_id=table.id, seat=0, player_id=host.key))
-    return table
+    table_id = new_id()
+    columns |= columns_of(terms)
+    key = queries.add_table(session, now, public_id=table_id, host_id=host.key, **columns)
+    queries.add_chairs(session, key, {0: host.key})
+    return company_in(session, table_id, now)
 
 
 def _free_code(session: Session) -> str:

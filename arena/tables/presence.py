@@ -4,18 +4,18 @@ import contextlib
 from collections.abc import AsyncIterator
 from functools import partial
 
-from sqlalchemy import bindparam, delete, update
+from sqlalchemy import bindparam, delete, insert, update
 from sqlmodel import Session, col, or_, select
 
-from arena.core.changes import table_topic
 from arena.core.context import Arena
+from arena.core.errors import NotFound
 from arena.core.person import Person
 from arena.errors import StorageError
-from arena.store.plain import run
+from arena.store.plain import first_row, run
 from arena.store.tables import ListenerRow, TableRow, VisitorRow, VoiceSignalRow
 from arena.tables import queries
-from arena.tables.company import Setting
-from arena.tables.visitors import here_at, visitor
+from arena.tables.company import Company, Setting, announce_company, company_at, company_in
+from arena.tables.visitors import change_visitor, note_visitor
 
 CALL_IN_SECONDS = 10
 """How often a page without scripts says that it is still open."""
@@ -26,6 +26,11 @@ _LOST_MS = 3000 * RENEW_SECONDS
 _LOCK_TABLE = select(TableRow.id).where(TableRow.id == bindparam("key")).with_for_update()
 _ARE = col(ListenerRow.id).in_(bindparam("keys"))
 _RENEW = update(ListenerRow.__table__).where(_ARE)
+_LISTENER = ListenerRow.__table__
+_LISTEN = insert(_LISTENER).returning(_LISTENER.c.id)
+_STOP_LISTENING = (
+    delete(_LISTENER).where(_LISTENER.c.id == bindparam("key")).returning(*_LISTENER.c)
+)
 
 
 async def call_in(arena: Arena, person: Person | None, table_id: str) -> None:
@@ -34,36 +39,33 @@ async def call_in(arena: Arena, person: Person | None, table_id: str) -> None:
         return
     now = arena.clock.now_ms()
 
-    def room_to_tell(session: Session) -> TableRow | None:
-        room = _open_room(session, table_id)
-        if room is None or not _is_known(session, room, person):
-            return None
-        row = session.get(VisitorRow, (room.id, person.key))
+    def is_due(company: Company) -> bool:
+        if not company.is_room_of(person.key):
+            return False
+        expected_until = company.members[person.key].expected_until or 0
         # Some pages reload every two seconds.
-        is_due = row is None or row.expected_until - now < _EXPECTED_MS - CALL_IN_SECONDS * 500
-        return room if is_due else None
+        return expected_until - now < _EXPECTED_MS - CALL_IN_SECONDS * 500
 
-    def write(session: Session) -> int | None:
-        queries.find_table(session, table_id, to_change=True)
-        if (room := room_to_tell(session)) is None:
-            return None
-        is_news = _arrive(session, room.id, person.key, now)
-        visitor(session, room.id, person.key).expected_until = now + _EXPECTED_MS
-        return room.id if is_news else None
+    def write(session: Session, table_key: int) -> bool:
+        run(session, _LOCK_TABLE, key=table_key).all()
+        company = company_in(session, table_id, now)
+        return is_due(company) and _arrive(session, company, person.key, now, now + _EXPECTED_MS)
 
-    if await arena.database.read(room_to_tell):
-        # A page can be read while the disk is full.
-        with contextlib.suppress(StorageError):
-            if (key := await arena.database.write(write, about=())) is not None:
-                arena.changes.publish(table_topic(key))
+    # A page can be read while the disk is full.
+    with contextlib.suppress(NotFound, StorageError):
+        if is_due(company := await company_at(arena, table_id)):
+            key = company.table.id
+            if await arena.database.write(partial(write, table_key=key), about=()):
+                announce_company(arena, key)
 
 
-def note_presence(session: Session, table: TableRow, person: Person, now: int) -> None:
-    """Whoever does something at their room is there, even if no page of theirs has said so."""
-    is_room = table.kind == "room" and table.closed_at is None
-    is_theirs = is_room and _is_known(session, table, person)
-    if is_theirs and _arrive(session, table.id, person.key, now):
-        visitor(session, table.id, person.key).expected_until = now + _EXPECTED_MS
+def note_presence(session: Session, company: Company, person: Person, now: int) -> bool:
+    """Whoever does something at their room is there, even if no page of theirs has said so.
+
+    True if that is news, and so `company` is out of date.
+    """
+    is_missed = company.is_room_of(person.key) and not company.is_here(person.key)
+    return is_missed and _arrive(session, company, person.key, now, now + _EXPECTED_MS)
 
 
 @contextlib.asynccontextmanager
@@ -76,30 +78,29 @@ async def attending(arena: Arena, person: Person, room: Setting) -> AsyncIterato
     def arrive(session: Session) -> tuple[int, bool]:
         run(session, _LOCK_TABLE, key=room.id).all()
         now = arena.clock.now_ms()
-        if is_known := _is_known(session, room, person):
-            _arrive(session, room.id, person.key, now)
+        company = company_in(session, room.public_id, now)
+        if is_known := person.key in company.members:
             # The page has scripts, so the closing of its connection will tell when it goes.
-            visitor(session, room.id, person.key).expected_until = 0
-        session.add(row := ListenerRow(table_id=room.id, player_id=person.key, seen_at=now))
-        session.flush()
-        return row.id, is_known
+            _arrive(session, company, person.key, now, expected_until=0)
+        added = run(session, _LISTEN, table_id=room.id, player_id=person.key, seen_at=now)
+        return added.scalar_one(), is_known
 
     def depart(session: Session) -> bool:
         run(session, _LOCK_TABLE, key=room.id).all()
-        if (row := session.get(ListenerRow, key)) is not None:
-            _see_off(session, row, arena.clock.now_ms())
-        return _is_known(session, room, person)
+        now = arena.clock.now_ms()
+        _see_off(session, key, now)
+        return person.key in company_in(session, room.public_id, now).members
 
     key, is_news = await arena.database.write(arrive, about=())
     try:
         arena.listeners.add(key)
         if is_news:
-            arena.changes.publish(table_topic(room.id))
+            announce_company(arena, room.id)
         yield key
     finally:
         arena.listeners.discard(key)
         if await arena.database.write(depart, about=()):
-            arena.changes.publish(table_topic(room.id))
+            announce_company(arena, room.id)
 
 
 async def renew_listeners(arena: Arena) -> None:
@@ -125,11 +126,11 @@ async def forget_lost_listeners(arena: Arena) -> None:
     def write(session: Session) -> set[int]:
         lost = session.exec(select(ListenerRow).where(ListenerRow.seen_at < now - _LOST_MS)).all()
         for row in lost:
-            _see_off(session, row, now)
+            _see_off(session, row.id, now)
         return {row.table_id for row in lost}
 
     for table_key in await arena.database.write(write):
-        arena.changes.publish(table_topic(table_key))
+        announce_company(arena, table_key)
 
 
 async def excuse_absences(arena: Arena) -> None:
@@ -140,6 +141,11 @@ async def excuse_absences(arena: Arena) -> None:
 
 def end_voice(session: Session, row: ListenerRow) -> None:
     """Its signals go at once, since they hold network addresses."""
+    _drop_signals(session, row)
+    row.voice_id, row.muted, row.speaking = None, False, False
+
+
+def _drop_signals(session: Session, row: ListenerRow) -> None:
     if row.voice_id is not None:
         ends = (col(VoiceSignalRow.from_voice), col(VoiceSignalRow.to_voice))
         session.exec(
@@ -148,36 +154,24 @@ def end_voice(session: Session, row: ListenerRow) -> None:
                 or_(*(end == row.voice_id for end in ends)),
             )
         )
-    row.voice_id, row.muted, row.speaking = None, False, False
 
 
-def _open_room(session: Session, table_id: str) -> TableRow | None:
-    table = queries.find_table(session, table_id)
-    return table if table and table.kind == "room" and table.closed_at is None else None
-
-
-def _is_known(session: Session, room: TableRow | Setting, person: Person) -> bool:
-    """Nothing is kept of those who only watch."""
-    return (
-        room.host_id == person.key
-        or session.get(VisitorRow, (room.id, person.key)) is not None
-        or queries.chair_of(session, room.id, person.key) is not None
-    )
-
-
-def _arrive(session: Session, table_key: int, player_key: int, now: int) -> bool:
+def _arrive(
+    session: Session, company: Company, player_key: int, now: int, expected_until: int
+) -> bool:
     """False if they were there already."""
-    if player_key in here_at(session, table_key, now):
+    key = company.table.id
+    if company.is_here(player_key):
+        note_visitor(session, key, player_key, expected_until=expected_until)
         return False
-    visitor(session, table_key, player_key).seen_at = now
+    note_visitor(session, key, player_key, expected_until=expected_until, seen_at=now)
     # A request for a rematch lapsed when they went.
-    if (chair := queries.chair_of(session, table_key, player_key)) is not None:
-        chair.wants_rematch = False
+    if company.members[player_key].wants_rematch:
+        queries.want_rematch(session, key, player_key, False)
     return True
 
 
-def _see_off(session: Session, row: ListenerRow, now: int) -> None:
-    if (known := session.get(VisitorRow, (row.table_id, row.player_id))) is not None:
-        known.seen_at = now
-    end_voice(session, row)
-    session.delete(row)
+def _see_off(session: Session, listener_key: int, now: int) -> None:
+    if (row := first_row(session, ListenerRow, _STOP_LISTENING, key=listener_key)) is not None:
+        change_visitor(session, row.table_id, row.player_id, seen_at=now)
+        _drop_signals(session, row)

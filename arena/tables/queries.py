@@ -1,10 +1,11 @@
 """Queries on the tables that people sit at."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from sqlalchemy import bindparam, delete, func, update
+from sqlalchemy import bindparam, delete, func, insert, update
 from sqlmodel import Session, col, select
 
+from arena.store.plain import add_rows, run
 from arena.store.tables import (
     ChairRow,
     ChatLineRow,
@@ -20,6 +21,16 @@ from arena.store.tables import (
 # Built once: every browser at a table asks these at each change, and building costs most of it.
 _TABLE = select(TableRow).where(TableRow.public_id == bindparam("id"))
 _TABLE_TO_CHANGE = _TABLE.with_for_update()
+_ROOM = select(TableRow).where(TableRow.code == bindparam("code"))
+_IS_THEIRS = (
+    col(ChairRow.table_id) == bindparam("key"),
+    col(ChairRow.player_id) == bindparam("player_key"),
+)
+_CHAIR = select(ChairRow).where(*_IS_THEIRS)
+_CHANGE_CHAIR = update(ChairRow.__table__).where(*_IS_THEIRS)
+_CHANGE_CHAIRS = update(ChairRow.__table__).where(_IS_THEIRS[0])
+_ADD_TABLE = insert(TableRow.__table__).returning(TableRow.__table__.c.id)
+_LAST_LINE = select(func.max(ChatLineRow.id)).where(ChatLineRow.table_id == bindparam("key"))
 _CHAIRS = (
     select(ChairRow, PlayerRow)
     .join(PlayerRow)
@@ -55,7 +66,7 @@ def find_table(session: Session, public_id: str, *, to_change: bool = False) -> 
 
 
 def find_room(session: Session, code: str) -> TableRow | None:
-    return session.exec(select(TableRow).where(TableRow.code == code)).first()
+    return session.exec(_ROOM, params={"code": code}).first()
 
 
 def chairs_of(session: Session, table_key: int) -> Sequence[tuple[ChairRow, PlayerRow]]:
@@ -63,9 +74,29 @@ def chairs_of(session: Session, table_key: int) -> Sequence[tuple[ChairRow, Play
 
 
 def chair_of(session: Session, table_key: int, player_key: int) -> ChairRow | None:
-    return session.exec(
-        select(ChairRow).where(ChairRow.table_id == table_key, ChairRow.player_id == player_key)
-    ).first()
+    return session.exec(_CHAIR, params={"key": table_key, "player_key": player_key}).first()
+
+
+def want_rematch(session: Session, table_key: int, player_key: int, wants: bool) -> None:
+    run(session, _CHANGE_CHAIR, key=table_key, player_key=player_key, wants_rematch=wants)
+
+
+def forget_rematch(session: Session, table_key: int) -> None:
+    run(session, _CHANGE_CHAIRS, key=table_key, wants_rematch=False)
+
+
+def add_table(session: Session, now: int, **columns: object) -> int:
+    """With any others of `TableRow`. Returns its key."""
+    return int(run(session, _ADD_TABLE, created_at=now, active_at=now, **columns).scalar_one())
+
+
+def add_chairs(
+    session: Session, table_key: int, sitters: Mapping[int, int], hears_after: int = 0
+) -> None:
+    """`sitters` are players' keys, by seat."""
+    shared = {"table_id": table_key, "wants_rematch": False, "hears_after": hears_after}
+    chairs = [{"seat": seat, "player_id": key, **shared} for seat, key in sitters.items()]
+    add_rows(session, ChairRow, chairs)
 
 
 def latest_match(session: Session, table_key: int) -> MatchRow | None:
@@ -87,8 +118,7 @@ def last_activity(session: Session, table: TableRow) -> int:
 
 
 def last_line(session: Session, table_key: int) -> int:
-    latest = select(func.max(ChatLineRow.id)).where(ChatLineRow.table_id == table_key)
-    return session.exec(latest).one() or 0
+    return run(session, _LAST_LINE, key=table_key).scalar() or 0
 
 
 def list_matches_at(session: Session, table_key: int, listed: bool) -> None:

@@ -4,24 +4,24 @@ from sqlmodel import Session
 
 from arena.core.errors import Invalid, Refused
 from arena.games import get_variant
-from arena.store.tables import ChairRow, TableRow
+from arena.store.tables import TableRow
 from arena.tables import queries
+from arena.tables.company import Company
 from arena.tables.views import phase_of
 from arena.tables.visitors import Standing, set_standing
 
 
-def take_seat(session: Session, table: TableRow, player_key: int, seat: int) -> None:
-    if not 0 <= seat < get_variant(table.variant).players:
+def take_seat(session: Session, company: Company, player_key: int, seat: int) -> None:
+    key = company.table.id
+    if not 0 <= seat < get_variant(company.table.variant).players:
         raise Invalid("this table has no such seat")
-    taken = session.get(ChairRow, (table.id, seat))
-    if taken is not None and taken.player_id != player_key:
+    if seat in company.seated and company.seated[seat].id != player_key:
         raise Refused("somebody else has just taken that seat")
-    if (chair := queries.chair_of(session, table.id, player_key)) is None:
-        said = queries.last_line(session, table.id)
-        chair = ChairRow(table_id=table.id, seat=seat, player_id=player_key, hears_after=said)
-    chair.seat = seat
-    session.add(chair)
-    set_standing(session, table.id, player_key, "welcome")
+    if (chair := queries.chair_of(session, key, player_key)) is None:
+        queries.add_chairs(session, key, {seat: player_key}, queries.last_line(session, key))
+    else:
+        chair.seat = seat
+    set_standing(session, key, player_key, "welcome")
 
 
 def fit_seats(session: Session, table: TableRow, players: int) -> None:
@@ -35,21 +35,21 @@ def fit_seats(session: Session, table: TableRow, players: int) -> None:
             chair.seat = free.pop(0)
 
 
-def vacate(session: Session, chair: ChairRow, standing: Standing) -> None:
-    set_standing(session, chair.table_id, chair.player_id, standing)
+def vacate(session: Session, table_key: int, player_key: int, standing: Standing) -> None:
+    """Their seat, if they have one."""
+    if (chair := queries.chair_of(session, table_key, player_key)) is None:
+        return
+    set_standing(session, table_key, player_key, standing)
     session.delete(chair)
-    session.flush()
     # Those who stay should see the empty seat before they play on without it.
-    for other, _ in queries.chairs_of(session, chair.table_id):
-        other.wants_rematch = False
+    queries.forget_rematch(session, table_key)
 
 
 def remove_from_table(
     session: Session, table: TableRow, player_key: int, now: int, standing: Standing
 ) -> None:
     """A host hands the room on, or if alone closes it."""
-    if (chair := queries.chair_of(session, table.id, player_key)) is not None:
-        vacate(session, chair, standing)
+    vacate(session, table.id, player_key, standing)
     if table.host_id == player_key:
         if staying := queries.chairs_of(session, table.id):
             table.host_id = staying[0][0].player_id

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from sqlalchemy import ColumnElement, bindparam, exists, or_
-from sqlmodel import Session, col, select
+from sqlalchemy import ColumnElement, bindparam, exists, insert, or_, update
+from sqlmodel import Session, col
 
 from arena.store.plain import run
 from arena.store.tables import ListenerRow, VisitorRow
@@ -23,20 +23,23 @@ IS_HERE: ColumnElement[bool] = or_(
 )
 """The one test of presence: a connection is open, or a page has lately been asked for."""
 
-_HERE = select(VisitorRow.player_id).where(VisitorRow.table_id == bindparam("key"), IS_HERE)
+_ADD = insert(VisitorRow.__table__)
+_CHANGE = update(VisitorRow.__table__).where(
+    col(VisitorRow.table_id) == bindparam("table_key"),
+    col(VisitorRow.player_id) == bindparam("player_key"),
+)
 
 
-def here_at(session: Session, table_key: int, now: int) -> set[int]:
-    return set(run(session, _HERE, key=table_key, now=now).scalars())
+def note_visitor(session: Session, table_key: int, player_key: int, **columns: object) -> None:
+    """Their row is made if there is none."""
+    if not change_visitor(session, table_key, player_key, **columns):
+        run(session, _ADD, table_id=table_key, player_id=player_key, **columns)
 
 
-def visitor(session: Session, table_key: int, player_key: int) -> VisitorRow:
-    """Made if there is none."""
-    row = session.get(VisitorRow, (table_key, player_key))
-    if row is None:
-        session.add(row := VisitorRow(table_id=table_key, player_id=player_key))
-    return row
+def change_visitor(session: Session, table_key: int, player_key: int, **columns: object) -> bool:
+    """False if they have no row."""
+    return run(session, _CHANGE, table_key=table_key, player_key=player_key, **columns).rowcount > 0
 
 
 def set_standing(session: Session, table_key: int, player_key: int, standing: Standing) -> None:
-    visitor(session, table_key, player_key).standing = standing
+    note_visitor(session, table_key, player_key, standing=standing)

@@ -1,17 +1,18 @@
 """Following a room's talk: who is there, what they write, and the signals for one's voice."""
 
 from collections.abc import Sequence
+from itertools import groupby, starmap
+from operator import attrgetter
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
 from sqlalchemy import Integer, and_, bindparam, func
-from sqlmodel import Session, col, select
+from sqlmodel import col, select
 
-from arena.core.changes import table_topic
 from arena.core.context import Arena
 from arena.core.namesakes import told_apart
 from arena.store.backend import Rows
-from arena.store.plain import run
 from arena.store.tables import (
     ChairRow,
     ChatLineRow,
@@ -20,10 +21,10 @@ from arena.store.tables import (
     VisitorRow,
     VoiceSignalRow,
 )
-from arena.tables import queries
-from arena.tables.talk.presence import Listener, not_seated, require_seat, seated_row, talk_topic
+from arena.tables.company import talk_topic
+from arena.tables.talk.presence import Disconnected, Listener, not_seated
 from arena.tables.talk.voice import IceServer, Signal, ice_servers
-from arena.tables.visitors import IS_HERE, here_at
+from arena.tables.visitors import IS_HERE
 
 _CHAIR, _TAB = ChairRow.__table__.c, ListenerRow.__table__.c
 _TABLE = bindparam("table_key", type_=Integer)
@@ -31,7 +32,7 @@ _TABLE = bindparam("table_key", type_=Integer)
 _STANDING = (
     ChairRow.__table__.select()
     .with_only_columns(
-        *(_CHAIR.seat, col(PlayerRow.public_id), col(PlayerRow.name)),
+        *(_CHAIR.seat, _CHAIR.hears_after, col(PlayerRow.public_id), col(PlayerRow.name)),
         *(_TAB.id, _TAB.voice_id, _TAB.muted, _TAB.speaking, IS_HERE),
         *(
             select(func.max(row.id)).where(col(row.table_id) == _TABLE).scalar_subquery()
@@ -47,6 +48,22 @@ _STANDING = (
     .where(_CHAIR.table_id == _TABLE)
     .order_by(_CHAIR.seat, _TAB.id)
 )
+
+
+class _Tab(NamedTuple):
+    """A row of `_STANDING`: a sitter, with one of their connections or with none."""
+
+    seat: int
+    hears_after: int
+    player_id: str
+    name: str
+    listener_key: int | None
+    voice_id: str | None
+    muted: bool | None
+    speaking: bool | None
+    is_here: bool | None
+    last_line: int | None
+    last_signal: int | None
 
 
 class Talker(Struct, frozen=True, kw_only=True):
@@ -97,9 +114,6 @@ class Signalled(Struct, frozen=True, tag="signal"):
 
 
 News = People | History | Lines | Voice | Signalled
-_Found = tuple[
-    ListenerRow, People, Sequence[tuple[ChatLineRow, PlayerRow]], Sequence[VoiceSignalRow]
-]
 
 
 class TalkFeed:
@@ -114,32 +128,31 @@ class TalkFeed:
 
     @property
     def topics(self) -> tuple[str, ...]:
-        return talk_topic(self._listener.table_key), table_topic(self._listener.table_key)
+        return (talk_topic(self._listener.table_key),)
 
     async def advance(self) -> list[News]:
         """What is new, people before their signals. Raises `Forbidden` once the seat is gone."""
-        database, now = self._arena.database, self._arena.clock.now_ms()
-        standing = await database.glance(_STANDING, table_key=self._listener.table_key, now=now)
-        if all(row[1] != self._listener.person.id for row in standing):
-            raise not_seated()
+        me, database, now = self._listener, self._arena.database, self._arena.clock.now_ms()
+        standing = await database.glance(_STANDING, table_key=me.table_key, now=now)
         # With voice on, the passwords for its servers also change with time.
         if standing == self._standing and self._voice.id is None:
             return []
-
-        def read(session: Session) -> tuple[Rows, _Found]:
-            again = run(session, _STANDING, table_key=self._listener.table_key, now=now)
-            return again.all(), self._read(session)
-
-        standing, (row, people, lines, signals) = await database.read(read)
-        servers = ice_servers(self._arena.settings, people.me, now) if row.voice_id else []
-        voice = Voice(row.voice_id, servers)
+        tabs = list(starmap(_Tab, standing))
+        if all(tab.player_id != me.person.id for tab in tabs):
+            raise not_seated()
+        if (own := next((tab for tab in tabs if tab.listener_key == me.key), None)) is None:
+            raise Disconnected("the connection was lost")
+        people = People(me.person.id, _talkers(tabs))
+        servers = ice_servers(self._arena.settings, people.me, now) if own.voice_id else []
+        voice = Voice(own.voice_id, servers)
+        lines, signals = await self._lines(own), await self._signals(own)
 
         news: list[News] = []
         if voice != self._voice:
             news.append(voice)
         if people != self._people:
             news.append(people)
-        seated = {player_id: name for _, player_id, name, *_ in standing}
+        seated = {tab.player_id: tab.name for tab in tabs}
         authors = {player.public_id: player.name for _, player in lines}
         names = told_apart(authors | seated)
         said = [
@@ -163,48 +176,49 @@ class TalkFeed:
 
         self._standing = standing
         self._people, self._voice = people, voice
-        self._last_line = lines[-1][0].id if lines else self._last_line
+        self._last_line = max(self._last_line, own.last_line or 0)
         self._last_signal = signals[-1].id if signals else self._last_signal
         return news
 
-    def _read(self, session: Session) -> _Found:
-        row = seated_row(session, self._listener)
-        person, now = self._listener.person, self._arena.clock.now_ms()
-        people = People(person.id, _talkers(session, row.table_id, now))
-        after = max(self._last_line, require_seat(session, row.table_id, person).hears_after)
-        lines = session.exec(
+    async def _lines(self, own: _Tab) -> Sequence[tuple[ChatLineRow, PlayerRow]]:
+        """No later than `own`, since the seat may have been lost meanwhile."""
+        after = max(self._last_line, own.hears_after)
+        if own.last_line is None or own.last_line <= after:
+            return []
+        lines = (
             select(ChatLineRow, PlayerRow)
             .join(PlayerRow)
-            .where(ChatLineRow.table_id == row.table_id, ChatLineRow.id > after)
+            .where(ChatLineRow.table_id == self._listener.table_key)
+            .where(ChatLineRow.id > after, ChatLineRow.id <= own.last_line)
             .order_by(col(ChatLineRow.id))
-        ).all()
-        if row.voice_id is None:
-            return row, people, lines, []
-        signals = session.exec(
-            select(VoiceSignalRow)
-            .filter_by(table_id=row.table_id, to_voice=row.voice_id)
-            .where(VoiceSignalRow.id > self._last_signal)
-            .order_by(col(VoiceSignalRow.id))
-        ).all()
-        return row, people, lines, signals
-
-
-def _talkers(session: Session, table_key: int, now: int) -> list[Talker]:
-    listeners = session.exec(select(ListenerRow).filter_by(table_id=table_key)).all()
-    talkers, here = [], here_at(session, table_key, now)
-    chairs = queries.chairs_of(session, table_key)
-    names = told_apart({player.public_id: player.name for _, player in chairs})
-    for chair, player in chairs:
-        tabs = [row for row in listeners if row.player_id == player.id]
-        talkers.append(
-            Talker(
-                id=player.public_id,
-                name=names[player.public_id],
-                seat=chair.seat,
-                connected=player.id in here,
-                voice=next((tab.voice_id for tab in tabs if tab.voice_id), None),
-                muted=any(tab.muted for tab in tabs),
-                speaking=any(tab.speaking for tab in tabs),
-            )
         )
-    return talkers
+        return await self._arena.database.read(lambda session: session.exec(lines).all())
+
+    async def _signals(self, own: _Tab) -> Sequence[VoiceSignalRow]:
+        """No later than `own`, so that each comes from somebody who has been told of."""
+        if own.voice_id is None or own.last_signal is None or own.last_signal <= self._last_signal:
+            return []
+        signals = (
+            select(VoiceSignalRow)
+            .filter_by(table_id=self._listener.table_key, to_voice=own.voice_id)
+            .where(VoiceSignalRow.id > self._last_signal, VoiceSignalRow.id <= own.last_signal)
+            .order_by(col(VoiceSignalRow.id))
+        )
+        return await self._arena.database.read(lambda session: session.exec(signals).all())
+
+
+def _talkers(tabs: Sequence[_Tab]) -> list[Talker]:
+    names = told_apart({tab.player_id: tab.name for tab in tabs})
+    by_seat = [list(own) for _, own in groupby(tabs, attrgetter("seat"))]
+    return [
+        Talker(
+            id=own[0].player_id,
+            name=names[own[0].player_id],
+            seat=own[0].seat,
+            connected=bool(own[0].is_here),
+            voice=next((tab.voice_id for tab in own if tab.voice_id), None),
+            muted=any(tab.muted for tab in own),
+            speaking=any(tab.speaking for tab in own),
+        )
+        for own in by_seat
+    ]

@@ -13,7 +13,7 @@ from arena.core.errors import Forbidden, Refused
 from arena.core.person import Person
 from arena.store.tables import ChairRow, ListenerRow, TableRow
 from arena.tables import queries
-from arena.tables.company import company_at
+from arena.tables.company import company_at, talk_topic
 from arena.tables.presence import attending
 
 _CONNECTIONS_PER_PERSON = parse("60/minute")
@@ -32,11 +32,6 @@ class Listener(Struct, frozen=True):
 
 class Disconnected(Refused):
     """The connection was given up for lost. A new one will work."""
-
-
-def talk_topic(table_key: int) -> str:
-    """Apart from the table's own topic, so that talk draws no table again."""
-    return f"talk {table_key}"
 
 
 @contextlib.asynccontextmanager
