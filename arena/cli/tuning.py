@@ -27,9 +27,9 @@ def tune_process() -> None:
     """Call it once the command's modules are loaded."""
     _load_numpy_with_one_thread()
     # Every collection stops every match. What is loaded by now is never garbage, and little else
-    # is cyclic, so collections can be rare and small.
+    # is cyclic, so the young are collected a few at a time, and the old very seldom.
     gc.freeze()
-    gc.set_threshold(10_000, 5, 100)
+    gc.set_threshold(1000, 0, 2500)
     # A transaction gives up the interpreter at each statement, and with the default would wait
     # 5 ms to get it back from a busy event loop, while holding the store's write lock.
     sys.setswitchinterval(0.0005)

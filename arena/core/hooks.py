@@ -94,6 +94,8 @@ class Hooks(Struct, frozen=True, kw_only=True):
     league_row: Callable[[Session, str, Person | None], LeagueRow]
     """By slug. Raises `NotFound` for a viewer who may not see the league."""
     sight_in_league: Callable[[Session, MatchRow, Person | None], Sight]
+    watching_members: Callable[[Session, int], Collection[int]]
+    """By league key, the accounts that may watch its play for being its members."""
     hidden_entrants: Callable[[Session, int, Person | None, Sight], tuple[int, ...]]
     classes: Mapping[str, Callable[[Session, str, Person | None], Class | None]]
     """By `league` or `series`, and then by slug."""

@@ -1,6 +1,8 @@
 """Who may see a league, and who may organise it. `match_access` builds on this for its matches."""
 
-from sqlalchemy import or_
+from collections.abc import Sequence
+
+from sqlalchemy import func, or_
 from sqlmodel import Session, col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
@@ -88,6 +90,21 @@ def may_see(session: Session, league: LeagueRow, viewer: Person | None) -> bool:
         EntrantRow.league_id == league.id, col(EntrantRow.status).in_(_MEMBER_STATUSES)
     )
     return session.exec(membership.limit(1)).first() is not None
+
+
+def members_of(
+    session: Session, league_key: int, statuses: Sequence[str] = _MEMBER_STATUSES
+) -> frozenset[int]:
+    """The keys of the accounts that have a place in it, themselves or through a bot."""
+    seats = (
+        select(func.coalesce(BotRow.owner_id, EntrantPlayerRow.player_id))
+        .select_from(EntrantPlayerRow)
+        .join(EntrantRow)
+        .outerjoin(BotRow, col(BotRow.player_id) == EntrantPlayerRow.player_id)
+        .where(EntrantRow.league_id == league_key, col(EntrantPlayerRow.player_id).is_not(None))
+        .where(col(EntrantRow.status).in_(statuses))
+    )
+    return frozenset(session.exec(seats))
 
 
 def withholds_replays(league: LeagueRow, viewer: Person | None) -> bool:

@@ -1,14 +1,13 @@
 """The one rule for who sees how much of a league's matches. Every list, page and total asks it."""
 
-from sqlalchemy import func
 from sqlmodel import Session, col, select
 
 from arena.core.hooks import Class, Sight
 from arena.core.person import Person
-from arena.leagues.access import may_organise, may_see, withholds_replays
+from arena.leagues.access import may_organise, may_see, members_of, withholds_replays
 from arena.leagues.queries import find_league, terms_of
 from arena.matches.access import own_players
-from arena.store.tables import BotRow, EntrantPlayerRow, EntrantRow, LeagueRow, MatchRow, SeatRow
+from arena.store.tables import EntrantRow, LeagueRow, MatchRow, SeatRow
 
 
 def sight_in_league(session: Session, match: MatchRow, viewer: Person | None) -> Sight:
@@ -19,6 +18,11 @@ def sight_in_league(session: Session, match: MatchRow, viewer: Person | None) ->
     if sight < Sight.RECORD and own_players(session, viewer) & set(session.exec(seated)):
         return Sight.PLAY if withholds_replays(league, viewer) else Sight.RECORD
     return sight
+
+
+def watching_members(session: Session, league_key: int) -> frozenset[int]:
+    league = session.get_one(LeagueRow, league_key)
+    return frozenset() if withholds_replays(league, None) else members_of(session, league_key)
 
 
 def hidden_entrants(
@@ -50,21 +54,13 @@ def class_of_league(session: Session, slug: str, viewer: Person | None) -> Class
     league = find_league(session, slug)
     if league is None or league.organiser_id is None:
         return None
-    seats = (
-        select(func.coalesce(BotRow.owner_id, EntrantPlayerRow.player_id))
-        .select_from(EntrantPlayerRow)
-        .join(EntrantRow)
-        .outerjoin(BotRow, col(BotRow.player_id) == EntrantPlayerRow.player_id)
-        .where(EntrantRow.league_id == league.id, col(EntrantPlayerRow.player_id).is_not(None))
-        .where(col(EntrantRow.status).in_(("invited", "entered")))
-    )
     return Class(
         name=league.name,
         path=f"/leagues/{league.slug}",
         variant=league.variant,
         league_key=league.id,
         league_keys=(league.id,),
-        accounts=frozenset(session.exec(seats)),
+        accounts=members_of(session, league.id, ("invited", "entered")),
         has_bots=terms_of(league).players != "people",
         is_over=league.finished_at is not None,
         is_taught=may_organise(league, viewer),

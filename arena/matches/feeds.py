@@ -1,17 +1,17 @@
 """Following a match as it is played, from one seat or as a spectator. Only views come out."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import islice
 from typing import TypeVar
 
 from sqlmodel import Session
 
 from arena.core.context import Arena
-from arena.core.errors import NotFound
 from arena.core.followed import FollowedLog
 from arena.core.hooks import Sight
 from arena.core.person import Person
+from arena.matches.access import sight_of
 from arena.matches.browsing import (
     SeatSummary,
     Withheld,
@@ -23,19 +23,20 @@ from arena.matches.moments import Moment, Playthrough, all_moments
 from arena.matches.moves import seat_in, unparking_the_damaged
 from arena.referee.luck import HandLuck, match_luck_by_hand
 from arena.referee.timekeeping import deadline_ms
-from arena.store.matches import StoredMatch, load_match
+from arena.store.matches import StoredMatch, find_match, load_match
 
-_OPENNESS_KEEPS_SECONDS = 2.0
+_AUDIENCE_KEEPS_SECONDS = 2.0
 
 T = TypeVar("T")
 
 
-class _Openness:
-    """Whether anybody at all may watch a match, asked once a move for all who do."""
+class _Audience:
+    """Who may surely watch a match, asked once a move for all who do."""
 
     def __init__(self, _log: FollowedLog) -> None:
         self.asking = asyncio.Lock()
-        self.is_open = False
+        self.is_anybody = False
+        self.members: Collection[int] = ()
         self.number = -1
         self.keeps_until = 0.0
 
@@ -86,8 +87,8 @@ class MatchFeed:
         if moments[0].index > had + 1 and not may_skip:
             moments = all_moments(self._playthrough.stored.match, self.seat)
         news = list(islice(moments, max(had + 1 - moments[0].index, 0), None))
-        if self._is_guarded and self.seat is None and not await self._is_open_to_all():
-            await self._require_sight(self._viewer)
+        if self._is_guarded and self.seat is None and not await self._is_in_audience():
+            await self._require_sight(Sight.PLAY)
         return news
 
     def look_again(self) -> None:
@@ -104,7 +105,7 @@ class MatchFeed:
             return ()
         if self._is_guarded:
             try:
-                await self._require_sight(self._viewer, Sight.RECORD)
+                await self._require_sight(Sight.RECORD)
             except Withheld:
                 return ()
         return self.shared(_luck_by_hand)
@@ -137,22 +138,27 @@ class MatchFeed:
             return None
         return deadline_ms(match, self.turn_ms / 1000, self.resumed_at)
 
-    async def _is_open_to_all(self) -> bool:
-        known, now = self.shared(_Openness), asyncio.get_running_loop().time
+    async def _is_in_audience(self) -> bool:
+        known, now = self.shared(_Audience), asyncio.get_running_loop().time
         async with known.asking:
             if known.number < self.latest.number or now() >= known.keeps_until:
                 number = len(self._log.entries)
-                try:
-                    await self._require_sight(None)
-                    known.is_open = True
-                except (NotFound, Withheld):
-                    known.is_open = False
-                known.number, known.keeps_until = number, now() + _OPENNESS_KEEPS_SECONDS
-            return known.is_open
+                known.is_anybody, known.members = await self._arena.database.read(self._audience)
+                known.number, known.keeps_until = number, now() + _AUDIENCE_KEEPS_SECONDS
+            return known.is_anybody or bool(self._viewer and self._viewer.key in known.members)
 
-    async def _require_sight(self, viewer: Person | None, needs: Sight = Sight.PLAY) -> None:
+    def _audience(self, session: Session) -> tuple[bool, Collection[int]]:
+        if (row := find_match(session, self.match_id)) is None:
+            return False, ()
+        if sight_of(self._arena, session, row, None) >= Sight.PLAY:
+            return True, ()
+        if row.league_id is None:
+            return False, ()
+        return False, self._arena.hooks.watching_members(session, row.league_id)
+
+    async def _require_sight(self, needs: Sight) -> None:
         await self._arena.database.read(
-            lambda session: match_row(self._arena, session, self.match_id, viewer, needs)
+            lambda session: match_row(self._arena, session, self.match_id, self._viewer, needs)
         )
 
 

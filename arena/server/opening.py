@@ -36,6 +36,7 @@ def build_arena(database: Database, clock: Clock, settings: Settings, opener: Bo
         after_rename=tell_apart_after_rename,
         league_row=league_row,
         sight_in_league=sight.sight_in_league,
+        watching_members=sight.watching_members,
         hidden_entrants=sight.hidden_entrants,
         classes={"league": sight.class_of_league, "series": class_of_series},
         sight_in_class=partial(sight_in_class, arena),

@@ -8,7 +8,7 @@ from arena.core.errors import NotFound
 from arena.leagues import rulings
 from arena.leagues.entrants.lineups import Member
 from arena.matches import moves
-from arena.matches.feeds import open_feed
+from arena.matches.feeds import MatchFeed, open_feed
 from arena.profiles.views import get_profile
 from tests.leagues.organising import Api, account, meet, new_league, open_first_round, persons
 from tests.leagues.test_privacy import club, under_way  # noqa: F401
@@ -120,6 +120,20 @@ async def test_a_bots_owner_finds_its_unlisted_matches(arena, client, club):
 
 
 @pytest.mark.slow
+async def test_the_members_who_watch_a_match_share_one_look_at_who_may(
+    arena, client, club, monkeypatch
+):
+    _, ana, bo = club
+    _, _, (_, match) = await under_way(arena, club, visibility="members", matches_per_fixture=2)
+    feeds = [
+        await open_feed(arena, each.visitor.person, match, spectating=True) for each in (ana, bo)
+    ]
+    looks = []
+    monkeypatch.setattr(MatchFeed, "_require_sight", lambda *asked: looks.append(asked))
+    await moves.resign(arena, bo.visitor.person, match)
+    assert [len(await feed.advance()) for feed in feeds] == [1, 1] and not looks
+
+
 async def test_a_spectator_who_leaves_a_members_only_league_sees_no_more(arena, client, club):
     olga, ana, bo = club
     cy = (await account(arena, client, "Cy")).visitor.person

@@ -10,7 +10,7 @@ import contextlib
 from collections import Counter
 from collections.abc import AsyncIterator, Hashable, Iterator
 from functools import lru_cache
-from itertools import pairwise
+from time import monotonic
 
 import msgspec
 from litestar.exceptions import WebSocketDisconnect
@@ -67,6 +67,7 @@ async def accepted(socket: Socket, viewer: Person | None) -> AsyncIterator[None]
 async def require_session(socket: Socket) -> None:
     if not await still_signed_in(socket):
         raise SignedOut
+    socket.scope["state"]["session_checked_at"] = monotonic()
 
 
 async def send(socket: Socket, message: object) -> None:
@@ -90,20 +91,18 @@ async def _hang_up_of(socket: Socket) -> None:
 async def send_frames(
     arena: Arena, socket: Socket, follower: Follower, rest_seconds: float
 ) -> None:
-    now = asyncio.get_running_loop().time
-    sent_at = checked_at = now()
-    last = _NO_FRAME
+    state, last = socket.scope["state"], _NO_FRAME
+    sent_at = state["session_checked_at"] = monotonic()
     while True:
         topics = follower.topics
         with arena.changes.listening(*topics) as changed:
             while follower.topics == topics:
-                if now() - checked_at >= HEARTBEAT_SECONDS:
-                    checked_at = now()
+                if monotonic() - state["session_checked_at"] >= HEARTBEAT_SECONDS:
                     await require_session(socket)
                 frames = await follower.news()
-                if frames or now() - sent_at >= HEARTBEAT_SECONDS / 2:
+                if frames or monotonic() - sent_at >= HEARTBEAT_SECONDS / 2:
                     await send_text(socket, _message_of(_Step(last, *frames)))
-                    last, sent_at = frames[-1] if frames else last, now()
+                    last, sent_at = frames[-1] if frames else last, monotonic()
                 if follower.topics == topics:
                     if rest_seconds:
                         await asyncio.sleep(rest_seconds)
@@ -126,12 +125,11 @@ class _Step:
 
 @lru_cache(maxsize=32)
 def _message_of(step: _Step) -> str:
-    frames = [
-        replace(
-            frame, parts={n: text for n, text in frame.parts.items() if had.parts.get(n) != text}
-        )
-        for had, frame in pairwise(step.frames)
-    ]
+    had, frames = step.frames[0].parts.get, []
+    for frame in step.frames[1:]:
+        changed = {name: text for name, text in frame.parts.items() if had(name) != text}
+        frames.append(replace(frame, parts=changed))
+        had = frame.parts.get
     return msgspec.json.encode({"frames": frames}).decode()
 
 
