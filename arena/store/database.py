@@ -4,8 +4,9 @@ import asyncio
 import contextlib
 import time
 from collections.abc import Callable, Collection, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakValueDictionary
@@ -18,6 +19,7 @@ from arena.errors import ArenaError, StorageError
 from arena.settings import Store
 from arena.store.backend import READERS, ROW_WRITERS, SIDE_WRITERS, Backend, Query, Rows
 from arena.store.embedded import FILE_NAME, Embedded
+from arena.store.lanes import two_lanes
 from arena.store.locks import Contended, Held, Subject, numbers_of
 
 if TYPE_CHECKING:
@@ -49,13 +51,16 @@ class Database:
         """How many transactions have ended in a `StorageError`."""
         self.last_failure = ""
         self._backend, self.direct = _open(store)
-        self._writer = ThreadPoolExecutor(1, thread_name_prefix="store-write")
-        self._readers = ThreadPoolExecutor(READERS, thread_name_prefix="store-read")
-        self._side_writers = self._bystander = self._writer
+        self._readers: Executor = ThreadPoolExecutor(READERS, thread_name_prefix="store-read")
+        self._writer, self._bystander = two_lanes("store-write")
+        self._side_writers = self._writer
         if self.is_shared:
             self._side_writers = ThreadPoolExecutor(SIDE_WRITERS, thread_name_prefix="store-side")
             self._bystander = ThreadPoolExecutor(ROW_WRITERS, thread_name_prefix="store-rows")
-        self._writes_asked_at: dict[asyncio.Future[Any], float] = {}
+        self._asked_at: dict[Executor, dict[asyncio.Future[Any], float]] = {
+            self._bystander: {},
+            self._side_writers: {},
+        }
         self._lines: WeakValueDictionary[Subject, asyncio.Lock] = WeakValueDictionary()
 
     async def write(
@@ -105,9 +110,13 @@ class Database:
         return await self.read(lambda session: session.connection().execute(query, values).all())
 
     def wait_seconds(self) -> float:
-        """The age of the oldest write that a move would be stored behind."""
-        now = time.monotonic()
-        return now - next(iter(self._writes_asked_at.values()), now)
+        """The age of the oldest move, start or finish that has yet to be stored.
+
+        One that PostgreSQL keeps waiting for a lock holds up no other, while there are threads.
+        """
+        now, moves, others = time.monotonic(), *self._asked_at.values()
+        queued = islice(others.values(), SIDE_WRITERS if self.is_shared else 0, None)
+        return now - min(next(iter(moves.values()), now), next(queued, now))
 
     def probe(self, session: Session) -> None:
         """Work that changes nothing, but fails on a store that has no room to grow."""
@@ -148,12 +157,12 @@ class Database:
         return work(session)
 
     def _run(
-        self, threads: ThreadPoolExecutor, engine: Engine, work: Callable[[Session], T]
+        self, threads: Executor, engine: Engine, work: Callable[[Session], T]
     ) -> asyncio.Future[T]:
         done = asyncio.get_running_loop().run_in_executor(threads, self._transact, engine, work)
-        if threads is self._bystander:
-            self._writes_asked_at[done] = time.monotonic()
-            done.add_done_callback(self._writes_asked_at.pop)
+        if (asked_at := self._asked_at.get(threads)) is not None:
+            asked_at[done] = time.monotonic()
+            done.add_done_callback(asked_at.pop)
         return done
 
     def _transact(self, engine: Engine, work: Callable[[Session], T], tries: int = _TRIES) -> T:

@@ -1,6 +1,7 @@
 import asyncio
 import contextlib
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -153,3 +154,21 @@ async def test_sqlite_asks_the_drive_itself_to_keep_a_commit(tmp_path, commits_u
 
     with contextlib.closing(Database(tmp_path)) as database:
         assert await database.write(settings) == [2, 1]
+
+
+async def test_a_move_waits_for_one_other_write_at_most_and_a_backlog_counts_as_lateness(database):
+    order, may_begin = [], threading.Event()
+
+    def deal(_session):
+        may_begin.wait()
+        order.append("deal")
+        time.sleep(0.01)
+
+    deals = asyncio.gather(*(database.write(deal, about=()) for _ in range(12)))
+    await asyncio.sleep(0.05)
+    waited = database.wait_seconds()
+    move = asyncio.create_task(database.write_rows(lambda _: order.append("move")))
+    await asyncio.sleep(0.05)
+    may_begin.set()
+    await asyncio.gather(deals, move)
+    assert waited > 0 and order.index("move") <= 1 and database.wait_seconds() == 0
