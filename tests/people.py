@@ -5,10 +5,11 @@ import asyncio
 from arena.core.changes import wait_for_change
 from arena.core.person import Person
 from arena.matches.feeds import open_feed
+from arena.matches.jobs.runners import LocalRunners
 from arena.matches.moves import make_move
 from arena.referee.match import new_id
 from arena.referee.ports import SystemClock
-from arena.store.matches import find_match
+from arena.store.matches import find_match, load_match
 from arena.store.tables import PlayerRow
 from arena.tables.views import get_table
 
@@ -43,9 +44,17 @@ async def claimed(arena, match_id, since_ms=0):
     async with asyncio.timeout(60):
         while True:
             row = await arena.database.read(lambda session: find_match(session, match_id))
-            if row.attempt > 1 and row.resumed_at >= since_ms:
+            is_run = row.attempt > 1 or await _is_run_as_dealt(arena, row)
+            if is_run and row.resumed_at >= since_ms:
                 return
             await asyncio.sleep(0.01)
+
+
+async def _is_run_as_dealt(arena, row):
+    if not isinstance(arena.queue, LocalRunners) or row.table_id is None:
+        return False
+    stored = await arena.database.read(lambda session: load_match(session, row))
+    return all(sitter.kind in ("person", "house") for sitter in stored.sitters)
 
 
 async def follow(arena, feed, until):

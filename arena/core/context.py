@@ -24,14 +24,20 @@ from arena.seats.opening import BotOpener
 from arena.seats.pool import ThinkingPool, usual_size
 from arena.settings import Settings
 from arena.store.database import Database
+from arena.store.matches import StoredMatch
 from arena.workshop.reporting.weighing import Weighed
 
 _WEIGHED_KEPT = 10_000
 
 
 class MatchQueue(Protocol):
-    def enqueue(self, session: Session, match_key: int, *, urgent: bool) -> None:
-        """If this transaction commits, the match gets a runner. People wait on `urgent` ones."""
+    def enqueue(
+        self, session: Session, match_key: int, *, urgent: bool, dealt: StoredMatch | None = None
+    ) -> None:
+        """If this transaction commits, the match gets a runner. People wait on `urgent` ones.
+
+        A runner in this process may play a match as it was just `dealt`, without claiming it.
+        """
 
 
 class Greeting(Struct, frozen=True):
@@ -63,7 +69,9 @@ class BotLines(Protocol):
 class _NoRunners:
     """For a process that hosts no tables. Servers and workers find queued matches by themselves."""
 
-    def enqueue(self, session: Session, match_key: int, *, urgent: bool) -> None:
+    def enqueue(
+        self, session: Session, match_key: int, *, urgent: bool, dealt: StoredMatch | None = None
+    ) -> None:
         pass
 
 

@@ -48,7 +48,10 @@ def add_hosted_match(
     """Store a match and its job together. `columns` are any others of `MatchRow`."""
     columns.setdefault("bot_turn_ms", round(arena.settings.bot_turn_seconds * 1000))
     stored = add_match(session, match, sitters, now=arena.clock.now_ms(), queued=True, **columns)
-    arena.queue.enqueue(session, stored.key, urgent=stored.table_key is not None)
+    has_people = stored.table_key is not None
+    # Any other bot must be woken before a claim starts the clock.
+    can_begin = has_people and all(sitter.kind in ("person", "house") for sitter in sitters)
+    arena.queue.enqueue(session, stored.key, urgent=has_people, dealt=stored if can_begin else None)
     return stored
 
 
@@ -57,8 +60,14 @@ async def queued_matches(arena: Arena) -> Sequence[int]:
     return await arena.database.read(lambda session: sorted(session.exec(queued)))
 
 
-async def run_hosted_match(arena: Arena, match_key: int) -> None:
+async def run_hosted_match(arena: Arena, match_key: int, dealt: StoredMatch | None = None) -> None:
     """Be the match's runner until it ends, is parked, or goes to another runner."""
+    if (stored := dealt or await _claimed(arena, match_key)) is not None:
+        seats = [await _seat(arena, stored, seat) for seat in range(len(stored.sitters))]
+        await play_stored(arena, stored, seats)
+
+
+async def _claimed(arena: Arena, match_key: int) -> StoredMatch | None:
     # Before the claim, which starts people's clocks: after an outage, bots need time to come back.
     keys = {key for (key,) in await arena.database.glance(_SUBMITTED_BOTS, key=match_key)}
     await asyncio.gather(*(woken(arena.bot_lines.bot(key)) for key in keys))
@@ -68,8 +77,7 @@ async def run_hosted_match(arena: Arena, match_key: int) -> None:
     if stored is not None:
         # Browsers that came back before the runner did must be shown the fresh clock.
         arena.changes.publish(match_topic(match_key))
-        seats = [await _seat(arena, stored, seat) for seat in range(len(stored.sitters))]
-        await play_stored(arena, stored, seats)
+    return stored
 
 
 async def woken(bot: Bot) -> Bot:

@@ -161,7 +161,7 @@ class World:
                 await asyncio.sleep(self.rng.uniform(0, 0.5))
         return await store_results(arena, matches)
 
-    def enqueue(self, session, match_key, *, urgent):
+    def enqueue(self, session, match_key, *, urgent, dealt=None):
         self._jobs_changed.set()
 
     async def hand_out_jobs(self, onlooker):

@@ -10,6 +10,7 @@ from sqlmodel import Session
 
 from arena.core.changes import Changes
 from arena.store.database import after_commit
+from arena.store.matches import StoredMatch
 
 TASK = "run_match"
 PEOPLE, BOTS = "people", "bots"
@@ -34,7 +35,12 @@ class JobQueue:
         # Its own pool is never opened: every job goes in on the caller's connection.
         self._jobs = JobManager(SyncPsycopgConnector())
 
-    def enqueue(self, session: Session, match_key: int, *, urgent: bool, priority: int = 0) -> None:
+    def enqueue(
+        self, session: Session, match_key: int, *, urgent: bool, dealt: StoredMatch | None = None
+    ) -> None:
+        self._add(session, match_key, urgent, priority=0)
+
+    def _add(self, session: Session, match_key: int, urgent: bool, priority: int) -> None:
         job = Job(
             queue=PEOPLE if urgent else BOTS,
             task_name=TASK,
@@ -56,7 +62,7 @@ class JobQueue:
     def enqueue_jobless(self, session: Session) -> None:
         """These were interrupted, so they go ahead of matches that have not begun."""
         for match_key, has_people in jobless_matches(session):
-            self.enqueue(session, match_key, urgent=has_people, priority=1)
+            self._add(session, match_key, has_people, priority=1)
 
 
 def jobless_matches(session: Session) -> list[tuple[int, bool]]:

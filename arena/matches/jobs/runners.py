@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+from functools import partial
 
 from sqlmodel import Session
 
@@ -12,19 +13,20 @@ from arena.errors import StorageError
 from arena.matches.hosting import queued_matches, run_hosted_match
 from arena.matches.setting_aside import CRASH_RETRY_SECONDS, set_match_aside
 from arena.store.database import after_commit
-from arena.store.matches import Unplayable
+from arena.store.matches import StoredMatch, Unplayable
 
 STORE_RETRY_SECONDS = 1.0
 
 _log = logging.getLogger(__name__)
 
 
-async def see_through(arena: Arena, match_key: int) -> None:
+async def see_through(arena: Arena, match_key: int, dealt: StoredMatch | None = None) -> None:
     """Until the match is over, parked or another runner's. It waits out any outage of the store."""
     pauses = iter(CRASH_RETRY_SECONDS)
     while True:
         try:
-            return await run_hosted_match(arena, match_key)
+            fresh, dealt = dealt, None
+            return await run_hosted_match(arena, match_key, fresh)
         except StorageError:
             await arena.clock.sleep(STORE_RETRY_SECONDS)
         except Exception as error:
@@ -53,8 +55,11 @@ class LocalRunners:
         self._woken: set[int] = set()
         self._closed = False
 
-    def enqueue(self, session: Session, match_key: int, *, urgent: bool) -> None:
-        after_commit(session, lambda: self._loop.call_soon_threadsafe(self._wake, match_key))
+    def enqueue(
+        self, session: Session, match_key: int, *, urgent: bool, dealt: StoredMatch | None = None
+    ) -> None:
+        wake = partial(self._wake, match_key, dealt)
+        after_commit(session, lambda: self._loop.call_soon_threadsafe(wake))
 
     async def resume(self) -> None:
         """Run the matches that were left by the last server, or queued by another process."""
@@ -68,18 +73,22 @@ class LocalRunners:
         self._closed = True
         await stop_all(self._tasks.values())
 
-    def _wake(self, match_key: int) -> None:
+    def _wake(self, match_key: int, dealt: StoredMatch | None = None) -> None:
         if self._closed:
             return
         self._woken.add(match_key)
         if match_key not in self._tasks:
-            self._tasks[match_key] = asyncio.create_task(self._run(match_key))
+            if dealt is not None:
+                # Its people are about to ask for it.
+                self._arena.followed.follow(dealt)
+            self._tasks[match_key] = asyncio.create_task(self._run(match_key, dealt))
 
-    async def _run(self, match_key: int) -> None:
+    async def _run(self, match_key: int, dealt: StoredMatch | None) -> None:
         try:
             # A move may arrive just as the runner parks, so a wake-up during a run earns another.
             while match_key in self._woken:
                 self._woken.discard(match_key)
-                await see_through(self._arena, match_key)
+                await see_through(self._arena, match_key, dealt)
+                dealt = None
         finally:
             del self._tasks[match_key]
