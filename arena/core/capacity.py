@@ -2,6 +2,7 @@
 
 A timer is set twenty times a second, and how late it fires is how long any work waits its turn.
 As that grows, bots' matches give way, then newcomers wait, and last rematches and pages do.
+A site that leaves its matches to workers starts no more of them than those have room for.
 """
 
 import asyncio
@@ -83,6 +84,8 @@ class Capacity:
         self._on_stall = on_stall
         self.lateness = 0.0
         """In seconds. One pause, however long, does not move it."""
+        self.workers_lateness = 0.0
+        """The `crowding` of those who run this process's matches, if others do."""
         self._latest: deque[float] = deque([0.0] * _TICKS_JUDGED, _TICKS_MADE_UP_FOR)
         self._tick_due: float | None = None
         self._attended = 0
@@ -96,17 +99,34 @@ class Capacity:
         self._retry_at = self._excused_until = 0.0
 
     @property
+    def crowding(self) -> float:
+        """Our own lateness, if there are so many people that turning some away would mend it."""
+        return self.lateness if self._attended >= FEW else 0.0
+
+    @property
     def is_busy(self) -> bool:
         """People are here, and bots' matches should not begin."""
-        return self._attended > 0 and (self.lateness > BUSY_SECONDS or len(self._bots) > FEW)
+        return self._is_busy_here or self.workers_lateness > BUSY_SECONDS
 
     @property
     def is_full(self) -> bool:
-        return self._attended >= FEW and self.lateness > FULL_SECONDS
+        return max(self.crowding, self.workers_lateness) > FULL_SECONDS
 
     @property
     def is_swamped(self) -> bool:
-        return self._attended >= FEW and self.lateness > SWAMPED_SECONDS
+        return max(self.crowding, self.workers_lateness) > SWAMPED_SECONDS
+
+    @property
+    def turns_spectators_away(self) -> bool:
+        return self.crowding > FULL_SECONDS
+
+    @property
+    def turns_pages_away(self) -> bool:
+        return self.crowding > SWAMPED_SECONDS
+
+    @property
+    def _is_busy_here(self) -> bool:
+        return self._attended > 0 and (self.lateness > BUSY_SECONDS or len(self._bots) > FEW)
 
     @property
     def may_have_kept_people(self) -> bool:
@@ -135,7 +155,7 @@ class Capacity:
         metrics.FULL.set(self.is_full)
         if has_stalled := late > _STALL_SECONDS and self._attended >= FEW:
             self._on_stall()
-        if has_stalled or self.is_swamped:
+        if has_stalled or self.turns_pages_away:
             self._excused_until = time.monotonic() + _EXCUSED_SECONDS
         self._let_tables_in(late)
         self._let_bots_move(late)
@@ -164,8 +184,8 @@ class Capacity:
     @contextlib.asynccontextmanager
     async def turn_for_page(self) -> AsyncIterator[bool]:
         """Around the drawing of a page. False if its turn cannot come soon."""
-        if self._tick_due is None or self.is_swamped:
-            yield not self.is_swamped
+        if self._tick_due is None or self.turns_pages_away:
+            yield not self.turns_pages_away
             return
         turn = self._readers.join(_HOLD_SECONDS)
         self._let_readers_in()
@@ -184,12 +204,17 @@ class Capacity:
         else:
             await self._bots.join()
 
+    def owed_seconds(self) -> float:
+        """For how long we may lately have kept somebody, or their move."""
+        worst = 0.0 if self._tick_due is None else max(*self._latest, self._late_now())
+        if worst <= _UNNOTICED_SECONDS:
+            return 0.0
+        return min(worst * _WAITS_IN_A_MOVE, _MOST_MADE_UP_SECONDS)
+
     async def make_up_lateness(self) -> None:
-        """Before calling somebody's time: wait as long as we may have kept them or their move."""
-        if self._tick_due is not None:
-            worst = max(*self._latest, self._late_now())
-            if worst > _UNNOTICED_SECONDS:
-                await asyncio.sleep(min(worst * _WAITS_IN_A_MOVE, _MOST_MADE_UP_SECONDS))
+        """Before calling somebody's time."""
+        if owed := self.owed_seconds():
+            await asyncio.sleep(owed)
 
     def retry_seconds(self) -> int:
         """For one who is turned away. They are spaced out, so that asking again is no new flood."""
@@ -205,7 +230,7 @@ class Capacity:
         return max(overdue, self._store_wait() / _WAITS_IN_A_MOVE, 0.0)
 
     def _let_tables_in(self, late: float) -> None:
-        room = max(1 - max(self.lateness, late) / FULL_SECONDS, 0)
+        room = max(1 - max(self.lateness, self.workers_lateness, late) / FULL_SECONDS, 0)
         if self._attended < FEW and late < SWAMPED_SECONDS:
             room = max(room, _LEAST_ROOM)
         self._tables = 0 if self.is_full else self._tables + room * _TABLES_PER_TICK
@@ -226,7 +251,7 @@ class Capacity:
             self._bot_moves_left -= 1
 
     def _let_readers_in(self) -> None:
-        now, most = time.monotonic(), 1 if self.is_busy else _PAGES_AT_ONCE
+        now, most = time.monotonic(), 1 if self._is_busy_here else _PAGES_AT_ONCE
         self._pages = {turn: at for turn, at in self._pages.items() if now - at < _PAGE_SECONDS}
         while len(self._pages) < most and (turn := self._readers.call_next()):
             self._pages[turn] = now

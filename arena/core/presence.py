@@ -5,7 +5,8 @@ import math
 import os
 import socket
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 from sqlmodel import Session
@@ -16,7 +17,7 @@ from arena.referee.ports import Clock
 from arena.store import processes
 from arena.store.call_tickets import give_up_all_tickets
 from arena.store.database import Database
-from arena.store.processes import Process
+from arena.store.processes import Process, Sites
 
 BEAT_SECONDS = 1.0
 ROLL_CALL_TOPIC = "roll call"
@@ -53,6 +54,12 @@ class Presence:
         if self.process is not None:
             self.process = replace(self.process, relay=address)
             await self.beat()
+
+    def note_lateness(self, late_seconds: float, owed_seconds: float) -> None:
+        """For the next beat to tell."""
+        if self.process is not None:
+            late_ms, owed_ms = round(late_seconds * 1000), round(owed_seconds * 1000)
+            self.process = replace(self.process, late_ms=late_ms, owed_ms=owed_ms)
 
     async def beat(self) -> None:
         self._take_stock()
@@ -96,6 +103,11 @@ class Presence:
             return []
         return [row.host for row in await self._database.read(processes.workers)]
 
+    async def workers_lateness(self) -> float:
+        """In seconds, of the one with most room, since new matches go to whichever asks first."""
+        workers = await self._database.read(processes.workers)
+        return min((row.late_ms for row in workers), default=0) / 1000
+
     def note_stall(self) -> None:
         """One too short for other processes to give us up, but long enough to cost a turn."""
         self._mended_at, self._was_late = self._clock.now_ms(), True
@@ -115,20 +127,29 @@ class Presence:
         self._take_stock()
         return self._mended_at
 
-    async def mended_at(self) -> int:
+    async def mended_at(self, *, making_up: bool = False) -> int:
         """When people and dialled-in bots were last unable to reach us.
 
         Waits until every site has been heard from or given up on, and for as long as there is none.
+        `making_up`, it also waits for as long as another site may have kept somebody.
         """
         if self.process is None or not self._database.is_shared:
             return self.mended_here_at()
-        sites, pause = await self._database.read(processes.sites), 0.02
+        read = partial(processes.sites, asker=self.process.id)
+        sites = await self._roll_call(read)
+        if making_up and sites.owed_ms:
+            await asyncio.sleep(sites.owed_ms / 1000)
+            sites = await self._roll_call(read)
+        return max(sites.mended_at, self.mended_here_at())
+
+    async def _roll_call(self, read: Callable[[Session], Sites]) -> Sites:
+        sites, pause = await self._database.read(read), 0.02
         asked_at = sites.now
         self._changes.publish(ROLL_CALL_TOPIC)
         while (sites.all_heard_at or 0) < asked_at:
             await asyncio.sleep(pause)
-            sites, pause = await self._database.read(processes.sites), min(pause * 2, BEAT_SECONDS)
-        return max(sites.mended_at, self.mended_here_at())
+            sites, pause = await self._database.read(read), min(pause * 2, BEAT_SECONDS)
+        return sites
 
     def _take_stock(self) -> None:
         # By the wall clock, which runs on while the machine sleeps.

@@ -75,7 +75,7 @@ class _StoredLog:
     async def clock_restart_ms(self) -> int:
         arena = self._arena
         await self._capacity.make_up_lateness()
-        if (mended_at := await arena.presence.mended_at()) > self.resumed_at:
+        if (mended_at := await arena.presence.mended_at(making_up=True)) > self.resumed_at:
             # Stored, so that every browser is shown the fresh clock.
             await arena.database.write_rows(
                 lambda session: restart_clock(session, self._key, self._attempt, mended_at)

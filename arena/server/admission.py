@@ -1,6 +1,5 @@
 """Who is asked to wait when the server is past its capacity, and how they are told."""
 
-import re
 from typing import Any, Literal
 
 from litestar import Request, Response
@@ -39,10 +38,12 @@ FORMS: dict[str, Work] = {
 }
 _TABLE, _MATCH = "/tables/{table_id}", "/matches/{match_id}"
 # What the operator needs, and every step of the way to a seat that is waiting for somebody.
-_NEVER_WAITS = re.compile(
-    r"/(static|healthz|readyz|metrics|admin|sign-in|notices|join|r|go|invitations|tables|fixtures"
-    r"|ranked/status|leagues/{slug}/(evening|desk|let-in|fixtures/{number})"
-    r"|api/v1/(me|codes|invitations|leagues/{slug}/(evening|fixtures/{number})))(/.*)?"
+NEVER_WAITS = (
+    *("/static/", "/healthz/", "/readyz/", "/metrics/", "/admin/", "/sign-in/", "/notices/"),
+    *("/join/", "/r/", "/go/", "/invitations/", "/tables/", "/fixtures/", "/ranked/status/"),
+    *(f"/leagues/{{slug}}/{page}/" for page in ("evening", "desk", "let-in", "fixtures/{number}")),
+    *("/api/v1/me/", "/api/v1/codes/", "/api/v1/invitations/"),
+    *(f"/api/v1/leagues/{{slug}}/{page}/" for page in ("evening", "fixtures/{number}")),
 )
 _IN_PLAY = select(MatchRow.id).where(
     MatchRow.public_id == bindparam("id"), col(MatchRow.finished_at).is_(None)
@@ -75,10 +76,10 @@ async def _work_of(request: AnyRequest) -> Work | None:
     route = route_of(request.scope)
     if request.method != "GET":
         return FORMS.get(route) if request.method == "POST" else None
-    if arena_of(request).capacity.is_full and await _is_spectator(request, route):
+    if arena_of(request).capacity.turns_spectators_away and await _is_spectator(request, route):
         return "spectator"
     is_called = any(notice.is_a_call for notice in notices.get())
-    return None if is_called or _NEVER_WAITS.fullmatch(route) else "page"
+    return None if is_called or f"{route}/".startswith(NEVER_WAITS) else "page"
 
 
 async def _is_spectator(request: AnyRequest, route: str) -> bool:

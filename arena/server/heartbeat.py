@@ -26,7 +26,10 @@ async def heartbeat(arena: Arena, *, serves_site: bool, runs_matches: bool) -> A
     try:
         await arena.presence.beat()
         # Apart, since clearing up can wait for other writers, and a beat must not.
-        async with in_background(_beat(arena, serves_site)), in_background(_watch(arena)):
+        async with (
+            in_background(_beat(arena, serves_site)),
+            in_background(_watch(arena, has_workers=not runs_matches)),
+        ):
             yield
     finally:
         with contextlib.suppress(StorageError):
@@ -38,6 +41,7 @@ async def _beat(arena: Arena, serves_site: bool) -> None:
         while True:
             await asyncio.sleep(_SHORTEST_GAP_SECONDS)
             await wait_for_change(called, BEAT_SECONDS)
+            arena.presence.note_lateness(arena.capacity.crowding, arena.capacity.owed_seconds())
             with surviving("could not say that this process is alive"):
                 await arena.presence.beat()
 
@@ -48,7 +52,7 @@ async def miss_workers(arena: Arena) -> None:
         _log.warning("no worker is running, so no match can be played: start `arena worker`")
 
 
-async def _watch(arena: Arena) -> None:
+async def _watch(arena: Arena, has_workers: bool) -> None:
     database, failures, quiet_until = arena.database, 0, 0.0
     while True:
         await asyncio.sleep(BEAT_SECONDS)
@@ -56,6 +60,9 @@ async def _watch(arena: Arena) -> None:
             _log.error("the store failed, and play waits for it: %s", database.last_failure)
             quiet_until = time.monotonic() + _WARN_AGAIN_SECONDS
         failures = database.failures
+        if has_workers and database.is_shared:
+            with surviving("could not ask how late the workers are"):
+                arena.capacity.workers_lateness = await arena.presence.workers_lateness()
         with surviving("could not look for dead processes"):
             if await arena.presence.forget_the_dead():
                 _log.warning("a site process has fallen silent, and its work is handed on")

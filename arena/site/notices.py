@@ -52,7 +52,7 @@ def with_notices(app: ASGIApp) -> ASGIApp:
         is_fragment = connection.headers.get("sec-fetch-dest") == "empty"
         is_page = scope["type"] == ScopeType.HTTP and not is_fragment and not is_for_api(connection)
         # Turning somebody away must cost next to nothing. The page's script asks for them later.
-        if is_page and not arena_of(connection).capacity.is_swamped:
+        if is_page and not arena_of(connection).capacity.turns_pages_away:
             try:
                 found = await notices_for(connection, scope["path"])
             except StorageError:

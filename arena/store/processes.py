@@ -23,6 +23,8 @@ class Process(Struct, frozen=True):
     serves_site: bool
     runs_matches: bool
     relay: str | None = None
+    late_ms: int = 0
+    owed_ms: int = 0
 
 
 class Sites(Struct, frozen=True):
@@ -30,12 +32,15 @@ class Sites(Struct, frozen=True):
     all_heard_at: int | None
     """The oldest of the sites' latest heartbeats. None if there is no site."""
     mended_at: int
+    owed_ms: int
+    """The most that any site but the asker owes."""
 
 
 def beat(session: Session, process: Process) -> bool:
     """False if the process had no row: it is new, or was taken for dead."""
     renewal = update(ProcessRow).where(col(ProcessRow.id) == process.id)
-    if session.exec(renewal.values(seen_at=_NOW, relay=process.relay)).rowcount:
+    news = {"relay": process.relay, "late_ms": process.late_ms, "owed_ms": process.owed_ms}
+    if session.exec(renewal.values(seen_at=_NOW, **news)).rowcount:
         return True
     columns = {name: getattr(process, name) for name in process.__struct_fields__}
     session.exec(insert(ProcessRow).values(**columns, started_at=_NOW, seen_at=_NOW))
@@ -47,10 +52,13 @@ def note_mended(session: Session, now: int) -> None:
     session.exec(adding.on_conflict_do_update(index_elements=["id"], set_={"mended_at": now}))
 
 
-def sites(session: Session) -> Sites:
+def sites(session: Session, asker: str) -> Sites:
     heard = select(func.min(ProcessRow.seen_at)).where(ProcessRow.serves_site).scalar_subquery()
     mended = select(PulseRow.mended_at).scalar_subquery()
-    return Sites(*session.exec(select(_NOW, heard, func.coalesce(mended, 0))).one())
+    owed = select(func.coalesce(func.max(ProcessRow.owed_ms), 0))
+    owed = owed.where(ProcessRow.serves_site, ProcessRow.id != asker)
+    found = select(_NOW, heard, func.coalesce(mended, 0), owed.scalar_subquery())
+    return Sites(*session.exec(found).one())
 
 
 def workers(session: Session) -> Sequence[ProcessRow]:

@@ -15,12 +15,14 @@ from arena.core.tasks import in_background
 from arena.matches.feeds import open_feed
 from arena.matches.moves import make_move
 from arena.server import admission
+from arena.server.hosting import hosting, working
+from arena.server.opening import open_arena
 from arena.store.tables import EntryRow, PersonRow
 from arena.tables.opening import open_room
 from arena.tables.views import TableTerms
 from tests.browser import app_of, serving_site
 from tests.leagues.season import simulated
-from tests.people import ADDRESS, claimed, follow, skip, table_in
+from tests.people import ADDRESS, SkippingClock, claimed, follow, skip, table_in
 from tests.submitted import until
 from tests.tables.at_table import hosting_arena, rig_deal, two_friends  # noqa: F401
 
@@ -143,10 +145,60 @@ async def test_rematches_and_pages_wait_last_and_moves_never(arena, client, run)
     assert (await client.post(f"{here}/rematch", headers=beto.headers)).status_code == 303
 
 
-def test_every_form_that_waits_is_a_route(arena):
+def test_every_route_that_admission_names_exists(arena):
     with app_of(arena) as app:
         posts = {route.path_format for route in app.routes if "POST" in route.methods}
+        pages = [f"{route.path_format}/" for route in app.routes if "GET" in route.methods]
     assert admission.FORMS.keys() <= posts
+    assert [way for way in admission.NEVER_WAITS if not any(p.startswith(way) for p in pages)] == []
+
+
+@pytest.fixture
+async def apart(postgres_url):
+    """A site that runs no matches, and its worker."""
+    clock = SkippingClock()
+    async with (
+        open_arena(postgres_url, clock) as site,
+        open_arena(postgres_url, clock) as worker,
+        hosting(site, runs_matches=False),
+        working(worker),
+    ):
+        yield site, worker
+
+
+@pytest.mark.slow
+async def test_a_site_opens_no_table_that_its_worker_has_no_room_for(apart):
+    site, worker = apart
+    with app_of(site) as app:
+        client = httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://localhost")
+        async with client, crowded(site, people=0) as tick, crowded(worker) as run:
+            *_, table = await two_friends(site, TRUCO)
+            run(SWAMPED)
+            await until(lambda: site.capacity.is_swamped)
+            tick(0, ticks=1)
+            assert (await client.post("/rooms/new", data=ROOM)).status_code == 503
+            for path in ("/", f"/matches/{table.match_id}"):
+                assert (await client.get(path)).status_code == 200
+            run(0, ticks=200)
+            await until(lambda: not site.capacity.is_busy)
+            tick(0, ticks=1)
+            assert (await client.post("/rooms/new", data=ROOM)).status_code == 303
+
+
+@pytest.mark.slow
+async def test_a_worker_calls_no_time_on_a_move_that_its_site_is_late_with(apart, monkeypatch):
+    site, _ = apart
+    rig_deal(monkeypatch, "tute-2p-3")
+    async with crowded(site) as run:
+        ana, _, table = await two_friends(site, "tute-2p-3", turn_seconds=30)
+        await claimed(site, table.match_id)
+        feed = await open_feed(site, ana.person, table.match_id)
+        run(0.9, ticks=1)
+        skip(site, 35, feed)
+        await asyncio.sleep(1)
+        await make_move(site, ana.person, table.match_id, 0, feed.latest.view.cards[0])
+        (moment,) = await follow(site, feed, lambda moment: moment.number == 1)
+    assert not moment.timed_out
 
 
 async def test_a_sudden_crowd_comes_in_by_turns_with_gathered_rooms_first(arena, run):

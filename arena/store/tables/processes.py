@@ -3,7 +3,7 @@
 from sqlalchemy import BigInteger, Index, Integer
 from sqlmodel import Field
 
-from arena.store.tables.base import Row
+from arena.store.tables.base import Row, with_default
 
 _LONG_SERIAL = BigInteger().with_variant(Integer(), "sqlite")
 
@@ -22,6 +22,10 @@ class ProcessRow(Row, table=True):
     """The `relay` of the bots that have dialled in to it."""
     started_at: int = Field(sa_type=BigInteger)
     seen_at: int = Field(sa_type=BigInteger)
+    late_ms: int = with_default(0)
+    """How late it runs, if it has a crowd of people."""
+    owed_ms: int = with_default(0)
+    """For how long it may lately have kept somebody, or their move."""
 
 
 class CallTicketRow(Row, table=True):
