@@ -5,7 +5,8 @@ Sentences use only what is public in a view, so they tell every seat the same.
 
 from collections.abc import Sequence
 
-from arena.games import DECK, View
+from arena.games import View
+from arena.games.cards import DECK_INDEX
 from arena.referee.match import Outcome, TimeCall
 from arena.referee.records import Record
 from arena.site.i18n import _
@@ -23,7 +24,7 @@ def narrate_action(before: View, after: View, names: Names) -> list[str]:
     """One action and all that it led to. Both views are of the same hand."""
     seat, action = after.actors[-1], after.actions[-1]
     sentences = []
-    if action in DECK:
+    if action in DECK_INDEX:
         card = the_card(action)
         sentences.append(
             names.tell(seat, "%(name)s plays %(card)s.", "You play %(card)s.", card=card)

@@ -25,11 +25,10 @@ from arena.site.assets import static_url
 from arena.site.notices import notices
 from arena.site.preferences import preferences, way_back
 from arena.site.qr import qr_svg
-from arena.site.templating.shortcuts import ShortCode, ShortContext
+from arena.site.templating.shortcuts import ShortCode, ShortContext, ShortMacro, output
 from arena.site.viewer import current_viewer
 
 _REMEMBERED = 8192
-_PLAIN_VALUES = frozenset((int, str, Markup))
 
 
 def link(path: str, /, **query: object) -> str:
@@ -123,22 +122,20 @@ def _translated(message: str, /, **values: object) -> Markup:
     """What Jinja's `_` gives, in a fraction of the time. A table's frame has dozens of them."""
     if not values:
         return _fixed_text(message, i18n.language.get())
-    if _PLAIN_VALUES.issuperset(map(type, values.values())):
-        return _fixed_text(message, i18n.language.get(), **values)
-    return Markup(i18n.catalogue().gettext(message)) % values
+    return Markup(i18n.catalogue().gettext(message) % {k: output(v) for k, v in values.items()})
 
 
-@lru_cache(maxsize=_REMEMBERED, typed=True)
-def _fixed_text(message: str, _language: str, /, **values: object) -> Markup:
-    return Markup(i18n.catalogue().gettext(message)) % values
+@lru_cache(maxsize=_REMEMBERED)
+def _fixed_text(message: str, _language: str) -> Markup:
+    return Markup(i18n.catalogue().gettext(message) % {})
 
 
-def _remembered(macro: Callable[..., Markup]) -> Callable[..., Markup]:
+def _remembered(macro: ShortMacro) -> Callable[..., str]:
     """For an imported macro that uses nothing but its arguments, the language and the deck."""
 
     @lru_cache(maxsize=_REMEMBERED, typed=True)
-    def drawn(_language: str, _deck: str, /, *given: object, **named: object) -> Markup:
-        return macro(*given, **named)
+    def drawn(_language: str, _deck: str, /, *given: object, **named: object) -> str:
+        return macro.short(*given, **named)
 
     return lambda *given, **named: drawn(
         i18n.language.get(), preferences.get().deck, *given, **named

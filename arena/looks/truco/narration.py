@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from arena.games import DECK, TrucoView
+from arena.games import TrucoView
+from arena.games.cards import DECK_INDEX
 from arena.games.truco import PARDA, SON_BUENAS, duels_of
 from arena.site.i18n import _, listed, ngettext
 from arena.site.names import Names
@@ -69,7 +70,7 @@ def action(before: TrucoView, after: TrucoView, names: Names) -> Iterator[str]:
 
 def _action(before: TrucoView, after: TrucoView, names: Names) -> Iterator[str]:
     seat, word = after.actors[-1], after.actions[-1]
-    if word in DECK:
+    if word in DECK_INDEX:
         yield from _trick(before, after, names)
     elif word == "mazo":
         yield names.tell(seat, "%(name)s folds (mazo).", "You fold (mazo).")

@@ -4,7 +4,8 @@ from functools import cache
 
 from msgspec import Struct
 
-from arena.games import DECK, TrucoView
+from arena.games import TrucoView
+from arena.games.cards import DECK_INDEX
 from arena.games.truco import SON_BUENAS, duels_of
 from arena.site.i18n import _
 from arena.site.names import Names
@@ -44,6 +45,8 @@ def matchsticks(score: int, target: int) -> Matchsticks:
 
 def speech(view: TrucoView) -> dict[int, str]:
     """The last words of a duel stay until the next has had a move."""
+    if view.duel is None:
+        return _speech(view)
     *earlier, latest = duels_of(view)
     if earlier and not latest.actions:
         return _speech(earlier[-1]) | _speech(latest)
@@ -53,6 +56,8 @@ def speech(view: TrucoView) -> dict[int, str]:
 def _speech(view: TrucoView) -> dict[int, str]:
     if not view.actions:
         return dict.fromkeys(view.flor_seats, "¡Flor!")
+    if view.actions[-1] in DECK_INDEX:
+        return {}
     exchange = _latest_exchange(view)
     words = [word for _seat, word in exchange if word != "paso"]
     if len(words) > 1 and words[-1] == "quiero" and words[-2].endswith("envido"):
@@ -75,6 +80,8 @@ def _latest_exchange(view: TrucoView) -> list[tuple[int, str]]:
 
 
 def marks(view: TrucoView) -> list[tuple[int, str]]:
+    if view.duel is None and not view.declarers and not view.flor_seats:
+        return []
     return [mark for duel in duels_of(view) for mark in _marks(duel)]
 
 
@@ -97,7 +104,7 @@ def calls(view: TrucoView) -> list[tuple[int, str]]:
 
 def _calls(view: TrucoView) -> list[tuple[int, str]]:
     taken = zip(view.actors, view.actions, strict=True)
-    spoken = [(seat, call_name(word)) for seat, word in taken if word not in DECK]
+    spoken = [(seat, call_name(word)) for seat, word in taken if word not in DECK_INDEX]
     return [(seat, "flor") for seat in view.flor_seats] + spoken
 
 

@@ -1,10 +1,11 @@
 """Who sits where, and what lies in front of them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct
 
-from arena.games import DECK, View
+from arena.games import View
+from arena.games.cards import DECK_INDEX
 from arena.site.looks import Looks, Question
 
 # From the viewer on, in playing order, which is counter-clockwise.
@@ -49,27 +50,31 @@ def places_at(
     questions: Mapping[str, Question],
 ) -> list[Place]:
     """With `legal`, the viewer's cards are buttons."""
-    speech, marks = looks.speech(view), looks.marks(view)
-    played = _played_cards(view, looks)
-    places = []
-    for step, position in enumerate(POSITIONS[view.players]):
-        seat = ((view.seat or 0) + step) % view.players
-        known = _known_cards(view, looks, seat) if hands is None else hands[seat]
-        cards = sorted(known, key=looks.card_order)
-        if legal is not None and seat == view.seat:
-            face_up = [HeldCard(card, True, card in legal, questions.get(card)) for card in cards]
-        else:
-            face_up = [HeldCard(card) for card in cards]
+    speech, played, own = looks.speech(view), _played_cards(view, looks), view.seat
+    known = _known_cards(view, looks) if hands is None else dict(enumerate(hands))
+    marks: dict[int, tuple[str, ...]] = {}
+    for seat, text in looks.marks(view):
+        marks[seat] = (*marks.get(seat, ()), text)
+    places, players = [], view.players
+    for step, position in enumerate(POSITIONS[players]):
+        seat = ((own or 0) + step) % players
+        face_up: Iterable[HeldCard] = ()
+        if cards := known.get(seat, ()):
+            cards = sorted(cards, key=looks.card_order)
+            if legal is not None and seat == own:
+                face_up = [HeldCard(c, True, c in legal, questions.get(c)) for c in cards]
+            else:
+                face_up = map(HeldCard, cards)
         places.append(
             Place(
                 seat=seat,
                 side=seat % len(view.score),
                 position=position,
                 face_up=tuple(face_up),
-                face_down=view.cards_left[seat] - len(known),
-                played=tuple(played[seat]),
+                face_down=view.cards_left[seat] - len(cards),
+                played=played.get(seat, ()),
                 speech=speech.get(seat),
-                marks=tuple(text for owner, text in marks if owner == seat),
+                marks=marks.get(seat, ()),
             )
         )
     return places
@@ -78,31 +83,35 @@ def places_at(
 def words_since_last_card(view: View) -> list[tuple[int, str]]:
     """As (seat, word), in the order spoken."""
     start = len(view.actions)
-    while start and view.actions[start - 1] not in DECK:
+    while start and view.actions[start - 1] not in DECK_INDEX:
         start -= 1
     return list(zip(view.actors[start:], view.actions[start:], strict=True))
 
 
-def _known_cards(view: View, looks: Looks, seat: int) -> Sequence[str]:
-    if seat == view.seat:
-        return view.cards
-    if confided := looks.confided(view).get(seat):
-        return confided
-    shown = zip(view.open_cards, view.open_holders, strict=True)
-    return [card for card, holder in shown if holder == seat]
+def _known_cards(view: View, looks: Looks) -> dict[int, Sequence[str]]:
+    """By seat."""
+    known: dict[int, Sequence[str]] = {}
+    for index, holder in enumerate(view.open_holders):
+        known[holder] = (*known.get(holder, ()), view.open_cards[index])
+    for seat, cards in looks.confided(view).items():
+        if cards:
+            known[seat] = cards
+    if view.seat is not None:
+        known[view.seat] = view.cards
+    return known
 
 
-def _played_cards(view: View, looks: Looks) -> list[list[PlayedCard]]:
+def _played_cards(view: View, looks: Looks) -> dict[int, tuple[PlayedCard, ...]]:
     """By seat. A finished trick counts as the latest until the next is led."""
-    by_seat: list[list[PlayedCard]] = [[] for _ in range(view.players)]
+    by_seat: dict[int, tuple[PlayedCard, ...]] = {}
     is_over = False
     for contest, size in reversed(looks.contests(view)):
         plays, winners = contest.played, contest.trick_winners
         latest = (len(plays) - 1) // size
-        for index, (seat, card) in enumerate(plays):
-            trick = index // size
-            if looks.keeps_tricks or trick == latest:
-                won = trick < len(winners) and winners[trick] == seat
-                by_seat[seat].append(PlayedCard(card, past=is_over or trick < latest, won=won))
+        for index in range(0 if looks.keeps_tricks else max(latest, 0) * size, len(plays)):
+            (seat, card), trick = plays[index], index // size
+            won = trick < len(winners) and winners[trick] == seat
+            played = PlayedCard(card, is_over or trick < latest, won)
+            by_seat[seat] = (*by_seat.get(seat, ()), played)
         is_over = is_over or bool(plays)
     return by_seat

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from arena.games import DECK, View
+from arena.games import View
+from arena.games.cards import DECK_INDEX
 from arena.site.looks import Call, Question, looks_of
 
 Offers = tuple[tuple[Call, Question | None], ...]
@@ -13,7 +14,7 @@ def offers_for(view: View, questions: Mapping[str, Question]) -> tuple[Offers, O
     side_bets: Offers = ()
     others: Offers = ()
     for word in view.legal_actions:
-        if word not in DECK:
+        if word not in DECK_INDEX:
             call = looks_of(view.variant).button(view, word)
             if call.is_side_bet:
                 side_bets += ((call, questions.get(word)),)

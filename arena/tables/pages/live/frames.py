@@ -11,7 +11,8 @@ from msgspec.structs import replace
 
 from arena.competition.round_clock import RoundClock, clock_until
 from arena.core.hooks import MatchRating
-from arena.games import DECK, View, get_variant
+from arena.games import View, get_variant
+from arena.games.cards import DECK_INDEX
 from arena.matches.feeds import MatchFeed
 from arena.matches.moments import Moment
 from arena.matches.pages.luck_chart import LuckChart, chart_of
@@ -319,7 +320,7 @@ def _cards_received(moment: Moment) -> list[str]:
     view = moment.view
     if moment.event == "deal" and view.cards:
         return [_("Your cards: %(cards)s.", cards=listed([card_name(c) for c in view.cards]))]
-    if moment.before is None or view.actions[-1] not in DECK:
+    if moment.before is None or view.actions[-1] not in DECK_INDEX:
         return []
     drawn = [card for card in view.cards if card not in moment.before.cards]
     return [_("You draw %(card)s.", card=the_card(card)) for card in drawn]

@@ -2,7 +2,8 @@
 
 from msgspec import Struct
 
-from arena.games import DECK, View
+from arena.games import View
+from arena.games.cards import DECK_INDEX
 from arena.matches.feeds import MatchFeed
 from arena.matches.moments import Moment
 from arena.referee.match import DEFAULTS_TO_LEAVE
@@ -121,7 +122,7 @@ def beat_of(moment: Moment) -> Beat:
     if view.score != before.score:
         declared = looks.marks(view) != looks.marks(before)
         return Beat(_scoring_sound(before, view), 2600 if declared else 1400, True)
-    if view.actions[-1] not in DECK:
+    if view.actions[-1] not in DECK_INDEX:
         return Beat("call", 1200)
     trick_is_full = len(view.trick_winners) > len(before.trick_winners)
     return Beat("card", 1300 if trick_is_full else 600)
