@@ -90,6 +90,14 @@ def _optional(message: Message, name: str) -> Any:
     return getattr(message, name) if message.HasField(name) else None
 
 
+def _hand_end_fields(view: View) -> dict[str, Any]:
+    return {"hand_winner": view.hand_winner, "winner": view.winner, **_view_fields(view)}
+
+
+def _read_hand_end(end: bot_pb2.HandEnd, seat: int) -> View:
+    return _read_view(end, seat, (), (_optional(end, "hand_winner"), _optional(end, "winner")))
+
+
 def decide_request(turns: Iterable[Turn]) -> bot_pb2.DecideRequest:
     request = bot_pb2.DecideRequest()
     add = request.turns.add
@@ -99,6 +107,8 @@ def decide_request(turns: Iterable[Turn]) -> bot_pb2.DecideRequest:
         fields["seat"], fields["legal_actions"] = view.seat, view.legal_actions
         fields["time_left_ms"], fields["rules"] = turn.time_left_ms, turn.rules
         fields["players"], fields["luck"] = turn.players, turn.luck
+        if turn.earlier:
+            fields["earlier"] = [*map(_hand_end_fields, turn.earlier)]
         add(**fields)
     return request
 
@@ -112,6 +122,7 @@ def read_turn(message: bot_pb2.Turn) -> Turn:
         luck=message.luck,
         rules=message.rules,
         view=_read_view(message, message.seat, tuple(message.legal_actions[:])),
+        earlier=tuple([_read_hand_end(end, message.seat) for end in message.earlier[:]]),
     )
 
 
@@ -140,6 +151,7 @@ def read_description(message: bot_pb2.DescribeResponse) -> Description:
         variants=tuple(printable(name, MAX_LABEL_CHARS).strip().lower() for name in claimed),
         max_batch=min(max(message.max_batch, 1), MAX_BATCH),
         max_calls=min(max(message.max_calls, 1), MAX_CALLS),
+        recalls=message.recalls,
     )
 
 
@@ -149,9 +161,7 @@ def notify_request(notices: Iterable[Notice]) -> bot_pb2.NotifyRequest:
         fields = {name: getattr(notice, name) for name in notice.__struct_fields__}
         address = {"match_id": fields.pop("match_id"), "seat": fields.pop("seat")}
         if isinstance(notice, HandEnd):
-            view = notice.view
-            fields = {"hand_winner": view.hand_winner, "winner": view.winner, **_view_fields(view)}
-            request.notices.add(**address, hand_end=fields)
+            request.notices.add(**address, hand_end=_hand_end_fields(notice.view))
         elif isinstance(notice, MatchEnd):
             request.notices.add(**address, match_end=fields)
         else:
@@ -163,11 +173,8 @@ def read_notice(message: bot_pb2.Notice) -> Notice | None:
     """None for a kind of notice that is newer than this version."""
     match message.WhichOneof("event"):
         case "hand_end":
-            end = message.hand_end
-            winners = _optional(end, "hand_winner"), _optional(end, "winner")
-            return HandEnd(
-                message.match_id, message.seat, _read_view(end, message.seat, (), winners)
-            )
+            view = _read_hand_end(message.hand_end, message.seat)
+            return HandEnd(message.match_id, message.seat, view)
         case "match_end":
             return MatchEnd(message.match_id, message.seat, *_read_match_end(message.match_end))
         case "fault":

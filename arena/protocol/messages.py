@@ -36,6 +36,7 @@ class Description(Struct, frozen=True):
     variants: tuple[str, ...] = ()
     max_batch: int = 1
     max_calls: int = 1
+    recalls: bool = False
 
     def plays(self, variant: Variant) -> bool:
         """No bot is taken to play what did not exist when its claim was first possible."""
@@ -62,6 +63,8 @@ class Turn(Struct, frozen=True, kw_only=True, dict=True):
     time_left_ms: int
     luck: int
     rules: int = RULES
+    earlier: tuple[View, ...] = ()
+    """The seat's last view of each finished hand of the match, for a bot that `recalls`."""
 
     @cached_property
     def rng(self) -> Random:

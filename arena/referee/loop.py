@@ -1,8 +1,11 @@
 """The one match loop, for every kind of seat."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
-from arena.games import State, normal_action
+from msgspec.structs import replace
+
+from arena.games import State, View, normal_action
 from arena.protocol.messages import MAX_NOTE_CHARS, Fault, HandEnd, MatchEnd, printable
 from arena.referee.match import Entry, EntryKind, Match, Outcome, turn_for
 from arena.referee.ports import Away, Bot, BotSeat, Clock, Log, PersonSeat, Seat
@@ -36,6 +39,7 @@ class _Runner:
         self._clock = clock
         self._resumed_ms = clock.now_ms() if resumed_ms is None else resumed_ms
         self._has_people = any(isinstance(seat, PersonSeat) for seat in seats)
+        self._earlier: dict[int, tuple[State, list[View]]] = {}
 
     async def run(self) -> Outcome | None:
         match = self._match
@@ -59,6 +63,8 @@ class _Runner:
     async def _ask(self, number: int, seat: BotSeat) -> None:
         match, state = self._match, self._match.state
         turn = turn_for(state, match.id, match.players, round(seat.turn_seconds * 1000))
+        if seat.bot.recalls:
+            turn = replace(turn, earlier=self._earlier_hands(number))
         answer = await seat.bot.decide(turn, urgent=self._has_people)
         action, fault, note = answer.action, answer.fault, answer.note
         if fault is None and action not in turn.view.legal_actions:
@@ -78,6 +84,20 @@ class _Runner:
         if fault is not None and seat.bot.listens:
             seat.bot.notify(Fault(match.id, number, turn.turn_id, fault, note, action))
         self._apply(entry)
+
+    def _earlier_hands(self, number: int) -> tuple[View, ...]:
+        """Played again from the log, so a match that is resumed recalls them too."""
+        match = self._match
+        if number not in self._earlier:
+            self._earlier[number] = match.variant.new_state(), []
+        state, views = self._earlier[number]
+        for (deal, start), (_, end) in pairwise(match.deals[len(views) :]):
+            state.deal(deal)
+            for entry in match.entries[start:end]:
+                if entry.kind == "action" and entry.action is not None:
+                    state.apply(entry.action)
+            views.append(state.view(number))
+        return tuple(views)
 
     async def _wait_for(
         self, number: int, seat: PersonSeat, departure: tuple[int, int] | None

@@ -36,6 +36,10 @@ class Bot(Protocol):
     def listens(self) -> bool:
         """Whether notices are worth building."""
 
+    @property
+    def recalls(self) -> bool:
+        """Whether its turns carry the match's earlier hands."""
+
     async def wake(self) -> Description:
         """Make ready for a match, off the clock. Raises `ArenaError` if the bot is not there."""
 

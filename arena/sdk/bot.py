@@ -49,6 +49,8 @@ class Bot(Struct, frozen=True):
     """For a plugin that answers in well under a millisecond: the arena may call it directly."""
     advise: Callable[[Turn], Advice] | None = None
     """A plain function that explains a choice. The coach in a replay calls that of `hard`."""
+    recalls: bool = False
+    """Asks for each turn's `earlier` hands, so that it can study its rivals and keep nothing."""
 
     def __post_init__(self) -> None:
         if not callable(self.decide):
@@ -73,8 +75,9 @@ class Bot(Struct, frozen=True):
         variants = (self.variants,) if isinstance(self.variants, str) else tuple(self.variants)
         if self.variants is _UNSAID:
             variants = ()
+        limits = self.max_batch, self.max_calls
         return Description(
-            self.name, str(self.version), self.owner, variants, self.max_batch, self.max_calls
+            self.name, str(self.version), self.owner, variants, *limits, bool(self.recalls)
         )
 
 

@@ -15,6 +15,10 @@ class AwaitedBot:
     def listens(self) -> bool:
         return self._bot.listens
 
+    @property
+    def recalls(self) -> bool:
+        return self._bot.recalls
+
     async def wake(self) -> Description:
         return await self._bot.wake()
 

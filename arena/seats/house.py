@@ -16,6 +16,7 @@ class InstantBot:
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
         self.listens = bot.notify is not None
+        self.recalls = bot.recalls
 
     async def wake(self) -> Description:
         return self._bot.description

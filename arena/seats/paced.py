@@ -16,6 +16,10 @@ class PacedBot:
     def listens(self) -> bool:
         return self._bot.listens
 
+    @property
+    def recalls(self) -> bool:
+        return self._bot.recalls
+
     async def wake(self) -> Description:
         return await self._bot.wake()
 

@@ -183,6 +183,7 @@ class PooledBot:
     def __init__(self, pool: ThinkingPool, description: Description) -> None:
         self._pool = pool
         self._description = description
+        self.recalls = description.recalls
 
     async def wake(self) -> Description:
         return self._description

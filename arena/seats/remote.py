@@ -80,6 +80,10 @@ class RemoteBot:
     def listens(self) -> bool:
         return self._loop.time() >= self._deaf_until
 
+    @property
+    def recalls(self) -> bool:
+        return self._description.recalls
+
     async def wake(self) -> Description:
         if self._loop.time() - self._described_at < _DESCRIPTION_KEEPS_SECONDS:
             return self._description

@@ -6,6 +6,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 from gymnasium.envs.registration import EnvSpec
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from arena.errors import ArenaError
@@ -55,6 +56,7 @@ class OneSeat(gymnasium.Env[Observation, Any]):
         self._match_id = ""
         self._players: list[Player] = []
         self._bots: dict[int, Opponent] = {}
+        self._earlier: dict[int, tuple[View, ...]] = {}
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -115,6 +117,7 @@ class OneSeat(gymnasium.Env[Observation, Any]):
             self._bots[s].name if s in self._bots else "learner" for s in range(variant.players)
         ]
         self._players = [Player(id=name, name=name, luck=rng.getrandbits(53)) for name in names]
+        self._earlier = dict.fromkeys(self._bots, ())
         self._is_over = False
         return self._state
 
@@ -126,6 +129,8 @@ class OneSeat(gymnasium.Env[Observation, Any]):
                     self._end_hand(state)
                 else:
                     turn = turn_for(state, self._match_id, self._players, _TIME_LEFT_MS)
+                    if earlier := self._earlier[state.to_act]:
+                        turn = replace(turn, earlier=earlier)
                     self._bots[state.to_act].play(turn, state)
         except BaseException:
             # Or the learner's next step would be taken for the seat that failed.
@@ -136,6 +141,8 @@ class OneSeat(gymnasium.Env[Observation, Any]):
         for seat, bot in self._bots.items():
             if bot.listens:
                 bot.tell(HandEnd(self._match_id, seat, state.view(seat)))
+            if bot.recalls:
+                self._earlier[seat] += (state.view(seat),)
         if state.winner is not None:
             self._end("played")
         elif self._episodes.is_one_hand:

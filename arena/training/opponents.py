@@ -32,6 +32,7 @@ class Opponent:
         self._bot, self._folder = _load(given)
         self.name = self._bot.name or getattr(self._bot.decide, "__name__", "bot")
         self.listens = self._bot.notify is not None
+        self.recalls = self._bot.recalls
         self._waiting: tuple[ThreadPoolExecutor, asyncio.Runner] | None = None
         if not (description := self._bot.description).plays(variant):
             raise ArenaError(f"{self.name} {description.why_not(variant)}")

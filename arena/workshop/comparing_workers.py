@@ -154,6 +154,7 @@ class _LoadedBot:
         self._notices: list[Notice] = []
         self._timed = not bot.instant
         self.listens = bot.notify is not None
+        self.recalls = bot.recalls
 
     async def wake(self) -> Description:
         return self._thinker.bot.description

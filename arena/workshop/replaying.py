@@ -4,6 +4,7 @@ import math
 from collections.abc import Container, Iterator
 
 from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import replace
 
 from arena.competition.names import name_key
 from arena.competition.stages.stage import MAX_TURN_SECONDS
@@ -32,6 +33,13 @@ class PastTurn(Struct, frozen=True):
     turn: Turn
     state: State
     reply: Reply
+    earlier: tuple[State, ...]
+    """The finished hands."""
+
+    def turn_for(self, bot: Bot) -> Turn:
+        if not bot.recalls:
+            return self.turn
+        return replace(self.turn, earlier=tuple(end.view(self.turn.seat) for end in self.earlier))
 
 
 class ReplayedMove(Struct):
@@ -46,7 +54,7 @@ class ReplayedMove(Struct):
 
 
 def past_turns(record: Record, turn_seconds: float | None = None) -> Iterator[PastTurn]:
-    """Every turn of the match as it was first sent, or with other `turn_seconds` to answer in."""
+    """Every turn of the match as first sent, but for `earlier`, and any other `turn_seconds`."""
     seats = get_variant(record.variant).players
     if not len(record.seats) == len(record.players) == seats:
         raise ArenaError(f"seats and players must each list {seats} seats")
@@ -56,14 +64,17 @@ def past_turns(record: Record, turn_seconds: float | None = None) -> Iterator[Pa
     players = [Player(id=player.id, name="", luck=player.luck) for player in record.players]
     faults = {(fault.hand, fault.action): fault.reason for fault in record.faults}
     notes = {(note.hand, note.action): note.text for note in record.notes or ()}
+    earlier: tuple[State, ...] = ()
     for state in _steps(record):
+        if state.to_act is None:
+            earlier += (state.copy(),)
         place = hand, index = state.hand, len(state.actions)
         actions = record.hands[hand].actions
         if state.to_act is not None and index < len(actions):
             note = printable(notes.get(place, ""), MAX_NOTE_CHARS)
             reply = Reply(normal_action(actions[index]), note, faults.get(place))
             turn = turn_for(state, record.id, players, round(seconds * 1000))
-            yield PastTurn(hand, index, turn, state.copy(), reply)
+            yield PastTurn(hand, index, turn, state.copy(), reply, earlier)
 
 
 def _steps(record: Record) -> Iterator[State]:
@@ -97,7 +108,7 @@ def turn_at_link(turns: list[PastTurn], hand: int, shown: int, seats: Container[
 
 async def ask_again(bot: Bot, past: PastTurn) -> ReplayedMove:
     """The answer is judged as the referee would judge it."""
-    answer = await bot.decide(past.turn)
+    answer = await bot.decide(past.turn_for(bot))
     action, note, fault = normal_action(answer.action), answer.note, answer.fault
     if fault is None and (refusal := past.state.refusal(action)):
         fault, note = "illegal", str(refusal)

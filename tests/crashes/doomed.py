@@ -24,7 +24,7 @@ TERMS = terms_from(
 class AllIn:
     """Two of them finish a match in three actions. It writes down each turn that it is sent."""
 
-    listens = False
+    listens = recalls = False
 
     def __init__(self, diary):
         self._diary = diary

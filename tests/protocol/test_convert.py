@@ -1,6 +1,7 @@
 from random import Random
 
 import pytest
+from msgspec.structs import replace
 
 from arena.games import VARIANTS, TrucoView, TuteView, View
 from arena.protocol import convert
@@ -33,6 +34,8 @@ def test_every_turn_and_hand_end_arrives_as_it_was_sent(variant):
         else:
             ends += [HandEnd("m", seat, state.view(seat)) for seat in range(len(players))]
     assert turns and ends
+    own = tuple(end.view for end in ends if end.seat == turns[-1].seat)
+    turns.append(replace(turns[-1], earlier=own))
     assert list(map(convert.read_turn, over_the_wire(convert.decide_request(turns)).turns)) == turns
     assert notices_received(ends) == ends
 

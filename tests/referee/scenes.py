@@ -23,6 +23,8 @@ def always_late(turn):
 class ScriptedBot:
     """`choose` returns an action or an `Answer`."""
 
+    recalls = False
+
     def __init__(self, choose=first_legal, listens=True):
         self.choose, self.listens = choose, listens
         self.turns, self.notices, self.urgent = [], [], set()

@@ -3,9 +3,11 @@ from itertools import count
 import pytest
 from msgspec.structs import replace
 
+from arena.games import VARIANTS
 from arena.protocol.messages import Fault, HandEnd, MatchEnd
 from arena.referee.ports import Answer, Superseded
 from arena.referee.records import record_line, record_of
+from arena.workshop.replaying import past_turns
 from tests.referee.scenes import Scene, always_late, bot_seat, erratic, first_legal
 
 
@@ -150,6 +152,27 @@ async def test_a_listening_bot_hears_of_every_hand_and_then_of_the_match():
     assert {(hand.seat, hand.view.seat, hand.view.to_act) for hand in hands} == {(1, 1, None)}
     assert end == MatchEnd("m1", 1, "played", outcome.score, outcome.winner, outcome.places, None)
     assert scene.seats[0].bot.notices == []
+
+
+@pytest.mark.parametrize("variant", ["truco-4p-15-senas", "truco-6p-30", "tute-2p-3"])
+async def test_a_bot_that_recalls_gets_its_own_seats_earlier_hands_even_after_a_restart(variant):
+    recalling, other = bot_seat(erratic), bot_seat(erratic)
+    recalling.bot.recalls = True
+    scene = Scene(variant, [recalling, other] * (VARIANTS[variant].players // 2))
+    await scene.run()
+    turns, ends = list(recalling.bot.turns), recalling.bot.notices
+    for turn in turns:
+        seen = [end.view for end in ends if isinstance(end, HandEnd) and end.seat == turn.seat]
+        assert turn.earlier == tuple(seen[: turn.view.hand])
+    assert turns[-1].earlier and not any(turn.earlier for turn in other.bot.turns)
+
+    replayed = [past.turn_for(recalling.bot) for past in past_turns(record_of(scene.match))]
+    assert [turn for turn in replayed if turn.seat % 2 == 0] == turns
+
+    del scene.entries[len(scene.entries) * 2 // 3 :]
+    recalling.bot.turns.clear()
+    await scene.run()
+    assert recalling.bot.turns == turns[-len(recalling.bot.turns) :]
 
 
 async def test_a_fault_is_told_before_the_end_of_the_hand_that_it_brings():

@@ -51,12 +51,12 @@ def program(tmp_path, monkeypatch):
     return write
 
 
-async def test_the_line_has_every_field_of_the_message(seat, program, tmp_path):
+async def test_the_line_has_every_field_that_a_program_can_get(seat, program, tmp_path):
     bot = await seat(program(MOODY.format(deed="open('seen', 'w').write(line); answer()")))
     turn = replace(a_turn(), luck=2**53 - 1)
     assert (await bot.decide(turn)).action == turn.legal_actions[-1]
     seen, fields = json.loads((tmp_path / "seen").read_text()), bot_pb2.Turn.DESCRIPTOR.fields
-    assert list(seen) == [field.name for field in fields]
+    assert list(seen) == [field.name for field in fields if field.name != "earlier"]
     for field in fields:
         if field.name in ("hand", "truco"):
             assert list(seen[field.name]) == [each.name for each in field.message_type.fields]

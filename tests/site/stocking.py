@@ -21,7 +21,7 @@ from arena.store.tables import PlayerRow
 class AnyCard:
     """A bot that plays a card if it can. With a `fault`, it commits that on every turn."""
 
-    listens = False
+    listens = recalls = False
 
     def __init__(self, version="1", fault=None):
         self.version, self.fault = version, fault

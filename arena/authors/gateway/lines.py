@@ -48,6 +48,10 @@ class SubmittedBot:
     def listens(self) -> bool:
         return self.remote.listens
 
+    @property
+    def recalls(self) -> bool:
+        return self.remote.recalls
+
     async def wake(self) -> Description:
         return await self.remote.wake()
 

@@ -112,7 +112,7 @@ def replay(
                     chosen, turns = _choose(record, every_turn, name, wanted)
                 moves = [await replaying.ask_again(bot, past) for past in turns]
                 for move, past in zip(moves, turns if show_turn else (), strict=False):
-                    move.turn = turn_fields(past.turn)
+                    move.turn = turn_fields(past.turn_for(bot))
                 replayed.append(ReplayedMatch(record.id, record.variant, chosen, moves))
         return replayed
 

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from arena.protocol.v1 import view_pb2 as arena_dot_protocol_dot_v1_dot_view__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x61rena/protocol/v1/bot.proto\x12\x11\x61rena.protocol.v1\x1a\x1c\x61rena/protocol/v1/view.proto\"\x11\n\x0f\x44\x65scribeRequest\"x\n\x10\x44\x65scribeResponse\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\r\n\x05owner\x18\x03 \x01(\t\x12\x10\n\x08variants\x18\x04 \x03(\t\x12\x11\n\tmax_batch\x18\x05 \x01(\x05\x12\x11\n\tmax_calls\x18\x06 \x01(\x05\"7\n\rDecideRequest\x12&\n\x05turns\x18\x01 \x03(\x0b\x32\x17.arena.protocol.v1.Turn\"I\n\x0e\x44\x65\x63ideResponse\x12&\n\x05moves\x18\x01 \x03(\x0b\x32\x17.arena.protocol.v1.Move\x12\x0f\n\x07version\x18\x02 \x01(\t\"\xfd\x02\n\x04Turn\x12\x0f\n\x07turn_id\x18\x01 \x01(\t\x12\x10\n\x08match_id\x18\x02 \x01(\t\x12\x0f\n\x07variant\x18\x03 \x01(\t\x12\x0c\n\x04seat\x18\x04 \x01(\x05\x12\r\n\x05\x63\x61rds\x18\x05 \x03(\t\x12\x15\n\rlegal_actions\x18\x06 \x03(\t\x12\x14\n\x0ctime_left_ms\x18\x07 \x01(\x05\x12\r\n\x05rules\x18\x08 \x01(\x05\x12\x0f\n\x07players\x18\t \x03(\t\x12\r\n\x05score\x18\n \x03(\x05\x12%\n\x04hand\x18\x0b \x01(\x0b\x32\x17.arena.protocol.v1.Hand\x12\x0c\n\x04luck\x18\x0c \x01(\x04\x12-\n\x05truco\x18\x14 \x01(\x0b\x32\x1c.arena.protocol.v1.TrucoViewH\x00\x12+\n\x04tute\x18\x15 \x01(\x0b\x32\x1b.arena.protocol.v1.TuteViewH\x00\x12/\n\x06\x62risca\x18\x16 \x01(\x0b\x32\x1d.arena.protocol.v1.BriscaViewH\x00\x42\x06\n\x04view\"D\n\x04Move\x12\x0f\n\x07turn_id\x18\x01 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x02 \x01(\t\x12\x0c\n\x04note\x18\x03 \x01(\t\x12\r\n\x05\x65rror\x18\x04 \x01(\t\";\n\rNotifyRequest\x12*\n\x07notices\x18\x01 \x03(\x0b\x32\x19.arena.protocol.v1.Notice\"\x10\n\x0eNotifyResponse\"\xbe\x01\n\x06Notice\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04seat\x18\x02 \x01(\x05\x12.\n\x08hand_end\x18\x03 \x01(\x0b\x32\x1a.arena.protocol.v1.HandEndH\x00\x12\x30\n\tmatch_end\x18\x04 \x01(\x0b\x32\x1b.arena.protocol.v1.MatchEndH\x00\x12)\n\x05\x66\x61ult\x18\x05 \x01(\x0b\x32\x18.arena.protocol.v1.FaultH\x00\x42\x07\n\x05\x65vent\"\xbe\x02\n\x07HandEnd\x12\x0f\n\x07variant\x18\x01 \x01(\t\x12\r\n\x05\x63\x61rds\x18\x02 \x03(\t\x12\r\n\x05score\x18\x03 \x03(\x05\x12%\n\x04hand\x18\x04 \x01(\x0b\x32\x17.arena.protocol.v1.Hand\x12\x18\n\x0bhand_winner\x18\x05 \x01(\x05H\x01\x88\x01\x01\x12\x13\n\x06winner\x18\x06 \x01(\x05H\x02\x88\x01\x01\x12-\n\x05truco\x18\x14 \x01(\x0b\x32\x1c.arena.protocol.v1.TrucoViewH\x00\x12+\n\x04tute\x18\x15 \x01(\x0b\x32\x1b.arena.protocol.v1.TuteViewH\x00\x12/\n\x06\x62risca\x18\x16 \x01(\x0b\x32\x1d.arena.protocol.v1.BriscaViewH\x00\x42\x06\n\x04viewB\x0e\n\x0c_hand_winnerB\t\n\x07_winner\"t\n\x08MatchEnd\x12\r\n\x05\x65nded\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x03(\x05\x12\x13\n\x06winner\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x0e\n\x06places\x18\x04 \x03(\x05\x12\x11\n\x04left\x18\x05 \x01(\x05H\x01\x88\x01\x01\x42\t\n\x07_winnerB\x07\n\x05_left\"H\n\x05\x46\x61ult\x12\x0f\n\x07turn_id\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t\x12\x0e\n\x06played\x18\x04 \x01(\t2\xff\x01\n\nBotService\x12S\n\x08\x44\x65scribe\x12\".arena.protocol.v1.DescribeRequest\x1a#.arena.protocol.v1.DescribeResponse\x12M\n\x06\x44\x65\x63ide\x12 .arena.protocol.v1.DecideRequest\x1a!.arena.protocol.v1.DecideResponse\x12M\n\x06Notify\x12 .arena.protocol.v1.NotifyRequest\x1a!.arena.protocol.v1.NotifyResponseB?\n\x17naipesarena.protocol.v1P\x01Z\"naipesarena/protocol/v1;protocolv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x61rena/protocol/v1/bot.proto\x12\x11\x61rena.protocol.v1\x1a\x1c\x61rena/protocol/v1/view.proto\"\x11\n\x0f\x44\x65scribeRequest\"\x89\x01\n\x10\x44\x65scribeResponse\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\r\n\x05owner\x18\x03 \x01(\t\x12\x10\n\x08variants\x18\x04 \x03(\t\x12\x11\n\tmax_batch\x18\x05 \x01(\x05\x12\x11\n\tmax_calls\x18\x06 \x01(\x05\x12\x0f\n\x07recalls\x18\x07 \x01(\x08\"7\n\rDecideRequest\x12&\n\x05turns\x18\x01 \x03(\x0b\x32\x17.arena.protocol.v1.Turn\"I\n\x0e\x44\x65\x63ideResponse\x12&\n\x05moves\x18\x01 \x03(\x0b\x32\x17.arena.protocol.v1.Move\x12\x0f\n\x07version\x18\x02 \x01(\t\"\xaa\x03\n\x04Turn\x12\x0f\n\x07turn_id\x18\x01 \x01(\t\x12\x10\n\x08match_id\x18\x02 \x01(\t\x12\x0f\n\x07variant\x18\x03 \x01(\t\x12\x0c\n\x04seat\x18\x04 \x01(\x05\x12\r\n\x05\x63\x61rds\x18\x05 \x03(\t\x12\x15\n\rlegal_actions\x18\x06 \x03(\t\x12\x14\n\x0ctime_left_ms\x18\x07 \x01(\x05\x12\r\n\x05rules\x18\x08 \x01(\x05\x12\x0f\n\x07players\x18\t \x03(\t\x12\r\n\x05score\x18\n \x03(\x05\x12%\n\x04hand\x18\x0b \x01(\x0b\x32\x17.arena.protocol.v1.Hand\x12\x0c\n\x04luck\x18\x0c \x01(\x04\x12+\n\x07\x65\x61rlier\x18\r \x03(\x0b\x32\x1a.arena.protocol.v1.HandEnd\x12-\n\x05truco\x18\x14 \x01(\x0b\x32\x1c.arena.protocol.v1.TrucoViewH\x00\x12+\n\x04tute\x18\x15 \x01(\x0b\x32\x1b.arena.protocol.v1.TuteViewH\x00\x12/\n\x06\x62risca\x18\x16 \x01(\x0b\x32\x1d.arena.protocol.v1.BriscaViewH\x00\x42\x06\n\x04view\"D\n\x04Move\x12\x0f\n\x07turn_id\x18\x01 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x02 \x01(\t\x12\x0c\n\x04note\x18\x03 \x01(\t\x12\r\n\x05\x65rror\x18\x04 \x01(\t\";\n\rNotifyRequest\x12*\n\x07notices\x18\x01 \x03(\x0b\x32\x19.arena.protocol.v1.Notice\"\x10\n\x0eNotifyResponse\"\xbe\x01\n\x06Notice\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04seat\x18\x02 \x01(\x05\x12.\n\x08hand_end\x18\x03 \x01(\x0b\x32\x1a.arena.protocol.v1.HandEndH\x00\x12\x30\n\tmatch_end\x18\x04 \x01(\x0b\x32\x1b.arena.protocol.v1.MatchEndH\x00\x12)\n\x05\x66\x61ult\x18\x05 \x01(\x0b\x32\x18.arena.protocol.v1.FaultH\x00\x42\x07\n\x05\x65vent\"\xbe\x02\n\x07HandEnd\x12\x0f\n\x07variant\x18\x01 \x01(\t\x12\r\n\x05\x63\x61rds\x18\x02 \x03(\t\x12\r\n\x05score\x18\x03 \x03(\x05\x12%\n\x04hand\x18\x04 \x01(\x0b\x32\x17.arena.protocol.v1.Hand\x12\x18\n\x0bhand_winner\x18\x05 \x01(\x05H\x01\x88\x01\x01\x12\x13\n\x06winner\x18\x06 \x01(\x05H\x02\x88\x01\x01\x12-\n\x05truco\x18\x14 \x01(\x0b\x32\x1c.arena.protocol.v1.TrucoViewH\x00\x12+\n\x04tute\x18\x15 \x01(\x0b\x32\x1b.arena.protocol.v1.TuteViewH\x00\x12/\n\x06\x62risca\x18\x16 \x01(\x0b\x32\x1d.arena.protocol.v1.BriscaViewH\x00\x42\x06\n\x04viewB\x0e\n\x0c_hand_winnerB\t\n\x07_winner\"t\n\x08MatchEnd\x12\r\n\x05\x65nded\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x03(\x05\x12\x13\n\x06winner\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x0e\n\x06places\x18\x04 \x03(\x05\x12\x11\n\x04left\x18\x05 \x01(\x05H\x01\x88\x01\x01\x42\t\n\x07_winnerB\x07\n\x05_left\"H\n\x05\x46\x61ult\x12\x0f\n\x07turn_id\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t\x12\x0e\n\x06played\x18\x04 \x01(\t2\xff\x01\n\nBotService\x12S\n\x08\x44\x65scribe\x12\".arena.protocol.v1.DescribeRequest\x1a#.arena.protocol.v1.DescribeResponse\x12M\n\x06\x44\x65\x63ide\x12 .arena.protocol.v1.DecideRequest\x1a!.arena.protocol.v1.DecideResponse\x12M\n\x06Notify\x12 .arena.protocol.v1.NotifyRequest\x1a!.arena.protocol.v1.NotifyResponseB?\n\x17naipesarena.protocol.v1P\x01Z\"naipesarena/protocol/v1;protocolv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,28 +35,28 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._serialized_options = b'\n\027naipesarena.protocol.v1P\001Z\"naipesarena/protocol/v1;protocolv1'
   _globals['_DESCRIBEREQUEST']._serialized_start=80
   _globals['_DESCRIBEREQUEST']._serialized_end=97
-  _globals['_DESCRIBERESPONSE']._serialized_start=99
-  _globals['_DESCRIBERESPONSE']._serialized_end=219
-  _globals['_DECIDEREQUEST']._serialized_start=221
-  _globals['_DECIDEREQUEST']._serialized_end=276
-  _globals['_DECIDERESPONSE']._serialized_start=278
-  _globals['_DECIDERESPONSE']._serialized_end=351
-  _globals['_TURN']._serialized_start=354
-  _globals['_TURN']._serialized_end=735
-  _globals['_MOVE']._serialized_start=737
-  _globals['_MOVE']._serialized_end=805
-  _globals['_NOTIFYREQUEST']._serialized_start=807
-  _globals['_NOTIFYREQUEST']._serialized_end=866
-  _globals['_NOTIFYRESPONSE']._serialized_start=868
-  _globals['_NOTIFYRESPONSE']._serialized_end=884
-  _globals['_NOTICE']._serialized_start=887
-  _globals['_NOTICE']._serialized_end=1077
-  _globals['_HANDEND']._serialized_start=1080
-  _globals['_HANDEND']._serialized_end=1398
-  _globals['_MATCHEND']._serialized_start=1400
-  _globals['_MATCHEND']._serialized_end=1516
-  _globals['_FAULT']._serialized_start=1518
-  _globals['_FAULT']._serialized_end=1590
-  _globals['_BOTSERVICE']._serialized_start=1593
-  _globals['_BOTSERVICE']._serialized_end=1848
+  _globals['_DESCRIBERESPONSE']._serialized_start=100
+  _globals['_DESCRIBERESPONSE']._serialized_end=237
+  _globals['_DECIDEREQUEST']._serialized_start=239
+  _globals['_DECIDEREQUEST']._serialized_end=294
+  _globals['_DECIDERESPONSE']._serialized_start=296
+  _globals['_DECIDERESPONSE']._serialized_end=369
+  _globals['_TURN']._serialized_start=372
+  _globals['_TURN']._serialized_end=798
+  _globals['_MOVE']._serialized_start=800
+  _globals['_MOVE']._serialized_end=868
+  _globals['_NOTIFYREQUEST']._serialized_start=870
+  _globals['_NOTIFYREQUEST']._serialized_end=929
+  _globals['_NOTIFYRESPONSE']._serialized_start=931
+  _globals['_NOTIFYRESPONSE']._serialized_end=947
+  _globals['_NOTICE']._serialized_start=950
+  _globals['_NOTICE']._serialized_end=1140
+  _globals['_HANDEND']._serialized_start=1143
+  _globals['_HANDEND']._serialized_end=1461
+  _globals['_MATCHEND']._serialized_start=1463
+  _globals['_MATCHEND']._serialized_end=1579
+  _globals['_FAULT']._serialized_start=1581
+  _globals['_FAULT']._serialized_end=1653
+  _globals['_BOTSERVICE']._serialized_start=1656
+  _globals['_BOTSERVICE']._serialized_end=1911
 # @@protoc_insertion_point(module_scope)

@@ -49,6 +49,7 @@ class DescribeResponse(_message.Message):
     VARIANTS_FIELD_NUMBER: _builtins.int
     MAX_BATCH_FIELD_NUMBER: _builtins.int
     MAX_CALLS_FIELD_NUMBER: _builtins.int
+    RECALLS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Up to 64 characters."""
     version: _builtins.str
@@ -63,6 +64,8 @@ class DescribeResponse(_message.Message):
     """How many calls may be in flight to the bot: 1 if unset, 64 at most. Other turns wait in the
     arena, off the clock, those from people's tables first.
     """
+    recalls: _builtins.bool
+    """Asks for `earlier` in every turn."""
     @_builtins.property
     def variants(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Variant names, such as "truco-2p-15". A bare "truco", "tute" or "brisca" means all of that
@@ -79,10 +82,11 @@ class DescribeResponse(_message.Message):
         variants: _abc.Iterable[_builtins.str] | None = ...,
         max_batch: _builtins.int = ...,
         max_calls: _builtins.int = ...,
+        recalls: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["max_batch", b"max_batch", "max_calls", b"max_calls", "name", b"name", "owner", b"owner", "variants", b"variants", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["max_batch", b"max_batch", "max_calls", b"max_calls", "name", b"name", "owner", b"owner", "recalls", b"recalls", "variants", b"variants", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -150,6 +154,7 @@ class Turn(_message.Message):
     SCORE_FIELD_NUMBER: _builtins.int
     HAND_FIELD_NUMBER: _builtins.int
     LUCK_FIELD_NUMBER: _builtins.int
+    EARLIER_FIELD_NUMBER: _builtins.int
     TRUCO_FIELD_NUMBER: _builtins.int
     TUTE_FIELD_NUMBER: _builtins.int
     BRISCA_FIELD_NUMBER: _builtins.int
@@ -188,6 +193,12 @@ class Turn(_message.Message):
         """What has happened in this hand."""
 
     @_builtins.property
+    def earlier(self) -> _containers.RepeatedCompositeFieldContainer[Global___HandEnd]:
+        """The match's finished hands as your seat saw them, from the first. Empty unless the bot
+        `recalls`, and in a turn that is put to it outside a match, as by the checklist.
+        """
+
+    @_builtins.property
     def truco(self) -> _view_pb2.TrucoView: ...
     @_builtins.property
     def tute(self) -> _view_pb2.TuteView: ...
@@ -208,13 +219,14 @@ class Turn(_message.Message):
         score: _abc.Iterable[_builtins.int] | None = ...,
         hand: _view_pb2.Hand | None = ...,
         luck: _builtins.int = ...,
+        earlier: _abc.Iterable[Global___HandEnd] | None = ...,
         truco: _view_pb2.TrucoView | None = ...,
         tute: _view_pb2.TuteView | None = ...,
         brisca: _view_pb2.BriscaView | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["brisca", b"brisca", "hand", b"hand", "truco", b"truco", "tute", b"tute", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["brisca", b"brisca", "cards", b"cards", "hand", b"hand", "legal_actions", b"legal_actions", "luck", b"luck", "match_id", b"match_id", "players", b"players", "rules", b"rules", "score", b"score", "seat", b"seat", "time_left_ms", b"time_left_ms", "truco", b"truco", "turn_id", b"turn_id", "tute", b"tute", "variant", b"variant", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brisca", b"brisca", "cards", b"cards", "earlier", b"earlier", "hand", b"hand", "legal_actions", b"legal_actions", "luck", b"luck", "match_id", b"match_id", "players", b"players", "rules", b"rules", "score", b"score", "seat", b"seat", "time_left_ms", b"time_left_ms", "truco", b"truco", "turn_id", b"turn_id", "tute", b"tute", "variant", b"variant", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_view: _TypeAlias = _typing.Literal["truco", "tute", "brisca"]  # noqa: Y015
     _WhichOneofArgType_view: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015

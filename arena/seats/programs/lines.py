@@ -27,15 +27,20 @@ class NoAnswer(Exception):
 
 def turn_fields(turn: Turn) -> dict[str, Any]:
     """The `Turn` message under its own field names, with every field, and None where unset."""
-    return _fields(convert.decide_request([turn]).turns[0])
+    fields = _fields(convert.decide_request([turn]).turns[0])
+    if not turn.earlier:
+        # A program cannot ask for them.
+        del fields["earlier"]
+    return fields
 
 
 def _fields(message: Message) -> dict[str, Any]:
     fields = _unset(message.DESCRIPTOR).copy()
     for field, value in message.ListFields():
         if field.is_repeated:
-            value = value[:]
-        fields[field.name] = _fields(value) if field.message_type else value
+            fields[field.name] = [*map(_fields, value)] if field.message_type else value[:]
+        else:
+            fields[field.name] = _fields(value) if field.message_type else value
     return fields
 
 

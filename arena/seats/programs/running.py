@@ -41,7 +41,7 @@ class _Broken(Exception):
 class Program:
     """A `Bot`. Waiting for its turn in the queue, and starting, are off its clock."""
 
-    listens = False
+    listens = recalls = False
 
     def __init__(
         self, recipe: Recipe, description: Description, launcher: Launcher, start_seconds: float

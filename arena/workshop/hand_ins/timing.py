@@ -41,7 +41,7 @@ def _is_missed(answer: Answer) -> bool:
 class AbsentBot:
     """Stands for an entrant that is not running. With a `cause`, its matches wait for it."""
 
-    listens = False
+    listens = recalls = False
 
     def __init__(self, cause: str = "") -> None:
         self._cause = cause
@@ -90,6 +90,10 @@ class TimedBot:
     @property
     def listens(self) -> bool:
         return self._bot.listens and not self._is_out
+
+    @property
+    def recalls(self) -> bool:
+        return self._description.recalls
 
     async def wake(self) -> Description:
         return self._description
