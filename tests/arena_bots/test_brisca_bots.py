@@ -2,10 +2,12 @@ from random import Random
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
+from msgspec import json
 
 from arena.games import VARIANTS
 from arena_bots import easy, hard, normal
-from arena_bots.brisca import playouts
+from arena_bots.brisca import playouts, training, weights
 from arena_bots.brisca.normal import NO_CARD, NUMBERS
 from tests.arena_bots.test_tute_bots import turn_of
 from tests.games.brisca_hands import brisca
@@ -33,7 +35,7 @@ def test_every_level_plays_legally_and_advice_repeats_and_values_every_option(va
     [
         ("1c 4o 5o | 2b 4e 12e", "1c", "2b"),
         ("4c 4o 5o | 1c 3e 1e", "4c", "1c"),
-        ("4c 4o 5o | 3b 4e 1e", "4c", "4e"),
+        ("4c 4o 5o | 10b 4e 1e", "4c", "4e"),
         ("1c 7b 5o | 4c 2e 6e", "1c 4c", "cambio"),
         ("4c 4o 5o | 3b 2e 6e | 5c 6o 7o | 1e 4e 5e", "4c 3b 5c", "1e"),
         ("3b 4o 5o | 4c 2e 6e | 5c 6o 7o | 1e 4e 3e", "3b 4c 5c", "4e"),
@@ -84,3 +86,20 @@ def test_playouts_deal_out_the_unseen_cards_and_all_of_their_points(variant):
         for hands, stock in zip(*worlds, strict=True):
             assert sorted([*hands[hands != NO_CARD], *stock]) == sorted(unplayed)
         assert (playouts.play_out(view, worlds).sum(2) == 120).all()
+
+
+def test_a_fit_repeats_and_finds_that_trumps_are_hoarded():
+    made = training.fit(4, seed=1, generations=1, deals=100)
+    assert made == training.fit(4, seed=1, generations=1, deals=100)
+    assert made.hoarded[9] > 0.3
+
+
+@pytest.mark.slow
+def test_the_training_command_writes_a_file_like_the_shipped_one(tmp_path):
+    file = tmp_path / "weights.json"
+    result = CliRunner().invoke(training.main, [str(file), "--generations", "1", "--deals", "100"])
+    assert result.exit_code == 0
+    assert (
+        json.decode(file.read_bytes(), type=dict[int, weights.Fitted]).keys()
+        == weights.fitted().keys()
+    )

@@ -4,11 +4,12 @@ A card is a number here: ten times its suit, with trumps as suit 0, plus its str
 plain arithmetic, so that `hard` can also give it arrays.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from arena.games import DECK, SUITS, BriscaView, suit_of
 from arena.games.brisca import POINTS, STRENGTH, winning_position
 from arena.sdk import Turn
+from arena_bots.brisca.weights import Weights, fitted
 
 NO_CARD = 40
 NUMBERS = {
@@ -16,33 +17,6 @@ NUMBERS = {
     for at, trump in enumerate(SUITS)
 }
 """By trump, and then by card."""
-
-
-class Weights(NamedTuple):
-    """The first five are in points, and the rest are chances for each rival still to play."""
-
-    trump: float
-    """What keeping any trump is worth."""
-    trump_strength: float
-    trump_point: float
-    plain_point: float
-    lead: float
-    """What it costs to take the trick, and so to play first to the next."""
-    overtaken: float
-    """That a plain card is beaten in its suit, for each card above it."""
-    trumped: float
-    """That a plain card is trumped, for each point in the trick."""
-    overtrumped: float
-    rescued: float
-    """That a partner who has yet to play takes a trick that was lost."""
-
-
-WEIGHTS = {
-    2: Weights(1.75, 0.5, 1.25, 0.4, 1.5, 0.08, 0.15, 0.02, 0),
-    3: Weights(2.5, 0.9, 1.75, 0, 1.5, 0.04, 0.05, 0.02, 0),
-    4: Weights(4, 1.3, 1.5, 0.3, 0, 0.05, 0.05, 0, 0.475),
-}
-"""By number of players. They were chosen by simulated play, and as the yardstick are now fixed."""
 
 
 def worth(card: Any) -> Any:
@@ -56,9 +30,11 @@ def takes(card: Any, best: Any) -> Any:
     return in_suit | (best == NO_CARD) | (card < 10) & (best >= 10)
 
 
-def merit(players: int, position: int, best: Any, table: Any, card: Any, is_ours: Any) -> Any:
+def merit(
+    weights: Weights, players: int, position: int, best: Any, table: Any, card: Any, is_ours: Any
+) -> Any:
     """Of playing `card` on a trick that `best` holds, with `table` points in it."""
-    weights, took = WEIGHTS[players], takes(card, best)
+    took = takes(card, best)
     holder, stake = best + took * (card - best), table + worth(card)
     above = 9 - holder % 10
     plain = (1 - weights.overtaken * above) / (1 + weights.trumped * stake)
@@ -75,7 +51,12 @@ def merit(players: int, position: int, best: Any, table: Any, card: Any, is_ours
 
 def decide(turn: Turn) -> str:
     view = turn.view
-    assert isinstance(view, BriscaView) and view.side is not None
+    assert isinstance(view, BriscaView)
+    return choose(view, fitted()[view.players].normal)
+
+
+def choose(view: BriscaView, weights: Weights) -> str:
+    assert view.side is not None
     if "cambio" in view.legal_actions:
         return "cambio"
     numbers, position = NUMBERS[view.trump], len(view.trick)
@@ -88,6 +69,7 @@ def decide(turn: Turn) -> str:
     def rank(card: str) -> tuple[bool, float]:
         is_sure = position == view.players - 1 and (is_ours or takes(numbers[card], best))
         wins_the_hand = is_sure and POINTS[card] >= lacking
-        return wins_the_hand, merit(view.players, position, best, table, numbers[card], is_ours)
+        weighed = merit(weights, view.players, position, best, table, numbers[card], is_ours)
+        return wins_the_hand, weighed
 
     return max(view.cards, key=rank)

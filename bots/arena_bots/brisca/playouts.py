@@ -1,6 +1,7 @@
 """Many guessed deals of one position, played to the end at once as `normal` would play them."""
 
-from functools import cache
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from arena.games import BriscaView, get_variant
 from arena.games.brisca import POINTS, winning_position
 from arena_bots.brisca.normal import NO_CARD, NUMBERS, merit, takes, worth
+from arena_bots.brisca.weights import Weights, fitted
 
 Array = NDArray[Any]
 
@@ -18,10 +20,8 @@ _TAKES = takes(_CARDS, _CARDS[:, None])
 _TABLE_POINTS = 34
 _SEVEN, _TWO, _NO_SWAP = 4, 0, -1
 _SWAP_CARD = np.array([_NO_SWAP, *[_TWO] * 4, *[_SEVEN] * 5])
-# Players hold on to trumps, aces and threes. These are the logarithms of how much likelier each
-# card is to be in a hand, once a few tricks have gone.
-_HOARDED = np.where(_CARDS < 10, 0.8 + 0.09 * _CARDS, 0.09 * _WORTH)
-_TRICKS_TO_HOARD = 5
+TRICKS_TO_HOARD = 5
+"""Players hold on to trumps, aces and threes. It shows in full after so many tricks."""
 
 
 class Worlds(NamedTuple):
@@ -43,7 +43,8 @@ def guess(view: BriscaView, count: int, rng: np.random.Generator) -> Worlds:
     seen = {view.face_up, *view.actions}.union(*held)
     hidden = np.array([numbers[c] for c in get_variant(view.variant).deck if c not in seen], int)
     in_hands = sum(view.cards_left) - sum(map(len, held))
-    leaning = _HOARDED[hidden] * min(len(view.trick_winners) / _TRICKS_TO_HOARD, 1)
+    hoarded = np.take(fitted()[view.players].hoarded, np.minimum(hidden, 10 + hidden % 10))
+    leaning = hoarded * min(len(view.trick_winners) / TRICKS_TO_HOARD, 1)
     drawn = hidden[np.argsort(-leaning - rng.gumbel(size=(count, len(hidden))))]
     dealt = rng.permuted(drawn[:, :in_hands], axis=1)
     hands = np.full((count, view.players, 3), NO_CARD)
@@ -56,19 +57,34 @@ def guess(view: BriscaView, count: int, rng: np.random.Generator) -> Worlds:
     return Worlds(hands, stock)
 
 
-@cache
-def _merits(players: int, position: int) -> Array:
+@lru_cache(maxsize=16)
+def _merits(weights: Weights, players: int, position: int) -> Array:
     """Flat, by whether the trick is ours, its points, the card that holds it, and the card."""
     is_ours, table, best, card = np.ix_(np.arange(2), np.arange(_TABLE_POINTS), _CARDS, _CARDS)
-    merits = merit(players, position, best, table, card, is_ours == 1)
+    merits = merit(weights, players, position, best, table, card, is_ours == 1)
     return np.where(card == NO_CARD, -np.inf, merits).astype(np.float32).ravel()
 
 
 def play_out(view: BriscaView, worlds: Worlds) -> Array:
     """Each side's final points, by the card of `view.cards` that is played now, world and side."""
-    choices, players, sides = len(view.cards), view.players, len(view.points)
-    hands = np.tile(worlds.hands, (choices, 1, 1)).reshape(-1, 3)
-    stock, cards = np.tile(worlds.stock, (choices, 1)), hands.ravel()
+    choices = len(view.cards)
+    tiled = Worlds(np.tile(worlds.hands, (choices, 1, 1)), np.tile(worlds.stock, (choices, 1)))
+    forced = np.arange(choices).repeat(len(worlds.hands))
+    points = play_on(view, tiled, [fitted()[view.players].normal], forced)
+    return points.reshape(choices, -1, len(view.points))
+
+
+def play_on(
+    view: BriscaView, worlds: Worlds, styles: Sequence[Weights], forced: Array | None = None
+) -> Array:
+    """The final points by world and side. It uses up `worlds`.
+
+    There is one style for all, or one for each side. `forced` is the place of the next card.
+    """
+    players, sides = view.players, len(view.points)
+    hands, stock = worlds.hands.reshape(-1, 3), worlds.stock
+    cards = hands.ravel()
+    merits = [np.hstack([_merits(s, players, at) for s in styles]) for at in range(players)]
     rows = np.arange(len(stock))
     points = np.tile(view.points, len(rows))
     has_a_trick = np.tile(np.isin(range(sides), np.mod(view.trick_winners, sides)), len(rows))
@@ -78,20 +94,20 @@ def play_out(view: BriscaView, worlds: Worlds) -> Array:
     table = np.full(len(rows), sum(POINTS[card] for card in view.trick))
     # Where each seat's last card lay, which is where it puts the one that it draws.
     gaps = np.full(len(hands), 2)
-    forced: Array | None = np.arange(choices).repeat(len(worlds.hands))
     start = len(view.trick)
-    for _ in range(choices + view.stock_size // players):
+    for _ in range(max(view.cards_left) + view.stock_size // players):
         for position in range(start, players):
             seat = (leader + position) % players
             at = rows * players + seat
             if forced is None:
                 held = hands.take(at, 0)
-                if stock.shape[1] and view.face_up != f"2{view.trump}":
+                if stock.shape[1]:
                     allowed = has_a_trick.take(rows * sides + seat % sides)
                     _swap(held, allowed, stock[:, -1], hands, at)
                 is_ours = position > 1 and players == 4 and (taker - seat) % 2 == 0
-                context = ((is_ours * _TABLE_POINTS + table) * len(_CARDS) + best) * len(_CARDS)
-                place = _merits(players, position).take(context[:, None] + held).argmax(1)
+                stance = is_ours + 2 * (seat % len(styles))
+                context = ((stance * _TABLE_POINTS + table) * len(_CARDS) + best) * len(_CARDS)
+                place = merits[position].take(context[:, None] + held).argmax(1)
             else:
                 place, forced = forced, None
             card = cards.take(at * 3 + place)
@@ -107,7 +123,7 @@ def play_out(view: BriscaView, worlds: Worlds) -> Array:
             at = rows * players + (leader + step) % players
             cards[at * 3 + gaps.take(at)] = card
         stock = stock[:, players:]
-    return points.reshape(choices, -1, sides)
+    return points.reshape(-1, sides)
 
 
 def _swap(held: Array, allowed: Array, face_up: Array, hands: Array, at: Array) -> None:
