@@ -26,8 +26,9 @@ from arena.settings import Settings
 from arena.store.database import Database
 from arena.store.matches import StoredMatch
 from arena.workshop.reporting.weighing import Weighed
+from arena.workshop.reviewing import Review
 
-_WEIGHED_KEPT = 10_000
+_WEIGHED_KEPT, _REVIEWS_KEPT = 10_000, 2_000
 
 
 class MatchQueue(Protocol):
@@ -98,6 +99,8 @@ class Arena:
         """The keys of the `ListenerRow`s whose connections this process holds."""
         self.weighed: Backlog[Any, Weighed | None] = Backlog(_WEIGHED_KEPT)
         """Matches that `hard` has played again for bots' reports."""
+        self.reviews: Backlog[Any, Review | None] = Backlog(_REVIEWS_KEPT)
+        """The coach's, each of one seat. None is a failure that its asker has yet to hear of."""
         self.queue: MatchQueue = _NoRunners()
         self.appender = Appender(
             database,

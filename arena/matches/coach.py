@@ -1,4 +1,7 @@
-"""What the strongest house bot would do at a move of a finished match, seeing what the seat saw."""
+"""What the strongest house bot makes of a finished match, seeing only what each seat saw."""
+
+import asyncio
+from functools import partial
 
 from limits import parse
 from msgspec import Struct
@@ -6,17 +9,19 @@ from msgspec import Struct
 from arena.core import house
 from arena.core.context import Arena
 from arena.core.errors import NotFound, Refused, TooMany
+from arena.core.person import Person
 from arena.games import get_variant
 from arena.referee.records import Record
-from arena.sdk import Advice, Option
+from arena.sdk import Advice, Option, Turn
 from arena.seats.pool import Priority
 from arena.workshop.replaying import past_turns
+from arena.workshop.reviewing import THINKING_SECONDS, Explainer, Review, choices_of, costliest
 
 COACH = "hard"
 
-_THINKING_SECONDS = 5.0
 _QUESTIONS_PER_ADDRESS = parse("600/minute")
 _MAX_WAITING = 64
+_PATIENCE_SECONDS = 3.0
 
 
 class Coaching(Struct, frozen=True):
@@ -35,19 +40,67 @@ def has_coach(variant: str) -> bool:
 
 async def ask_coach(arena: Arena, record: Record, hand: int, action: int, address: str) -> Coaching:
     """It takes a record, which a match in play lacks. A move always gets the same answer."""
-    if not has_coach(record.variant):
-        raise NotFound("this server has no coach for this game")
-    arena.rates.spend(_QUESTIONS_PER_ADDRESS, "coach", address)
-    turns = past_turns(record, _THINKING_SECONDS)
-    past = next((each for each in turns if (each.hand, each.action) == (hand, action)), None)
-    if past is None:
-        raise NotFound("nobody had a move to make there")
-    pool = arena.house.pool
-    if pool.waiting(Priority.COACH) >= _MAX_WAITING:
+    _admit(arena, record, address)
+    if arena.house.pool.waiting(Priority.COACH) >= _MAX_WAITING:
         raise TooMany("the coach is busy: try again in a moment", 5)
-    advice = await pool.think(Priority.COACH, "advise", COACH, past.turn)
-    if not isinstance(advice, Advice):
-        raise Refused("the coach could not work this one out")
+    turns = past_turns(record, THINKING_SECONDS)
+    there = (each for each in turns if (each.hand, each.action) == (hand, action))
+    if (past := await asyncio.to_thread(next, there, None)) is None:
+        raise NotFound("nobody had a move to make there")
+    advice = await _advice(arena, past.turn)
     options = sorted(advice.options, key=lambda o: (-(o.chance or 0), -(o.value or 0)))
     played = record.hands[hand].actions[action]
     return Coaching(COACH, past.turn.seat, played, advice.action, options)
+
+
+async def ask_review(
+    arena: Arena, record: Record, seat: int, explain: Explainer, asker: Person | None, address: str
+) -> Review | None:
+    """The seat's costliest moves, or None if they take more than a moment: ask again then.
+
+    A process works out one review at a time, and each only once.
+    """
+    _admit(arena, record, address)
+    if seat >= get_variant(record.variant).players:
+        raise NotFound("this match has no such seat")
+    reviews, key, who = arena.reviews, _key(record, seat), asker.key if asker else address
+    is_new = key not in reviews.known and who not in reviews.askers
+    if is_new and len(reviews.askers) >= _MAX_WAITING:
+        raise TooMany("the coach is busy: try again in a moment", 5)
+    reviews.ask(who, [key], lambda _: _review(arena, record, seat, explain))
+    await reviews.wait_for(key, _PATIENCE_SECONDS)
+    if key in reviews.known and reviews.known[key] is None:
+        reviews.forget(key)
+        raise Refused("the coach could not work this one out")
+    return reviews.known.get(key)
+
+
+def known_review(arena: Arena, record: Record, seat: int) -> Review | None:
+    """Only if somebody has asked for it lately."""
+    return arena.reviews.known.get(_key(record, seat))
+
+
+def _key(record: Record, seat: int) -> tuple[str, str, int]:
+    return record.id, record.seed_hash, seat
+
+
+def _admit(arena: Arena, record: Record, address: str) -> None:
+    if not has_coach(record.variant):
+        raise NotFound("this server has no coach for this game")
+    arena.rates.spend(_QUESTIONS_PER_ADDRESS, "coach", address)
+
+
+async def _review(arena: Arena, record: Record, seat: int, explain: Explainer) -> Review | None:
+    choices, left_out = await asyncio.to_thread(choices_of, record, seat)
+    try:
+        mistakes = await costliest(choices, partial(_advice, arena), explain)
+    except Refused:
+        return None
+    return Review(mistakes, len(choices), left_out)
+
+
+async def _advice(arena: Arena, turn: Turn) -> Advice:
+    advice = await arena.house.pool.think(Priority.COACH, "advise", COACH, turn)
+    if not isinstance(advice, Advice):
+        raise Refused("the coach could not work this one out")
+    return advice

@@ -63,6 +63,7 @@ async def open_arena(
         stack.push_async_callback(arena.bot_lines.close)
         stack.push_async_callback(arena.house.pool.close)
         stack.push_async_callback(arena.weighed.close)
+        stack.push_async_callback(arena.reviews.close)
         yield arena
 
 

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from arena.games import get_variant
 from arena.site.names import Names
+from arena.workshop.reviewing import Explainer
 
 FOLDER = Path(__file__).parents[1] / "looks"
 
@@ -69,6 +70,8 @@ class Looks(Struct, frozen=True, kw_only=True):
     """By action."""
     duty: Callable[[Any], str]
     """Why some of the player's cards cannot be played now."""
+    why_costly: Explainer
+    """The coach's sentences, to the player who made it."""
     contests: Callable[[Any], Sequence[tuple[Any, int]]] = lambda view: [(view, view.players)]
     """The parts of a hand that have tricks of their own: a view of each, and a trick's size."""
     mano: Callable[[Any], int] = lambda view: view.first

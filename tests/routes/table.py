@@ -197,8 +197,11 @@ MATCHES = [
            or_else=409),
     *reads(NOBODY, "/matches/{table_match}/replay", "/api/v1/matches/{table_match}/record",
            "/matches/{table_match}/coach", "/api/v1/matches/{table_match}/coach?hand=0&action=0",
+           "/matches/{table_match}/coach/review",
+           "/api/v1/matches/{table_match}/coach/review?seat=0",
            or_else=409),
-    *reads(EVERYBODY, "/matches/{practice}/coach",
+    *reads(EVERYBODY, "/matches/{practice}/coach", "/matches/{practice}/coach/review",
+           "/api/v1/matches/{practice}/coach/review?seat=0",
            "/api/v1/matches/{practice}/coach?hand=0&action=0"),
 ]
 

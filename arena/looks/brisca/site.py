@@ -2,7 +2,7 @@
 
 from arena.games import BriscaView
 from arena.games.brisca import BriscaVariant
-from arena.looks.brisca import narration, rules_examples
+from arena.looks.brisca import coaching, narration, rules_examples
 from arena.looks.tute import site as tute
 from arena.site.i18n import _, ngettext
 from arena.site.looks import Looks, Tally
@@ -41,6 +41,7 @@ LOOKS = Looks(
     button=tute.LOOKS.button,
     questions=lambda view: {},
     duty=lambda view: "",
+    why_costly=coaching.why,
     tally=_tally,
     confided=_confided,
 )

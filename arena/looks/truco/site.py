@@ -3,7 +3,7 @@
 from arena.games import TrucoView, get_variant
 from arena.games.truco import DUEL_FALTA, STRENGTH, TrucoVariant, duels_of
 from arena.games.truco.envido import accepted_worth
-from arena.looks.truco import faces, narration, rules_examples, table
+from arena.looks.truco import coaching, faces, narration, rules_examples, table
 from arena.site.i18n import _, ngettext
 from arena.site.looks import Call, Looks, Question
 from arena.site.wording import call_name
@@ -72,6 +72,7 @@ LOOKS = Looks(
     button=_button,
     questions=_questions,
     duty=lambda view: _("Answer the call before you play a card."),
+    why_costly=coaching.why,
     has_side_bets=True,
     awaited=table.awaited,
     drawings={"matchsticks": table.matchsticks, "signs_of": faces.signs_of},

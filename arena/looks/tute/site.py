@@ -2,7 +2,7 @@
 
 from arena.games import DECK, SUITS, TuteView, suit_of
 from arena.games.tute import STRENGTH, TuteVariant, winning_position
-from arena.looks.tute import narration, rules_examples, table
+from arena.looks.tute import coaching, narration, rules_examples, table
 from arena.site.i18n import _, ngettext
 from arena.site.looks import Call, Looks, Question
 from arena.site.wording import suit_name, the_card
@@ -60,5 +60,6 @@ LOOKS = Looks(
     button=_button,
     questions=_questions,
     duty=_duty,
+    why_costly=coaching.why,
     tally=table.tally,
 )

@@ -17,7 +17,7 @@ from arena.matches.browsing import (
     require_known_variant,
 )
 from arena.matches.pages.luck_chart import luck_chart
-from arena.matches.pages.replay import ending_sentence, replay_at
+from arena.matches.pages.replay import ending_sentence, known_marks, replay_at
 from arena.matches.pages.seating import addressed_to, names_in
 from arena.site.errors import sentence_of
 from arena.site.forms import see_other
@@ -54,7 +54,7 @@ async def match_page(
         return page("matches/no_replay.html", match=match, names=names, why=None)
     except NoRecord as error:
         return page("matches/no_replay.html", match=match, names=names, why=sentence_of(error))
-    replay = replay_at(record, names, hand, action, view)
+    replay = replay_at(record, names, hand, action, view, known_marks(arena, record, view))
     own_seat = next((s.seat for s in match.seats if viewer and s.player_id == viewer.id), None)
     luck = luck_chart(record, addressed_to(names, own_seat), await own_side(arena, match, viewer))
     return page(
@@ -78,7 +78,8 @@ async def replay_fragment(
     view: FromQuery[str] = "all",
 ) -> Response[str]:
     names = names_in(await get_match(arena, match_id, viewer))
-    replay = replay_at(await get_record(arena, match_id, viewer), names, hand, action, view)
+    record = await get_record(arena, match_id, viewer)
+    replay = replay_at(record, names, hand, action, view, known_marks(arena, record, view))
     return page("matches/_replay.html", replay=replay)
 
 

@@ -5,17 +5,20 @@ from collections.abc import Sequence
 from markupsafe import Markup
 from msgspec import Struct
 
+from arena.core.context import Arena
 from arena.core.errors import NotFound
-from arena.games import State, View, get_variant
-from arena.matches.coach import has_coach
+from arena.games import DECK, State, View, get_variant
+from arena.matches.coach import has_coach, known_review
 from arena.referee.positions import steps
 from arena.referee.records import Record
 from arena.site.i18n import _
+from arena.site.looks import looks_of
 from arena.site.names import Names
 from arena.site.narration import narrate_action, narrate_deal, narrate_ending, narrate_time_call
 from arena.site.rendering import link
 from arena.site.table import render_table
-from arena.site.wording import fault_sentence
+from arena.site.wording import card_name, fault_sentence
+from arena.workshop.reviewing import Mistake, Review
 
 Point = tuple[int, int]
 """A hand, and how many of its actions have been taken."""
@@ -28,6 +31,16 @@ class Move(Struct, frozen=True):
     faulty: bool
     note: str | None = None
     """The bot's note, or the cause of its fault. Only its owner's record has them."""
+
+
+class Mark(Struct, frozen=True):
+    """A move that the coach faults, in the visitor's words."""
+
+    mistake: Mistake
+    reason: str
+    better: str
+    cards: Sequence[str]
+    """The seat's, as the table sorts them."""
 
 
 class HandSummary(Struct, frozen=True):
@@ -47,6 +60,11 @@ class Replay(Struct, frozen=True, kw_only=True):
     moves: Sequence[Move]
     """This hand's deal, then its actions."""
     hands: Sequence[HandSummary]
+    marks: Sequence[Mark]
+
+    @property
+    def has_coach(self) -> bool:
+        return has_coach(self.record.variant)
 
     @property
     def points(self) -> list[Point]:
@@ -55,7 +73,7 @@ class Replay(Struct, frozen=True, kw_only=True):
     @property
     def can_be_coached(self) -> bool:
         """Somebody has a move to make here, and the server has a coach."""
-        return self.action < self.hands[self.hand].actions and has_coach(self.record.variant)
+        return self.action < self.hands[self.hand].actions and self.has_coach
 
     def url(self, point: Point, viewer: str | None = None) -> str:
         hand, action = point
@@ -64,7 +82,9 @@ class Replay(Struct, frozen=True, kw_only=True):
         )
 
 
-def replay_at(record: Record, names: Names, hand: int, action: int, viewer: str) -> Replay:
+def replay_at(
+    record: Record, names: Names, hand: int, action: int, viewer: str, marks: Sequence[Mark] = ()
+) -> Replay:
     players = get_variant(record.variant).players
     if viewer not in ("all", "public", *map(str, range(players))):
         raise NotFound(_("This match has no such seat."))
@@ -93,7 +113,30 @@ def replay_at(record: Record, names: Names, hand: int, action: int, viewer: str)
             HandSummary(len(played.actions), scores[number], number in faulty_hands)
             for number, played in enumerate(record.hands)
         ],
+        marks=marks,
     )
+
+
+def known_marks(arena: Arena, record: Record, viewer: str) -> list[Mark]:
+    """Those of the seat whose cards are shown, once its review has been asked for."""
+    seats = {str(seat): seat for seat in range(len(record.seats))}
+    return marks_of(known_review(arena, record, seats[viewer])) if viewer in seats else []
+
+
+def marks_of(review: Review | None) -> list[Mark]:
+    return [
+        Mark(
+            mistake,
+            " ".join(looks_of(mistake.view.variant).why_costly(mistake)),
+            action_name(mistake.view.variant, mistake.better),
+            sorted(mistake.view.cards, key=looks_of(mistake.view.variant).card_order),
+        )
+        for mistake in (review.mistakes if review else ())
+    ]
+
+
+def action_name(variant: str, action: str) -> str:
+    return card_name(action) if action in DECK else looks_of(variant).word_name(action)
 
 
 def ending_sentence(record: Record, names: Names) -> str:
