@@ -7,6 +7,8 @@ import os
 import sys
 from types import ModuleType
 
+from arena.core.garbage import allow_growth
+
 _OPEN_FILES = 65_536
 _BLAS_THREADS = "OPENBLAS_NUM_THREADS"
 
@@ -26,10 +28,9 @@ def load_quickly(module: str) -> ModuleType:
 def tune_process() -> None:
     """Call it once the command's modules are loaded."""
     _load_numpy_with_one_thread()
-    # Every collection stops every match. What is loaded by now is never garbage, and little else
-    # is cyclic, so the young are collected a few at a time, and the old very seldom.
+    # What is loaded by now is never garbage.
     gc.freeze()
-    gc.set_threshold(1000, 0, 2500)
+    allow_growth()
     # A transaction gives up the interpreter at each statement, and with the default would wait
     # 5 ms to get it back from a busy event loop, while holding the store's write lock.
     sys.setswitchinterval(0.0005)

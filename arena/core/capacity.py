@@ -14,6 +14,7 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from statistics import median
 
 from arena import metrics
+from arena.core.garbage import allow_growth
 
 TICK_SECONDS = 0.05
 BUSY_SECONDS, FULL_SECONDS, SWAMPED_SECONDS = 0.004, 0.008, 0.040
@@ -140,6 +141,7 @@ class Capacity:
                 self._tick_due = time.monotonic() + TICK_SECONDS
                 await asyncio.sleep(TICK_SECONDS)
                 self.note(self._late_now())
+                allow_growth(self._attended)
         finally:
             self._tick_due = None
             for line in (self._gathered, self._newcomers, self._bots):

@@ -25,4 +25,8 @@ async def until_either_ends(*directions: Coroutine[Any, Any, None]) -> None:
         done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
     finally:
         await stop_all(tasks)
-    done.pop().result()
+    try:
+        done.pop().result()
+    finally:
+        # An error refers to this call and its task to the error, a cycle that would keep a match.
+        del tasks, done
