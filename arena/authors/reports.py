@@ -30,7 +30,7 @@ _LATEST_SEATS = 1000
 _SEAT, _PLAYER, _MATCH = SeatRow.__table__.c, PlayerRow.__table__.c, MatchRow.__table__.c
 _LATEST = (
     select(_SEAT.match_id)
-    .where(_SEAT.player_id == bindparam("key"), _SEAT.place.is_not(None))
+    .where(_SEAT.player_id == bindparam("key"))
     .order_by(_SEAT.match_id.desc())
     .limit(bindparam("most"))
     .correlate(None)
@@ -48,7 +48,9 @@ _SEATING = (
             _NEXT_SEAT,
         )
     )
-    .where(_SEAT.match_id == _MATCH.id, (_SEAT.player_id + 0).in_(bindparam("known")))
+    .where(_SEAT.match_id == _MATCH.id, _SEAT.place.is_not(None))
+    # Adding 0 has the store go by the match's seats, and not by each player's.
+    .where((_SEAT.player_id + 0).in_(bindparam("known")))
     .scalar_subquery()
 )
 _SEATED = (
@@ -153,7 +155,7 @@ def _samples(
     known = [bot_key, *(key for key, _ in askable)]
     rows = run(session, _RUNS, key=bot_key, most=_LATEST_SEATS, known=known).all()
     for name, kind, league, seating, latest, count, matches in rows:
-        if not is_weighed(name):
+        if seating is None or not is_weighed(name):
             continue
         # Those who sat at a league's matches see as much of one as of another.
         if (kind, league) not in is_open:

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from typing import Generic, TypeVar
 
 _CROWD = 128
-_QUORUM = 0.25
+_WORTH_A_COMMIT = 96
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -16,7 +16,8 @@ class Grouped(Generic[Item, Result]):
     """`store` gives a result for each item. If it raises, that is the whole group's answer.
 
     A commit costs much the same at any size, so a crowd of members has its commits spaced out by
-    `gap_seconds`, or until a quarter of them are waiting. Fewer members get a shorter gap.
+    `gap_seconds`, or until half of them are waiting; of a large crowd, a quarter is enough. Fewer
+    members get a shorter gap.
     """
 
     def __init__(
@@ -30,6 +31,7 @@ class Grouped(Generic[Item, Result]):
         self._most = most
         self.gap_seconds = gap_seconds
         self._members = 0
+        self._quorum = 0.0
         self._stored_at = float("-inf")
         self._waiting: list[tuple[Item, asyncio.Future[Result]]] = []
         self._has_quorum = asyncio.Event()
@@ -38,17 +40,17 @@ class Grouped(Generic[Item, Result]):
     @contextlib.contextmanager
     def member(self) -> Iterator[None]:
         """Counts one more that is likely to submit, for the length of the block."""
-        self._members += 1
+        self._count(1)
         try:
             yield
         finally:
-            self._members -= 1
+            self._count(-1)
 
     def submit(self, item: Item) -> asyncio.Future[Result]:
         """An item that is cancelled while it waits for its group is not stored."""
         result: asyncio.Future[Result] = asyncio.Future()
         self._waiting.append((item, result))
-        if len(self._waiting) >= min(self._members * _QUORUM, self._most):
+        if len(self._waiting) >= self._quorum:
             self._has_quorum.set()
         if self._flushing is None:
             self._flushing = asyncio.create_task(self._flush())
@@ -57,6 +59,10 @@ class Grouped(Generic[Item, Result]):
     async def drain(self) -> None:
         if self._flushing is not None:
             await self._flushing
+
+    def _count(self, more: int) -> None:
+        self._members = members = self._members + more
+        self._quorum = min(members / 2, max(members / 4, _WORTH_A_COMMIT), self._most)
 
     async def _flush(self) -> None:
         try:

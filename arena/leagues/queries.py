@@ -1,8 +1,9 @@
 """Storing a league, and reading who plays for its entrants."""
 
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any
 
 import msgspec
@@ -13,6 +14,7 @@ from sqlmodel import Session, col, select
 from arena.competition.terms import Terms
 from arena.games import get_variant
 from arena.referee.match import new_id
+from arena.store.plain import plain_kind, run
 from arena.store.tables import (
     EntrantPlayerRow,
     EntrantRow,
@@ -31,6 +33,14 @@ _LINEUPS = (
 )
 _LINEUPS_IN = _LINEUPS.where(EntrantRow.league_id == bindparam("key"))
 _LINEUPS_OF = _LINEUPS.where(col(EntrantRow.id).in_(bindparam("keys")))
+_KINDS = (EntrantRow, EntrantPlayerRow, PlayerRow)
+_COLUMNS = [column for kind in _KINDS for column in kind.__table__.c]
+_SEEN_IN, _SEEN_OF = (query.with_only_columns(*_COLUMNS) for query in (_LINEUPS_IN, _LINEUPS_OF))
+_SEAT_AT, _PLAYER_AT, _ = accumulate(len(kind.__table__.c) for kind in _KINDS)
+_entrant, _seat = plain_kind(EntrantRow), plain_kind(EntrantPlayerRow)
+_player = plain_kind(PlayerRow)
+
+_Seated = tuple[EntrantRow, EntrantPlayerRow, PlayerRow | None]
 
 
 class Lineup(Struct, frozen=True):
@@ -152,7 +162,23 @@ def lineup_of(session: Session, entrant_key: int) -> Lineup:
     return lineups_of(session, [entrant_key])[entrant_key]
 
 
-def _gathered(rows: Iterable[tuple[EntrantRow, EntrantPlayerRow, PlayerRow]]) -> dict[int, Lineup]:
+def seen_lineups_in(session: Session, league_key: int) -> dict[int, Lineup]:
+    """For a page: its rows cannot be changed, and cost a fraction of the ORM's."""
+    return _gathered(map(_taken_apart, run(session, _SEEN_IN, key=league_key).all()))
+
+
+def seen_lineups_of(session: Session, entrant_keys: Collection[int]) -> dict[int, Lineup]:
+    rows = run(session, _SEEN_OF, keys=list(entrant_keys)).all() if entrant_keys else ()
+    return _gathered(map(_taken_apart, rows))
+
+
+def _taken_apart(row: Sequence[Any]) -> _Seated:
+    seat = _seat(*row[_SEAT_AT:_PLAYER_AT])
+    player = None if seat.player_id is None else _player(*row[_PLAYER_AT:])
+    return _entrant(*row[:_SEAT_AT]), seat, player
+
+
+def _gathered(rows: Iterable[_Seated]) -> dict[int, Lineup]:
     found: dict[int, Lineup] = {}
     for entrant, seat, player in rows:
         found.setdefault(entrant.id, Lineup(entrant, [])).seats.append((seat, player))

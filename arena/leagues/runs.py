@@ -52,7 +52,8 @@ DEFAULT_AT_ONCE = 1024
 _STORE_RETRY_SECONDS = 1.0
 _LOOK_AGAIN_SECONDS = 10.0
 # Deals share commits, and so do results. Few enough at a time that no other write waits long.
-_MOST_IN_A_COMMIT = 32
+_MOST_IN_A_COMMIT = 64
+_JUDGED_AT_A_TIME = 16
 _GAP_SECONDS = 0.4
 
 _log = logging.getLogger(__name__)
@@ -278,22 +279,31 @@ class _LeagueRun:
                     await self._play(stored)
 
     async def _deal(self, deals: Sequence[_Deal]) -> list[StoredMatch | None]:
+        # Shuffled beforehand, since every other write waits for the transaction.
+        variant = get_variant(self._terms.variant)
+        unseated = [Match(new_id(), variant, new_seed(), ()) for _ in deals]
+
         def write(session: Session) -> list[StoredMatch | None]:
             league, now = session.get_one(LeagueRow, self._league_key), self._arena.clock.now_ms()
             rows = locked_fixtures(session, (key for key, _ in deals))
             matches = [
-                self._new_match(rows[key], versions) if due.is_due(league, rows[key], now) else None
-                for key, versions in deals
+                self._seat(match, rows[key], versions)
+                if due.is_due(league, rows[key], now)
+                else None
+                for match, (key, versions) in zip(unseated, deals, strict=True)
             ]
             added = iter(self._add(session, list(filter(None, matches))))
             return [None if match is None else next(added) for match in matches]
 
         return await self._arena.database.write(write, about=[locks.league(self._league_key)])
 
-    def _new_match(self, fixture: FixtureRow, versions: Mapping[int, str | None]) -> NewMatch:
+    def _seat(
+        self, match: Match, fixture: FixtureRow, versions: Mapping[int, str | None]
+    ) -> NewMatch:
         next_match = due.take_match(fixture, self._terms, [self._sides[key] for key in versions])
-        players = [as_player(row, versions[key], new_luck()) for key, row in next_match.seats]
-        match = Match(new_id(), get_variant(self._terms.variant), new_seed(), players)
+        match.players = tuple(
+            as_player(row, versions[key], new_luck()) for key, row in next_match.seats
+        )
         sitters = [Sitter(row.id, key) for key, row in next_match.seats]
         return NewMatch(match, sitters, next_match.columns)
 
@@ -320,7 +330,12 @@ class _LeagueRun:
 
     async def _finish(self, matches: Sequence[StoredMatch]) -> list[bool]:
         # Luck would be half of the transaction, and every match's next move waits behind that.
-        return await store_results(self._arena, await asyncio.to_thread(with_luck, matches))
+        # In a thread, NumPy would trade the interpreter with the loop at each of its steps.
+        judged: list[StoredMatch] = []
+        for start in range(0, len(matches), _JUDGED_AT_A_TIME):
+            judged += with_luck(matches[start : start + _JUDGED_AT_A_TIME])
+            await asyncio.sleep(0)
+        return await store_results(self._arena, judged)
 
     async def _recover(self, match_key: int, error: Exception) -> None:
         if (crashes := self._crashes[match_key]) == len(CRASH_RETRY_SECONDS):

@@ -4,6 +4,7 @@ A game's view and its message have the same field names, so a new game needs no 
 """
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from google.protobuf.message import Message
@@ -27,6 +28,7 @@ from arena.protocol.messages import (
 from arena.protocol.v1 import bot_pb2, view_pb2
 
 _MAX_CLAIMED_VARIANTS = 200
+_REMEMBERED = 8192
 
 _VIEW_TYPES = {str(kind.__struct_config__.tag): kind for kind in View.__subclasses__()}
 _GAME_OF = {kind: game for game, kind in _VIEW_TYPES.items()}
@@ -46,18 +48,6 @@ _write_own = {game: writer(*own) for game, own in _GAMES.items()}
 _read_own = {game: reader(*own) for game, own in _GAMES.items()}
 _read_match_end = reader(bot_pb2.MatchEnd.DESCRIPTOR, MatchEnd.__struct_fields__[2:])
 _read_fault = reader(bot_pb2.Fault.DESCRIPTOR, Fault.__struct_fields__[2:])
-
-
-def _view_fields(view: View) -> dict[str, Any]:
-    """The fields that `Turn` and `HandEnd` share."""
-    game, values = _GAME_OF[type(view)], astuple(view)
-    return {
-        "variant": view.variant,
-        "cards": view.cards,
-        "score": view.score,
-        "hand": _write_hand((view.hand, view.first, *values[_STORY])),
-        game: _write_own[game](values[_OWN]),
-    }
 
 
 def _read_view(
@@ -91,25 +81,71 @@ def _optional(message: Message, name: str) -> Any:
 
 
 def _hand_end_fields(view: View) -> dict[str, Any]:
-    return {"hand_winner": view.hand_winner, "winner": view.winner, **_view_fields(view)}
+    game, values = _GAME_OF[type(view)], astuple(view)
+    return {
+        "variant": view.variant,
+        "cards": view.cards,
+        "score": view.score,
+        "hand": _write_hand((view.hand, view.first, *values[_STORY])),
+        "hand_winner": view.hand_winner,
+        "winner": view.winner,
+        game: _write_own[game](values[_OWN]),
+    }
 
 
 def _read_hand_end(end: bot_pb2.HandEnd, seat: int) -> View:
     return _read_view(end, seat, (), (_optional(end, "hand_winner"), _optional(end, "winner")))
 
 
+@lru_cache(_REMEMBERED)
+def _setting(variant: str, seat: int, players: tuple[str, ...], time_ms: int, rules: int) -> bytes:
+    return bot_pb2.Turn(
+        variant=variant, seat=seat, players=players, time_left_ms=time_ms, rules=rules
+    ).SerializeToString()
+
+
+@lru_cache(_REMEMBERED)
+def _own_part(kind: type[View], *values: Any) -> bytes:
+    game = _GAME_OF[kind]
+    fields: dict[str, Any] = {game: _write_own[game](values)}
+    return bot_pb2.Turn(**fields).SerializeToString()
+
+
 def decide_request(turns: Iterable[Turn]) -> bot_pb2.DecideRequest:
+    """Each turn goes straight into its place. The parts that recur are written only once."""
     request = bot_pb2.DecideRequest()
     add = request.turns.add
     for turn in turns:
-        fields = _view_fields(view := turn.view)
-        fields["turn_id"], fields["match_id"] = turn.turn_id, turn.match_id
-        fields["seat"], fields["legal_actions"] = view.seat, view.legal_actions
-        fields["time_left_ms"], fields["rules"] = turn.time_left_ms, turn.rules
-        fields["players"], fields["luck"] = turn.players, turn.luck
-        if turn.earlier:
-            fields["earlier"] = [*map(_hand_end_fields, turn.earlier)]
-        add(**fields)
+        view = turn.view
+        hand = {
+            "number": view.hand,
+            "first": view.first,
+            "actions": view.actions,
+            "actors": view.actors,
+            "leader": view.leader,
+            "cards_left": view.cards_left,
+        }
+        if view.trick:
+            hand["trick"] = view.trick
+        if view.trick_winners:
+            hand["trick_winners"] = view.trick_winners
+        if view.open_cards:
+            hand["open_cards"], hand["open_holders"] = view.open_cards, view.open_holders
+        message = add(
+            turn_id=turn.turn_id,
+            match_id=turn.match_id,
+            luck=turn.luck,
+            cards=view.cards,
+            legal_actions=view.legal_actions,
+            score=view.score,
+            hand=hand,
+        )
+        message.MergeFromString(
+            _setting(view.variant, view.seat, turn.players, turn.time_left_ms, turn.rules)
+            + _own_part(type(view), *astuple(view)[_OWN])
+        )
+        for earlier in turn.earlier:
+            message.earlier.add(**_hand_end_fields(earlier))
     return request
 
 

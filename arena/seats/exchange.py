@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from arena.errors import Phrase, quoted
 from arena.protocol import convert
 from arena.protocol.messages import FaultReason, Turn
-from arena.protocol.v1.bot_pb2 import DecideResponse
+from arena.protocol.v1.bot_pb2 import DecideRequest, DecideResponse
 from arena.referee.ports import Answer
+from arena.seats.deadlines import Deadlines
 from arena.seats.line import CallFailed, Link
 
 RETRY_SECONDS = 0.05
@@ -23,6 +24,8 @@ class Ask(Struct):
     turn: Turn
     answer: "asyncio.Future[Answer]"
     queued_at: float
+    alone: DecideRequest | None = None
+    """A request of just this turn, if it was written beforehand."""
 
     def settle(self, answer: Answer) -> None:
         if not self.answer.done():
@@ -33,7 +36,11 @@ class Exchange:
     """The asks are settled by the deadline. `run` may go on after it, while the bot is busy."""
 
     def __init__(
-        self, line: Link, asks: Sequence[Ask], on_late: Callable[[], None] = lambda: None
+        self,
+        line: Link,
+        asks: Sequence[Ask],
+        on_late: Callable[[], None] = lambda: None,
+        deadlines: Deadlines | None = None,
     ) -> None:
         self._line = line
         self._on_late = on_late
@@ -42,7 +49,8 @@ class Exchange:
         self.allowed_ms = asks[0].turn.time_left_ms
         self.sent_at = self._loop.time()
         self._deadline = self.sent_at + self.allowed_ms / 1000
-        self._timer = self._loop.call_at(self._deadline, self._call_time)
+        self._deadlines = deadlines or Deadlines()
+        self._deadlines.set(self._deadline, self._call_time)
         self._extensions = 0
         self._calling = False
         self._unreachable: str | None = None
@@ -52,20 +60,26 @@ class Exchange:
         """The bot's version, if it answered at all."""
 
     async def run(self, overrun_seconds: float) -> None:
-        turns = [ask.turn for ask in self._asks]
+        asks, left_ms = self._asks, self.allowed_ms
+        request = asks[0].alone if len(asks) == 1 else None
         try:
-            while self.missed is None and not await self._try(turns, overrun_seconds):
+            if request is None:
+                request = convert.decide_request([ask.turn for ask in asks])
+            while self.missed is None and not await self._try(
+                request, left_ms / 1000 + overrun_seconds
+            ):
                 await asyncio.sleep(RETRY_SECONDS)
                 left_ms = max(round((self._deadline - self._loop.time()) * 1000), 1)
-                turns = [replace(turn, time_left_ms=left_ms) for turn in turns]
+                request = convert.decide_request(
+                    [replace(ask.turn, time_left_ms=left_ms) for ask in asks]
+                )
         finally:
-            self._timer.cancel()
+            self._deadlines.clear(self._call_time)
 
-    async def _try(self, turns: Sequence[Turn], overrun_seconds: float) -> bool:
-        seconds = turns[0].time_left_ms / 1000 + overrun_seconds
+    async def _try(self, request: DecideRequest, seconds: float) -> bool:
         self._calling = True
         try:
-            response = await self._line.call("Decide", convert.decide_request(turns), seconds)
+            response = await self._line.call("Decide", request, seconds)
         except CallFailed as error:
             self._unreachable = str(error) if error.failure == "unreachable" else None
             if error.failure in ("unreachable", "silent"):
@@ -107,7 +121,7 @@ class Exchange:
             self._extensions += 1
             # After a long stall the call may have expired, and the bot must be asked afresh.
             self._deadline = now + min(stalled + RETRY_SECONDS, self.allowed_ms / 1000)
-            self._timer = self._loop.call_at(self._deadline, self._call_time)
+            self._deadlines.set(self._deadline, self._call_time)
         elif self._line.connected and (self._calling or self._unreachable is None):
             cause = Phrase("no answer within %(ms)s ms", ms=self.allowed_ms)
             self.missed = self._fail_all("late", cause)

@@ -74,6 +74,8 @@ class _Connection:
         self.stub = BotServiceStub(self.channel)
         self.metadata = ((SECRET_METADATA, secret),) if secret else None
         self.users = 0
+        self.is_flowing = False
+        """It has answered, and has had calls in flight ever since, which a break would fail."""
 
     @property
     def is_up(self) -> bool:
@@ -112,6 +114,7 @@ class Line:
         try:
             send = getattr(connection.stub, method)
             response = await send(request, timeout=seconds, metadata=connection.metadata)
+            connection.is_flowing = True
         except grpc.aio.AioRpcError as error:
             failed = _explain(error, connection.is_up)
             if failed.failure in _DIAL_AGAIN and self._connection is connection:
@@ -128,7 +131,7 @@ class Line:
 
     async def prepare(self) -> None:
         """Connect, so that no call's time is spent on that. A failure is left for the call."""
-        if self._connection is not None and self._connection.is_up:
+        if (connection := self._connection) and (connection.is_flowing or connection.is_up):
             return
         with contextlib.suppress(CallFailed, TimeoutError):
             connection = self._connection or await self._dial()
@@ -155,6 +158,7 @@ class Line:
 
     async def _let_go(self, connection: _Connection) -> None:
         connection.users -= 1
+        connection.is_flowing &= connection.users > 0
         if connection is not self._connection and connection.users == 0:
             self._open.discard(connection)
             await connection.channel.close()

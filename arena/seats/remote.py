@@ -13,6 +13,7 @@ from arena.protocol import convert
 from arena.protocol.messages import Description, Notice, Turn
 from arena.protocol.v1.bot_pb2 import DescribeRequest
 from arena.referee.ports import Answer
+from arena.seats.deadlines import Deadlines
 from arena.seats.exchange import RETRY_SECONDS, Ask, Exchange
 from arena.seats.line import CallFailed, Link
 
@@ -47,6 +48,9 @@ class _NoGate:
         return contextlib.nullcontext()
 
 
+_NO_GATE = _NoGate()
+
+
 class RemoteBot:
     """Calls of every kind share the bot's `max_calls`, so one thread is enough to serve them."""
 
@@ -57,7 +61,7 @@ class RemoteBot:
         on_hang: Callable[[], Awaitable[None]] | None = None,
         gate: Gate | None = None,
     ) -> None:
-        self._gate = gate or _NoGate()
+        self._gate = gate or _NO_GATE
         self._line = line
         self._wake_seconds = wake_seconds
         self._on_hang = on_hang
@@ -75,6 +79,7 @@ class RemoteBot:
         self._deaf_until = 0.0
         self._lanes: set[asyncio.Task[None]] = set()
         self._holds = 0
+        self._deadlines = Deadlines()
 
     @property
     def listens(self) -> bool:
@@ -99,6 +104,10 @@ class RemoteBot:
 
     async def decide(self, turn: Turn, *, urgent: bool = False) -> Answer:
         ask = Ask(turn, self._loop.create_future(), self._loop.time())
+        if self._description.max_batch == 1:
+            # Turns come many at a time. Between calls, with the processor's caches cold, writing
+            # one costs over twice as much.
+            ask.alone = convert.decide_request((turn,))
         # People first, in order of arrival. Then the matches furthest along, so that results come
         # steadily and not all at the end.
         rank = _FIRST if urgent else -turn.view.hand
@@ -140,7 +149,10 @@ class RemoteBot:
 
     async def _lane(self) -> None:
         try:
-            while self._next_call() is not None:
+            while (call := self._next_call()) is not None:
+                if self._gate is _NO_GATE:
+                    await call()
+                    continue
                 async with self._gate.admitted(self._description.max_calls):
                     if (call := self._next_call()) is not None:
                         await call()
@@ -223,7 +235,7 @@ class RemoteBot:
         try:
             await self._line.prepare()
             # A late turn may have gone down a dead connection, and no other must follow it.
-            exchange = Exchange(self._line, batch, on_late=self._line.dial_afresh)
+            exchange = Exchange(self._line, batch, self._line.dial_afresh, self._deadlines)
             await exchange.run(_HUNG_OVERRUN_SECONDS if self._hung else _OVERRUN_SECONDS)
         except Exception as error:
             _fail(batch, error)

@@ -86,7 +86,7 @@ def environment() -> Environment:
     jinja.globals.update(
         languages=i18n.LANGUAGES, preferences=preferences.get, way_back=way_back.get
     )
-    jinja.globals.update(_=_translated, remembered=_remembered)
+    jinja.globals.update(_=_translated, ngettext=_counted, remembered=_remembered)
     jinja.globals.update(viewer=current_viewer, viewer_notices=notices.get)
     jinja.globals.update(
         games=GAMES, pieces=lambda game: jinja.get_template(f"looks/{game}/pieces.html").module
@@ -128,6 +128,18 @@ def _translated(message: str, /, **values: object) -> Markup:
 @lru_cache(maxsize=_REMEMBERED)
 def _fixed_text(message: str, _language: str) -> Markup:
     return Markup(i18n.catalogue().gettext(message) % {})
+
+
+def _counted(singular: str, plural: str, num: int, /, **values: object) -> Markup:
+    """As `_translated`, for Jinja's `ngettext`."""
+    if values:
+        return Markup(i18n.catalogue().ngettext(singular, plural, num)) % {"num": num, **values}
+    return _fixed_count(singular, plural, num, i18n.language.get())
+
+
+@lru_cache(maxsize=_REMEMBERED, typed=True)
+def _fixed_count(singular: str, plural: str, num: int, _language: str) -> Markup:
+    return Markup(i18n.catalogue().ngettext(singular, plural, num)) % {"num": num}
 
 
 def _remembered(macro: ShortMacro) -> Callable[..., str]:

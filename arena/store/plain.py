@@ -1,10 +1,11 @@
 """Reading and writing without the ORM, whose objects cost several times what their rows do."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 from itertools import chain
 from typing import Any, TypeVar, cast
 
+from msgspec import defstruct
 from sqlalchemy import CursorResult, Executable, FunctionElement, Table
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
@@ -53,6 +54,12 @@ def first_row(session: Session, _kind: type[R], query: Executable, **values: obj
 def rows_of(session: Session, _kind: type[R], query: Executable, **values: object) -> Sequence[R]:
     """As `first_row`, but all of them."""
     return cast(Sequence[R], run(session, query, **values).all())
+
+
+def plain_kind(kind: type[R]) -> Callable[..., R]:
+    """Takes all that kind's columns in order, and gives a row that cannot be changed."""
+    names = [column.name for column in kind.__table__.columns]
+    return cast(Callable[..., R], defstruct(kind.__name__, names, frozen=True, gc=False))
 
 
 def put_rows(session: Session, kind: type[Row], rows: Sequence[Sequence[object]]) -> None:

@@ -39,19 +39,20 @@ async def test_an_item_that_is_cancelled_while_it_waits_is_not_stored():
     assert (await kept, groups) == (4, [[2]])
 
 
-async def test_a_crowd_waits_between_commits_until_a_quarter_of_it_is_there():
-    grouped = doubling(groups := [], most=9, gap_seconds=10**6)
+@pytest.mark.parametrize(("members", "enough"), [(6, 3), (300, 96), (400, 100)])
+async def test_a_crowd_waits_between_commits_until_enough_of_it_is_there(members, enough):
+    grouped = doubling(groups := [], most=512, gap_seconds=10**6)
     with contextlib.ExitStack() as crowd:
-        for _ in range(12):
+        for _ in range(members):
             crowd.enter_context(grouped.member())
         await grouped.submit(0)
-        for item in (1, 2, 3):
+        for item in [1] * enough:
             last = grouped.submit(item)
             for _ in range(10):
                 await asyncio.sleep(0)
         await last
     await grouped.submit(4)
-    assert groups == [[0], [1, 2, 3], [4]]
+    assert groups == [[0], [1] * enough, [4]]
 
 
 async def test_a_full_group_waits_for_nobody():

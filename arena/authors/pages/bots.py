@@ -134,7 +134,7 @@ async def report_page(
     is_fragment = request.url.path.endswith("/figures")
     return form_page(
         "authors/_report.html" if is_fragment else "authors/report.html",
-        bot=await _bot(request, name),
+        bot=await views.get_bot(arena_of(request), None, name),
         own=own,
         others=reports.OTHERS,
         translated=error_text,

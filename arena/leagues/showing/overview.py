@@ -14,7 +14,7 @@ from arena.leagues.access import entrant_row, entrants_of, league_row, may_organ
 from arena.leagues.browsing import LeagueSummary, latest_matches, summary_of
 from arena.leagues.entrants.browsing import EntrantSummary, summarise_entrants
 from arena.leagues.fixtures.browsing import FixtureSummary, summarise_fixtures
-from arena.leagues.queries import Lineup, lineup_of, lineups, lineups_in
+from arena.leagues.queries import Lineup, lineup_of, lineups, seen_lineups_in
 from arena.leagues.showing.bracket import Tree, tree_of
 from arena.leagues.showing.finding import Listed, plain
 from arena.leagues.showing.sharing import Glimpse, glimpse_for, glimpse_of, shared
@@ -88,7 +88,7 @@ async def visit_outline(
     arena: Arena, slug: str, viewer: Person | None, stage: int | None = None
 ) -> Visit[Outline]:
     def read(session: Session, league: LeagueRow, number: int | None) -> Outline:
-        return _outline_of(session, league, number, lineups_in(session, league.id).values())
+        return _outline_of(session, league, number, seen_lineups_in(session, league.id).values())
 
     return await _visit(arena, slug, viewer, stage, read)
 
@@ -121,7 +121,7 @@ async def _visit(
 
 
 def overview_of(arena: Arena, session: Session, league: LeagueRow, number: int | None) -> Overview:
-    everybody = lineups_in(session, league.id).values()
+    everybody = seen_lineups_in(session, league.id).values()
     outline = _outline_of(session, league, number, everybody)
     stage = outline.stage
     return Overview(

@@ -8,7 +8,7 @@ from operator import sub
 from statistics import NormalDist
 
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, astuple
 
 from arena.errors import Phrase
 from arena.workshop.reporting.ledger import Heading, ledger_of
@@ -86,14 +86,16 @@ def sum_up(variant: str, matches: Sequence[Weighed]) -> BotReport:
     z = NormalDist().inv_cdf(1 - _FALSE_FINDINGS / tests / 2)
 
     # One pass, since a page adds up hundreds of matches. Gaps are by deals.
-    own: dict[str, Points] = defaultdict(Points)
-    hards: dict[str, Points] = defaultdict(Points)
+    own: dict[str, list[Points]] = defaultdict(list)
+    hards: dict[str, list[Points]] = defaultdict(list)
     gaps: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
     for match in matches:
         for sign, parts, totals in ((1, match.parts, own), (-1, match.hard_parts, hards)):
             for part, points in parts.items():
-                totals[part] += points
+                totals[part].append(points)
                 gaps[part][match.deals] += sign * (points.won - points.lost)
+
+    own_sums, hard_sums = ({part: _added(each) for part, each in by.items()} for by in (own, hards))
 
     def margin(gaps: Iterable[tuple[str, int]]) -> float:
         # Squares about zero, not about the mean, so that a few matches can never prove anything.
@@ -103,7 +105,7 @@ def sum_up(variant: str, matches: Sequence[Weighed]) -> BotReport:
         return z * hypot(*by_deals.values())
 
     def line(name: str, label: str, parts: Collection[str]) -> Line:
-        bot, hard = _among(own, parts), _among(hards, parts)
+        bot, hard = _among(own_sums, parts), _among(hard_sums, parts)
         gap = bot.net - hard.net
         if stood_in:
             return Line(name, str(label), bot, hard, gap, None, False)
@@ -143,5 +145,9 @@ def sum_up(variant: str, matches: Sequence[Weighed]) -> BotReport:
     )
 
 
+def _added(points: Iterable[Points]) -> Points:
+    return Points(*map(sum, zip(*map(astuple, points), strict=True)))
+
+
 def _among(points: Mapping[str, Points], parts: Collection[str]) -> Points:
-    return sum((points[part] for part in parts if part in points), Points())
+    return _added(points[part] for part in parts if part in points)
