@@ -95,7 +95,10 @@ PAIRS = "1c 2c 4c 5c 6c 7c 10c 11c 12c 1e | 3c | 1o 3b 2e | 4e"
         ("1b 7b 11b 11c 12c | 2e", "12b", "1b 2e", "3", "cambio"),
         ("1e | 2b 4b 1b", "5b", "1e", "3", "2b"),
         ("2e 12c 12o | 2b 1b 4c", "5b", "2e", "3", "4c"),
-        (PAIRS, "5b", "1c 3c", "3-relaxed", "1o"),
+        (PAIRS, "5b", "1c 3c", "3-relaxed", "2e"),
+        ("5c | 2c 4c 6c 7c 10c 11c 12c | 1c 3c | 1b", "2b", "5c", "3", "12c"),
+        ("5c 2c | 6c | 7c | 10c 1c", "2b", "5c 6c 7c", "3", "10c"),
+        ("5c 2c | 1c | 7c | 4c 3c", "2b", "5c 1c 7c", "3", "3c"),
     ],
 )
 def test_easy_makes_the_plain_tute_move(hands, shown, actions, options, expected):

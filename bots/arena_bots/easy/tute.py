@@ -1,4 +1,4 @@
-"""Tute by rules of thumb: sing, win cheaply, and give points to a partner."""
+"""Tute by rules of thumb: sing, cash aces, play high unless last, and give points to a partner."""
 
 from collections.abc import Sequence
 
@@ -57,13 +57,13 @@ def _follow(view: TuteView, cheapest_first: Sequence[str]) -> str:
     losing = [card for card in cheapest_first if card not in winning]
     last = len(view.trick) == view.players - 1
     if view.players == 4 and position == len(view.trick) - 2 and losing:
-        safe = last or _is_top_of_its_suit(view, best)
+        # It gives its partner points only once it sees that the trick is theirs.
         gifts = [
             card
             for card in losing
             if suit_of(card) != view.trump and not _is_half_of_a_cante(view, card)
         ]
-        return max(gifts, key=POINTS.__getitem__) if safe and gifts else losing[0]
+        return max(gifts, key=POINTS.__getitem__) if last and gifts else losing[0]
     if not winning:
         return losing[0]
     card = winning[0]
@@ -77,6 +77,7 @@ def _follow(view: TuteView, cheapest_first: Sequence[str]) -> str:
         breaks_a_cante = _is_half_of_a_cante(view, card)
         if (at_stake < _WORTH_A_TRUMP and not wants_to_sing) or (breaks_a_cante and at_stake < 10):
             return losing[0]
-    elif not last and _is_top_of_its_suit(view, winning[-1]) and suit_of(card) != view.trump:
-        return winning[-1]
+    elif not last:
+        # Afraid of those still to play, a beginner goes in with the best card that it has.
+        return max(winning, key=STRENGTH.__getitem__)
     return card
