@@ -2,13 +2,14 @@
 
 import time
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, select, update
 from sqlmodel import Session
 
 from arena.core.changes import match_topic, wait_for_change
 from arena.core.context import Arena
 from arena.store import locks
 from arena.store.matches import StoredMatch
+from arena.store.plain import run
 from arena.store.tables import RankedMatchRow
 
 # A waiting page learns of its table within this long.
@@ -16,6 +17,11 @@ ARRIVAL_SECONDS = 4.0
 
 _RANKED = RankedMatchRow.__table__
 _UNSEEN = select(_RANKED.c.unseen_seats).where(_RANKED.c.match_id == bindparam("key"))
+_SEE = (
+    update(_RANKED)
+    .where(_RANKED.c.match_id == bindparam("key"))
+    .values(unseen_seats=_RANKED.c.unseen_seats.bitwise_and(bindparam("others")))
+)
 
 
 async def note_cards_sent(arena: Arena, stored: StoredMatch, seat: int | None) -> None:
@@ -24,7 +30,7 @@ async def note_cards_sent(arena: Arena, stored: StoredMatch, seat: int | None) -
         return
 
     def write(session: Session) -> None:
-        session.get_one(RankedMatchRow, stored.key).unseen_seats &= ~(1 << seat)
+        run(session, _SEE, key=stored.key, others=~(1 << seat))
 
     await arena.database.write(write, about=[locks.ladder(stored.match.variant.name)])
     arena.changes.publish(match_topic(stored.key))

@@ -9,6 +9,7 @@ from collections.abc import Collection
 from random import Random
 
 from msgspec import Struct
+from sqlalchemy import bindparam, delete
 from sqlmodel import Session, col, select
 
 from arena.authors.admission import admit
@@ -24,9 +25,10 @@ from arena.core.hooks import Class
 from arena.games import get_variant
 from arena.ladders import queries
 from arena.ladders.access import class_of, is_open
-from arena.ladders.search import AWAY_MS
+from arena.ladders.search import AWAY_MS, OWN_RATING
 from arena.store import locks
 from arena.store.matches import StoredMatch
+from arena.store.plain import add_rows, put_rows, rows_of, run
 from arena.store.tables import (
     BotRow,
     LadderRow,
@@ -48,6 +50,27 @@ _MAY_BE_OPEN = col(LadderRow.closed_at).is_(None) & (
     queries.IS_PUBLIC
     | col(LadderRow.series_id).is_not(None)
     | col(LadderRow.league_id).in_(select(LeagueRow.id).where(col(LeagueRow.finished_at).is_(None)))
+)
+_WAITING = (
+    select(SearchRow.player_id, SearchRow.ladder_id, SearchRow.since, RatingRow)
+    .join(PersonRow, col(PersonRow.player_id) == SearchRow.player_id)
+    .outerjoin(RatingRow, OWN_RATING)
+    .where(col(SearchRow.seen_at) >= bindparam("since"), col(PersonRow.suspended_at).is_(None))
+)
+_ANYBODY_WAITING = (
+    select(SearchRow.player_id).where(col(SearchRow.seen_at) >= bindparam("since")).limit(1)
+)
+_END_SEARCHES = delete(SearchRow.__table__).where(
+    col(SearchRow.ladder_id) == bindparam("key"), col(SearchRow.player_id).in_(bindparam("keys"))
+)
+_PLAYERS = PlayerRow.__table__.select().where(col(PlayerRow.id).in_(bindparam("keys")))
+_SPENT = select(OwnersDayRow.lower_id, OwnersDayRow.higher_id).where(
+    OwnersDayRow.day == bindparam("day"), col(OwnersDayRow.matches) >= bindparam("most")
+)
+_MET = select(OwnersDayRow.matches).where(
+    OwnersDayRow.lower_id == bindparam("lower"),
+    OwnersDayRow.higher_id == bindparam("higher"),
+    OwnersDayRow.day == bindparam("day"),
 )
 
 
@@ -81,7 +104,8 @@ async def tables_for_people(arena: Arena, busy: Collection[int], rng: Random) ->
             proposals += [Proposal(key, queries.subject_of(ladder), lineup) for lineup in lineups]
         return proposals
 
-    return await arena.database.read(read)
+    is_wanted = await arena.database.glance(_ANYBODY_WAITING, since=arena.clock.now_ms() - AWAY_MS)
+    return await arena.database.read(read) if is_wanted else []
 
 
 async def tables_for_bots(arena: Arena, busy: Collection[int], rng: Random) -> list[Proposal]:
@@ -133,11 +157,11 @@ async def deal_proposal(arena: Arena, proposal: Proposal) -> str:
             raise Refused("this ladder is closed")
         if group and not all(_may_practise(session, group, bot, now) for bot in proposal.lineup):
             raise Refused("a bot at the table has left the ladder")
-        for key in sorted(proposal.people):
-            search = session.get(SearchRow, key, with_for_update=True)
-            if search is None or search.ladder_id != ladder.id:
-                raise Refused("somebody at the table is no longer waiting")
-            session.delete(search)
+        people = list(proposal.people)
+        if people and run(session, _END_SEARCHES, key=ladder.id, keys=people).rowcount < len(
+            people
+        ):
+            raise Refused("somebody at the table is no longer waiting")
         for key in proposal.submitted_bots:
             if not session.get_one(RatingRow, (key, ladder.id)).enrolled:
                 raise Refused("a bot at the table has left the ladder")
@@ -154,12 +178,15 @@ def deal_ranked(arena: Arena, session: Session, ladder: LadderRow, lineup: Lineu
     """Whether it will be rated is settled here, before anybody has seen a card."""
     variant, now = get_variant(ladder.variant), arena.clock.now_ms()
     locks.hold(session, queries.subject_of(ladder), *_subjects(lineup))
-    rows = [session.get_one(PlayerRow, each.key) for each in lineup]
+    keys = [each.key for each in lineup]
+    players = {row.id: row for row in rows_of(session, PlayerRow, _PLAYERS, keys=keys)}
+    rows = [players[key] for key in keys]
     for key in sorted({row.id for row in rows if row.kind == "bot"}):
         admit(session, key, variant, now)
-    for row in rows:
-        if row.kind == "person":
-            queries.rating_row(session, ladder, row).enrolled = True
+    people = [row.id for row in rows if row.kind == "person"]
+    for key, rating in queries.ratings_on(session, ladder, people).items():
+        if not rating.enrolled:
+            queries.rating_row(session, ladder, players[key]).enrolled = True
     objection = matchmaking.objection_to(variant, lineup, _spent(arena, session, ladder, now))
     if objection is None and not ladder.is_practice:
         for owners in sorted(matchmaking.rival_owners(variant, lineup)):
@@ -173,9 +200,9 @@ def deal_ranked(arena: Arena, session: Session, ladder: LadderRow, lineup: Lineu
         person_turn_ms=RANKED_TURN_SECONDS * 1000,
         listed=not ladder.is_practice,
     )
-    ranked = RankedMatchRow(match_id=stored.key, ladder_id=ladder.id, unrated=objection)
-    ranked.unseen_seats = sum(1 << seat for seat, row in enumerate(rows) if row.kind == "person")
-    session.add(ranked)
+    unseen = sum(1 << seat for seat, row in enumerate(rows) if row.kind == "person")
+    ranked = {"match_id": stored.key, "ladder_id": ladder.id, "unrated": objection}
+    add_rows(session, RankedMatchRow, [ranked | {"unseen_seats": unseen}])
     return stored
 
 
@@ -188,18 +215,9 @@ def _subjects(lineup: Lineup) -> list[locks.Subject]:
 def _people_waiting(session: Session, now: int) -> dict[int, list[Candidate]]:
     """By ladder."""
     waiting = defaultdict(list)
-    own = (col(RatingRow.player_id) == SearchRow.player_id) & (
-        col(RatingRow.ladder_id) == SearchRow.ladder_id
-    )
-    for search, row in session.exec(
-        select(SearchRow, RatingRow)
-        .join(PersonRow, col(PersonRow.player_id) == SearchRow.player_id)
-        .outerjoin(RatingRow, own)
-        .where(SearchRow.seen_at >= now - AWAY_MS, col(PersonRow.suspended_at).is_(None))
-    ):
+    for key, ladder_key, since, row in session.exec(_WAITING, params={"since": now - AWAY_MS}):
         rating = queries.rating_of(row) if row else first_rating(is_person=True)
-        key, waited_ms = search.player_id, max(now - search.since, 0)
-        waiting[search.ladder_id].append(Candidate(key, key, rating, waited_ms))
+        waiting[ladder_key].append(Candidate(key, key, rating, max(now - since, 0)))
     return waiting
 
 
@@ -258,18 +276,10 @@ def _has_room(
 def _spent(arena: Arena, session: Session, ladder: LadderRow, now: int) -> set[Owners]:
     if ladder.is_practice:
         return set()
-    return set(
-        session.exec(
-            select(OwnersDayRow.lower_id, OwnersDayRow.higher_id).where(
-                OwnersDayRow.day == now // DAY_MS,
-                OwnersDayRow.matches >= arena.settings.ladder_daily_limit,
-            )
-        )
-    )
+    spent = run(session, _SPENT, day=now // DAY_MS, most=arena.settings.ladder_daily_limit)
+    return {(lower, higher) for lower, higher in spent}
 
 
 def _count_meeting(session: Session, owners: Owners, day: int) -> None:
-    row = session.get(OwnersDayRow, owners)
-    row = row or OwnersDayRow(lower_id=owners[0], higher_id=owners[1], day=day, matches=0)
-    row.day, row.matches = day, (row.matches if row.day == day else 0) + 1
-    session.add(row)
+    met = run(session, _MET, lower=owners[0], higher=owners[1], day=day).scalar() or 0
+    put_rows(session, OwnersDayRow, [(*owners, day, met + 1)])

@@ -1,14 +1,16 @@
 """Queries on ladders and ratings."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from msgspec.structs import asdict
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
 from arena.competition.ratings import Rating, first_rating
 from arena.store import locks
+from arena.store.plain import rows_of
 from arena.store.tables import (
     LadderRow,
     LeagueRow,
@@ -23,13 +25,31 @@ from arena.store.tables import (
 IS_CURRENT = col(LadderRow.ended_at).is_(None)
 IS_PUBLIC = ~col(LadderRow.is_practice)
 _FIRST_SEASONS = select(LadderRow.variant, LadderRow.id).where(LadderRow.season == 1, IS_PUBLIC)
+_LADDER = select(LadderRow).where(LadderRow.variant == bindparam("variant"), IS_CURRENT, IS_PUBLIC)
+_RATINGS = RatingRow.__table__.select().where(
+    col(RatingRow.ladder_id) == bindparam("key"), col(RatingRow.player_id).in_(bindparam("keys"))
+)
+_BOTS_SEAT = SeatRow.__table__.alias()
+_HAS_A_BOT = (
+    select(_BOTS_SEAT.c.seat)
+    .join(PlayerRow, col(PlayerRow.id) == _BOTS_SEAT.c.player_id)
+    .where(_BOTS_SEAT.c.match_id == MatchRow.id, PlayerRow.kind != "person")
+    .exists()
+)
+_SEATS_IN_PLAY = (
+    select(SeatRow.match_id, SeatRow.player_id, RankedMatchRow.ladder_id)
+    .outerjoin(RankedMatchRow, col(RankedMatchRow.match_id) == SeatRow.match_id)
+    .where(
+        col(SeatRow.match_id).in_(
+            select(MatchRow.id).where(col(MatchRow.finished_at).is_(None), _HAS_A_BOT)
+        )
+    )
+)
 
 
 def find_ladder(session: Session, variant: str) -> LadderRow | None:
     """The current season of a variant's public ladder."""
-    return session.exec(
-        select(LadderRow).where(LadderRow.variant == variant, IS_CURRENT, IS_PUBLIC)
-    ).first()
+    return session.exec(_LADDER, params={"variant": variant}).first()
 
 
 def current_ladders(session: Session, *conditions: Any) -> Sequence[LadderRow]:
@@ -71,11 +91,6 @@ def rating_of(row: RatingRow) -> Rating:
     return Rating(**{name: getattr(row, name) for name in Rating.__struct_fields__})
 
 
-def keep_rating(row: RatingRow, rating: Rating) -> None:
-    for name, value in asdict(rating).items():
-        setattr(row, name, value)
-
-
 def starting_rating(ladder: LadderRow, player: PlayerRow) -> Rating:
     return first_rating(is_person=player.kind == "person", is_pinned=player.id == ladder.pinned_id)
 
@@ -91,18 +106,15 @@ def rating_row(session: Session, ladder: LadderRow, player: PlayerRow) -> Rating
     return row
 
 
-def ranked_match_in_play(session: Session, player_key: int) -> MatchRow | None:
-    # From the unfinished matches, which are few, and not from the player's, which may be many.
-    seated = select(SeatRow).where(SeatRow.match_id == MatchRow.id, SeatRow.player_id == player_key)
-    playing = select(MatchRow).where(col(MatchRow.finished_at).is_(None), MatchRow.kind == "ranked")
-    return session.exec(playing.where(seated.exists())).first()
+def ratings_on(session: Session, ladder: LadderRow, keys: Collection[int]) -> dict[int, RatingRow]:
+    """To be read, and not changed. A player who is new to the ladder is enrolled."""
+    rows = rows_of(session, RatingRow, _RATINGS, key=ladder.id, keys=list(keys))
+    found = {row.player_id: row for row in rows}
+    for key in sorted(set(keys) - found.keys()):
+        found[key] = rating_row(session, ladder, session.get_one(PlayerRow, key))
+    return found
 
 
 def seats_in_play(session: Session) -> Sequence[tuple[int, int, int | None]]:
-    """Of every unfinished match's seats: the match, the player, and the ladder if it has one."""
-    unfinished = select(MatchRow.id).where(col(MatchRow.finished_at).is_(None))
-    return session.exec(
-        select(SeatRow.match_id, SeatRow.player_id, RankedMatchRow.ladder_id)
-        .outerjoin(RankedMatchRow, col(RankedMatchRow.match_id) == SeatRow.match_id)
-        .where(col(SeatRow.match_id).in_(unfinished))
-    ).all()
+    """The match, the player and any ladder, of the unfinished seats of bots and of their rivals."""
+    return session.exec(_SEATS_IN_PLAY).all()

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import permutations
 from typing import cast
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
@@ -17,13 +17,14 @@ from arena.ladders import queries
 from arena.ladders.seasons import season_at
 from arena.matches.given_wins import givers
 from arena.store.matches import StoredMatch, find_match
-from arena.store.plain import run
+from arena.store.plain import add_rows, put_rows, rows_of, run
 from arena.store.tables import (
     LadderRow,
     MatchRow,
     PlayerRow,
     RankedMatchRow,
     RatingChangeRow,
+    RatingRow,
     RivalryRow,
 )
 
@@ -38,6 +39,11 @@ _CHANGES = (
     .join(LadderRow, col(LadderRow.id) == RatingChangeRow.ladder_id)
     .where(col(RatingChangeRow.match_id).in_(bindparam("keys")))
     .order_by(col(RatingChangeRow.score).desc(), col(RatingChangeRow.player_id))
+)
+_RIVALRIES = RivalryRow.__table__.select().where(
+    col(RivalryRow.ladder_id) == bindparam("key"),
+    col(RivalryRow.player_id).in_(bindparam("keys")),
+    col(RivalryRow.rival_id).in_(bindparam("keys")),
 )
 _RANKED = (
     select(RankedMatchRow.match_id, RankedMatchRow.unrated, LadderRow)
@@ -69,40 +75,42 @@ def _rate(session: Session, stored: StoredMatch, now: int) -> None:
     if ranked is None:
         return
     # Until the lock is ours, a new season may take the match over.
-    queries.lock_ladder(session, ranked.ladder_id)
+    ladder = queries.lock_ladder(session, ranked.ladder_id)
     if ranked.unrated is not None:
         return
     if not outcome.places or ranked.unseen_seats:
         ranked.unrated = "void" if outcome.places else "cancelled"
         return
     ladder = season_at(session, session.get_one(LadderRow, ranked.ladder_id), now)
-    ranked.number = ladder.rated_matches = ladder.rated_matches + 1
     keys = [sitter.player_key for sitter in stored.sitters]
-    rows = {k: queries.rating_row(session, ladder, session.get_one(PlayerRow, k)) for k in keys}
+    rows = queries.ratings_on(session, ladder, keys)
     ratings = {key: queries.rating_of(row) for key, row in rows.items()}
     seats = [(key, player.version) for key, player in zip(keys, match.players, strict=True)]
+    ranked.number = ladder.rated_matches = ladder.rated_matches + 1
     ranked.given = _is_a_newcomers_gift(stored, [ratings[key] for key in keys])
     steps = rating_steps(match.variant, ratings, seats, outcome.places, now, given=ranked.given)
+    changes, afterwards = [], []
     for key, step in steps.items():
-        row = rows[key]
-        row.played += 1
-        row.won += step.score > 0.5
-        session.add(
-            RatingChangeRow(
-                player_id=key,
-                ladder_id=ladder.id,
-                number=row.played,
-                match_id=stored.key,
-                before=row.value,
-                after=step.after.value,
-                k=step.k,
-                score=step.score,
-                expected=step.expected,
-                margin=step.after.margin,
-                provisional=step.after.is_provisional,
-            )
+        row, whose = rows[key], {"player_id": key, "ladder_id": ladder.id}
+        changes.append(
+            {
+                **whose,
+                "number": row.played + 1,
+                "match_id": stored.key,
+                "before": row.value,
+                "after": step.after.value,
+                "k": step.k,
+                "score": step.score,
+                "expected": step.expected,
+                "margin": step.after.margin,
+                "provisional": step.after.is_provisional,
+            }
         )
-        queries.keep_rating(row, step.after)
+        totals = {"played": row.played + 1, "won": row.won + (step.score > 0.5)}
+        values = whose | totals | asdict(step.after) | {"enrolled": row.enrolled}
+        afterwards.append([values[column.name] for column in RatingRow.__table__.c])
+    add_rows(session, RatingChangeRow, changes)
+    put_rows(session, RatingRow, afterwards)
     _count_rivalries(session, ladder, leads_of(match.variant, keys, outcome.places))
 
 
@@ -199,10 +207,11 @@ def leads_of(variant: Variant, keys: Sequence[int], places: Sequence[int]) -> _L
 
 
 def _count_rivalries(session: Session, ladder: LadderRow, leads: _Leads) -> None:
+    keys = list({key for key, _ in leads})
+    found = rows_of(session, RivalryRow, _RIVALRIES, key=ladder.id, keys=keys)
+    before = {(row.player_id, row.rival_id): (row.played, row.won, row.lost) for row in found}
+    rows = []
     for (key, rival), lead in leads.items():
-        row = session.get(RivalryRow, (key, ladder.id, rival))
-        row = row or RivalryRow(player_id=key, ladder_id=ladder.id, rival_id=rival)
-        row.played += 1
-        row.won += lead > 0
-        row.lost += lead < 0
-        session.add(row)
+        played, won, lost = before.get((key, rival), (0, 0, 0))
+        rows.append((key, ladder.id, rival, played + 1, won + (lead > 0), lost + (lead < 0)))
+    put_rows(session, RivalryRow, rows)

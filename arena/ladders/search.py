@@ -4,8 +4,8 @@ from typing import Literal
 
 from limits import parse
 from msgspec import Struct
-from sqlalchemy import delete, update
-from sqlmodel import Session, col
+from sqlalchemy import bindparam, delete, update
+from sqlmodel import Session, col, select
 
 from arena.competition.matchmaking import BOT_AFTER_MS, reach
 from arena.competition.ratings import START
@@ -13,9 +13,11 @@ from arena.core.context import Arena
 from arena.core.errors import Refused
 from arena.core.person import Person, require_account
 from arena.ladders.access import no_ladder
-from arena.ladders.queries import find_ladder, ranked_match_in_play
+from arena.ladders.queries import find_ladder
 from arena.store import locks
-from arena.store.tables import LadderRow, RatingRow, SearchRow, TableRow
+from arena.store.backend import Rows
+from arena.store.plain import run
+from arena.store.tables import ChairRow, LadderRow, MatchRow, RatingRow, SearchRow, TableRow
 
 SEARCHES_TOPIC = "ranked searches"
 AWAY_MS = 5_000
@@ -25,6 +27,27 @@ GONE_MS = 60_000
 
 _NOTE_PRESENCE_MS = 1500
 _SEARCHES_PER_PERSON = parse("30/minute")
+
+OWN_RATING = (col(RatingRow.player_id) == SearchRow.player_id) & (
+    col(RatingRow.ladder_id) == SearchRow.ladder_id
+)
+# Built once: whoever waits asks every second.
+_IS_OWN = col(SearchRow.player_id) == bindparam("key")
+_SEARCH = (
+    select(LadderRow.variant, RatingRow.value, SearchRow.since, SearchRow.seen_at)
+    .join_from(SearchRow, LadderRow)
+    .outerjoin(RatingRow, OWN_RATING)
+    .where(_IS_OWN, col(SearchRow.seen_at) >= bindparam("since"))
+)
+_CHANGE = update(SearchRow.__table__).where(_IS_OWN)
+# From the person's open tables, which are few, and not from their matches, which may be many.
+_IN_PLAY = (
+    select(MatchRow.variant, TableRow.public_id)
+    .join_from(ChairRow, TableRow)
+    .join(MatchRow, col(MatchRow.table_id) == TableRow.id)
+    .where(ChairRow.player_id == bindparam("key"), TableRow.kind == "ranked")
+    .where(col(MatchRow.finished_at).is_(None))
+)
 
 
 class Search(Struct, frozen=True, kw_only=True):
@@ -51,14 +74,13 @@ async def start_search(arena: Arena, viewer: Person | None, variant: str) -> Sea
             raise Refused("this ladder is closed")
         # A new season of the ladder that it is leaving could move it.
         row = session.get(SearchRow, person.key, with_for_update=True)
-        if ranked_match_in_play(session, person.key) is None:
+        if run(session, _IN_PLAY, key=person.key).first() is None:
             if row is None:
                 row = SearchRow(player_id=person.key, ladder_id=ladder.id, since=now, seen_at=now)
             elif row.ladder_id != ladder.id or now - row.seen_at > GONE_MS:
                 row.ladder_id, row.since = ladder.id, now
             row.seen_at = now
             session.add(row)
-            session.flush()
         return _search_of(session, person, now)
 
     search = await arena.database.write(
@@ -71,22 +93,17 @@ async def start_search(arena: Arena, viewer: Person | None, variant: str) -> Sea
 async def keep_searching(arena: Arena, viewer: Person | None) -> Search:
     """How the search stands. Asking shows that the person is still there."""
     person, now = require_account(viewer), arena.clock.now_ms()
-    search, row = await arena.database.read(
-        lambda session: (_search_of(session, person, now), session.get(SearchRow, person.key))
-    )
-    if search.status == "waiting" and row and now - row.seen_at >= _NOTE_PRESENCE_MS:
-        own = update(SearchRow).where(col(SearchRow.player_id) == person.key)
-        await arena.database.write(lambda session: session.exec(own.values(seen_at=now)), about=())
-    return search
+    if not (found := await arena.database.glance(_SEARCH, key=person.key, since=now - GONE_MS)):
+        return _without_search(await arena.database.glance(_IN_PLAY, key=person.key))
+    variant, rating, since, seen_at = found[0]
+    if now - seen_at >= _NOTE_PRESENCE_MS:
+        await _note_seen(arena, person, now)
+    return _waiting(variant, rating, now - since)
 
 
 async def pause_search(arena: Arena, viewer: Person | None) -> None:
     """The waiting page has gone. If it was only reloaded, its next question resumes the search."""
-    own = update(SearchRow).where(col(SearchRow.player_id) == require_account(viewer).key)
-    away_since = arena.clock.now_ms() - AWAY_MS - 1
-    await arena.database.write(
-        lambda session: session.exec(own.values(seen_at=away_since)), about=()
-    )
+    await _note_seen(arena, require_account(viewer), arena.clock.now_ms() - AWAY_MS - 1)
 
 
 async def cancel_search(arena: Arena, viewer: Person | None) -> Search:
@@ -105,18 +122,28 @@ async def clear_old_searches(arena: Arena) -> None:
     await arena.database.write(lambda session: session.exec(gone))
 
 
+async def _note_seen(arena: Arena, person: Person, at: int) -> None:
+    await arena.database.write(lambda s: run(s, _CHANGE, key=person.key, seen_at=at), about=())
+
+
 def _search_of(session: Session, person: Person, now: int) -> Search:
-    row = session.get(SearchRow, person.key)
-    if row is None or now - row.seen_at > GONE_MS:
-        if (match := ranked_match_in_play(session, person.key)) is None:
-            return Search(status="idle")
-        table = session.get_one(TableRow, match.table_id)
-        return Search(status="playing", variant=match.variant, table_id=table.public_id)
-    rating = session.get(RatingRow, (person.key, row.ladder_id))
-    level, waited = round(START if rating is None else rating.value), max(now - row.since, 0)
+    if found := run(session, _SEARCH, key=person.key, since=now - GONE_MS).first():
+        variant, rating, since, _ = found
+        return _waiting(variant, rating, now - since)
+    return _without_search(run(session, _IN_PLAY, key=person.key).all())
+
+
+def _without_search(in_play: Rows) -> Search:
+    for variant, table_id in in_play:
+        return Search(status="playing", variant=variant, table_id=table_id)
+    return Search(status="idle")
+
+
+def _waiting(variant: str, rating: float | None, waited_ms: int) -> Search:
+    level, waited = round(START if rating is None else rating), max(waited_ms, 0)
     return Search(
         status="waiting",
-        variant=session.get_one(LadderRow, row.ladder_id).variant,
+        variant=variant,
         waited_seconds=waited // 1000,
         seconds_to_bot=max(BOT_AFTER_MS // 1000 - waited // 1000, 0),
         lowest=level - reach(waited),

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo, available_timezones
 import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict, replace
-from sqlalchemy import update
+from sqlalchemy import bindparam, update
 from sqlmodel import Session, col, select
 
 from arena.competition.ratings import carried_over
@@ -27,6 +27,8 @@ from arena.times import in_ms
 MAX_MONTHS = 24
 
 _YEARS = range(2000, 3000)
+
+_ENDING = select(LadderRow.id).where(queries.IS_CURRENT, col(LadderRow.ends_at) <= bindparam("now"))
 
 
 class SeasonPlan(Struct, frozen=True, forbid_unknown_fields=True):
@@ -71,13 +73,12 @@ async def plan_seasons(
 
 async def end_due_seasons(arena: Arena) -> None:
     now = arena.clock.now_ms()
-    due = select(LadderRow.id).where(queries.IS_CURRENT, col(LadderRow.ends_at) <= now)
 
     def write(session: Session) -> None:
-        for key in session.exec(due).all():
+        for key in session.exec(_ENDING, params={"now": now}).all():
             season_at(session, queries.lock_ladder(session, key), now)
 
-    if await arena.database.read(lambda session: session.exec(due).first()):
+    if await arena.database.glance(_ENDING, now=now):
         await arena.database.write(write)
 
 
