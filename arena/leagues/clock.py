@@ -4,35 +4,45 @@ A claim waits for no league. It passes over a row that is being changed, and who
 looks again under the league's lock.
 """
 
-from sqlalchemy import update
+from typing import Any
+
+from sqlalchemy import BigInteger, bindparam, update
 from sqlmodel import Session, col, select
 
 from arena.core.context import Arena
 from arena.core.errors import Invalid, Refused
 from arena.leagues.fixtures.queries import log_event
 from arena.leagues.setup import begin
+from arena.store.plain import run
 from arena.store.tables import FixtureRow, LeagueRow
 
 # If the process that took a fixture dies, the fixture falls due again after this.
 _LEASE_MS = 120_000
 _FIXTURES_AT_ONCE = 200
 
+# Built once: these are asked at every change to any league.
+_NOW: Any = bindparam("now", type_=BigInteger)
+_STARTING = select(LeagueRow.id).where(col(LeagueRow.entries_close_at) <= _NOW)
+_DRAWING = select(LeagueRow.id).where(
+    col(LeagueRow.draw_due_at) <= _NOW, col(LeagueRow.organiser_id).is_not(None)
+)
+_DUE = select(FixtureRow.id).where(col(FixtureRow.due_at) <= _NOW)
+_ANYTHING_DUE = select(_STARTING.exists(), _DUE.exists())
+_TAKE = (
+    _DUE.order_by(col(FixtureRow.due_at), col(FixtureRow.id))
+    .limit(_FIXTURES_AT_ONCE)
+    .with_for_update(key_share=True, skip_locked=True)
+)
+_LEASE = update(FixtureRow.__table__).where(col(FixtureRow.id).in_(bindparam("keys")))
+
 
 async def take_due_fixtures(arena: Arena) -> list[int]:
     """Start the leagues whose entries have closed, and claim the fixtures that need a look."""
     now = arena.clock.now_ms()
-    leagues = select(LeagueRow).where(col(LeagueRow.entries_close_at) <= now)
-    fixtures = select(FixtureRow.id).where(col(FixtureRow.due_at) <= now)
-
-    def look(session: Session) -> tuple[bool, bool]:
-        starts, due = (
-            session.exec(leagues.limit(1)).first(),
-            session.exec(fixtures.limit(1)).first(),
-        )
-        return starts is not None, due is not None
 
     def start(session: Session) -> None:
-        for league in session.exec(leagues).all():
+        for key in run(session, _STARTING, now=now).scalars().all():
+            league = session.get_one(LeagueRow, key)
             try:
                 begin(arena, session, league, now)
             except (Invalid, Refused) as error:
@@ -41,14 +51,11 @@ async def take_due_fixtures(arena: Arena) -> list[int]:
                 log_event(session, league.id, "not-started", now, {"cause": str(error)})
 
     def claim(session: Session) -> list[int]:
-        due = fixtures.order_by(col(FixtureRow.due_at), col(FixtureRow.id)).limit(_FIXTURES_AT_ONCE)
-        keys = list(session.exec(due.with_for_update(key_share=True, skip_locked=True)))
-        session.exec(
-            update(FixtureRow).where(col(FixtureRow.id).in_(keys)).values(due_at=now + _LEASE_MS)
-        )
+        keys = list(run(session, _TAKE, now=now).scalars())
+        run(session, _LEASE, keys=keys, due_at=now + _LEASE_MS)
         return keys
 
-    any_starts, any_is_due = await arena.database.read(look)
+    ((any_starts, any_is_due),) = await arena.database.glance(_ANYTHING_DUE, now=now)
     if any_starts:
         await arena.database.write(start)
     return await arena.database.write(claim, about=()) if any_starts or any_is_due else []
@@ -57,17 +64,15 @@ async def take_due_fixtures(arena: Arena) -> list[int]:
 async def take_due_draws(arena: Arena) -> list[int]:
     """Claim the leagues that may have a round to draw. `arena league run` draws its own."""
     now = arena.clock.now_ms()
-    due = select(LeagueRow).where(
-        col(LeagueRow.draw_due_at) <= now, col(LeagueRow.organiser_id).is_not(None)
-    )
 
     def write(session: Session) -> list[int]:
-        leagues = session.exec(due.with_for_update(key_share=True, skip_locked=True)).all()
-        for league in leagues:
-            league.draw_due_at = now + _LEASE_MS
-        return [league.id for league in leagues]
+        due = _DRAWING.with_for_update(key_share=True, skip_locked=True)
+        keys = list(run(session, due, now=now).scalars())
+        leased = update(LeagueRow).where(col(LeagueRow.id).in_(keys))
+        session.exec(leased.values(draw_due_at=now + _LEASE_MS))
+        return keys
 
-    is_any_due = await arena.database.read(lambda session: session.exec(due.limit(1)).first())
+    is_any_due = await arena.database.glance(_DRAWING, now=now)
     return await arena.database.write(write, about=()) if is_any_due else []
 
 

@@ -14,8 +14,10 @@ def sight_in_league(session: Session, match: MatchRow, viewer: Person | None) ->
     """Those who sat at it, or whose bot did, saw its play."""
     league = session.get_one(LeagueRow, match.league_id)
     sight = _onlookers_sight(session, league, viewer)
+    if sight == Sight.RECORD:
+        return sight
     seated = select(SeatRow.player_id).where(SeatRow.match_id == match.id)
-    if sight < Sight.RECORD and own_players(session, viewer) & set(session.exec(seated)):
+    if own_players(session, viewer) & set(session.exec(seated)):
         return Sight.PLAY if withholds_replays(league, viewer) else Sight.RECORD
     return sight
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct
-from sqlalchemy import text
+from sqlalchemy import bindparam, text
 from sqlmodel import Session, col, select
 
 from arena.games.chances import CERTAIN
@@ -15,6 +15,7 @@ AHEAD = ("ahead_of_first", "ahead_of_second", "ahead_of_third")
 LUCK = ("deal_luck", "luck_squares")
 TOTALS = ("played", "won", "placed", "score_for", "score_against", "faults", *LUCK, *AHEAD)
 
+_SIDES = select(FixtureSideRow).where(col(FixtureSideRow.fixture_id).in_(bindparam("keys")))
 _COUNT_FINISHED = text("UPDATE league SET matches_finished = matches_finished + :n WHERE id = :key")
 _COUNT_PLANNED = text("UPDATE league SET matches_total = matches_total + :n WHERE id = :key")
 
@@ -114,8 +115,7 @@ def _sides_of(
 ) -> dict[int | None, dict[int | None, FixtureSideRow]]:
     """By fixture, and then by entrant."""
     found: dict[int | None, dict[int | None, FixtureSideRow]] = {}
-    rows = select(FixtureSideRow).where(col(FixtureSideRow.fixture_id).in_(fixture_keys))
-    for side in session.exec(rows):
+    for side in session.exec(_SIDES, params={"keys": list(fixture_keys)}):
         found.setdefault(side.fixture_id, {})[side.entrant_id] = side
     return found
 

@@ -16,9 +16,11 @@ from arena.core.namesakes import told_apart
 from arena.core.person import Person
 from arena.games import GAMES, VARIANTS, get_variant
 from arena.matches.access import sight_of
+from arena.store.backend import Rows
 from arena.store.matches import find_match
 from arena.store.plain import run
 from arena.store.tables import FixtureRow, LeagueRow, TableRow
+from arena.store.tables.leagues import TO_DEAL
 from arena.tables import queries
 from arena.tables.company import Company, Member, Phase, Setting, company_at, company_in
 from arena.tables.visitors import Standing
@@ -29,6 +31,15 @@ _LAST_CHOICE = (
     .where(col(TableRow.variant).in_(bindparam("variants")))
     .order_by(col(TableRow.active_at).desc(), col(TableRow.id).desc())
     .limit(1)
+)
+_FIXTURE = (
+    FixtureRow.__table__.select()
+    .with_only_columns(
+        *(col(FixtureRow.number), TO_DEAL, col(FixtureRow.opens_at), col(FixtureRow.closes_at)),
+        *map(col, (LeagueRow.slug, LeagueRow.terms, LeagueRow.finished_at, LeagueRow.paused_at)),
+    )
+    .join_from(FixtureRow, LeagueRow)
+    .where(col(FixtureRow.id) == bindparam("key"))
 )
 
 
@@ -112,8 +123,10 @@ async def get_table(arena: Arena, person: Person | None, table_id: str) -> Table
         return table
 
     company = await company_at(arena, table_id)
-    if company.table.fixture_id is None:
+    if (key := company.table.fixture_id) is None:
         return _as_seen(company, person, None)
+    if person is not None and company.seat_of(person.key) is not None:
+        return _as_seen(company, person, _fixture(await arena.database.glance(_FIXTURE, key=key)))
     return await arena.database.read(read)
 
 
@@ -176,7 +189,9 @@ def phase_of(session: Session, row: TableRow) -> Phase:
 
 def table_as_seen(session: Session, table_id: str, person: Person | None, now: int) -> Table:
     company = company_in(session, table_id, now)
-    return _as_seen(company, person, _fixture_of(session, company.table.fixture_id))
+    key = company.table.fixture_id
+    fixture = None if key is None else _fixture(run(session, _FIXTURE, key=key).all())
+    return _as_seen(company, person, fixture)
 
 
 def _as_seen(company: Company, person: Person | None, fixture: TableFixture | None) -> Table:
@@ -227,18 +242,16 @@ def _as_seen(company: Company, person: Person | None, fixture: TableFixture | No
     )
 
 
-def _fixture_of(session: Session, fixture_key: int | None) -> TableFixture | None:
-    if fixture_key is None:
-        return None
-    fixture = session.get_one(FixtureRow, fixture_key)
-    league = session.get_one(LeagueRow, fixture.league_id)
-    is_evening = fixture.opens_at is not None and decode(league.terms, type=Terms).is_evening
-    return TableFixture(
-        league.slug,
-        fixture.number,
-        goes_on=fixture.to_deal > 0,
-        is_evening=is_evening,
-        leads_on=is_evening and league.finished_at is None,
-        clock_ends_ms=fixture.closes_at if is_evening else None,
-        paused_ms=league.paused_at,
-    )
+def _fixture(rows: Rows) -> TableFixture | None:
+    for number, to_deal, opens_at, closes_at, slug, terms, finished_at, paused_at in rows:
+        is_evening = opens_at is not None and decode(terms, type=Terms).is_evening
+        return TableFixture(
+            slug,
+            number,
+            goes_on=to_deal > 0,
+            is_evening=is_evening,
+            leads_on=is_evening and finished_at is None,
+            clock_ends_ms=closes_at if is_evening else None,
+            paused_ms=paused_at,
+        )
+    return None

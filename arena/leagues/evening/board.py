@@ -16,9 +16,10 @@ from arena.core.person import Person
 from arena.leagues.access import league_row, may_organise, may_score
 from arena.leagues.browsing import LeagueSummary, summary_of
 from arena.leagues.entrants.browsing import EntrantPlayer, needs_check_in, players_of
+from arena.leagues.evening.own_fixtures import OwnFixturesReader
 from arena.leagues.fixtures.browsing import FixtureSummary, summarise_fixtures
 from arena.leagues.fixtures.meeting import PRESENCE_MS
-from arena.leagues.queries import lineups_in, terms_of
+from arena.leagues.queries import Lineup, seen_lineups_in, terms_of
 from arena.leagues.stages.browsing import Bye, StageSummary, byes_of, stages_of
 from arena.leagues.stages.states import state_of, still_in
 from arena.store.tables import (
@@ -34,8 +35,9 @@ from arena.store.tables import (
 from arena.store.tables.leagues import IN_DRAW
 from arena.times import in_ms
 
-_KEEPS_MS = 1000
-_KEEPS_MS_PER_ENTRANT = 4
+_LEAST_REST_SECONDS, _REST_SECONDS_PER_ENTRANT = 0.1, 0.001
+_TIMES_SLOWER_IN_PLAY = 5
+_LAST_TABLES = 4
 
 
 class RoomTable(Struct, frozen=True):
@@ -98,20 +100,34 @@ class SharedBoard:
         self._league_key = league_key
         self._reading = asyncio.Lock()
         self._readings_begun = 0
-        self._latest: tuple[Board, int, int] | None = None
-        """With which reading it was, and until when it will do."""
+        self._latest: tuple[Board, int] | None = None
+        """With which reading it was."""
+        self._rested_at = 0.0
+        self.own_fixtures = OwnFixturesReader(arena, league_key)
 
-    async def read(self, *, afresh: bool) -> Board:
-        """`afresh`, it shows all that happened before this call. Callers still share readings."""
-        least = self._readings_begun + 1 if afresh else 0
+    async def read(self, *, patient: bool = False) -> Board:
+        """It shows all that happened before this call. Callers still share readings."""
+        least, now = self._readings_begun + 1, asyncio.get_running_loop().time
+        if patient:
+            # Even with no time to wait, so that all who heard the same notice ask together.
+            await asyncio.sleep(self._rested_at - now())
         async with self._reading:
-            now = self._arena.clock.now_ms()
-            if self._latest is None or self._latest[1] < least or self._latest[2] <= now:
+            if self._latest is None or self._latest[1] < least:
                 self._readings_begun += 1
-                board = await self._arena.database.read(lambda s: _read(s, self._league_key, now))
-                keeps = max(_KEEPS_MS, len(board.entrants) * _KEEPS_MS_PER_ENTRANT)
-                self._latest = board, self._readings_begun, self._arena.clock.now_ms() + keeps
+                at = self._arena.clock.now_ms()
+                board = await self._arena.database.read(lambda s: _read(s, self._league_key, at))
+                self._latest = board, self._readings_begun
+                self._rested_at = now() + _rest_seconds(board)
             return self._latest[0]
+
+
+def _rest_seconds(board: Board) -> float:
+    """Between readings for those who wait. It is short when a round may be turning over."""
+    rest = max(_LEAST_REST_SECONDS, len(board.entrants) * _REST_SECONDS_PER_ENTRANT)
+    is_dealing = any(table.fixture.status == "open" for table in board.still_out)
+    is_turning = is_dealing or len(board.still_out) <= _LAST_TABLES
+    is_live = board.room.league.is_evening and board.room.league.phase == "playing"
+    return rest if is_live and is_turning else rest * _TIMES_SLOWER_IN_PLAY
 
 
 _SHARED = WeakValueDictionary[tuple[Arena, int, int], SharedBoard]()
@@ -129,7 +145,7 @@ async def get_desk(arena: Arena, slug: str, viewer: Person | None) -> Desk:
         return league, may_score(session, league, viewer)
 
     league, i_score = await arena.database.read(read)
-    board = await shared_board(arena, league).read(afresh=True)
+    board = await shared_board(arena, league).read()
     return Desk(board, may_organise(league, viewer) and league.organiser_id is not None, i_score)
 
 
@@ -137,7 +153,8 @@ def _read(session: Session, league_key: int, now: int) -> Board:
     if (league := session.get(LeagueRow, league_key)) is None:
         raise NotFound("this league has been deleted")
     stage = stages_of(session, league)[league.stage - 1] if league.stage else None
-    tables = _tables(session, league, stage, now) if stage else []
+    lineups = seen_lineups_in(session, league.id)
+    tables = _tables(session, league, stage, lineups, now) if stage else []
     out = [table for table in tables if table.fixture.status in ("open", "playing")]
     ends = [table.fixture.clock_ends_at for table in out if table.fixture.clock_ends_at]
     room = Room(
@@ -150,7 +167,7 @@ def _read(session: Session, league_key: int, now: int) -> Board:
         and (stage.number, stage.format) == (1, "swiss")
         and stage.rounds_drawn < stage.rounds,
     )
-    entrants = _entrants(session, league, stage)
+    entrants = _entrants(session, league, stage, lineups)
     in_play = (
         select(FixtureRow.number, TableRow.public_id)
         .select_from(MatchRow)
@@ -170,7 +187,9 @@ def _read(session: Session, league_key: int, now: int) -> Board:
     )
 
 
-def _tables(session: Session, league: LeagueRow, stage: StageSummary, now: int) -> list[RoomTable]:
+def _tables(
+    session: Session, league: LeagueRow, stage: StageSummary, lineups: dict[int, Lineup], now: int
+) -> list[RoomTable]:
     drawn = select(FixtureRow).where(FixtureRow.league_id == league.id, IN_DRAW)
     of_round = (col(FixtureRow.stage) == stage.number) & (col(FixtureRow.round) == stage.round)
     if terms_of(league).is_evening:
@@ -187,13 +206,15 @@ def _tables(session: Session, league: LeagueRow, stage: StageSummary, now: int) 
         .order_by(col(PlayerRow.id))
     ):
         ready[key].append(player_id)
-    summaries = zip(rows, summarise_fixtures(session, rows, now), strict=True)
+    summaries = zip(rows, summarise_fixtures(session, rows, now, lineups), strict=True)
     return [
         RoomTable(each, ready[row.id]) for row, each in summaries if row.settled_by != "annulled"
     ]
 
 
-def _entrants(session: Session, league: LeagueRow, stage: StageSummary | None) -> list[Attendee]:
+def _entrants(
+    session: Session, league: LeagueRow, stage: StageSummary | None, lineups: dict[int, Lineup]
+) -> list[Attendee]:
     if stage is not None and stage.format in ("knockout", "double-knockout"):
         staying = still_in(state_of(session, league, stage.number))
     else:
@@ -213,5 +234,5 @@ def _entrants(session: Session, league: LeagueRow, stage: StageSummary | None) -
             lineup.entrant.public_id in staying,
             lineup.entrant.place,
         )
-        for lineup in lineups_in(session, league.id).values()
+        for lineup in lineups.values()
     ]

@@ -4,17 +4,15 @@ from collections.abc import Hashable
 from typing import Literal
 
 from msgspec import Struct
-from sqlmodel import Session, col, select
 
 from arena.competition.round_clock import RoundClock
 from arena.core.context import Arena
 from arena.core.person import Person
 from arena.leagues.access import league_row
 from arena.leagues.evening.board import Attendee, Board, SharedBoard, shared_board
-from arena.leagues.fixtures.browsing import FixtureSummary, summarise_fixtures
-from arena.matches.browsing import MatchSummary, summarise_matches
-from arena.store.tables import FixtureRow, FixtureSideRow, MatchRow
-from arena.store.tables.leagues import IN_DRAW
+from arena.leagues.evening.own_fixtures import OwnFixtures
+from arena.leagues.fixtures.browsing import FixtureSummary
+from arena.matches.browsing import MatchSummary
 
 State = Literal[
     "visitor",
@@ -55,12 +53,6 @@ class Place(Struct, frozen=True, kw_only=True):
     """In the final ranking."""
 
 
-class _Own(Struct, frozen=True):
-    coming: FixtureSummary | None
-    last_fixture: FixtureSummary | None
-    last_match: MatchSummary | None
-
-
 class PlaceWatcher:
     """It reads the store for its own person only when their fixtures have changed."""
 
@@ -69,14 +61,14 @@ class PlaceWatcher:
         self._slug = slug
         self._viewer = viewer
         self._shared: SharedBoard | None = None
-        self._own: tuple[Hashable, _Own] | None = None
+        self._own: tuple[Hashable, OwnFixtures] | None = None
 
     async def look(self) -> tuple[Board, Place]:
         if self._shared is None:
             self._shared = await self.check_sight()
-            board = await self._shared.read(afresh=True)
+            board = await self._shared.read()
         else:
-            board = await self._shared.read(afresh=False)
+            board = await self._shared.read(patient=True)
         return board, await self._place(board)
 
     async def check_sight(self) -> SharedBoard:
@@ -110,13 +102,14 @@ class PlaceWatcher:
             place=me.place,
         )
 
-    async def _own_fixtures(self, board: Board, me: Attendee, ended: FixtureSummary | None) -> _Own:
-        if board.room.stage is None:
-            return _Own(None, None, None)
+    async def _own_fixtures(
+        self, board: Board, me: Attendee, ended: FixtureSummary | None
+    ) -> OwnFixtures:
+        if board.room.stage is None or self._shared is None:
+            return OwnFixtures()
         stamp = me.key, me.status, ended, board.room.stage.number, board.room.stage.round
         if self._own is None or self._own[0] != stamp:
-            own = await self._arena.database.read(lambda s: _read_own(self._arena, s, me.key))
-            self._own = stamp, own
+            self._own = stamp, await self._shared.own_fixtures.read(me.key)
         return self._own[1]
 
 
@@ -143,28 +136,3 @@ def _has_bye(board: Board, me: Attendee) -> bool:
     if stage and stage.format == "round-robin" and tables and not tables[0].fixture.bracket:
         return me.id not in board.by_entrant
     return any(bye.id == me.id for bye in board.room.byes)
-
-
-def _read_own(arena: Arena, session: Session, entrant_key: int) -> _Own:
-    now, number = arena.clock.now_ms(), col(FixtureRow.number)
-    own = (
-        select(FixtureRow)
-        .join(FixtureSideRow)
-        .where(FixtureSideRow.entrant_id == entrant_key, IN_DRAW)
-    )
-    coming = session.exec(own.where(~col(FixtureRow.done)).order_by(number).limit(1)).first()
-    past = own.where(col(FixtureRow.done), ~col(FixtureRow.held), col(FixtureRow.opens_at) <= now)
-    last = session.exec(past.order_by(number.desc()).limit(1)).first()
-    rows = [row for row in (coming, last) if row]
-    summaries = {each.number: each for each in summarise_fixtures(session, rows, now)}
-    matches: list[MatchSummary] = []
-    if last is not None and last.started > last.counts_from:
-        dealt = select(MatchRow).where(
-            MatchRow.fixture_id == last.id, MatchRow.fixture_match == last.started - 1
-        )
-        matches = summarise_matches(arena, session, session.exec(dealt).all())
-    return _Own(
-        summaries[coming.number] if coming else None,
-        summaries[last.number] if last else None,
-        matches[0] if matches else None,
-    )

@@ -6,11 +6,12 @@ have been waited for. One of bots alone has no clock, and waits for them until `
 
 from collections.abc import Iterable, Sequence
 
-from sqlalchemy import tuple_
+from sqlalchemy import bindparam, tuple_
 from sqlmodel import Session, col, select
 
 from arena.competition.round_clock import WAIT_MS
 from arena.leagues.queries import terms_of
+from arena.store.plain import run
 from arena.store.tables import (
     EntrantPlayerRow,
     FixtureRow,
@@ -21,19 +22,28 @@ from arena.store.tables import (
 
 ROUND = (col(FixtureRow.stage), col(FixtureRow.round))
 
+_OF_LEAGUE = col(FixtureRow.league_id) == bindparam("key")
+_FIRST_UNFINISHED = (
+    select(*ROUND).where(_OF_LEAGUE, ~col(FixtureRow.done)).order_by(*ROUND).limit(1)
+)
+_FIRST_OUT = _FIRST_UNFINISHED.where(~col(FixtureRow.held))
+_HELD = select(FixtureRow).where(_OF_LEAGUE, col(FixtureRow.held))
+_HELD_IN = _HELD.where(ROUND[0] == bindparam("stage"), ROUND[1] == bindparam("round"))
+_HELD_UP_TO = _HELD.where(tuple_(*ROUND) <= tuple_(bindparam("stage"), bindparam("round")))
+
 
 def open_next_round(session: Session, league: LeagueRow, now: int) -> None:
     """If no table is still out. A fixture that is added to an open round joins it at once."""
     if league.paused_at is not None or not terms_of(league).is_evening:
         return
-    of_league = FixtureRow.league_id == league.id
-    unfinished = select(*ROUND).where(of_league, ~col(FixtureRow.done)).order_by(*ROUND).limit(1)
-    held = select(FixtureRow).where(of_league, col(FixtureRow.held))
-    if out := session.exec(unfinished.where(~col(FixtureRow.held))).first():
-        held = held.where(FixtureRow.stage == out[0], FixtureRow.round == out[1])
-    elif following := session.exec(unfinished).first():
-        held = held.where(tuple_(*ROUND) <= tuple(following))
-    start_fixtures(session, league, session.exec(held).all(), now)
+    if out := run(session, _FIRST_OUT, key=league.id).first():
+        held, (stage, round) = _HELD_IN, out
+    elif following := run(session, _FIRST_UNFINISHED, key=league.id).first():
+        held, (stage, round) = _HELD_UP_TO, following
+    else:
+        held, stage, round = _HELD, 0, 0
+    which = {"key": league.id, "stage": stage, "round": round}
+    start_fixtures(session, league, session.exec(held, params=which).all(), now)
 
 
 def start_fixtures(

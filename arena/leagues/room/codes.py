@@ -50,12 +50,14 @@ _MAX_TYPED = 500
 _GONE = ("withdrawn", "annulled", "lapsed")
 
 SeatState = Literal["free", "taken", "asked", "mine", "account"]
+_IS_ASKED = col(EntrantPlayerRow.asked_at) > bindparam("since")
+_ANY_ASKED = select(EntrantPlayerRow.entrant_id).where(_IS_ASKED).limit(1)
 _ASKED = (
     select(EntrantPlayerRow, EntrantRow, LeagueRow)
     .select_from(EntrantPlayerRow)
     .join(EntrantRow)
     .join(LeagueRow)
-    .where(col(EntrantPlayerRow.asked_at) > bindparam("since"))
+    .where(_IS_ASKED)
 )
 
 
@@ -210,6 +212,9 @@ async def askings_for(arena: Arena, person: Person, slug: str | None = None) -> 
             if league in (None, its)
         ]
 
+    since = arena.clock.now_ms() - ASKING_MS
+    if slug is None and not await arena.database.glance(_ANY_ASKED, since=since):
+        return []
     return await arena.database.read(read)
 
 

@@ -6,6 +6,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from arena.competition.stages.knockout import bracket
@@ -17,6 +18,12 @@ from arena.store.tables import DrawRow, LeagueRow
 Left = dict[str, Literal["entered", "withdrawn", "annulled"]]
 Tie = tuple[int, int, tuple[str, ...]]
 """A pairing's round, slot and entrants."""
+
+_DRAWS = (
+    select(DrawRow)
+    .where(DrawRow.league_id == bindparam("key"), DrawRow.stage == bindparam("stage"))
+    .order_by(col(DrawRow.round))
+)
 
 
 class Basis(Struct, omit_defaults=True):
@@ -43,8 +50,7 @@ def keep_basis(draw: DrawRow, basis: Basis) -> None:
 
 
 def draws_of(session: Session, league: LeagueRow, stage: int) -> Sequence[DrawRow]:
-    draws = select(DrawRow).where(DrawRow.league_id == league.id, DrawRow.stage == stage)
-    return session.exec(draws.order_by(col(DrawRow.round))).all()
+    return session.exec(_DRAWS, params={"key": league.id, "stage": stage}).all()
 
 
 def first_gap(draws: Sequence[DrawRow]) -> int | None:

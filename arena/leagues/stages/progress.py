@@ -35,9 +35,16 @@ from arena.leagues.stages.drawing import MOST_DRAWN_IN_PLACE, store_draw, store_
 from arena.leagues.stages.pairing_process import next_step_aside
 from arena.leagues.stages.states import field_size, state_of, states_of
 from arena.store import locks
+from arena.store.plain import run
 from arena.store.tables import DrawRow, EntrantRow, FixtureRow, LeagueRow, StageEntrantRow
 
 _ENTRANT = EntrantRow.__table__
+_UNSETTLED = (
+    select(FixtureRow.id)
+    .where(FixtureRow.league_id == bindparam("key"), ~col(FixtureRow.done))
+    .limit(1)
+)
+_UNSETTLED_BEFORE = _UNSETTLED.where(col(FixtureRow.round) < bindparam("gap"))
 
 
 def begin_stages(
@@ -134,12 +141,11 @@ def _step_in_place(
 
 def _is_ready(session: Session, league: LeagueRow) -> bool:
     """Whether all is over that the next step depends on."""
-    unsettled = select(FixtureRow.id).where(
-        FixtureRow.league_id == league.id, ~col(FixtureRow.done)
-    )
-    if (gap := first_gap(draws_of(session, league, league.stage))) is not None:
-        unsettled = unsettled.where(FixtureRow.round < gap)
-    return league.stage > 0 and session.exec(unsettled.limit(1)).first() is None
+    if (gap := first_gap(draws_of(session, league, league.stage))) is None:
+        unsettled = run(session, _UNSETTLED, key=league.id).first()
+    else:
+        unsettled = run(session, _UNSETTLED_BEFORE, key=league.id, gap=gap).first()
+    return league.stage > 0 and unsettled is None
 
 
 def _to_draw_from(session: Session, league: LeagueRow) -> StageState:

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from litestar import Response, get, post, websocket
 from litestar.params import FromPath, FromQuery
+from markupsafe import Markup
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -28,7 +29,6 @@ from arena.tables.pages.live.frames import Frame
 from arena.tables.pages.live.streaming import stream
 from arena.times import moment
 
-_REST_SECONDS = 1.0
 _TABLES_NAMED = 4
 
 
@@ -44,6 +44,7 @@ class _PlaceFollower:
         self._arena = arena
         self._watcher = PlaceWatcher(arena, slug, viewer)
         self._shown: object = None
+        self._last_result: tuple[object, Markup] = (None, Markup())
 
     async def news(self) -> list[Frame]:
         board, place = await self._watcher.look()
@@ -63,6 +64,9 @@ class _PlaceFollower:
         if league.visibility == "members":
             await self._watcher.check_sight()
         self._shown = shown
+        if self._last_result[0] != (last := (place.last_fixture, place.last_match)):
+            self._last_result = last, _last_result(place)
+        context["last_result"] = self._last_result[1]
         return [
             Frame(html=str(render("leagues/evening/_place.html", **context)), match="", index=0)
         ]
@@ -78,7 +82,7 @@ async def evening_page(
         return see_other(f"/tables/{place.table}")
     if viewer and place.fixture and viewer.id in place.ready:
         await stay_ready(arena, viewer, slug, place.fixture.number)
-    return form_page("leagues/evening/evening.html", **_context(arena, board, place))
+    return _page(arena, board, place)
 
 
 @post("/leagues/{slug:str}/evening")
@@ -90,8 +94,7 @@ async def act(request: AnyRequest, arena: TheArena, slug: FromPath[str]) -> Resp
         else:
             await check_in(arena, person, slug, None, form.act == "check-in")
     except REFUSALS as error:
-        context = _context(arena, *await PlaceWatcher(arena, slug, current_viewer()).look())
-        return form_page("leagues/evening/evening.html", error, **context)
+        return _page(arena, *await PlaceWatcher(arena, slug, current_viewer()).look(), error)
     return see_other(f"/leagues/{slug}/evening")
 
 
@@ -99,7 +102,19 @@ async def act(request: AnyRequest, arena: TheArena, slug: FromPath[str]) -> Resp
 async def evening_stream(
     socket: Socket, arena: TheArena, viewer: Viewer, slug: FromPath[str]
 ) -> None:
-    await stream(arena, socket, viewer, _PlaceFollower(arena, slug, viewer), _REST_SECONDS)
+    await stream(arena, socket, viewer, _PlaceFollower(arena, slug, viewer), rest_seconds=0)
+
+
+def _page(
+    arena: Arena, board: Board, place: Place, error: Exception | None = None
+) -> Response[Any]:
+    context = _context(arena, board, place) | {"last_result": _last_result(place)}
+    return form_page("leagues/evening/evening.html", error, **context)
+
+
+def _last_result(place: Place) -> Markup:
+    template = "leagues/evening/_last_result.html"
+    return render(template, fixture=place.last_fixture, match=place.last_match)
 
 
 def _context(arena: Arena, board: Board, place: Place) -> dict[str, Any]:
