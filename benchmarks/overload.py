@@ -1,6 +1,6 @@
 """A server with defaults, offered three times the tables that it can hold.
 
-python benchmarks/overload.py [--move-seconds S] [--seconds N]
+python benchmarks/overload.py [--move-seconds S] [--seconds N] [--worker NICE]
 
 Rooms are those of `tables.py`, but on the shortest clock, 5 s, and four times as busy, so that the
 server fills before the machine does. A room that is told to wait does as it is told, and so costs
@@ -10,6 +10,9 @@ First the rooms come slowly, until the server turns them away. Its capacity is t
 that would then use all of its core, which is more than it takes on. They go on coming, up to three
 times as many. Then those who are playing leave, and the others should take their places. Last, a
 new server meets that whole crowd within a second.
+
+With `--worker`, the server is a site on PostgreSQL, and its matches are run by a worker of that
+niceness. At 19, the worker is the first to fall behind.
 """
 
 import asyncio
@@ -19,7 +22,7 @@ import random
 import sqlite3
 import sys
 import tempfile
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from pathlib import Path
 from time import monotonic
 
@@ -31,6 +34,8 @@ from tables import Room, cpu_seconds
 
 from arena.cli.tuning import tune_process
 from arena.tables.opening import MIN_TURN_SECONDS
+from tests.crashes.cluster import cluster_in, said
+from tests.postgres import running_postgres
 
 TIMES_CAPACITY = 3
 RISING_PER_SECOND = 10
@@ -38,10 +43,17 @@ RISING_PER_SECOND = 10
 FULL_AT_WAITING = 20
 MOST_P99_MS = 250
 
+_SLOWEST_RESULT = """
+    SELECT max(finished_at - started_at - (SELECT max(elapsed_ms) FROM entry WHERE match_id = m.id))
+    FROM "match" AS m WHERE table_id IS NOT NULL
+"""
+
+Ask = Callable[[str], list[tuple[int | None]]]
+
 
 class Club:
-    def __init__(self, server: psutil.Process, port: int, data: Path, move_seconds: float) -> None:
-        self._server, self._port, self._data = server, port, data
+    def __init__(self, server: psutil.Process, port: int, ask: Ask, move_seconds: float) -> None:
+        self._server, self._port, self._ask = server, port, ask
         self._move_seconds = move_seconds
         self.rooms: list[Room] = []
         self.playing: set[Room] = set()
@@ -80,8 +92,8 @@ class Club:
         met = report("  A move, p99", percentile(times, 99), "ms", at_most=MOST_P99_MS)
         report("  The slowest move", max(times), "ms")
         report("  The server's memory", self._server.memory_info().rss / 1e6, "MB")
-        with contextlib.closing(sqlite3.connect(self._data / "arena.sqlite3")) as store:
-            (late,) = store.execute("SELECT count(fault) FROM entry").fetchone()
+        report("  The slowest result so far", self._ask(_SLOWEST_RESULT)[0][0] or 0, "ms")
+        ((late,),) = self._ask("SELECT count(fault) FROM entry")
         return report("  Clocks run out", late, at_most=0) and met
 
     async def _play(self, room: Room) -> None:
@@ -101,24 +113,52 @@ class Club:
             self.playing.remove(room)
 
 
+@contextlib.contextmanager
+def one_server(folder: Path) -> Iterator[tuple[int, str, Ask]]:
+    """Yields the site's process id and address, and a way to query its store."""
+
+    def ask(query: str) -> list[tuple[int | None]]:
+        with contextlib.closing(sqlite3.connect(folder / "data" / "arena.sqlite3")) as store:
+            return store.execute(query).fetchall()
+
+    with announcing([*ARENA, "serve", "--port", 0, "--data", folder / "data"]) as (site, greeting):
+        try:
+            yield site.pid, greeting, ask
+        finally:
+            site.kill()
+
+
+@contextlib.contextmanager
+def site_and_worker(folder: Path, nice: int) -> Iterator[tuple[int, str, Ask]]:
+    with (
+        running_postgres(durable=True) as postgres,
+        postgres.database() as url,
+        cluster_in(folder, url) as cluster,
+    ):
+        site, worker = cluster.arena("serve", "--site-only", "--port", 0), cluster.arena("worker")
+        said(worker, "Running matches")
+        psutil.Process(worker.pid).nice(nice)
+        yield site.pid, said(site, "is at"), cluster.rows
+
+
 @contextlib.asynccontextmanager
-async def new_club(move_seconds: float) -> AsyncIterator[Club]:
+async def new_club(move_seconds: float, worker: int | None) -> AsyncIterator[Club]:
     with tempfile.TemporaryDirectory() as scratch:
-        data = Path(scratch) / "data"
-        with announcing([*ARENA, "serve", "--port", 0, "--data", data]) as (process, greeting):
-            port = int(greeting.rstrip("/").split(":")[-1])
-            club = Club(psutil.Process(process.pid), port, data, move_seconds)
+        folder = Path(scratch)
+        serving = one_server(folder) if worker is None else site_and_worker(folder, worker)
+        with serving as (pid, address, ask):
+            port = int(address.rstrip("/").split(":")[-1])
+            club = Club(psutil.Process(pid), port, ask, move_seconds)
             try:
                 yield club
             finally:
                 for task in club.tasks:
                     task.cancel()
                 await asyncio.gather(*club.tasks, return_exceptions=True)
-                process.kill()
 
 
-async def measure(move_seconds: float, seconds: int) -> bool:
-    async with new_club(move_seconds) as club:
+async def measure(move_seconds: float, seconds: int, worker: int | None) -> bool:
+    async with new_club(move_seconds, worker) as club:
         began = monotonic()
         while club.waiting() < FULL_AT_WAITING:
             await club.bring(RISING_PER_SECOND, 1)
@@ -140,7 +180,7 @@ async def measure(move_seconds: float, seconds: int) -> bool:
         took = monotonic() - began
         met &= report("Two thirds of freed places are taken in", took, "s", at_most=2 * seconds)
         met &= club.judge("Meanwhile", began)
-    async with new_club(move_seconds) as club:
+    async with new_club(move_seconds, worker) as club:
         began = monotonic()
         await club.bring(crowd, 1)
         await asyncio.sleep(1.5 * seconds)
@@ -150,12 +190,13 @@ async def measure(move_seconds: float, seconds: int) -> bool:
 @click.command(help=__doc__)
 @click.option("--move-seconds", type=click.FloatRange(0.1, 2), default=0.5, show_default=True)
 @click.option("--seconds", type=click.IntRange(2), default=20, show_default=True)
-def main(move_seconds: float, seconds: int) -> None:
+@click.option("--worker", type=click.IntRange(0, 19), help="Use PostgreSQL, and so nice a worker.")
+def main(move_seconds: float, seconds: int, worker: int | None) -> None:
     print(hardware())
     tune_process()
     # This process's own pauses would be counted against the server.
     gc.disable()
-    sys.exit(0 if asyncio.run(measure(move_seconds, seconds)) else 1)
+    sys.exit(0 if asyncio.run(measure(move_seconds, seconds, worker)) else 1)
 
 
 if __name__ == "__main__":
