@@ -17,7 +17,7 @@ from arena.core.hooks import MatchRating, Sight
 from arena.core.paging import DEFAULT_LIMIT, Page, page_of
 from arena.core.person import Person
 from arena.errors import Phrase, quoted
-from arena.games import VARIANTS, View, get_variant
+from arena.games import VARIANTS, Variant, View, get_variant
 from arena.matches.access import own_players, sight_of
 from arena.matches.queries import match_keys
 from arena.referee.dealing import seed_hash
@@ -49,14 +49,20 @@ _LEAGUE_LINKS = select(LeagueRow.id, LeagueRow.slug, LeagueRow.name).where(
     col(LeagueRow.id).in_(bindparam("keys"))
 )
 _FIXTURES = select(FixtureRow).where(col(FixtureRow.id).in_(bindparam("keys")))
-_SEATS = (
+_SUMMARISED = (
+    *(_SEAT.c.seat, _PLAYER.c.public_id, _PLAYER.c.name, _PLAYER.c.kind),
+    *(_SEAT.c.version, _SEAT.c.faults, _ENTRANT.c.name.label("entrant")),
+)
+_ANY_SEATS = (
     _SEAT.select()
-    .add_columns(_PLAYER.c.public_id, _PLAYER.c.name, _PLAYER.c.kind)
-    .add_columns(_ENTRANT.c.name.label("entrant"))
+    .with_only_columns(*_SUMMARISED)
     .join_from(_SEAT, _PLAYER)
     .outerjoin(_ENTRANT, _ENTRANT.c.id == _SEAT.c.entrant_id)
-    .where(_SEAT.c.match_id.in_(bindparam("keys")))
     .order_by(_SEAT.c.match_id, _SEAT.c.seat)
+)
+_SEATS_OF_ONE = _ANY_SEATS.where(_SEAT.c.match_id == bindparam("key"))
+_SEATS = _ANY_SEATS.add_columns(_SEAT.c.match_id, _SEAT.c.score, _SEAT.c.place).where(
+    _SEAT.c.match_id.in_(bindparam("keys"))
 )
 
 _log = logging.getLogger(__name__)
@@ -299,20 +305,21 @@ def _seats(
 ) -> dict[int, list[tuple[Row[*tuple[Any, ...]], SeatSummary]]]:
     seats, variants = defaultdict(list), {row.id: VARIANTS.get(row.variant) for row in rows}
     for seat in run(session, _SEATS, keys=list(variants)).all():
-        # Who partnered whom in a variant that we lack is not known, so each seat stands alone.
-        variant = variants[seat.match_id]
-        summary = SeatSummary(
-            seat.seat,
-            variant.side_of(seat.seat) if variant else seat.seat,
-            seat.public_id,
-            seat.name,
-            "person" if seat.kind == "person" else "bot",
-            seat.version,
-            seat.faults,
-            seat.entrant or None,
-        )
-        seats[seat.match_id].append((seat, summary))
+        seats[seat.match_id].append((seat, _seat_summary(variants[seat.match_id], seat)))
     return seats
+
+
+async def seats_at(arena: Arena, stored: StoredMatch) -> list[SeatSummary]:
+    rows = await arena.database.glance(_SEATS_OF_ONE, key=stored.key)
+    return [_seat_summary(stored.match.variant, row) for row in rows]
+
+
+def _seat_summary(variant: Variant | None, row: Sequence[Any]) -> SeatSummary:
+    seat, player_id, name, kind, version, faults, entrant = row[: len(_SUMMARISED)]
+    # Who partnered whom in a variant that we lack is not known, so each seat stands alone.
+    side = variant.side_of(seat) if variant else seat
+    shown_kind: Literal["person", "bot"] = "person" if kind == "person" else "bot"
+    return SeatSummary(seat, side, player_id, name, shown_kind, version, faults, entrant or None)
 
 
 def summaries_by_key(arena: Arena, session: Session, keys: Sequence[int]) -> list[MatchSummary]:

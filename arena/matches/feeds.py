@@ -17,6 +17,7 @@ from arena.matches.browsing import (
     Withheld,
     match_row,
     require_known_variant,
+    seats_at,
     seats_of,
 )
 from arena.matches.moments import Moment, Playthrough, all_moments
@@ -173,7 +174,23 @@ async def open_feed(
         return load_match(session, row), seats_of(session, [row])[row.id]
 
     async with unparking_the_damaged(arena):
-        stored, seats = await arena.database.read(read)
+        found = await _just_dealt_to(arena, person, match_id)
+        stored, seats = found or await arena.database.read(read)
     seat = None if spectating else seat_in(stored, person)
     await arena.hooks.before_showing_cards(stored, seat)
     return MatchFeed(arena, stored, seat, seats, person)
+
+
+async def _just_dealt_to(
+    arena: Arena, person: Person | None, match_id: str
+) -> tuple[StoredMatch, list[SeatSummary]] | None:
+    """If this process knows it. All of a table ask for it at once, and each may see its play."""
+    log = arena.followed.find(match_id)
+    if log is None or log.entries or seat_in(log.stored, person) is None:
+        return None
+    seats = await seats_at(arena, log.stored)
+    if [seat.player_id for seat in seats] != [player.id for player in log.stored.match.players]:
+        return None
+    log.doubt()
+    await log.refresh()
+    return None if log.entries else (log.stored, seats)
