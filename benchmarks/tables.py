@@ -102,7 +102,7 @@ class Room:
         for visitor in self.pair:
             while 'id="rematch"' not in visitor.html:
                 await visitor.next_frame()
-            await visitor.post(f"{self._path}/rematch")
+            await visitor.rematch(self._path)
         for visitor in self.pair:
             while visitor.frame.match == match:
                 await visitor.next_frame()

@@ -31,6 +31,7 @@ class _Message(Struct):
     frames: list[Frame] = []
     refused: str = ""
     error: str = ""
+    rematch: str = ""
 
 
 _MESSAGE = json.Decoder(_Message)
@@ -81,7 +82,7 @@ class Visitor:
         self._streams: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
         self._line: _Line | None = None
         self._parts: dict[str, str] = {}
-        self._failure = ""
+        self._failure = self._rematch = ""
         self._news = asyncio.Event()
         self.frame = Frame("")
         self.frame_at = 0.0
@@ -148,6 +149,14 @@ class Visitor:
             {"type": "move", "match": self.frame.match, "after": after, "action": action}
         )
 
+    async def rematch(self, table_path: str) -> None:
+        self._rematch = ""
+        self._line.send({"type": "rematch"})
+        while not self._rematch:
+            await self.next_frame()
+        if self._rematch == "post":
+            await self.post(f"{table_path}/rematch")
+
     async def next_frame(self) -> None:
         """Raises if a move was refused or the connection lost."""
         if not self._failure:
@@ -163,7 +172,8 @@ class Visitor:
             self._parts |= frame.parts
             self.frame, self.frame_at = frame, monotonic()
         self._failure = self._failure or message.refused or message.error
-        if message.frames or self._failure:
+        self._rematch = message.rematch or self._rematch
+        if message.frames or message.rematch or self._failure:
             self._news.set()
 
     def lose(self, line: _Line) -> None:

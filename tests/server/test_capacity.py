@@ -13,7 +13,7 @@ from arena import metrics
 from arena.core import capacity
 from arena.core.tasks import in_background
 from arena.matches.feeds import open_feed
-from arena.matches.moves import make_move
+from arena.matches.moves import make_move, resign
 from arena.server import admission
 from arena.server.hosting import hosting, working
 from arena.server.opening import open_arena
@@ -24,7 +24,7 @@ from tests.browser import app_of, serving_site
 from tests.leagues.season import simulated
 from tests.people import ADDRESS, SkippingClock, claimed, follow, skip, table_in
 from tests.submitted import until
-from tests.tables.at_table import hosting_arena, rig_deal, two_friends  # noqa: F401
+from tests.tables.at_table import hosting_arena, page_at, rig_deal, two_friends  # noqa: F401
 
 BUSY, FULL, SWAMPED = (
     1.5 * seconds
@@ -307,6 +307,24 @@ async def test_a_leagues_bots_give_way_before_anybody_waits_and_then_play_on(tmp
 
 async def _exceeds(arena, entries):
     return await count(arena, EntryRow) > entries
+
+
+async def test_a_rematch_goes_by_the_socket_unless_its_form_must_say_to_wait(arena, run, visit):
+    ana, beto, table = await two_friends(arena, TRUCO)
+    await resign(arena, beto.person, table.match_id)
+    async with serving_site(arena) as site:
+        page, posts = await page_at(site, visit, table, ana), []
+        page.on("request", lambda request: request.method == "POST" and posts.append(request.url))
+        run(SWAMPED)
+        await page.click("#rematch")
+        await expect(page.locator("#refusal")).to_contain_text("again")
+        assert len(posts) == 1
+        run(0, ticks=200)
+        await page.click("#rematch")
+        await expect(page.locator("#rematch-news")).to_contain_text("Beto")
+        await expect(page.locator("#withdraw-rematch")).to_be_visible()
+        assert len(posts) == 1
+    visit.complaints[:] = [each for each in visit.complaints if "503" not in each]
 
 
 async def test_the_waiting_page_sends_its_form_again_by_itself(arena, run, visit, monkeypatch):

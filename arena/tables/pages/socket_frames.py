@@ -23,6 +23,10 @@ class Move(Struct, frozen=True, tag="move"):
     action: _Word
 
 
+class Rematch(Struct, frozen=True, tag="rematch"):
+    pass
+
+
 class Say(Struct, frozen=True, tag="say"):
     id: RandomId
     text: str
@@ -53,7 +57,7 @@ class SendSignal(Struct, frozen=True, tag="signal"):
 
 
 Talk = Say | SayPhrase | JoinVoice | LeaveVoice | Microphone | SendSignal
-Frame = Move | Talk
+Frame = Move | Rematch | Talk
 _DECODER = msgspec.json.Decoder(Frame)
 
 

@@ -2,7 +2,10 @@
 
 Besides what every live connection sends, `{"talk": [...]}` is for those who are seated, and
 `{"refused": "why"}` answers a move that was not taken. One that was is answered by its frame.
+A rematch is answered by `{"rematch": "taken"}`, or by `"post"`: its form will say what is wrong.
 """
+
+from contextlib import suppress
 
 from limits import parse
 from litestar import websocket
@@ -19,9 +22,10 @@ from arena.site.addresses import client_address, site_url
 from arena.site.errors import REFUSALS, log_failure, move_not_taken, sentence_of
 from arena.site.handlers import TheArena, Viewer
 from arena.site.sockets import TRY_AGAIN, Socket, until_either_ends
+from arena.tables.changes import ask_rematch
 from arena.tables.pages.live.following import TableFollower
 from arena.tables.pages.live.streaming import accepted, require_session, seen_by, send, send_frames
-from arena.tables.pages.socket_frames import Move, carry_out, read_frame
+from arena.tables.pages.socket_frames import Move, Rematch, carry_out, read_frame
 from arena.tables.pages.tables import at_table
 from arena.tables.talk.feed import TalkFeed
 from arena.tables.talk.presence import Disconnected, Listener, connected, not_seated
@@ -51,7 +55,7 @@ async def table_socket(
         try:
             await until_either_ends(
                 send_frames(arena, socket, follower, rest_seconds=0),
-                _hear(socket, arena, viewer, listener),
+                _hear(socket, arena, viewer, table_id, listener),
                 *([_tell(socket, arena, listener)] if listener else []),
             )
         except Disconnected:
@@ -59,7 +63,7 @@ async def table_socket(
 
 
 async def _hear(
-    socket: Socket, arena: Arena, viewer: Person | None, listener: Listener | None
+    socket: Socket, arena: Arena, viewer: Person | None, table_id: str, listener: Listener | None
 ) -> None:
     sender = client_address(socket) if viewer is None else viewer.key
     while True:
@@ -71,9 +75,13 @@ async def _hear(
             if isinstance(frame, Move):
                 await _move(socket, arena, viewer, frame)
                 continue
-            if listener is None:
+            if isinstance(frame, Rematch):
+                is_taken = await _rematch(arena, viewer, table_id)
+                await send(socket, {"rematch": "taken" if is_taken else "post"})
+            elif listener is None:
                 raise not_seated()
-            await carry_out(arena, listener, frame)
+            else:
+                await carry_out(arena, listener, frame)
         except Disconnected:
             raise
         except REFUSALS as error:
@@ -90,6 +98,14 @@ async def _move(socket: Socket, arena: Arena, viewer: Person | None, move: Move)
     except StorageError as error:
         log_failure(socket.scope, error)
         await send(socket, {"refused": move_not_taken()})
+
+
+async def _rematch(arena: Arena, viewer: Person | None, table_id: str) -> bool:
+    if not arena.capacity.is_swamped:
+        with suppress(*REFUSALS, StorageError):
+            await ask_rematch(arena, at_table(viewer), table_id)
+            return True
+    return False
 
 
 async def _tell(socket: Socket, arena: Arena, listener: Listener) -> None:

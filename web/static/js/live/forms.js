@@ -6,7 +6,7 @@ import { askFirst, offerMoves, stopAsking } from "./stage.js";
 
 const TIMEOUT_MS = 10_000;
 
-export function postFormsInPlace({ onMove, onPosted }) {
+export function postFormsInPlace({ onMove, onRematch, onPosted }) {
   const live = document.getElementById("live");
   const posting = new WeakSet();
 
@@ -26,6 +26,8 @@ export function postFormsInPlace({ onMove, onPosted }) {
       submitter.classList.add("is-chosen");
       offerMoves(false);
       onMove(url, fields);
+    } else if (submitter?.id === "rematch") {
+      onRematch(url, fields);
     } else if (!(submitter && posting.has(submitter))) {
       if (submitter) posting.add(submitter);
       if (form.hasAttribute("popover")) closePopover();

@@ -1,4 +1,4 @@
-// Sends a move down the socket. If that is in doubt its form is posted too: it plays only once.
+// Sends a move or a rematch down the socket. If that is in doubt its form is posted too: it counts once.
 
 import { post } from "./forms.js";
 import { showRefusal } from "./notices.js";
@@ -25,15 +25,18 @@ export function carryMoves(connection, { onFailed }) {
   return {
     settled,
     doubted,
-    send(url, fields) {
+    send(url, fields, message) {
       settled();
       unanswered = { url, fields };
       echo = setTimeout(() => {
         doubted();
         connection.renew();
       }, ECHO_MS);
-      const { match, after, action } = Object.fromEntries(fields);
-      if (!connection.send({ type: "move", match, after: Number(after), action })) doubted();
+      if (!connection.send(message)) doubted();
+    },
+    declined() {
+      clearTimeout(echo);
+      doubted();
     },
     refused(reason) {
       settled();

@@ -61,13 +61,16 @@ const connection = connect(line.dataset.socket, shown, {
   },
   onState: (isUp) => (document.getElementById("reconnecting").hidden = isUp),
   onRefusal: showConnectionRefusal,
-  onMessage({ talk, refused }) {
+  onMessage({ talk, refused, rematch }) {
     if (talk) talkLine.deliver(talk);
     if (refused) moves.refused(refused);
+    if (rematch === "taken") rematches.settled();
+    if (rematch === "post") rematches.declined();
   },
   onClose(isLost) {
     talkLine.deliver([{ type: "closed", isLost }]);
     moves.doubted();
+    rematches.doubted();
   },
 });
 talkLine.connection = connection;
@@ -79,12 +82,16 @@ const moves = carryMoves(connection, {
   },
 });
 
+const rematches = carryMoves(connection, { onFailed() {} });
+
 postFormsInPlace({
   onMove(url, fields) {
     movedFrom = placeOf(shown);
     pacer.skip();
-    moves.send(url, fields);
+    const { match, after, action } = Object.fromEntries(fields);
+    moves.send(url, fields, { type: "move", match, after: Number(after), action });
   },
+  onRematch: (url, fields) => rematches.send(url, fields, { type: "rematch" }),
   onPosted() {
     // The form may have made the visitor a guest, whom the open connection knows nothing of.
     if ("anonymous" in line.dataset) connection.renew();
