@@ -5,9 +5,10 @@ in that hand was played for them.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Sequence
 
 from arena.core.habits import PlayedHand, habits_of
+from arena.games import View
 from arena.referee.match import Match
 
 BEST = "best_"
@@ -21,9 +22,16 @@ def has_won(match: Match, seat: int) -> bool:
 
 
 def figures_of(match: Match, seat: int) -> Counter[str]:
+    return figures_by_seat(match, [seat])[seat]
+
+
+def figures_by_seat(match: Match, seats: Collection[int]) -> dict[int, Counter[str]]:
     """Figures that came to nothing are left out."""
+    return {seat: _figures(match, seat, hands) for seat, hands in _hands_of(match, seats).items()}
+
+
+def _figures(match: Match, seat: int, hands: Sequence[PlayedHand]) -> Counter[str]:
     assert match.outcome is not None
-    hands = list(_hands_of(match, seat))
     won_at_cards = has_won(match, seat) and match.outcome.ended == "played"
     figures: Counter[str] = Counter()
     for hand in hands:
@@ -34,21 +42,30 @@ def figures_of(match: Match, seat: int) -> Counter[str]:
     return +figures
 
 
-def _hands_of(match: Match, seat: int) -> Iterator[PlayedHand]:
-    state, away = match.variant.new_state(), False
-    ends = [start for _, start in match.deals[1:]] + [len(match.entries)]
-    for (deal, start), end in zip(match.deals, ends, strict=True):
+def _hands_of(match: Match, seats: Collection[int]) -> dict[int, list[PlayedHand]]:
+    """The match is played through once, however many seats are wanted."""
+    state, away = match.variant.new_state(), set[int]()
+    hands: dict[int, list[PlayedHand]] = {seat: [] for seat in seats}
+    for (deal, _), entries in zip(match.deals, match.entries_by_hand(), strict=True):
         state.deal(deal)
-        chosen, unaided = [], not away
-        for entry in match.entries[start:end]:
-            if entry.seat == seat and entry.kind in ("takeover", "return"):
-                away = entry.kind == "takeover"
-                unaided = unaided and not away
+        chosen: dict[int, list[tuple[str, View]]] = {seat: [] for seat in seats}
+        aided = set(away)
+        for entry in entries:
+            seat = entry.seat
+            if entry.kind == "takeover":
+                away.add(seat)
+                aided.add(seat)
+            elif entry.kind == "return":
+                away.discard(seat)
             if entry.action is None:
                 continue
-            if entry.seat == seat and (away or entry.fault is not None):
-                unaided = False
-            elif entry.seat == seat:
-                chosen.append((entry.action, state.view(seat)))
+            if seat in away or entry.fault is not None:
+                aided.add(seat)
+            elif seat in chosen:
+                chosen[seat].append((entry.action, state.view(seat)))
             state.apply(entry.action)
-        yield PlayedHand(deal.cards[seat], state.view(seat), chosen, unaided)
+        for seat, own in chosen.items():
+            hands[seat].append(
+                PlayedHand(deal.cards[seat], state.view(seat), own, seat not in aided)
+            )
+    return hands

@@ -1,14 +1,14 @@
 """Adding a finished match to the totals of those who played it."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 
 from sqlmodel import Session
 
 from arena.ladders.results import is_void
 from arena.matches.given_wins import givers
 from arena.profiles.achievements import award
-from arena.profiles.figures import BEST, figures_of, has_won
+from arena.profiles.figures import BEST, figures_by_seat, figures_of, has_won
 from arena.profiles.queries import ALL, OTHER_BOTS, PEOPLE, Career, careers_to_add_to
 from arena.store import locks
 from arena.store.matches import StoredMatch
@@ -29,10 +29,11 @@ def _count(session: Session, stored: StoredMatch, now: int) -> None:
         return
     locks.hold(session, *map(locks.player, keys))
     changed: dict[type[Row], list[tuple[object, ...]]] = defaultdict(list)
-    noted = []
+    people = [seat for seat, sitter in enumerate(stored.sitters) if sitter.kind == "person"]
+    noted, figures = [], figures_by_seat(stored.match, people)
     for career in careers_to_add_to(session, keys):
         before = set(career.rows())
-        add_to_career(career, stored, now)
+        add_to_career(career, stored, now, figures)
         for table, row in career.rows():
             if (table, row) not in before:
                 changed[table].append(row)
@@ -56,7 +57,10 @@ def counted_players(stored: StoredMatch) -> Iterator[int]:
             yield sitter.player_key
 
 
-def add_to_career(career: Career, stored: StoredMatch, finished_at: int) -> None:
+def add_to_career(
+    career: Career, stored: StoredMatch, finished_at: int, figures: Mapping[int, Counter[str]] = {}
+) -> None:
+    """`figures`, by seat, spares playing the match through again."""
     match, variant = stored.match, stored.match.variant
     seats = [s for s, sitter in enumerate(stored.sitters) if sitter.player_key == career.player_key]
     if stored.sitters[seats[0]].kind != "person":
@@ -68,7 +72,7 @@ def add_to_career(career: Career, stored: StoredMatch, finished_at: int) -> None
     seat = seats[0]
     won, rivals = has_won(match, seat), _rivals_of(stored, seat)
     _add_result(career, variant.game, rivals, finished_at, won=won, earned=not givers(stored))
-    for name, value in figures_of(match, seat).items():
+    for name, value in (figures[seat] if figures else figures_of(match, seat)).items():
         row = career.figures[variant.game, name] = career.figure(variant.game, name)
         row.value = max(row.value, value) if name.startswith(BEST) else row.value + value
     award(career, stored.key)
