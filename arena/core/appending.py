@@ -45,6 +45,8 @@ class Appender:
     def serve_bots_only(self) -> None:
         """No person waits on this process's entries, so its commits may be fewer and larger."""
         self._groups.gap_seconds = _BOTS_GAP_SECONDS
+        # Bots that take one turn a call would run dry while a whole group's turns were made.
+        self._groups.trickles = True
 
     def append(self, append: Append) -> asyncio.Future[bool]:
         """True once the entry is on disk; False if it was not taken."""
@@ -63,7 +65,7 @@ class Appender:
             raise
         stored = list(compress(appends, taken))
         metrics.count_actions([append.entry.fault for append in stored if append.entry.action])
-        for append in stored:
+        for append in stored if self._changes.is_heard else ():
             self._followed.announce(append.match_key, append.entry)
         return taken
 

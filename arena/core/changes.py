@@ -14,6 +14,11 @@ class Changes:
         self.follow: Callable[[str, bool], None] | None = None
         """Told when a topic gets its first listener or loses its last."""
 
+    @property
+    def is_heard(self) -> bool:
+        """Whether any notice at all could reach somebody."""
+        return bool(self._listeners) or self.pass_on is not None
+
     def publish(self, topic: str) -> None:
         self.publish_here(topic)
         if self.pass_on is not None:

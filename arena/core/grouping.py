@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 
 _CROWD = 128
 _WORTH_A_COMMIT = 96
+_FEW = 4
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -30,6 +31,8 @@ class Grouped(Generic[Item, Result]):
         self._store = store
         self._most = most
         self.gap_seconds = gap_seconds
+        self.trickles = False
+        """Whether a small group's members go on a few at a time, with other work in between."""
         self._members = 0
         self._quorum = 0.0
         self._stored_at = float("-inf")
@@ -92,6 +95,9 @@ class Grouped(Generic[Item, Result]):
                 if not result.done():
                     result.set_exception(error)
             return
-        for (_, result), value in zip(group, values, strict=True):
+        trickles = self.trickles and len(group) <= _CROWD
+        for count, ((_, result), value) in enumerate(zip(group, values, strict=True), 1):
             if not result.done():
                 result.set_result(value)
+            if trickles and count % _FEW == 0:
+                await asyncio.sleep(0)

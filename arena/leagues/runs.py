@@ -46,14 +46,14 @@ from arena.store.matches import (
 from arena.store.players import as_player
 from arena.store.tables import FixtureRow, LeagueRow, MatchRow
 
-# Enough that the referee has work while one batch is with each bot and another on its way to disk.
-DEFAULT_AT_ONCE = 1024
+# A full batch for each of two bots. With more, matches fall out of the processor's caches.
+DEFAULT_AT_ONCE = 512
 
 _STORE_RETRY_SECONDS = 1.0
 _LOOK_AGAIN_SECONDS = 10.0
 # Deals share commits, and so do results. Few enough at a time that no other write waits long.
 _MOST_IN_A_COMMIT = 64
-_JUDGED_AT_A_TIME = 16
+_JUDGED_AT_A_TIME = 8
 _GAP_SECONDS = 0.4
 
 _log = logging.getLogger(__name__)

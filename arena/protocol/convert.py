@@ -50,6 +50,13 @@ _read_match_end = reader(bot_pb2.MatchEnd.DESCRIPTOR, MatchEnd.__struct_fields__
 _read_fault = reader(bot_pb2.Fault.DESCRIPTOR, Fault.__struct_fields__[2:])
 
 
+@lru_cache(_REMEMBERED)
+def _own_values(game: str, written: bytes) -> tuple[Any, ...]:
+    message = getattr(bot_pb2.Turn(), game)
+    message.MergeFromString(written)
+    return tuple(_read_own[game](message))
+
+
 def _read_view(
     message: bot_pb2.Turn | bot_pb2.HandEnd,
     seat: int,
@@ -71,7 +78,7 @@ def _read_view(
         tuple(message.score[:]),
         *story,
         *winners,
-        *_read_own[game](getattr(message, game)),
+        *_own_values(game, getattr(message, game).SerializeToString()),
     )
     return _VIEW_TYPES[game](*fields)
 

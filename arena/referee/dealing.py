@@ -4,8 +4,10 @@ import secrets
 from hashlib import sha256
 
 from arena.games import Deal, Variant
+from arena.games.cards import DECK
 
 SEED_BYTES = 32
+_SPELLED = {card: card.encode() for card in DECK}
 
 
 def new_seed() -> bytes:
@@ -20,12 +22,11 @@ def seed_hash(seed: bytes) -> str:
 def deal_for(seed: bytes, variant: Variant, hand: int) -> Deal:
     text = seed.hex()
     lot = int.from_bytes(sha256(f"{text}:first".encode()).digest())
-    prefix = sha256(f"{text}:{hand}:".encode())
-
-    def ticket(card: str) -> bytes:
-        digest = prefix.copy()
-        digest.update(card.encode())
-        return digest.digest()
-
-    shuffled = sorted(variant.deck, key=ticket)
+    begin = sha256(f"{text}:{hand}:".encode()).copy
+    tickets = {}
+    for card in variant.deck:
+        digest = begin()
+        digest.update(_SPELLED[card])
+        tickets[card] = digest.digest()
+    shuffled = sorted(variant.deck, key=tickets.__getitem__)
     return variant.deal_from(shuffled, (lot + hand) % variant.players)

@@ -67,7 +67,7 @@ class _Runner:
             turn = replace(turn, earlier=self._earlier_hands(number))
         answer = await seat.bot.decide(turn, urgent=self._has_people)
         action, fault, note = answer.action, answer.fault, answer.note
-        if fault is None and action not in turn.view.legal_actions:
+        if fault is None and action not in state.legal_actions():
             action = normal_action(action)
             if refusal := state.refusal(action):
                 fault, note = "illegal", str(refusal)
@@ -78,12 +78,13 @@ class _Runner:
         entry = Entry(
             match.next_number, "action", number, now, action, answer.took_ms, fault, note or None
         )
-        if not await self._store(entry):
+        if not await self._log.append(entry):
+            await self._catch_up(0)
             return
         # Before applying, so that a fault is told ahead of the hand's end that it brings.
         if fault is not None and seat.bot.listens:
             seat.bot.notify(Fault(match.id, number, turn.turn_id, fault, note, action))
-        self._apply(entry)
+        match.apply(entry, self._announce_hand)
 
     def _earlier_hands(self, number: int) -> tuple[View, ...]:
         """Played again from the log, so a match that is resumed recalls them too."""
@@ -135,25 +136,17 @@ class _Runner:
         return self._resumed_ms == before
 
     async def _enter(self, entry: Entry) -> None:
-        if await self._store(entry):
-            self._apply(entry)
-
-    async def _store(self, entry: Entry) -> bool:
         """Store an entry before anybody sees it. If another came first, take that instead."""
         if await self._log.append(entry):
-            return True
-        await self._catch_up(0)
-        return False
+            self._match.apply(entry, self._announce_hand)
+        else:
+            await self._catch_up(0)
 
     async def _catch_up(self, wait_seconds: float) -> bool:
         entries = await self._log.entries_after(len(self._match.entries), wait_seconds)
         for entry in entries:
-            self._apply(entry)
+            self._match.apply(entry, self._announce_hand)
         return bool(entries)
-
-    def _apply(self, entry: Entry) -> None:
-        if (ended_hand := self._match.apply(entry)) is not None:
-            self._announce_hand(ended_hand)
 
     def _listeners(self) -> list[tuple[int, Bot]]:
         return [

@@ -1,7 +1,7 @@
 """A match is its log: everything about it is rebuilt from its seed and its entries."""
 
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from operator import attrgetter
 from typing import Literal, get_args
@@ -160,16 +160,21 @@ class Match:
         starts = [start for _, start in self.deals]
         return [self.entries[start:end] for start, end in pairwise([*starts, len(self.entries)])]
 
-    def apply(self, entry: Entry) -> State | None:
-        """Take the next entry. If it ends a hand and another is dealt, returns the one it ended."""
+    def apply(
+        self, entry: Entry, before_deal: Callable[[State], None] | None = None
+    ) -> State | None:
+        """Take the next entry. If it ends a hand and another is dealt, returns the one it ended.
+
+        `before_deal` is shown that hand instead, which spares the copy.
+        """
         if entry.number != len(self.entries) + 1 or self.outcome is not None:
             raise ValueError(f"entry {entry.number} does not continue the log of match {self.id}")
         is_seat = 0 <= entry.seat < len(self.players)
         if entry.kind not in _KINDS or entry.fault not in _FAULTS or not is_seat:
             raise ValueError(f"entry {entry.number} has an unknown kind, seat or fault")
-        ended_hand = None
+        is_deal_due = False
         if entry.kind == "action":
-            ended_hand = self._act(entry)
+            is_deal_due = self._act(entry)
         elif entry.kind == "takeover":
             self.taken_over.add(entry.seat)
             self.defaults.pop(entry.seat, None)
@@ -189,12 +194,15 @@ class Match:
         else:
             self.outcome = outcome_of(self.state, "left", entry.seat, entry.kind)
         self.entries.append(entry)
-        if ended_hand is not None:
-            self.dealt_ms = entry.at_ms
-            self._deal()
+        if not is_deal_due:
+            return None
+        ended_hand = self.state.copy() if before_deal is None else before_deal(self.state)
+        self.dealt_ms = entry.at_ms
+        self._deal()
         return ended_hand
 
-    def _act(self, entry: Entry) -> State | None:
+    def _act(self, entry: Entry) -> bool:
+        """Whether another hand is to be dealt."""
         state = self.state
         if entry.seat != state.to_act or entry.action is None:
             raise ValueError(f"entry {entry.number} of match {self.id} is out of turn")
@@ -208,8 +216,8 @@ class Match:
             self.outcome = outcome_of(state, "played")
         elif state.to_act is None:
             self._judge_on_time()
-            return None if self.outcome else state.copy()
-        return None
+            return self.outcome is None
+        return False
 
     def _judge_on_time(self) -> None:
         leader = leader_of(self.state.score)

@@ -63,3 +63,14 @@ async def test_a_full_group_waits_for_nobody():
         await grouped.submit(0)
         await asyncio.gather(*map(grouped.submit, range(1, 5)))
     assert groups == [[0], [1, 2], [3, 4]]
+
+
+async def test_a_group_that_trickles_lets_other_work_in_between():
+    grouped = doubling([], most=12)
+    grouped.trickles = True
+    results, seen = [grouped.submit(1) for _ in range(12)], set()
+    while not results[-1].done():
+        await asyncio.sleep(0)
+        seen.add(sum(result.done() for result in results))
+    assert seen == {0, 4, 8, 12}
+    await grouped.drain()

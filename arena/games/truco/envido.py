@@ -22,6 +22,15 @@ def envido_cards(cards: Sequence[str]) -> tuple[str, ...]:
 
 def envido_count(cards: Sequence[str]) -> int:
     """The count of three dealt cards, from 0 to 33."""
+    # Every view asks. Looking it up among all hands would miss the processor's caches.
+    if len(cards) == 3:
+        one, two, three = cards
+        with_one = _PAIRS[one]
+        return max(with_one[two], with_one[three], _PAIRS[two][three])
+    return _count(cards)
+
+
+def _count(cards: Sequence[str]) -> int:
     counted = _counted(tuple(cards))
     return _VALUE[counted[0]] if len(counted) == 1 else 20 + _VALUE[counted[0]] + _VALUE[counted[1]]
 
@@ -32,6 +41,9 @@ def _counted(cards: tuple[str, ...]) -> tuple[str, ...]:
     if pairs:
         return max(pairs, key=lambda pair: _VALUE[pair[0]] + _VALUE[pair[1]])
     return (max(cards, key=_VALUE.__getitem__),)
+
+
+_PAIRS = {one: {other: _count((one, other)) for other in DECK} for one in DECK}
 
 
 def flor_count(cards: Sequence[str]) -> int | None:
