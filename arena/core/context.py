@@ -10,6 +10,7 @@ from arena.core.appending import Appender
 from arena.core.backlog import Backlog
 from arena.core.capacity import Capacity
 from arena.core.changes import Changes
+from arena.core.errors import Refused
 from arena.core.followed import FollowedLogs
 from arena.core.hooks import Hooks
 from arena.core.house import House
@@ -99,8 +100,8 @@ class Arena:
         """The keys of the `ListenerRow`s whose connections this process holds."""
         self.weighed: Backlog[Any, Weighed | None] = Backlog(_WEIGHED_KEPT)
         """Matches that `hard` has played again for bots' reports."""
-        self.reviews: Backlog[Any, Review | None] = Backlog(_REVIEWS_KEPT)
-        """The coach's, each of one seat. None is a failure that its asker has yet to hear of."""
+        self.reviews: Backlog[Any, Review | Refused] = Backlog(_REVIEWS_KEPT)
+        """The coach's, each of one seat. A failure is kept until somebody has heard of it."""
         self.queue: MatchQueue = _NoRunners()
         self.appender = Appender(
             database,

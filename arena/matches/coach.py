@@ -5,12 +5,16 @@ from functools import partial
 
 from limits import parse
 from msgspec import Struct
+from sqlmodel import Session
 
 from arena.core import house
 from arena.core.context import Arena
 from arena.core.errors import NotFound, Refused, TooMany
+from arena.core.hooks import Sight
 from arena.core.person import Person
+from arena.core.tasks import surviving
 from arena.games import get_variant
+from arena.matches.browsing import get_record, match_row, require_known_variant
 from arena.referee.records import Record
 from arena.sdk import Advice, Option, Turn
 from arena.seats.pool import Priority
@@ -40,7 +44,7 @@ def has_coach(variant: str) -> bool:
 
 async def ask_coach(arena: Arena, record: Record, hand: int, action: int, address: str) -> Coaching:
     """It takes a record, which a match in play lacks. A move always gets the same answer."""
-    _admit(arena, record, address)
+    _admit(arena, record.variant, address)
     if arena.house.pool.waiting(Priority.COACH) >= _MAX_WAITING:
         raise TooMany("the coach is busy: try again in a moment", 5)
     turns = past_turns(record, THINKING_SECONDS)
@@ -54,49 +58,59 @@ async def ask_coach(arena: Arena, record: Record, hand: int, action: int, addres
 
 
 async def ask_review(
-    arena: Arena, record: Record, seat: int, explain: Explainer, asker: Person | None, address: str
+    arena: Arena, match_id: str, seat: int, viewer: Person | None, address: str, explain: Explainer
 ) -> Review | None:
     """The seat's costliest moves, or None if they take more than a moment: ask again then.
 
-    A process works out one review at a time, and each only once.
+    A process works out one review at a time, and each only once. To ask again replays nothing.
     """
-    _admit(arena, record, address)
-    if seat >= get_variant(record.variant).players:
+
+    def read(session: Session) -> str:
+        row = match_row(arena, session, match_id, viewer, Sight.RECORD)
+        if row.finished_at is None:
+            raise Refused("the match is still being played: its record is secret until it is over")
+        require_known_variant(row.variant)
+        return row.variant
+
+    _admit(arena, variant := await arena.database.read(read), address)
+    if seat >= get_variant(variant).players:
         raise NotFound("this match has no such seat")
-    reviews, key, who = arena.reviews, _key(record, seat), asker.key if asker else address
-    is_new = key not in reviews.known and who not in reviews.askers
+    reviews, key, asker = arena.reviews, (match_id, seat), viewer.key if viewer else address
+    is_new = key not in reviews.known and asker not in reviews.askers
     if is_new and len(reviews.askers) >= _MAX_WAITING:
         raise TooMany("the coach is busy: try again in a moment", 5)
-    reviews.ask(who, [key], lambda _: _review(arena, record, seat, explain))
+    reviews.ask(asker, [key], lambda _: _review(arena, match_id, seat, viewer, explain))
     await reviews.wait_for(key, _PATIENCE_SECONDS)
-    if key in reviews.known and reviews.known[key] is None:
+    if isinstance(found := reviews.known.get(key), Refused):
         reviews.forget(key)
-        raise Refused("the coach could not work this one out")
-    return reviews.known.get(key)
+        raise found
+    return found
 
 
 def known_review(arena: Arena, record: Record, seat: int) -> Review | None:
     """Only if somebody has asked for it lately."""
-    return arena.reviews.known.get(_key(record, seat))
+    found = arena.reviews.known.get((record.id, seat))
+    return found if isinstance(found, Review) else None
 
 
-def _key(record: Record, seat: int) -> tuple[str, str, int]:
-    return record.id, record.seed_hash, seat
-
-
-def _admit(arena: Arena, record: Record, address: str) -> None:
-    if not has_coach(record.variant):
+def _admit(arena: Arena, variant: str, address: str) -> None:
+    if not has_coach(variant):
         raise NotFound("this server has no coach for this game")
     arena.rates.spend(_QUESTIONS_PER_ADDRESS, "coach", address)
 
 
-async def _review(arena: Arena, record: Record, seat: int, explain: Explainer) -> Review | None:
-    choices, left_out = await asyncio.to_thread(choices_of, record, seat)
-    try:
-        mistakes = await costliest(choices, partial(_advice, arena), explain)
-    except Refused:
-        return None
-    return Review(mistakes, len(choices), left_out)
+async def _review(
+    arena: Arena, match_id: str, seat: int, viewer: Person | None, explain: Explainer
+) -> Review | Refused:
+    with surviving("the coach could not review match %s", match_id):
+        try:
+            record = await get_record(arena, match_id, viewer)
+            choices, left_out = await asyncio.to_thread(choices_of, record, seat)
+            mistakes = await costliest(choices, partial(_advice, arena), explain)
+        except Refused as refusal:
+            return refusal
+        return Review(mistakes, len(choices), left_out)
+    return Refused("the coach could not work this one out")
 
 
 async def _advice(arena: Arena, turn: Turn) -> Advice:

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from arena.games import get_variant
 from arena.site.names import Names
-from arena.workshop.reviewing import Explainer
+from arena.workshop.reviewing import Explainer, Mistake
 
 FOLDER = Path(__file__).parents[1] / "looks"
 
@@ -90,3 +90,7 @@ class Looks(Struct, frozen=True, kw_only=True):
 @cache
 def looks_of(variant: str) -> Looks:
     return cast(Looks, import_module(f"arena.looks.{get_variant(variant).game}.site").LOOKS)
+
+
+def why_costly(mistake: Mistake) -> Sequence[str]:
+    return looks_of(mistake.view.variant).why_costly(mistake)

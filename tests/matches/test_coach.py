@@ -84,6 +84,8 @@ async def test_a_review_is_worked_out_once_for_all_who_ask(arena, client, monkey
     costs = [mistake["cost"] for mistake in first["mistakes"]]
     assert len(costs) == 3 and costs == sorted(costs, reverse=True)
     assert "folded" in first["mistakes"][0]["reason"]
+    monkeypatch.delattr(coach, "get_record")
+    assert await reviewed(client, match) == first
     assert "al mazo" in spanish["mistakes"][0]["reason"]
     for root in ("/api/v1", ""):
         assert (

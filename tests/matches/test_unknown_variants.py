@@ -48,7 +48,7 @@ async def test_lists_show_it_and_its_own_routes_say_why_it_has_no_replay(arena, 
 
     for match in (over, playing):
         assert "variant that this server does not know" in await ana.page(f"/matches/{match}")
-        for route in ("view", "record", "coach?hand=0&action=0"):
+        for route in ("view", "record", "coach?hand=0&action=0", "coach/review?seat=0"):
             await ana.get(f"/matches/{match}/{route}", 409)
         async with listening(site, f"/matches/{match}/live") as socket:
             assert "does not know" in (await socket.message())["error"]

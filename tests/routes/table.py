@@ -194,6 +194,7 @@ MATCHES = [
     *reads(MEMBERS, "/matches/{club_match}/live", method="WS"),
     *reads(IN_CHARGE | SEATED, "/matches/{cup_match}/live", method="WS"),
     *reads(IN_CHARGE, "/matches/{cup_match}/replay", "/api/v1/matches/{cup_match}/record",
+           "/matches/{cup_match}/coach/review", "/api/v1/matches/{cup_match}/coach/review?seat=0",
            or_else=409),
     *reads(NOBODY, "/matches/{table_match}/replay", "/api/v1/matches/{table_match}/record",
            "/matches/{table_match}/coach", "/api/v1/matches/{table_match}/coach?hand=0&action=0",

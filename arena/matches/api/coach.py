@@ -11,7 +11,7 @@ from arena.matches.coach import COACH, Coaching, ask_coach, ask_review
 from arena.site.addresses import AnyRequest, client_address
 from arena.site.api_conventions import errors
 from arena.site.handlers import TheArena, Viewer
-from arena.site.looks import looks_of
+from arena.site.looks import why_costly
 
 
 class CostlyMove(Struct):
@@ -64,15 +64,18 @@ async def get_review(
     seat: Annotated[int, QueryParameter(ge=0, description="From 0.")],
 ) -> SeatReview:
     """The seat's moves that cost most, and why, by what it could see. 409 while in play."""
-    record = await get_record(arena, id, viewer)
-    explain = looks_of(record.variant).why_costly
-    review = await ask_review(arena, record, seat, explain, viewer, client_address(request))
+    review = await ask_review(arena, id, seat, viewer, client_address(request), why_costly)
     if review is None:
         return SeatReview(COACH, seat, False, [], 0, 0)
     moves = [
         CostlyMove(
-            *m.point, m.played, m.better, round(m.chance, 4), round(m.cost, 4), " ".join(explain(m))
+            *each.point,
+            each.played,
+            each.better,
+            round(each.chance, 4),
+            round(each.cost, 4),
+            " ".join(why_costly(each)),
         )
-        for m in review.mistakes
+        for each in review.mistakes
     ]
     return SeatReview(COACH, seat, True, moves, review.judged, review.left_out)

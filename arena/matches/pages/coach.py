@@ -13,7 +13,7 @@ from arena.matches.pages.replay import action_name, marks_of, replay_at
 from arena.matches.pages.seating import names_in
 from arena.site.addresses import AnyRequest, client_address
 from arena.site.handlers import TheArena, Viewer
-from arena.site.looks import looks_of
+from arena.site.looks import why_costly
 from arena.site.rendering import page
 from arena.workshop.reviewing import MOST_MARKED
 
@@ -48,9 +48,7 @@ async def coach_page(
 async def review_page(
     request: AnyRequest, arena: TheArena, viewer: Viewer, match_id: FromPath[str], seat: Count = 0
 ) -> Response[str]:
-    record = await get_record(arena, match_id, viewer)
-    explain = looks_of(record.variant).why_costly
-    review = await ask_review(arena, record, seat, explain, viewer, client_address(request))
+    review = await ask_review(arena, match_id, seat, viewer, client_address(request), why_costly)
     match = await get_match(arena, match_id, viewer)
     answer = page(
         "matches/review.html",

@@ -12,7 +12,7 @@ from arena.matches.coach import has_coach, known_review
 from arena.referee.positions import steps
 from arena.referee.records import Record
 from arena.site.i18n import _
-from arena.site.looks import looks_of
+from arena.site.looks import looks_of, why_costly
 from arena.site.names import Names
 from arena.site.narration import narrate_action, narrate_deal, narrate_ending, narrate_time_call
 from arena.site.rendering import link
@@ -127,7 +127,7 @@ def marks_of(review: Review | None) -> list[Mark]:
     return [
         Mark(
             mistake,
-            " ".join(looks_of(mistake.view.variant).why_costly(mistake)),
+            " ".join(why_costly(mistake)),
             action_name(mistake.view.variant, mistake.better),
             sorted(mistake.view.cards, key=looks_of(mistake.view.variant).card_order),
         )
