@@ -1,6 +1,7 @@
 """What an evening costs its server, while people wait and when a round turns over.
 
 python benchmarks/evening.py [--people N] [--rounds N] [--move-seconds N] [--reading-seconds N]
+python benchmarks/evening.py --one-turn
 
 People with no accounts scan their codes, check in and wait. Then they play Swiss rounds of
 `truco-2p-15` and a knock-out of the best 8, loading the pages and holding the connections that a
@@ -64,7 +65,7 @@ class Hall:
         self._reading_seconds = reading_seconds
         self._arriving = asyncio.Semaphore(ARRIVING_AT_ONCE)
         self._last_result = 0.0
-        self.waiting = 0
+        self.waiting = self.seatings = 0
         self.turns: list[float] = []
         self.ends: list[str] = []
 
@@ -88,6 +89,7 @@ class Hall:
                     return None
                 if "table" in place:
                     self.waiting -= 1
+                    self.seatings += 1
                     if since:
                         self.turns.append(monotonic() - since)
                     return place["table"]
@@ -129,13 +131,27 @@ async def measure(server: psutil.Process, hall: Hall, organiser: Visitor, codes:
         await organiser.post(DESK, act="start")
     report("The evening", monotonic() - began, "s")
     report("The server's time on a core", cpu_seconds(server) - cpu, "s")
-    for percent in (50, 99):
-        report(
-            f"From a round's last result to a table, p{percent}",
-            percentile(hall.turns, percent),
-            "s",
-        )
+    report_turns(hall)
     report("The server's memory", server.memory_info().rss / 1e6, "MB")
+
+
+async def measure_one_turn(hall: Hall, organiser: Visitor, codes: list[str]) -> None:
+    async with asyncio.TaskGroup() as evening:
+        people = [evening.create_task(hall.attend(*each)) for each in enumerate(codes)]
+        while hall.waiting < len(codes):
+            await asyncio.sleep(0.1)
+        await organiser.post(DESK, act="start")
+        while hall.seatings < 2 * (len(codes) - len(codes) % 2):
+            await asyncio.sleep(0.1)
+        for person in people:
+            person.cancel()
+    report_turns(hall)
+
+
+def report_turns(hall: Hall) -> None:
+    for percent in (50, 99):
+        took = percentile(hall.turns, percent)
+        report(f"From a round's last result to a table, p{percent}", took, "s")
 
 
 async def differences_in(data: Path) -> list[str]:
@@ -148,7 +164,10 @@ async def differences_in(data: Path) -> list[str]:
 @click.option("--rounds", type=click.IntRange(1), default=6, show_default=True)
 @click.option("--move-seconds", type=click.FloatRange(0), default=0.5, show_default=True)
 @click.option("--reading-seconds", type=click.FloatRange(0), default=0, show_default=True)
-def main(people: int, rounds: int, move_seconds: float, reading_seconds: float) -> None:
+@click.option("--one-turn", is_flag=True, help="Stop once the second round is seated.")
+def main(
+    people: int, rounds: int, move_seconds: float, reading_seconds: float, one_turn: bool
+) -> None:
     print(hardware())
     with tempfile.TemporaryDirectory() as scratch:
         data = Path(scratch) / "data"
@@ -159,6 +178,10 @@ def main(people: int, rounds: int, move_seconds: float, reading_seconds: float) 
                 Hall(port, move_seconds, reading_seconds),
                 Visitor(port, "10.1.0.1", cookie),
             )
+            if one_turn:
+                asyncio.run(measure_one_turn(hall, organiser, codes))
+                process.kill()
+                return
             asyncio.run(measure(psutil.Process(process.pid), hall, organiser, codes))
         differences = asyncio.run(differences_in(data))
     if differences or hall.ends.count("champion") != 1:
