@@ -6,6 +6,7 @@ import msgspec
 from litestar.enums import ScopeType
 from litestar.exceptions import HTTPException, WebSocketException
 from litestar.types import ASGIApp, Message, Receive, Scope, Send
+from uvicorn.protocols.utils import ClientDisconnected
 
 from arena.errors import StorageError
 from arena.site.errors import REFUSALS, log_failure, sentence_of
@@ -17,7 +18,9 @@ _RETRY_MS = 2000
 async def note_socket_failure(error: Exception, scope: Scope) -> None:
     if scope["type"] == ScopeType.WEBSOCKET:
         scope["state"]["failure"] = error
-        if not isinstance(error, (*REFUSALS, HTTPException, WebSocketException)):
+        if not isinstance(
+            error, (*REFUSALS, HTTPException, WebSocketException, ClientDisconnected)
+        ):
             log_failure(scope, error)
 
 
