@@ -5,6 +5,7 @@ have been waited for. One of bots alone has no clock, and waits for them until `
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import count
 
 from sqlalchemy import bindparam, tuple_
 from sqlmodel import Session, col, select
@@ -21,6 +22,10 @@ from arena.store.tables import (
 )
 
 ROUND = (col(FixtureRow.stage), col(FixtureRow.round))
+
+# A table falls due as its people say that they are ready. In a large round, a look at each before
+# that would only hold them up.
+_LOOKED_AT_ONCE, _LOOK_LATER_MS = 16, 5000
 
 _OF_LEAGUE = col(FixtureRow.league_id) == bindparam("key")
 _FIRST_UNFINISHED = (
@@ -62,6 +67,7 @@ def start_fixtures(
         )
     )
     minutes = {n: terms.in_stage(n).round_minutes for n in {each.stage for each in fixtures}}
+    looks = count()
     for fixture in fixtures:
         fixture.held, fixture.opens_at = False, now
         fixture.set_at = fixture.closes_at = fixture.fallback_at = None
@@ -72,6 +78,8 @@ def start_fixtures(
             fixture.fallback_at = now + WAIT_MS
             continue
         fixture.set_at = now
+        if next(looks) >= _LOOKED_AT_ONCE:
+            fixture.due_at = now + _LOOK_LATER_MS
         if minutes[fixture.stage]:
             fixture.closes_at = now + minutes[fixture.stage] * 60_000
 

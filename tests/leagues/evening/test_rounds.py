@@ -57,6 +57,20 @@ async def test_groups_lead_to_a_knock_out_and_each_player_is_told_where_they_sta
     assert await hall.states("Ana") == ["champion"] and await hall.is_sound()
 
 
+async def test_a_large_rounds_tables_are_dealt_at_once_and_its_absent_still_judged(
+    hall, monkeypatch
+):
+    monkeypatch.setattr("arena.leagues.evening.rounds._LOOKED_AT_ONCE", 1)
+    await hall.start(6)
+    first, second, third = await hall.out()
+    await hall.come(*names(second))
+    assert await hall.states(*names(second)) == ["playing", "playing"]
+    await hall.play(first)
+    await hall.play(second)
+    await hall.after(11)
+    assert (await hall.row(third)).settled_by == "no-show"
+
+
 async def test_the_side_that_came_wins_after_ten_minutes(hall):
     await hall.start(2)
     await hall.come("Beto")
