@@ -36,6 +36,7 @@ class Appender:
         self._database = database
         self._changes = changes
         self._followed = followed
+        self._serves_bots_only = False
         self._groups = Grouped(self._commit, most=MAX_APPENDS, gap_seconds=_GAP_SECONDS)
 
     def in_play(self) -> AbstractContextManager[None]:
@@ -44,9 +45,12 @@ class Appender:
 
     def serve_bots_only(self) -> None:
         """No person waits on this process's entries, so its commits may be fewer and larger."""
+        self._serves_bots_only = True
         self._groups.gap_seconds = _BOTS_GAP_SECONDS
-        # Bots that take one turn a call would run dry while a whole group's turns were made.
-        self._groups.trickles = True
+
+    def serve_single_turns(self) -> None:
+        """A bot that takes one turn a call would run dry while a whole group's turns were made."""
+        self._groups.trickles = self._serves_bots_only
 
     def append(self, append: Append) -> asyncio.Future[bool]:
         """True once the entry is on disk; False if it was not taken."""

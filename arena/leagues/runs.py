@@ -54,7 +54,7 @@ _LOOK_AGAIN_SECONDS = 10.0
 # Deals share commits, and so do results. Few enough at a time that no other write waits long.
 _MOST_IN_A_COMMIT = 64
 _JUDGED_AT_A_TIME = 8
-_GAP_SECONDS = 0.4
+_GAP_SECONDS = 0.8
 
 _log = logging.getLogger(__name__)
 
@@ -245,11 +245,14 @@ class _LeagueRun:
         if entrant_key in self._down:
             return None
         try:
-            return (await self._bots[entrant_key].wake()).version or None
+            description = await self._bots[entrant_key].wake()
         except ArenaError as error:
             if not self._forfeit:
                 self._down[entrant_key] = str(error)
             return None
+        if description.max_batch == 1:
+            self._arena.appender.serve_single_turns()
+        return description.version or None
 
     def _waits_for_any(self, entrant_keys: Sequence[int]) -> bool:
         return any(key in self._down for key in entrant_keys)
