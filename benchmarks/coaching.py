@@ -2,7 +2,7 @@
 
     python benchmarks/coaching.py truco-2p-15 easy --matches 20 [--read] [--replays 20]
 
-PLAYER, as in strength.py, has seat 0, and `normal` the others. With --read it prints each mark.
+PLAYER, as in strength.py, has seat 0, and --rival the others. With --read it prints each mark.
 With --replays, `hard` plays every seat so many times from both the move made and the better one, on
 the true cards, to the end of the hand. Over many marks that measures what they really cost.
 """
@@ -29,8 +29,8 @@ from arena.workshop.reviewing import choices_of, costliest
 from arena_bots import hard
 
 
-def played(variant: str, player: Player, seed: int) -> Record:
-    rng, rival = Random(f"{variant} {seed}"), player_named("normal")
+def played(variant: str, player: Player, rival: Player, seed: int) -> Record:
+    rng = Random(f"{variant} {seed}")
     seats = range(VARIANTS[variant].players)
     players = [referee.Player(id=str(n), name=str(n), luck=rng.getrandbits(50)) for n in seats]
     match = referee.Match(f"match{seed}", VARIANTS[variant], rng.randbytes(32), players)
@@ -64,15 +64,16 @@ async def advise(turn: Turn) -> Advice:
 @click.command(help=__doc__)
 @click.argument("variant", type=click.Choice(list(VARIANTS)), metavar="VARIANT")
 @click.argument("player")
+@click.option("--rival", default="normal", show_default=True)
 @click.option("--matches", type=click.IntRange(1), default=20, show_default=True)
 @click.option("--read", is_flag=True)
 @click.option("--replays", type=click.IntRange(0), default=0)
-def main(variant: str, player: str, matches: int, read: bool, replays: int) -> None:
+def main(variant: str, player: str, rival: str, matches: int, read: bool, replays: int) -> None:
     tune_process()
     explain = looks_of(variant).why_costly
     said, found, clean, seconds = [], [], 0, 0.0
     for seed in range(matches):
-        choices, _ = choices_of(played(variant, player_named(player), seed), 0)
+        choices, _ = choices_of(played(variant, player_named(player), player_named(rival), seed), 0)
         seconds -= process_time()
         mistakes = asyncio.run(costliest(choices, advise, explain))
         seconds += process_time()

@@ -4,6 +4,7 @@ Nothing imports these. They are found by the names in `arena.games.GAMES`, and e
 that the checklist and the statistics load no web code:
 
 site.py        `LOOKS`, an `arena.site.looks.Looks`
+coaching.py    why a move was a mistake, in a player's words, for `LOOKS`
 habits.py      `HABITS`, an `arena.core.habits.Habits`
 situations.py  `SITUATIONS`, an `arena.workshop.checking.kinds.Situations`
 ledger.py      `LEDGER`, an `arena.workshop.reporting.ledger.Ledger`

@@ -13,7 +13,7 @@ from arena.site.wording import call_name, the_card
 from arena.workshop.reviewing import Mistake
 
 _RAISES = {"truco": 2, "retruco": 3, "vale-cuatro": 4}
-_POOR_COUNT, _FAIR_COUNT, _GOOD_COUNT, _HIGH_COUNT, _BEST_COUNT = 21, 24, 27, 31, 33
+_POOR_COUNT, _FAIR_COUNT, _GOOD_COUNT, _HIGH_COUNT, _BEST_COUNT = 21, 26, 27, 31, 33
 _SMALL_BET = 3
 
 

@@ -106,6 +106,12 @@ class CardPlay:
     def _not_taking(self) -> str:
         played, better, cards = self._played, self._better, self._cards
         if self.takes(better):
+            if POINTS[played] >= _BIG:
+                return _(
+                    "You gave away %(played)s, worth %(points)s, when %(better)s beat %(holding)s.",
+                    points=_points(POINTS[played]),
+                    **cards,
+                )
             if stake := self._table + POINTS[played]:
                 return _(
                     "You let a trick of %(points)s go, when %(better)s beat %(holding)s.",
