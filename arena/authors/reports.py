@@ -186,7 +186,8 @@ async def _weigh(arena: Arena, person: Person, played: _Played) -> Weighed | Non
         record = await get_record(arena, played.match_id, person)
         others = {seat: await arena.house.bot(name) for seat, name in played.house}
         hard, stand_in = await arena.house.bot(YARDSTICK), await arena.house.bot(STAND_IN)
-        return await Weighing(record, played.seats, others, hard, stand_in).whole()
+        pause = arena.capacity.let_pages_pass
+        return await Weighing(record, played.seats, others, hard, stand_in, pause).whole()
     except ArenaError as error:
         _log.warning("match %s is left out of a bot's report: %s", played.match_id, error)
         return None

@@ -38,6 +38,7 @@ _LEAST_ROOM = 0.1
 _PAGES_AT_ONCE = 8
 # A page that takes longer is waiting for something else, such as the coach.
 _PAGE_SECONDS = 0.25
+_STAND_ASIDE_SECONDS = 0.006
 _HOLD_SECONDS = 2.0
 _LONGEST_LINE = 1000
 _RETRIES_PER_SECOND = 40
@@ -186,16 +187,25 @@ class Capacity:
     @contextlib.asynccontextmanager
     async def turn_for_page(self) -> AsyncIterator[bool]:
         """Around the drawing of a page. False if its turn cannot come soon."""
-        if self._tick_due is None or self.turns_pages_away:
-            yield not self.turns_pages_away
+        if self.turns_pages_away:
+            yield False
             return
-        turn = self._readers.join(_HOLD_SECONDS)
-        self._let_readers_in()
+        if self._tick_due is None:
+            (turn := asyncio.Future[bool]()).set_result(True)
+            self._pages[turn] = time.monotonic()
+        else:
+            turn = self._readers.join(_HOLD_SECONDS)
+            self._let_readers_in()
         try:
             yield await turn
         finally:
             self._pages.pop(turn, None)
             self._let_readers_in()
+
+    async def let_pages_pass(self) -> None:
+        """Between the steps of work in the background. It is slowed, and never stopped."""
+        if any(time.monotonic() - began < _PAGE_SECONDS for began in self._pages.values()):
+            await asyncio.sleep(_STAND_ASIDE_SECONDS)
 
     async def turn_for_bots(self) -> None:
         """Before each move of a match that has no people."""

@@ -5,7 +5,7 @@ long as it repeats the bot's, and are asked afresh from there on.
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from random import Random
 
 from msgspec import Struct
@@ -94,7 +94,10 @@ def costliest(hands: Iterable[CostlyHand]) -> list[CostlyHand]:
 
 
 class Weighing:
-    """`seats` are the bot's, all of one side. `others` play the rest, where they are known."""
+    """`seats` are the bot's, all of one side. `others` play the rest, where they are known.
+
+    `pause` is awaited before any of them is asked.
+    """
 
     def __init__(
         self,
@@ -103,6 +106,7 @@ class Weighing:
         others: Mapping[int, Bot],
         hard: Bot,
         stand_in: Bot,
+        pause: Callable[[], Awaitable[None]] | None = None,
     ) -> None:
         variant = get_variant(record.variant)
         if not len(record.seats) == len(record.players) == variant.players:
@@ -114,6 +118,7 @@ class Weighing:
         except IllegalPlay as error:
             raise ArenaError(f"the record breaks the rules: {error}") from None
         self._record, self._seats, self._hard = record, seats, hard
+        self._pause = pause
         self._side = variant.side_of(min(seats))
         self._ledger = ledger_of(record.variant)
         self._players = [Player(id=p.id, name="", luck=p.luck) for p in record.players]
@@ -181,6 +186,8 @@ class Weighing:
     async def _ask(self, bot: Bot, state: State) -> str:
         if len(legal := state.legal_actions()) == 1:
             return legal[0]
+        if self._pause is not None:
+            await self._pause()
         answer = await bot.decide(turn_for(state, self._record.id, self._players, _THINKING_MS))
         action = normal_action(answer.action)
         if answer.fault is None and action in legal:
