@@ -59,9 +59,10 @@ def _ladder_matches(variant: str, bot: str) -> int:
 
 TABLES = {
     "targets": [
-        Row("truco-2p-30", "hard", "random", 1000, 0.94),
-        Row("truco-2p-30", "hard", "normal", 1000, 0.65),
-        *(Row("truco-2p-15", "hard", rival, 1000, 0.58) for rival in ONE_NOTE),
+        Row("truco-2p-15", "hard", "normal", 4000, 0.72),
+        Row("truco-4p-15", "hard", "normal", 2000, 0.68),
+        Row("truco-2p-30", "hard", "random", 400, 0.94),
+        Row("truco-2p-15", "hard", "easy", 1000),
         Row("tute-2p-3", "hard", "normal", 200, 0.75),
         Row("tute-4p-3", "hard", "normal", 200, 0.65),
         Row("tute-3p-3", "hard", "normal", 200, 0.45),
@@ -113,6 +114,7 @@ def play_match(variant: str, bot: Player, rival: Player, seed: int, side: int) -
     deals, luck = Random(f"deals {variant} {seed}"), Random(f"luck {variant} {seed}")
     players, match_id = tuple(map(str, range(state.variant.players))), f"{seed}-{side}"
     hands, winners, turns = [], [], []
+    earlier = [()] * len(players)
     while state.winner is None:
         score, deal = state.score, state.shuffled_deal(deals)
         state.deal(deal)
@@ -124,6 +126,7 @@ def play_match(variant: str, bot: Player, rival: Player, seed: int, side: int) -
                 players=players,
                 time_left_ms=TURN_MS,
                 luck=luck.getrandbits(63),
+                earlier=earlier[seat],
             )
             began = process_time()
             choice = (bot if seat % sides == side else rival)(turn)
@@ -132,6 +135,7 @@ def play_match(variant: str, bot: Player, rival: Player, seed: int, side: int) -
             state.apply(str(choice[0] if isinstance(choice, tuple) else choice))
         hands.append(PlayedHand(score, deal, state.actions))
         winners.append(state.hand_winner)
+        earlier = [(*views, state.view(seat)) for seat, views in enumerate(earlier)]
     return Played(
         won=state.winner == side,
         luck=total_luck(state.variant, hands)[side],
