@@ -46,6 +46,7 @@ PROGRESS_SECONDS = 10.0
 
 # Bots that answer within this are checked before anything is stored. Nobody waits for the rest.
 _ROLL_CALL_SECONDS = 3.0
+_SWITCH_SECONDS = 0.0002
 _WARN_AGAIN_SECONDS = 30.0
 _TRY_AGAIN_STATUS = 75  # EX_TEMPFAIL
 
@@ -168,6 +169,8 @@ def run(
     async def to_the_end() -> tuple[Field, Results]:
         async with open_arena(store) as arena:
             tune_process()
+            # The loop is never idle here, so each statement of a transaction waits all of this.
+            sys.setswitchinterval(_SWITCH_SECONDS)
             arena.database.give_way()
             arena.appender.serve_bots_only()
             with records_file(out) as write:
