@@ -181,6 +181,10 @@ class _LeagueRun:
         self._sides = queries.lineups_in(session, league_key)
         self._down: dict[int, str] = {}
         self._bots = {key: bots[side.entrant.name] for key, side in self._sides.items()}
+        self._seats = {
+            key: BotSeat(bot if forfeit else AwaitedBot(bot), self._terms.turn_seconds)
+            for key, bot in self._bots.items()
+        }
         self._interrupted = deque(queries.unfinished_match_keys(session, league_key))
         self._in_play: Counter[int] = Counter()
         self._crashes: Counter[int] = Counter()
@@ -314,9 +318,7 @@ class _LeagueRun:
         return add_matches(session, matches, self._arena.clock.now_ms())
 
     async def _play(self, stored: StoredMatch) -> None:
-        bots = [self._bots[key] for key in _entrant_keys(stored)]
-        seconds = self._terms.turn_seconds
-        seats = [BotSeat(bot if self._forfeit else AwaitedBot(bot), seconds) for bot in bots]
+        seats = [self._seats[key] for key in _entrant_keys(stored)]
         # After a crash it is finished by itself, since one bad result fails its whole group.
         finishing = None if stored.key in self._crashes else self._results.submit
         try:

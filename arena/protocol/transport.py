@@ -16,6 +16,8 @@ KEEPALIVE = (
     ("grpc.http2.ping_timeout_ms", 10_000),
     ("grpc.http2.max_pings_without_data", 0),
 )
+NO_STATISTICS = ("grpc.enable_channelz", 0)
+"""gRPC would otherwise count every call, for a debugging service that nobody runs."""
 ALLOW_KEEPALIVE = (("grpc.http2.min_ping_interval_without_data_ms", 5_000),)
 
 

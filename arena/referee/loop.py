@@ -67,7 +67,10 @@ class _Runner:
             turn = replace(turn, earlier=self._earlier_hands(number))
         answer = await seat.bot.decide(turn, urgent=self._has_people)
         action, fault, note = answer.action, answer.fault, answer.note
-        if fault is None and action not in state.legal_actions():
+        if action in (legal := state.legal_actions()):
+            # The rules' own string, which all matches share, is sure to be in the caches.
+            action = legal[legal.index(action)]
+        elif fault is None:
             action = normal_action(action)
             if refusal := state.refusal(action):
                 fault, note = "illegal", str(refusal)

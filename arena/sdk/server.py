@@ -12,6 +12,7 @@ from grpc_reflection.v1alpha import reflection
 from arena.errors import ArenaError
 from arena.protocol import convert
 from arena.protocol.messages import SECRET_METADATA
+from arena.protocol.transport import NO_STATISTICS
 from arena.protocol.v1 import bot_pb2, bot_pb2_grpc
 from arena.sdk.bot import Bot
 from arena.sdk.thinking import Thinker
@@ -58,7 +59,7 @@ class _BotService(bot_pb2_grpc.BotServiceServicer):
 async def serving(bot: Bot, host: str, port: int, secret: str | None = None) -> AsyncIterator[int]:
     """Serve for the length of the block. Yields the port, which is chosen if `port` is 0."""
     # Without this option a second bot on the port would silently share the first one's calls.
-    server = grpc.aio.server(options=[("grpc.so_reuseport", 0)])
+    server = grpc.aio.server(options=[("grpc.so_reuseport", 0), NO_STATISTICS])
     thinker = Thinker(bot)
     bot_pb2_grpc.add_BotServiceServicer_to_server(_BotService(thinker, secret), server)
     healthy = health.aio.HealthServicer()

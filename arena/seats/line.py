@@ -10,7 +10,7 @@ import grpc
 
 from arena.errors import ArenaError, Phrase
 from arena.protocol.messages import MAX_NOTE_CHARS, MAX_REPLY_BYTES, SECRET_METADATA, printable
-from arena.protocol.transport import KEEPALIVE, PINNED_NAME
+from arena.protocol.transport import KEEPALIVE, NO_STATISTICS, PINNED_NAME
 from arena.protocol.v1.bot_pb2_grpc import BotServiceStub
 from arena.seats.addresses import Target
 
@@ -32,6 +32,7 @@ _OPTIONS = (
     ("grpc.use_local_subchannel_pool", 1),
     ("grpc.max_receive_message_length", MAX_REPLY_BYTES),
     ("grpc.enable_retries", 0),
+    NO_STATISTICS,
     # A quiet connection is given up before a router forgets it.
     ("grpc.client_idle_timeout_ms", 30_000),
 )
