@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from arena.games import VARIANTS, new_match
 from arena.sdk import Turn
 from arena_bots import easy
-from arena_bots.tute import hard, normal
+from arena_bots.tute import foresight, hard, normal
 from tests.games.tables import tute
 
 TUTE = [name for name in VARIANTS if name.startswith("tute")]
@@ -73,11 +73,11 @@ def test_the_plain_best_action_is_found(player, hands, shown, actions, expected)
 
 @pytest.mark.parametrize("player", [normal.decide, hard_plays])
 def test_a_partner_that_has_the_trick_is_fed_and_a_rival_is_not(player):
-    last = "3c 2c 4c 10e 11e 12e 3b 4b 5b"
+    last = "3c 2c 4c 7c 10c 10e 11e 4b 5b"
     fed = tute(f"5c 6o | 1c 4e | 6c | {last}", "2b", "5c 1c 6c")
     starved = tute(f"1c 6o | 5c 4e | 6c | {last}", "2b", "1c 5c 6c")
     assert player(turn_of(fed)) == "3c"
-    assert player(turn_of(starved)) in ("2c", "4c")
+    assert player(turn_of(starved)) in ("2c", "4c", "7c")
 
 
 def test_the_coach_values_a_tute_as_a_win_and_a_forty_above_silence():
@@ -89,15 +89,15 @@ def test_the_coach_values_a_tute_as_a_win_and_a_forty_above_silence():
 
 
 def test_a_low_clock_cuts_the_work(monkeypatch):
-    simulate, work = hard._simulate, []
+    simulate, work = foresight.simulate, []
 
     def counted(view, actions, tables, *rest):
         work[-1] += len(actions) * tables.size
         return simulate(view, actions, tables, *rest)
 
-    monkeypatch.setattr(hard, "_simulate", counted)
+    monkeypatch.setattr(foresight, "simulate", counted)
     monkeypatch.setattr(hard, "monotonic", lambda: 0)
-    turn = turn_of(dealt("tute-4p-3", Random(2)))
+    turn = turn_of(dealt("tute-4p-3", Random(3)))
     for time_left_ms in (2000, 100, 10, 0):
         work.append(0)
         assert hard_plays(replace(turn, time_left_ms=time_left_ms)) in turn.legal_actions

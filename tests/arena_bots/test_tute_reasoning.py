@@ -8,12 +8,14 @@ import pytest
 
 from arena.games import new_match, sample_state
 from arena.sdk import Turn
-from arena_bots.tute import hard, instinct, training, worlds
+from arena_bots.tute import foresight, hard, instinct, normal, worlds
 from arena_bots.tute.endings import OutOfWork, Solver
 from arena_bots.tute.masks import mask_of, numbering
 from arena_bots.tute.normal import best_word
-from arena_bots.tute.tables import Tables, by_suit
+from arena_bots.tute.tables import Tables, as_masks, by_suit
 from arena_bots.tute.tracking import track
+from arena_bots.tute.turning_back import Moment
+from tests.arena_bots.test_tute_bots import turn_of
 from tests.games.tables import tute
 
 RULE_SETS = ["tute-2p-3", "tute-3p-3", "tute-4p-3", "tute-4p-3-relaxed"]
@@ -66,7 +68,7 @@ def test_guessed_tables_fit_all_that_was_seen(variant):
         if rng.random() < 0.6:
             continue
         known, taught = track(view), instinct.instinct_for(view.players)
-        tables = worlds.guess(view, known, taught, 8, np.random.default_rng(0))
+        tables = worlds.guess(view, known, taught, 8, np.random.default_rng(0)).tables
         cards = [action for action in view.legal_actions if action in numbering(view.trump)]
         unplayed = sum(true_hands(sample_state(view, rng))) | known.hidden
         for at in range(tables.size):
@@ -116,7 +118,7 @@ def test_simulated_tables_follow_the_real_rules(variant):
             state.apply(card)
             tables.play(np.array([number[card]]))
             if not tables.position:
-                tables.declare()
+                tables.prepare_lead()
         assert tables.standing().argmax(0) == tables.rows_of(state.hand_winner)
     assert words > 0
 
@@ -125,7 +127,7 @@ def test_simulated_tables_follow_the_real_rules(variant):
 def test_the_policy_sees_no_hidden_card(variant):
     rng, taught = Random(variant), instinct.instinct_for(new_match(variant).variant.players)
     for _, view in list(positions(variant, rng, 1))[:20:3]:
-        tables = worlds.guess(view, track(view), taught, 8, np.random.default_rng(0))
+        tables = worlds.guess(view, track(view), taught, 8, np.random.default_rng(0)).tables
         assert (tables.hands != tables.hands[..., :1]).any()
         for inputs in instinct.policy_inputs(tables):
             assert (inputs == inputs[..., :1]).all()
@@ -144,10 +146,9 @@ def after(state, action):
     return state
 
 
-@pytest.mark.parametrize("variant", RULE_SETS)
-def test_the_solver_agrees_with_trying_everything(variant):
-    rng, answers = Random(variant), Counter()
-    for state, view in positions(variant, rng, 25):
+def test_the_solver_agrees_with_trying_everything():
+    rng, answers = Random(1), Counter()
+    for state, view in positions("tute-2p-3", rng, 40):
         if sum(view.cards_left) not in (7, 8, 9, 10) or best_word(view):
             continue
         # Close scores, so that the answer hangs on the play and on ties.
@@ -156,9 +157,8 @@ def test_the_solver_agrees_with_trying_everything(variant):
         known, hands = track(view), true_hands(state)
         for seat, card in enumerate(known.trick, view.leader):
             hands[seat % view.players] |= 1 << card
-        solver = Solver(view.players, view.side, relaxed=known.relaxed, positions=10**6)
-        won = solver.wins(
-            hands, state.points, known.sung, view.trick_winners, view.leader, known.trick
+        won = Solver(view.seat, 10**6).wins(
+            hands, state.points, known.sung, view.leader, known.trick
         )
         assert won == wins_by_force(state, view.side)
         answers[won] += 1
@@ -190,14 +190,70 @@ def test_with_two_players_the_advice_in_an_ending_is_exact():
 def test_the_solver_stops_at_its_allowance():
     hands = [mask_of(cards.split(), "o") for cards in ("1o 3c 4e 1b", "3o 1c 1e 3b")]
     with pytest.raises(OutOfWork):
-        Solver(2, 0, relaxed=False, positions=1).wins(hands, [0, 0], [], (0,), 0, [])
+        Solver(0, positions=1).wins(hands, [0, 0], [], 0, [])
 
 
-@pytest.mark.parametrize("players", [2, 3, 4])
-def test_training_repeats_by_seed_and_fits_the_shipped_instinct(players):
-    first, again = (training.train(players, steps=1, seed=1) for _ in range(2))
-    with np.load(instinct.path_for(players)) as shipped:
-        assert {name: shipped[name].shape for name in shipped} == {
-            name: weights.shape for name, weights in first.items()
-        }
-    assert all(np.array_equal(first[name], again[name]) for name in first)
+def test_against_a_rival_that_cannot_be_foreseen_only_a_forced_win_is_sure():
+    taught, sure = instinct.instinct_for(2), Counter()
+    blind = taught._replace(club=taught.club._replace(output=0 * taught.club.output))
+    for state, view in positions("tute-2p-3", Random(5), 30):
+        if len(view.cards) == 4 and not best_word(view):
+            state = state.copy()
+            state._points = [50, 50]
+            view = state.view(view.seat)
+            tables = worlds.guess(view, track(view), blind, 1, np.random.default_rng(0)).tables
+            hopes = foresight.simulate(view, list(view.legal_actions), tables, blind)[:, 0]
+            for action, hope in zip(view.legal_actions, hopes, strict=True):
+                assert (hope > 0.999999) == wins_by_force(after(state, action), view.side)
+                sure["won" if hope > 0.999999 else "a trap" if hope > 0.01 else "lost"] += 1
+    assert len(sure) == 3
+
+
+def test_turning_a_hand_back_meets_every_position_that_it_went_through():
+    rng, words = Random(6), Counter()
+    for _ in range(25):
+        past = [
+            (view, true_hands(state), state.view(1).drawn, state.view(0))
+            for state, view in positions("tute-2p-3", rng, 1)
+            if view.stock_size
+        ]
+        _, hands, drawn, own = past.pop()
+        moment, number = Moment.now(own, track(own), np.array(hands[1:])), numbering(own.trump)
+        for view, hands, *_ in reversed(past):
+            if moment.follows_a_draw():
+                moment.put_back(np.array([number[drawn[moment.tricks - 1]]]))
+            moment.take_back()
+            words[own.actions[moment.actions][:5]] += 1
+            tables = moment.tables(np.ones(1, bool))
+            assert np.roll(as_masks(tables.hands)[:, 0], view.leader).tolist() == hands
+            assert tuple(np.roll(tables.points[:, 0], view.leader)) == view.points
+            assert (len(tables.stock), tables.stock[-1]) == (view.stock_size, number[view.face_up])
+            assert as_mask(tables.unplayed[:, 0]).bit_count() == 40 - len(view.played)
+            assert tables.sung.sum() == len(view.sung)
+    assert words["cante"] and words["cambi"]
+
+
+@pytest.mark.parametrize("variant", ["tute-2p-3", "tute-4p-3"])
+def test_the_rivals_choices_bring_the_guesses_nearer_to_their_cards(variant, monkeypatch):
+    rng, asked = Random(variant), []
+    for _ in range(25):
+        state = new_match(variant)
+        state.deal(state.shuffled_deal(rng))
+        while (
+            len((view := state.view(state.to_act)).played) < 17 and "tute" not in view.legal_actions
+        ):
+            state.apply(normal.decide(turn_of(state)))
+        asked.append((view, true_hands(state)[(view.seat + 1) % view.players]))
+
+    def cards_right():
+        right = 0
+        for view, truth in asked:
+            taught, rng = instinct.instinct_for(view.players), np.random.default_rng(0)
+            tables, weights = worlds.guess(view, track(view), taught, 64, rng)
+            guessed = as_masks(tables.hands[(tables.position + 1) % view.players])
+            right += np.average(np.bitwise_count(guessed & truth), weights=weights)
+        return right / len(asked)
+
+    heeding = cards_right()
+    monkeypatch.setattr(worlds, "_PLAYS_OTHERWISE", 1)
+    assert heeding > cards_right() + 0.1

@@ -5,28 +5,31 @@ from time import monotonic
 
 import numpy as np
 
-from arena.games import SUITS, TuteView
+from arena.games import TuteView
 from arena.sdk import Advice, Option, Turn
-from arena_bots.tute import instinct, normal, worlds
+from arena_bots.tute import foresight, instinct, normal, worlds
 from arena_bots.tute.endings import OutOfWork, Solver
 from arena_bots.tute.instinct import Instinct
 from arena_bots.tute.masks import CANTE_WORTH, WORTH, cards_in, numbering, suit_number
-from arena_bots.tute.network import softmax
-from arena_bots.tute.tables import Array, Tables
+from arena_bots.tute.tables import Tables
 from arena_bots.tute.tracking import Tracked, track
+from arena_bots.tute.worlds import Worlds
 
-_WORLDS = 224
-_HORIZON = {2: 2, 3: 4, 4: 4}
-"""After this many tricks the judge's estimate stands for the rest of the hand."""
-_SHORTLIST = 3
-"""So many cards go on from the first quarter of the worlds to the rest."""
-_TRUST_IN_INSTINCT = 0.003
+_WORLDS = 256
+_LOOKS = (0, 0.2, 0.5, 1)
+"""The share of the worlds that has been used after each look. Every action gets the first."""
+_SHORTLIST = 4
+_TRUST_IN_INSTINCT = {2: 0.001, 3: 0.0025, 4: 0.0025}
 """The chance of winning that a card must gain to make up for a unit of the policy's dislike."""
-_POSITIONS = 20_000
+_WORTH_A_LOOK = 0.001
+"""An action is looked at again only if, at best, it may yet gain this much on the favourite."""
+_NEVER_SURE = 0.001
+"""Only a solved ending or a tute is given a chance of 0 or 1."""
+_POSITIONS = 12_000
 """The solver's allowance for a move."""
-_SOLVED_TRICKS, _SOLVED_WORLDS = 3, 24
-"""With hidden hands, the last tricks are also solved in some of the worlds."""
 _FULL_EFFORT_MS, _LEAST_EFFORT_MS = 600, 60
+
+ByAction = dict[str, float]
 
 
 def advise(turn: Turn) -> Advice:
@@ -39,44 +42,34 @@ def advise(turn: Turn) -> Advice:
     effort = min(turn.time_left_ms / _FULL_EFFORT_MS, 1)
     known, taught = track(view), instinct.instinct_for(view.players)
     rng = np.random.default_rng(turn.rng.getrandbits(64))
-    solver = Solver(
-        view.players,
-        known.seat % len(view.points),
-        relaxed=known.relaxed,
-        positions=int(_POSITIONS * effort),
-    )
-    all_on_view = view.players == 2 and view.arrastre
-    alike = _stand_ins(view, known)
+    alike, word = _stand_ins(view, known), normal.best_word(view)
     distinct = [action for action in actions if alike[action] == action]
-    # With nothing to choose or nothing to guess, a few worlds will do.
-    size = 32 if all_on_view or len(distinct) == 1 else int(_WORLDS * effort)
-    tables = worlds.guess(view, known, taught, size, rng)
-    word = normal.best_word(view)
 
-    if all_on_view and (solved := _solve(view, known, tables, 1, solver)):
-        best = [action for action in actions if solved[action] == max(solved.values())]
+    if view.players == 2 and view.arrastre and (solved := _solve(view, known, effort)):
+        best = [action for action in distinct if solved[action] == max(solved.values())]
         if word in best or len(best) == 1 or monotonic() > deadline:
             return _advice(actions, word if word and word in best else best[0], solved)
+        tables = worlds.guess(view, known, taught, 1, rng).tables
+        liking = _liking(view, alike, tables, taught)
         if solved[best[0]]:
-            liking = _liking(view, tables, taught)
             return _advice(actions, max(best, key=liking.__getitem__), solved)
-        # The hand is lost to perfect play, so give the rival the most ways to go wrong.
-        hopes = _simulate(view, best, tables, taught, rng).mean(1)
+        # The hand is lost to perfect play, so lay the trap that a rival is likeliest to fall into.
+        hopes = foresight.simulate(view, best, tables, taught)[:, 0]
+        hopes += [liking[action] / 100 for action in best]
         return _advice(actions, best[int(hopes.argmax())], solved)
 
-    liking = _liking(view, tables, taught)
-    for action, stand_in in alike.items():
-        liking[stand_in] = max(liking[stand_in], liking[action])
-    values, shortlist = _estimate(view, distinct, tables, taught, liking, deadline)
-    values = {action: values[alike[action]] for action in actions}
-    if view.players > 2 and tables.tricks_left <= _SOLVED_TRICKS and monotonic() < deadline:
-        solved = _solve(view, known, tables, min(_SOLVED_WORLDS, size), solver)
-        values |= {action: (2 * values[action] + value) / 3 for action, value in solved.items()}
-    choice = word or max(shortlist, key=lambda action: values[action] + liking[action])
-    return _advice(actions, choice, values)
+    # With nothing to choose, the values are only for the coach, and a few worlds will do.
+    settled = word is not None or len(distinct) == 1
+    size = int(_WORLDS * effort * (_LOOKS[1] if settled else 1))
+    guessed = worlds.guess(view, known, taught, size, rng)
+    ends = [0, size] if settled else [int(share * _WORLDS * effort) for share in _LOOKS]
+    liking = _liking(view, alike, guessed.tables, taught)
+    chances, favourite = _estimate(view, liking, guessed, taught, ends, deadline)
+    values = {action: chances[alike[action]] for action in actions}
+    return _advice(actions, word or favourite, values | {"tute": 1.0})
 
 
-def _advice(actions: tuple[str, ...], choice: str, values: dict[str, float]) -> Advice:
+def _advice(actions: tuple[str, ...], choice: str, values: ByAction) -> Advice:
     return Advice(choice, tuple(Option(action, value=values.get(action)) for action in actions))
 
 
@@ -93,105 +86,60 @@ def _stand_ins(view: TuteView, known: Tracked) -> dict[str, str]:
     return alike
 
 
-def _liking(view: TuteView, tables: Tables, taught: Instinct) -> dict[str, float]:
-    """What the policy thinks of each action, as a small handicap to its chance of winning."""
+def _liking(view: TuteView, alike: dict[str, str], tables: Tables, taught: Instinct) -> ByAction:
+    """What the policy thinks of each stand-in, as a small handicap to its chance of winning."""
     scores = instinct.preferences(taught.policy, tables.pick(np.arange(1)))[:, 0]
-    handicaps, number = _TRUST_IN_INSTINCT * (scores - scores.max()), numbering(view.trump)
-    return {a: float(handicaps[number[a]]) if a in number else 0.0 for a in view.legal_actions}
+    handicaps = _TRUST_IN_INSTINCT[view.players] * (scores - scores.max())
+    liking, number = dict.fromkeys(alike.values(), -np.inf), numbering(view.trump)
+    for action, stand_in in alike.items():
+        own = float(handicaps[number[action]]) if action in number else 0.0
+        liking[stand_in] = max(liking[stand_in], own)
+    return liking
 
 
 def _estimate(
     view: TuteView,
-    actions: list[str],
-    tables: Tables,
+    candidates: ByAction,
+    guessed: Worlds,
     taught: Instinct,
-    liking: dict[str, float],
+    ends: list[int],
     deadline: float,
-) -> tuple[dict[str, float], list[str]]:
-    """Every action's chance of winning the hand, and the actions that were looked at closely."""
-    few = tables.size // 4
-    if len(actions) <= _SHORTLIST:
-        means = _simulate(view, actions, tables, taught).mean(1)
-        return dict(zip(actions, means.tolist(), strict=True)), actions
-    values = _simulate(view, actions, tables.pick(np.arange(few)), taught).mean(1)
-    # A first look is noisier, so the policy has more say in it.
-    best = np.argsort(-values - [2 * liking[a] for a in actions], kind="stable")[:_SHORTLIST]
-    shortlist = [actions[at] for at in best]
-    if monotonic() < deadline and not normal.best_word(view):
-        rest = _simulate(view, shortlist, tables.pick(np.arange(few, tables.size)), taught)
-        closer = (values[best] * few + rest.sum(1)) / tables.size
-        # The others keep their distance from the shortlist, which the shared worlds measure well.
-        values += (closer - values[best]).mean()
-        values[best] = closer
-    return dict(zip(actions, values.clip(0, 1).tolist(), strict=True)), shortlist
+) -> tuple[ByAction, str]:
+    """Every action's chance of winning the hand, and the best. Close ones get more worlds."""
+    actions, liking, size = list(candidates), list(candidates.values()), guessed.tables.size
+    results, values = np.zeros((len(actions), size)), np.zeros(len(actions))
+    running = np.arange(len(actions))
+    for start, end in pairwise(ends):
+        tables, weights = (
+            guessed.tables.pick(np.arange(start, min(end, size))),
+            guessed.weights[:end],
+        )
+        names = [actions[at] for at in running]
+        results[running, start:end] = foresight.simulate(view, names, tables, taught)
+        seen, weights = results[running, :end], weights / weights.sum()
+        # Those left behind keep their distance from the rest, which shared worlds measure well.
+        values += (seen @ weights - values[running]).mean()
+        values[running] = seen @ weights
+        merits = (values + liking)[running]
+        best = int(merits.argmax())
+        favourite, gaps = actions[running[best]], seen - seen[best]
+        unseen = guessed.weights[end:].sum() / guessed.weights.sum()
+        errors = np.sqrt(unseen * (gaps - (gaps @ weights)[:, None]) ** 2 @ weights**2)
+        hopes = merits - merits[best] + 2 * errors
+        hopes[best] = 1
+        shortlist = np.argsort(-hopes, kind="stable")[:_SHORTLIST]
+        running = running[shortlist[hopes[shortlist] > _WORTH_A_LOOK]]
+        if len(running) == 1 or end >= size or monotonic() > deadline:
+            break
+    chances = values.clip(_NEVER_SURE, 1 - _NEVER_SURE).tolist()
+    return dict(zip(actions, chances, strict=True)), favourite
 
 
-def _simulate(
-    view: TuteView,
-    actions: list[str],
-    guessed: Tables,
-    taught: Instinct,
-    slips: np.random.Generator | None = None,
-) -> Array:
-    """Our share of the hand, by action and world. With `slips`, the other seats play loosely."""
-    number, size = numbering(view.trump), guessed.size
-    tables = guessed.pick(np.tile(np.arange(size), len(actions)))
-    taken = np.repeat(actions, size)
-    cards = np.repeat([number.get(action, -1) for action in actions], size)
-    if cards.min() < 0:
-        _say(view, tables, taken)
-        cards = np.where(cards < 0, instinct.preferences(taught.policy, tables).argmax(0), cards)
-    stop = tables.tricks_left - _HORIZON[view.players]
-    if stop <= 1 or slips:
-        stop = 0
-    while True:
-        tables.play(cards)
-        if not tables.position:
-            tables.declare()
-            if tables.tricks_left == stop:
-                break
-        if tables.tricks_left == 1:
-            cards = _only_card(tables.legal())
-            continue
-        scores = instinct.preferences(taught.policy, tables)
-        if slips:
-            theirs = (tables.leader + tables.position) % tables.players != view.seat
-            scores += 2 * slips.gumbel(size=scores.shape) * theirs
-        cards = scores.argmax(0)
-    if stop:
-        shares = instinct.judged(taught.judge.run(instinct.judge_inputs(tables)).output, tables)
-    else:
-        shares = softmax(tables.standing() * 64)
-    ours: Array = shares[tables.rows_of(view.seat), np.arange(tables.size)]
-    return ours.reshape(len(actions), size).astype(float)
-
-
-def _only_card(hand: Array) -> Array:
-    card: Array = 10 * hand.argmax(0) + np.bitwise_count(hand.max(0) - 1)
-    return card
-
-
-def _say(view: TuteView, tables: Tables, actions: Array) -> None:
-    """Say each table's word, and after it any other that is still allowed."""
-    speaks = ~np.isin(actions, list(numbering(view.trump)))
-    tables.declare_tute(actions == "tute")
-    suits = sorted(SUITS, key=lambda suit: suit_number(suit, view.trump))
-    tables.sing(np.array([actions == f"cante-{suit}" for suit in suits]))
-    if "cambio" in view.legal_actions:
-        tables.swap(speaks)
-        if not view.actions[-1].startswith("cante"):
-            tables.declare(actions == "cambio")
-
-
-def _solve(
-    view: TuteView, known: Tracked, tables: Tables, size: int, solver: Solver
-) -> dict[str, float]:
-    """In what share of the first worlds each action wins by force. Empty if it is too much work."""
-    number, side = numbering(view.trump), known.seat % len(view.points)
-    rows = (tables.hands[..., :size].astype(np.int64) << np.arange(0, 40, 10)[:, None]).sum(1)
-    for row, card in enumerate(known.trick):
-        rows[row] |= 1 << card
-    deals = np.roll(rows, view.leader, 0).T.tolist()
+def _solve(view: TuteView, known: Tracked, effort: float) -> ByAction:
+    """Whether each action wins by force, with every card on view. Empty if it is too much work."""
+    number, seat = numbering(view.trump), known.seat
+    solver, hands = Solver(seat, int(_POSITIONS * effort)), list(known.held)
+    hands[1 - seat] |= known.hidden | sum(1 << card for card in known.trick)
     values = {}
     for action in view.legal_actions:
         points, sung, trick = list(view.points), known.sung, known.trick
@@ -199,14 +147,10 @@ def _solve(
             trick = [*trick, number[action]]
         elif action != "tute":
             sung = [*sung, suit_number(action[-1], view.trump)]
-            points[side] += CANTE_WORTH[sung[-1]]
+            points[seat] += CANTE_WORTH[sung[-1]]
         try:
-            wins = sum(
-                action == "tute"
-                or solver.wins(hands, points, sung, view.trick_winners, view.leader, trick)
-                for hands in deals
-            )
+            wins = action == "tute" or solver.wins(hands, points, sung, view.leader, trick)
         except OutOfWork:
             return {}
-        values[action] = wins / size
+        values[action] = float(wins)
     return values

@@ -11,10 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from arena_bots.tute.network import Inputs, Network, softmax
-from arena_bots.tute.tables import CARD, PAIR, SWAP_BIT, TUTE_POINTS, Array, Tables
+from arena_bots.tute.tables import CARD, PAIR, SWAP_BIT, TUTE_POINTS, WORTH, Array, Tables
 
+_NETWORKS = ("policy", "judge", "club")
 _STRENGTHS = np.arange(10, dtype=np.int16)[:, None, None]
 _IS_TRUMP = np.array([[1], [0], [0], [0]], np.int16)
+_HOLDING_WORTH = ((np.arange(1024)[:, None] >> np.arange(10) & 1) @ WORTH[:10]).astype(np.float32)
 _SOFTNESS = 10
 """In points. A win counts for a little more when it is wide, which makes results less noisy."""
 
@@ -22,6 +24,8 @@ _SOFTNESS = 10
 class Instinct(NamedTuple):
     policy: Network
     judge: Network
+    club: Network
+    """Like the policy, but for the card that a club player would choose."""
     kept: Array
     """With two players, by tricks played and card: the odds that a hidden card is in the rival's
     hand rather than in the stock, up to a factor. Players keep good cards."""
@@ -31,14 +35,26 @@ def path_for(players: int) -> Path:
     return Path(__file__).with_name(f"instinct-{players}p.npz")
 
 
+def load(path: Path) -> Instinct:
+    with np.load(path) as saved:
+        policy, judge, club = (
+            Network(*(saved[f"{name}_{layer}"] for layer in Network._fields)) for name in _NETWORKS
+        )
+        return Instinct(policy, judge, club, saved["kept"])
+
+
+def save(taught: Instinct, path: Path) -> None:
+    arrays = {"kept": taught.kept}
+    for name in _NETWORKS:
+        layers = getattr(taught, name)._asdict()
+        arrays |= {f"{name}_{layer}": weights for layer, weights in layers.items()}
+    with path.open("wb") as file:
+        np.savez(file, allow_pickle=False, **arrays)
+
+
 @cache
 def instinct_for(players: int) -> Instinct:
-    with np.load(path_for(players)) as saved:
-        policy, judge = (
-            Network(*(saved[f"{name}_{layer}"] for layer in Network._fields))
-            for name in ("policy", "judge")
-        )
-        return Instinct(policy, judge, saved["kept"])
+    return load(path_for(players))
 
 
 def bits(cards: Array) -> Array:
@@ -68,26 +84,29 @@ def _length(cards: Array) -> Array:
 
 
 def _leads(tables: Tables, row: int) -> list[Array]:
-    points = tables.points
-    return [
-        np.tanh((points[row] - points[(row + step) % tables.players]) * np.float32(0.02))
-        for step in range(1, tables.sides)
-    ]
+    """How far ahead of each other side a row is: in points, and against what is left to win."""
+    points, left = tables.points, _HOLDING_WORTH.take(tables.unplayed).sum(0) + np.float32(15)
+    rivals = [(row + step) % tables.players for step in range(1, tables.sides)]
+    leads = [(points[row] - points[rival]).astype(np.float32) for rival in rivals]
+    return [np.tanh(part) for lead in leads for part in (lead * 0.02, 2 * lead / left)]
 
 
 def _face_up_facts(tables: Tables, hands: Array) -> list[Array]:
     if not len(tables.stock):
-        return [np.zeros(1)] * (1 + len(hands)) * (tables.players == 2)
+        return [np.zeros(1)] * (2 + len(hands)) * (tables.players == 2)
     face_up = tables.stock[-1]
-    return [face_up * np.float32(0.2), *(hands[:, 0] & SWAP_BIT.take(face_up) != 0)]
+    swaps = hands[:, 0] & SWAP_BIT.take(face_up) != 0
+    return [face_up * np.float32(0.2), WORTH.take(face_up) * np.float32(0.15), *swaps]
+
+
+def _hidden(tables: Tables, cards: Array) -> Array:
+    return cards & ~CARD.take(tables.stock[-1], 1) if len(tables.stock) else cards
 
 
 def policy_inputs(tables: Tables) -> Inputs:
     row, players = tables.position, tables.players
     hand = tables.hands[row]
-    out = tables.unplayed & ~hand
-    if len(tables.stock):
-        out &= ~CARD.take(tables.stock[-1], 1)
+    out = _hidden(tables, tables.unplayed & ~hand)
     following = row > 0
     beaters = tables.beaters * following
     facts = [_length(hand), _length(out), hand > out, (hand & PAIR == PAIR) & ~tables.sung]
@@ -108,12 +127,17 @@ def policy_inputs(tables: Tables) -> Inputs:
 
 
 def judge_inputs(tables: Tables) -> Inputs:
-    """For tables at a lead."""
+    """For tables at which a trick has just been taken, before the luck of the draw."""
     hands = tables.hands
-    sets = [*hands, tables.unplayed ^ hands[0] ^ hands[1]] if tables.players == 2 else [*hands]
+    sets = [*hands]
+    if tables.players == 2:
+        sets.append(_hidden(tables, tables.unplayed ^ hands[0] ^ hands[1]))
     facts = [*_length(hands), *(hands == 0), *(hands > tables.unplayed ^ hands)]
     facts += [*((hands & PAIR == PAIR) & ~tables.sung)]
-    return _inputs(tables, sets, facts, [*_leads(tables, 0), *_face_up_facts(tables, hands)])
+    whole = [*_leads(tables, 0), *_face_up_facts(tables, hands)]
+    whole += [*(tables.style[: tables.sides] > 0)]
+    whole += [*(np.bitwise_and.reduce(hands, 1) & PAIR != 0)]
+    return _inputs(tables, sets, facts, whole)
 
 
 def card_scores(output: Array, legal: Array) -> Array:
@@ -124,12 +148,31 @@ def card_scores(output: Array, legal: Array) -> Array:
 
 
 def preferences(policy: Network, tables: Tables) -> Array:
-    return card_scores(policy.run(policy_inputs(tables)).output, tables.legal())
+    return card_scores(policy.outputs(policy_inputs(tables)), tables.legal())
+
+
+def foreseen(
+    taught: Instinct, tables: Tables, legal: Array, asked: Array | np.bool_ = np.True_
+) -> tuple[Array, Array]:
+    """Of the `asked` tables, those with a choice of card, and their scores in the seat's style."""
+    free, club = asked & (np.bitwise_count(legal).sum(0) > 1), tables.style[tables.position] > 0
+    groups = np.flatnonzero(free & ~club), np.flatnonzero(free & club)
+    choosing = np.concatenate(groups)
+    if not len(choosing):
+        return choosing, np.zeros((40, 0), np.float32)
+    inputs, first = policy_inputs(tables.pick(choosing)), len(groups[0])
+    outputs = [
+        network.outputs(Inputs(inputs.suits[..., part], inputs.whole[..., part]))
+        for network, part in ((taught.policy, slice(first)), (taught.club, slice(first, None)))
+        if len(choosing[part])
+    ]
+    return choosing, card_scores(np.concatenate(outputs, -1), legal[:, choosing])
 
 
 def judged(output: Array, tables: Tables) -> Array:
     """The judge's output as the chances of each side, in the trick's order."""
-    return softmax(output.sum(1) + tables.points[: tables.sides] * np.float32(0.04))
+    sides = tables.sides
+    return softmax(output[:sides].sum(1) + tables.points[:sides] * np.float32(0.04))
 
 
 def result(tables: Tables) -> Array:

@@ -21,6 +21,8 @@ TUTES = tuple(sum(1 << 10 * suit + rank for suit in range(4)) for rank in (REY, 
 ABOVE = tuple(SUIT[card // 10] & -(2 << card) for card in range(40))
 """The stronger cards of each card's suit."""
 BEATERS = tuple(ABOVE[card] | (TRUMPS if card >= 10 else 0) for card in range(40))
+SWAP_CARD = (-1, TWO, TWO, TWO, -1, SEVEN, SEVEN, SEVEN, SEVEN, SEVEN)
+"""For each face-up trump, the trump that takes it, or -1."""
 
 
 @cache
@@ -45,16 +47,3 @@ def cards_in(mask: int) -> list[int]:
         cards.append(lowest.bit_length() - 1)
         mask ^= lowest
     return cards
-
-
-def swap_card(face_up: int) -> int | None:
-    """The trump that takes the face-up card, if any does."""
-    if face_up > SEVEN:
-        return SEVEN
-    return TWO if TWO < face_up < SEVEN else None
-
-
-def allowed(hand: int, led: int, winning: int, *, excused: bool) -> int:
-    """What arrastre lets `hand` play. A seat that is `excused` need only follow suit."""
-    cards = hand & SUIT[led] or hand
-    return cards if excused else cards & BEATERS[winning] or cards

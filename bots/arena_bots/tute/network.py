@@ -9,6 +9,9 @@ import numpy as np
 
 from arena_bots.tute.tables import Array
 
+# With more tables, the layers outgrow the processor's cache.
+_TOGETHER = 384
+
 
 class Inputs(NamedTuple):
     suits: Array
@@ -45,6 +48,11 @@ class Network(NamedTuple):
         second[:, 1:] += spread[width:, None]
         output = self.output @ _rectified(second).reshape(width, -1)
         return Layers(first, pooled, context, second, output.reshape(-1, 4, size))
+
+    def outputs(self, inputs: Inputs) -> Array:
+        starts = range(0, inputs.whole.shape[1], _TOGETHER)
+        parts = (Inputs(*(part[..., at : at + _TOGETHER] for part in inputs)) for at in starts)
+        return np.concatenate([self.run(part).output for part in parts], -1)
 
 
 def _rectified(values: Array) -> Array:

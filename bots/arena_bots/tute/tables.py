@@ -17,11 +17,24 @@ Array = NDArray[Any]
 TUTE_POINTS = 1000
 """A tute is scored as more points than the rest of the hand can make up for."""
 
+_SHIFTS = np.arange(0, 40, 10)[:, None]
+
+
+def as_masks(cards: Array) -> Array:
+    """Sets of cards as forty-bit masks."""
+    joined: Array = (cards.astype(np.int64) << _SHIFTS).sum(-2)
+    return joined
+
 
 def by_suit(cards: Any) -> Array:
     """Forty-bit masks as sets of cards: the suit becomes the axis before the last."""
-    shifts = np.arange(0, 40, 10)[:, None]
-    return (np.asarray(cards, np.int64)[..., None, :] >> shifts & 1023).astype(np.int16)
+    return (np.asarray(cards, np.int64)[..., None, :] >> _SHIFTS & 1023).astype(np.int16)
+
+
+def only_card(cards: Array) -> Array:
+    """The card of each set that has just one."""
+    card: Array = 10 * cards.argmax(0) + np.bitwise_count(cards.max(0) - 1)
+    return card
 
 
 CARD = by_suit([1 << card for card in range(40)])
@@ -30,11 +43,12 @@ SUIT_OF = by_suit([masks.SUIT[card // 10] for card in range(40)])
 WORTH = np.array(masks.WORTH, np.int16)
 PAIR = masks.PAIR[0]
 _CANTE_WORTH = np.array(masks.CANTE_WORTH, np.int16)[:, None]
-_SWAP_CARD = np.array([-1 if (c := masks.swap_card(up)) is None else c for up in range(10)])
+_SWAP_CARD = np.array(masks.SWAP_CARD)
 SWAP_BIT = np.where(_SWAP_CARD < 0, 0, 1 << _SWAP_CARD.clip(0)).astype(np.int16)
 """For each face-up trump, the bit of the trump that takes it, or 0."""
 
-_HAND, _LACKING, _SHOWN, _POINTS, _LATEST = slice(0, 4), slice(4, 8), slice(8, 12), 12, 13
+_HAND, _LACKING, _SHOWN = slice(0, 4), slice(4, 8), slice(8, 12)
+_POINTS, _LATEST, _STYLE = 12, 13, 14
 
 
 @dataclass(slots=True)
@@ -60,7 +74,7 @@ class Tables:
     def dealt(cls, hands: Array, stock: Array, leader: int, relaxed: Any) -> "Tables":
         """Tables at a lead. `hands` holds sets of cards, the leader's first."""
         players, _, size = hands.shape
-        seats = np.zeros((players, _LATEST + 1, size), np.int16)
+        seats = np.zeros((players, _STYLE + 1, size), np.int16)
         seats[:, _HAND] = hands
         return cls(
             seats=seats,
@@ -113,6 +127,11 @@ class Tables:
         """Settles ties: the more recently a seat's side took a trick, the higher, up to 31."""
         return self.seats[:, _LATEST]
 
+    @property
+    def style(self) -> Array:
+        """0 for a seat that plays by instinct, and more for a club player."""
+        return self.seats[:, _STYLE]
+
     def pick(self, tables: Array) -> "Tables":
         """A copy of these tables, which may repeat."""
         fields = {name: getattr(self, name) for name in self.__slots__}
@@ -138,7 +157,7 @@ class Tables:
         return excused
 
     def play(self, cards: Array) -> None:
-        """Play a card at each table. Whoever takes a trick draws, but declares nothing yet."""
+        """Play a card at each table. After a trick, nobody has drawn or declared yet."""
         position, played = self.position, CARD.take(cards, 1)
         self.hands[position] ^= played
         self.unplayed ^= played
@@ -168,10 +187,14 @@ class Tables:
         self.tricks_left -= 1
         self.points[:: self.sides] += self.at_stake + masks.LAST_TRICK * (not self.tricks_left)
         self.latest[:: self.sides] = 31 - self.tricks_left
+
+    def prepare_lead(self) -> None:
+        """All that comes between a trick and the next."""
         if len(self.stock):
             for row in (0, 1):
                 self.hands[row] |= CARD.take(self.stock[row], 1)
             self.stock = self.stock[2:]
+        self.declare()
 
     def declare(self, willing: Array | np.bool_ = np.True_) -> None:
         """The seat that has just taken a trick swaps, and sings the best that it has."""

@@ -1,0 +1,1 @@
+"""How the weights of `normal` and the networks of `hard` are made. Play imports none of it."""
