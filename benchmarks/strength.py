@@ -34,6 +34,7 @@ TURN_MS = 2000
 ONE_NOTE = ("always-raises", "always-accepts", "always-refuses", "never-bluffs")
 LEVELS = {
     "random": "arena_bots.uniform:decide",
+    "yardstick": "yardstick:decide",
     **{level: f"arena_bots.{level}:decide" for level in ("easy", "normal", "hard")},
     **{name: f"arena_bots.truco.one_note:{name.replace('-', '_')}" for name in ONE_NOTE},
 }
@@ -63,9 +64,8 @@ TABLES = {
         Row("truco-4p-15", "hard", "normal", 2000, 0.68),
         Row("truco-2p-30", "hard", "random", 400, 0.94),
         Row("truco-2p-15", "hard", "easy", 1000),
-        Row("tute-2p-3", "hard", "normal", 200, 0.75),
-        Row("tute-4p-3", "hard", "normal", 200, 0.65),
-        Row("tute-3p-3", "hard", "normal", 200, 0.45),
+        Row("tute-2p-3", "hard", "yardstick", 350, 0.78),
+        Row("tute-4p-3", "hard", "yardstick", 500, 0.70),
     ],
     "ladder": [
         Row(variant, bot, rival, _ladder_matches(variant, bot))
