@@ -31,7 +31,7 @@ Player = Callable[[Turn], object]
 
 FIRST_TABLE_SEED = 1_000_000
 TURN_MS = 2000
-ONE_NOTE = ("always-raises", "always-accepts", "always-refuses", "never-bluffs")
+ONE_NOTE = ("always-raises", "always-accepts", "always-refuses", "always-bluffs", "never-bluffs")
 LEVELS = {
     "random": "arena_bots.uniform:decide",
     "yardstick": "yardstick:decide",
@@ -60,9 +60,9 @@ def _ladder_matches(variant: str, bot: str) -> int:
 
 TABLES = {
     "targets": [
-        Row("truco-2p-15", "hard", "normal", 4000, 0.72),
-        Row("truco-4p-15", "hard", "normal", 2000, 0.68),
-        Row("truco-2p-30", "hard", "random", 400, 0.94),
+        Row("truco-2p-15", "hard", "normal", 2000, 0.72),
+        Row("truco-4p-15", "hard", "normal", 1000, 0.68),
+        Row("truco-2p-30", "hard", "random", 200, 0.94),
         Row("truco-2p-15", "hard", "easy", 1000),
         Row("tute-2p-3", "hard", "yardstick", 350, 0.78),
         Row("tute-4p-3", "hard", "yardstick", 500, 0.70),

@@ -19,4 +19,4 @@ def decide(turn: Turn) -> str:
     return advise(turn).action
 
 
-bot = Bot(decide, name="hard", version="1", variants=tuple(VARIANTS), max_batch=1, advise=advise)
+bot = Bot(decide, name="hard", version="2", variants=tuple(VARIANTS), advise=advise, recalls=True)

@@ -20,6 +20,7 @@ ONE_NOTE = [
     one_note.always_raises,
     one_note.always_accepts,
     one_note.always_refuses,
+    one_note.always_bluffs,
     one_note.never_bluffs,
 ]
 
@@ -126,6 +127,7 @@ def test_normal_bluffs_now_and_then_but_the_honest_player_never():
     state = truco("12o 5c 6b | 4e 5o 10c", "12o")
     assert 5 < choices(normal.decide, state).count("envido") < 45
     assert set(choices(one_note.never_bluffs, state)) == {"4e"}
+    assert set(choices(one_note.always_bluffs, state)) == {"envido"}
 
 
 def test_hard_bluffs_with_some_hopeless_counts_but_not_with_all():

@@ -8,11 +8,12 @@ import pytest
 
 from arena.games import VARIANTS, Deal, new_match
 from arena.games.truco.six import PICA_PICA_SCORES, SixState
+from arena_bots.truco import habits
 from arena_bots.truco import table as t
 from arena_bots.truco.features import MAX_MARKS, mark_view
 from arena_bots.truco.policy import KINDS, load_policy, policy_path
-from arena_bots.truco.reading import moves_of, table_of
-from arena_bots.truco.training import hands, scores, sparring
+from arena_bots.truco.reading import habits_of, moves_of, table_of
+from arena_bots.truco.training import matches, scores, sparring
 from tests.games.tables import random_action
 
 TRUCO = [name for name in VARIANTS if name.startswith("truco")]
@@ -28,7 +29,7 @@ def dealt(variant, rng):
     row[t.IS_DUEL], row[t.WITH_SENAS] = is_duel, VARIANTS[variant].senas and not is_duel
     row[t.NEED : t.NEED + 2] = target - start[first % 2], target - start[1 - first % 2]
     row[sparring.LUCK] = rng.randrange(1, sparring.LUCK_MODULUS)
-    hands.deal_cards(row)
+    matches.deal_cards(row)
     held = row[t.HELD : t.PLAYED].reshape(t.SEATS, 3)
     state = new_match(variant, start)
     if is_duel:
@@ -66,26 +67,38 @@ def test_the_trainer_plays_by_the_real_rules_and_learns_only_from_the_view(varia
             assert inputs(row) == inputs(table_of(view))
             action = random_action(state, rng)
             state.apply(action)
-            t.make_move(row, moves[action])
+            matches.play(row, moves[action])
         assert row[t.TO_ACT] == t.NONE
+        if not row[t.IS_DUEL] and state.winner is None:
+            habits.note_hand(row[sparring.NOTED :], row, 1)
+            seen = habits_of(1 - state.first % 2, [state.view(0)])
+            assert row[sparring.NOTED :].tolist() == seen.tolist()
         assert [target - row[t.NEED + (side - state.first) % 2] for side in (0, 1)] == [
             *state.score
         ]
 
 
-@pytest.mark.parametrize("style", range(1, sparring.STYLES))
+@pytest.mark.parametrize("style", range(sparring.THRESHOLDS, sparring.STYLES))
 def test_sparring_partners_make_legal_moves(style):
     rng = Random(style)
     for variant in TRUCO * 3:
         row, state = dealt(variant, rng)
-        row[sparring.STYLE] = style
         row[sparring.BOLDNESS : sparring.BLUFFING + 1] = [rng.randrange(100) for _ in range(3)]
         while is_on(state):
             actions = {move: action for action, move in moves_of(state.view(state.to_act)).items()}
-            move = sparring.sparring_move(row)
+            move = sparring.sparring_move(row, style)
             assert move in actions
             state.apply(actions[move])
             t.make_move(row, move)
+
+
+def test_the_price_of_a_reputation_is_all_that_it_goes_on_to_earn():
+    # A habit that earns 0.01 a hand, and halves with each, is worth 0.02.
+    baits, before = scores.Baits(), np.zeros((10_000, t.HABITS + 1), np.float32)
+    before[:, 3] = 1
+    baits.count(before, before / 2, np.full(len(before), 0.01, np.float32))
+    baits.solve(1.0)
+    assert baits.prices == pytest.approx(0.02 * before[0], abs=1e-4)
 
 
 def test_match_chances_are_worked_backwards_with_the_mano_changing_sides():
@@ -96,10 +109,19 @@ def test_match_chances_are_worked_backwards_with_the_mano_changing_sides():
     assert (chances[1, 1], chances[2, 1]) == pytest.approx((0.7, 0.3), abs=0.001)
 
 
-def train(*arguments):
-    command = [sys.executable, "-m", "arena_bots.truco.training", "--steps", 1, "--batch", 2]
+# Compiling takes too long for a test, and so does a network of the real size without it.
+WITH_SMALL_NETWORKS = """
+from arena_bots.truco.training import trainer
+trainer.ACTOR_SIZES, trainer.CRITIC_SIZES = (4, 4, 22), (4, 4, 11)
+from arena_bots.truco.training.__main__ import main
+main()
+"""
+
+
+def run(*arguments):
+    command = [sys.executable, "-c", WITH_SMALL_NETWORKS, *arguments]
     return subprocess.run(
-        [*map(str, command), *map(str, arguments)],
+        [*map(str, command)],
         env={**os.environ, "NUMBA_DISABLE_JIT": "1"},
         capture_output=True,
         text=True,
@@ -108,20 +130,30 @@ def train(*arguments):
 
 @pytest.mark.slow
 def test_a_seed_repeats_a_training_run(tmp_path):
-    start = policy_path("2p")
+    start = rival = tmp_path / "normal"
+    assert run("imitate", rival, "--moves", 5).returncode == 0
+    terms = ("--steps", 2, "--batch", 2, "--rate", 1, "--start", start, "--against", rival, 0.4)
     for name, seed in (("a", 1), ("b", 1), ("c", 2)):
-        assert train(tmp_path / name, "--seed", seed, "--start", start).returncode == 0
+        assert run("train", tmp_path / name, "--seed", seed, *terms).returncode == 0
     first, again, other = (load_policy(tmp_path / name)["middle"] for name in "abc")
     assert np.array_equal(first, again)
     assert not np.array_equal(first, other)
     assert not np.array_equal(first, load_policy(start)["middle"])
 
 
+@pytest.mark.slow
+def test_an_exploiter_is_written_and_tested(tmp_path):
+    out, brief = tmp_path / "out.npz", ("--minutes", 0.001, "--batch", 2, "--tests", 2)
+    assert run("train", tmp_path / "victim", "--steps", 1, "--batch", 2).returncode == 0
+    ran = run("exploit", tmp_path / "victim", out, *brief)
+    assert ran.stdout.endswith("of 4 matches.\n") and load_policy(out)
+
+
 def test_a_file_that_is_no_policy_is_refused_in_a_line(tmp_path):
     (tmp_path / "notes.npz").write_text("hello")
-    ran = train(tmp_path / "out.npz", "--exploit", tmp_path / "notes.npz")
+    ran = run("exploit", tmp_path / "notes.npz", tmp_path / "out.npz", "--minutes", 1)
     assert ran.returncode == 1 and ran.stderr.endswith("notes.npz is not a policy file\n")
 
 
-def test_the_policies_are_under_six_megabytes():
-    assert sum(policy_path(kind).stat().st_size for kind in KINDS) < 6_000_000
+def test_the_policies_are_under_three_megabytes():
+    assert sum(policy_path(kind).stat().st_size for kind in KINDS) < 3_000_000

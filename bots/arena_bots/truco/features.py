@@ -2,16 +2,19 @@
 
 Like `table`, this is compiled for training. `marks[0, 0]` is how many rows follow, and each of
 those holds an input's number and its weight. Every step takes the number of its first input and
-returns that of the next step's. Six players and señas only add inputs at the end, so their policies
-can start from the one for four.
+returns that of the next step's. Input 0 is always on. Six players and señas only add inputs at the
+end, so their policies can start from the one for four.
 """
+
+from math import exp, sqrt
 
 import numpy as np
 
 from arena_bots.truco import table as t
+from arena_bots.truco.habits import leaning
 from arena_bots.truco.table import LEVEL, LEVELS, NONE, Floats, Table
 
-MAX_MARKS = 224
+MAX_MARKS = 240
 _BAND = np.array([0, 0, 0, 0, 1, 1, 1, 2, 3, 4, 5, 5, 6, 6])[LEVEL]
 _BANDS = 7
 _SENA_INPUTS = 9 * 9 + 36 + 6 + 1 + 65
@@ -54,6 +57,29 @@ def place_of(step: int, players: int) -> int:
 def seat_in(table: Table, place: int) -> int:
     players = table[t.PLAYERS]
     return int((table[t.TO_ACT] + place_of(place, players)) % players) if place < players else NONE
+
+
+def mark_habits(table: Table, marks: Floats, at: int) -> int:
+    for habit in range(t.HABITS):
+        at = amount(marks, at, 3 * leaning(table[t.SEEN : t.WIDTH], habit))
+    return at
+
+
+def rough_chance(need: int, rival_need: int) -> float:
+    if need <= 0 or rival_need <= 0:
+        return 1.0 if need <= 0 else 0.0
+    return 1 / (1 + exp(1.1 * (need - rival_need) / sqrt(need + rival_need)))
+
+
+def mark_price(table: Table, marks: Floats, at: int) -> int:
+    """The chance of winning the pending call at which to accept is as good as to refuse."""
+    if table[t.CALL] != NONE:
+        side, worth = table[t.TO_ACT] % 2, t.accepted_worth(table)
+        need, rival_need = table[t.NEED + side], table[t.NEED + 1 - side]
+        won, lost = rough_chance(need - worth, rival_need), rough_chance(need, rival_need - worth)
+        price = (rough_chance(need, rival_need - t.refused_worth(table)) - lost) / (won - lost)
+        amount(marks, at + int(table[t.CALL] == t.RAISE), 8 * max(price, 0.0) - 2)
+    return at + 2
 
 
 def mark_score(table: Table, marks: Floats, at: int) -> int:
@@ -244,7 +270,8 @@ def mark_senas(table: Table, marks: Floats, at: int) -> int:
 
 def mark_view(table: Table, marks: Floats) -> int:
     marks[0, 0] = 0
-    at = mark_talk(table, marks, mark_cards(table, marks, mark_score(table, marks, 0)))
+    at = mark_price(table, marks, mark_habits(table, marks, amount(marks, 0, 1.0)))
+    at = mark_talk(table, marks, mark_cards(table, marks, mark_score(table, marks, at)))
     if table[t.WITH_SENAS] or table[t.PLAYERS] == 6:
         at = mark_senas(table, marks, at)
     return mark_six(table, marks, at) if table[t.PLAYERS] == 6 else at

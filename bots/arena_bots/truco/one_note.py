@@ -1,5 +1,7 @@
 """Yardsticks with one fixed habit each. In all else they play as `normal` does."""
 
+from random import Random
+
 from arena.games import TrucoView, get_variant
 from arena.sdk import Turn
 from arena_bots.truco import normal
@@ -29,6 +31,19 @@ def always_refuses(turn: Turn) -> str:
         return normal.decide(turn)
     loses = view.score[1 - view.side] + view.refuse_worth >= get_variant(view.variant).target
     return "quiero" if loses else "no-quiero"
+
+
+class _Eager(Random):
+    """`normal` bluffs when its draw is low enough."""
+
+    def random(self) -> float:
+        return 0.0
+
+
+def always_bluffs(turn: Turn) -> str:
+    """Bluffs wherever `normal` sometimes does."""
+    assert isinstance(turn.view, TrucoView)
+    return normal.choose(turn.view, _Eager())
 
 
 def never_bluffs(turn: Turn) -> str:

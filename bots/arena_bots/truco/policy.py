@@ -17,8 +17,11 @@ Policy = Mapping[str, Floats]
 KINDS = {"2p": 2, "4p": 4, "4p-senas": 4, "6p": 6, "duel": 2}
 """Each has a policy, for so many players. That of `6p` plays round hands with señas or without."""
 LAYERS = ("inputs", "middle", "middle_bias", "outputs", "outputs_bias")
-SHARPNESS = 1.5
-"""Training keeps every move a little alive. In play, logits are stretched by this to undo that."""
+RAREST = 0.004
+"""Training keeps every move a little alive. One this rare beside the favourite is not played.
+
+It is low because bluffs are spread thinly over many hands, and a rival who meets too few can fold.
+"""
 
 
 def policy_path(kind: str, folder: Path = Path(__file__).parent) -> Path:
@@ -35,14 +38,16 @@ def kind_of(table: Table) -> str:
 
 def save_policy(policy: Policy, path: Path) -> None:
     with path.open("wb") as file:
-        np.savez_compressed(file, allow_pickle=False, **policy)
+        small = {n: a.astype(np.float16) if n in LAYERS else a for n, a in policy.items()}
+        np.savez_compressed(file, allow_pickle=False, **small)
 
 
 @cache
 def load_policy(path: Path) -> Policy:
     try:
         with np.load(path) as arrays:
-            return {name: arrays[name] for name in (*LAYERS, "chances", "worths")}
+            names = (*LAYERS, "chances", "worths")
+            return {name: arrays[name].astype(np.float32) for name in names}
     except (OSError, ValueError, TypeError, KeyError, EOFError, BadZipFile) as error:
         raise ArenaError(f"{path} is not a policy file") from error
 

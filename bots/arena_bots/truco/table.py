@@ -47,7 +47,9 @@ TANTO = 57  # by seat: whether it signalled a high count
 HELD = 63  # three by seat, weakest first
 PLAYED = 81  # three by seat, in the order of the tricks
 WORD = 99  # every word so far, as SEATS * its kind and moment + its seat
-WIDTH = 131
+SEEN = 131  # the tally of `habits` from earlier hands, which `clear` leaves
+HABITS = 11
+WIDTH = SEEN + 2 * HABITS
 SEATS = 6
 WEAKEST_SENA = min(SENA_STRENGTH.values())
 CHAIN_STEP = (1, 3, 6)
@@ -56,7 +58,7 @@ WORD_CODES = 60
 
 
 def clear(table: Table, players: int, with_flor: int) -> None:
-    for at in range(WIDTH):
+    for at in range(SEEN):
         table[at] = NONE if HELD <= at < WORD or TAKER <= at < LEFT else 0
     table[PLAYERS], table[WITH_FLOR], table[STAKE] = players, with_flor, 1
     table[RAISER] = table[CALL] = table[WAITING_CALLER] = NONE
@@ -143,6 +145,25 @@ def hand_taker(first: int, second: int, third: int) -> int:
     if second != TIED:
         return second
     return 0 if third == TIED else third
+
+
+def wrong_cards(table: Table) -> int:
+    """As bits: the weaker card, if it throws the hand away or passes up winning the match."""
+    seat, side = table[TO_ACT], table[TO_ACT] % 2
+    to_come = table[PLAYERS] - 1 - table[IN_TRICK]
+    if table[CALL] != NONE or table[TRICK] != 1 or to_come > 1:
+        return 0
+    weak, strong = taker_after(table, HELD + 3 * seat), taker_after(table, HELD + 3 * seat + 1)
+    wins_match = strong == side and to_come == 0 and table[STAKE] >= table[NEED + side]
+    return int(weak != strong and (weak == 1 - side or wins_match))
+
+
+def taker_after(table: Table, held: int) -> int:
+    """Who has the hand if the second trick ends as this card of the seat to act leaves it."""
+    side = table[TO_ACT] % 2
+    ours, theirs = max(top_level(table, side), LEVEL[table[held]]), top_level(table, 1 - side)
+    second = TIED if ours == theirs else side if ours > theirs else 1 - side
+    return hand_taker(table[TAKER], second, NONE)
 
 
 def award(table: Table, side: int, points: int) -> None:

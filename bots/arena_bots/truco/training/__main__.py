@@ -2,69 +2,160 @@
 
 from pathlib import Path
 from time import process_time
+from typing import Any
 
 import click
 
+from arena.competition.intervals import wilson_interval
 from arena.errors import ArenaError
 from arena_bots.truco.policy import KINDS, load_policy, save_policy
+from arena_bots.truco.training import sparring
 from arena_bots.truco.training.compiling import HAS_NUMBA
-from arena_bots.truco.training.trainer import Exploiter, Trainer
+from arena_bots.truco.training.imitating import imitation
+from arena_bots.truco.training.trainer import Trainer, only, plain_terms, shares_of, training_terms
 
 _POLICY_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _POSITIVE = click.FloatRange(0, min_open=True)
-_WARM_UP_STEPS = 200
-_REPORTS = 20
+_SHARE = click.FloatRange(0, 0.45)
+_WARM_UP_STEPS = 60
+_STEPS_PER_REPORT = 500
+_BAITING = 15
+_EXPLOITERS_RATE, _EXPLOITERS_TEMPERATURE = 0.003, (0.03, 0.003)
 
 
-@click.command()
-@click.argument("out", type=click.Path(dir_okay=False, writable=True, path_type=Path))
-@click.option("--hands", "kind", type=click.Choice(KINDS), default="2p", show_default=True)
-@click.option("--steps", type=click.IntRange(1), required=True, help="Batches to learn from.")
-@click.option("--batch", type=click.IntRange(1), default=512, show_default=True, help="Hands each.")
-@click.option("--seed", type=click.IntRange(0), default=1, show_default=True)
-@click.option("--rate", type=_POSITIVE, default=0.002, show_default=True, help="Falls to nothing.")
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except ArenaError as error:
+            raise click.ClickException(str(error)) from error
+
+
+def _in_a_folder(_context: click.Context, _parameter: click.Parameter, out: Path) -> Path:
+    if not out.parent.is_dir():
+        raise ArenaError(f"there is no folder {out.parent} to write {out.name} in")
+    return out
+
+
+_out = click.argument(
+    "out", type=click.Path(dir_okay=False, writable=True, path_type=Path), callback=_in_a_folder
+)
+_seed = click.option("--seed", type=click.IntRange(0), default=1)
+_batch = click.option("--batch", type=click.IntRange(1), default=1024, help="Hands in a step.")
+
+
+@click.group(cls=_Commands, context_settings={"show_default": True})
+def main() -> None:
+    """Make Truco's policies, and look for their leaks. Each command writes a policy to OUT."""
+    if not HAS_NUMBA:
+        click.echo("Without Numba this is very slow: uv sync --group training", err=True)
+
+
+def _step(
+    trainer: Trainer, step: int, done: float, rate: float, temperature: tuple[float, float]
+) -> None:
+    first, last = temperature
+    trainer.step(rate * min(1, step / _WARM_UP_STEPS), first * (last / first) ** done)
+    if step % _STEPS_PER_REPORT == 0:
+        click.echo(f"{step:,} steps, {process_time():.0f} s of CPU")
+
+
+@main.command()
+@_out
+@click.option("--hands", "kind", type=click.Choice(["2p", "4p"]), default="2p")
+@click.option("--moves", type=click.IntRange(1), default=200_000, help="How many to learn from.")
+@_seed
+def imitate(out: Path, kind: str, moves: int, seed: int) -> None:
+    """Learn to play like `normal`, to serve as a rival in training."""
+    save_policy(imitation(kind, moves, seed), out)
+
+
+@main.command()
+@_out
+@click.option("--hands", "kind", type=click.Choice(KINDS), default="2p")
+@click.option("--steps", type=click.IntRange(1), required=True)
+@_batch
+@_seed
+@click.option("--rate", type=_POSITIVE, default=0.007, help="At first.")
+@click.option("--fall", type=click.FloatRange(0, 1), default=0.5, help="The share of it that goes.")
 @click.option(
     "--temperature",
     type=(_POSITIVE, _POSITIVE),
-    default=(0.2, 0.03),
-    show_default=True,
+    default=(0.05, 0.025),
     help="First and last, in points: moves that differ by less than this are mixed.",
 )
 @click.option("--start", type=_POLICY_FILE, help="Begin from this policy.")
-@click.option("--exploit", type=_POLICY_FILE, help="Begin from this policy, and learn to beat it.")
-def main(
+@click.option(
+    "--against", type=(_POLICY_FILE, _SHARE), help="A fixed rival, and its share of the matches."
+)
+@click.option("--simple", type=_SHARE, default=0.0, help="The share of the simple styles.")
+def train(
     out: Path,
     kind: str,
     steps: int,
     batch: int,
     seed: int,
     rate: float,
+    fall: float,
     temperature: tuple[float, float],
     start: Path | None,
-    exploit: Path | None,
+    against: tuple[Path, float] | None,
+    simple: float,
 ) -> None:
-    """Train a Truco policy, and write it to OUT."""
-    if not out.parent.is_dir():
-        raise click.ClickException(f"there is no folder {out.parent} to write {out.name} in")
-    if not HAS_NUMBA:
-        click.echo("Without Numba this is very slow: uv sync --group training", err=True)
-    try:
-        if exploit is None:
-            trainer = Trainer(kind, seed, batch)
-        else:
-            trainer = Exploiter(kind, seed, batch, load_policy(exploit))
-        if start is not None:
-            trainer.start_from(load_policy(start))
-    except ArenaError as error:
-        raise click.ClickException(str(error)) from error
-    first, last = temperature
-    for step in range(1, steps + 1):
-        done = (step - 1) / steps
-        pace = min(1 - done, step / _WARM_UP_STEPS)
-        trainer.step(rate * pace, first * (last / first) ** done)
-        if step % max(1, steps // _REPORTS) == 0:
-            click.echo(f"{step * batch:,} hands, {process_time():.0f} s of CPU")
+    """Train a policy. The matches left to no other rival are against its nemesis.
+
+    With no other rival at all, it plays itself and remembers nothing.
+    """
+    shares = shares_of(against[1] if against else 0.0, simple)
+    is_alone = shares[sparring.NEMESIS] == 1
+    trainer = Trainer(kind, seed, batch, training_terms(kind, remembers=not is_alone), shares)
+    if start is not None:
+        trainer.start_from(load_policy(start))
+    if against is not None:
+        trainer.fix_rival(load_policy(against[0]))
+    if not is_alone:
+        trainer.part_from_nemesis()
+    for step in range(steps):
+        _step(trainer, step + 1, step / steps, rate * (1 - step / steps * fall), temperature)
     save_policy(trainer.policy(), out)
+
+
+@main.command()
+@click.argument("victim", type=_POLICY_FILE)
+@_out
+@click.option("--hands", "kind", type=click.Choice(["2p", "4p"]), default="2p")
+@click.option("--minutes", type=_POSITIVE, required=True, help="Of processor time, to learn in.")
+@click.option("--tests", type=click.IntRange(1), default=100, help="Batches of matches afterwards.")
+@_batch
+@_seed
+def exploit(
+    victim: Path, out: Path, kind: str, minutes: float, tests: int, batch: int, seed: int
+) -> None:
+    """Learn to beat VICTIM in matches to 15, and then count the wins on new deals."""
+    policy = load_policy(victim)
+
+    def facing_victim(seed: int, baiting: int) -> Trainer:
+        trainer = Trainer(kind, seed, batch, plain_terms(kind, baiting), only(sparring.VICTIM))
+        trainer.fix_rival(policy)
+        return trainer
+
+    trainer = facing_victim(2 * seed, _BAITING)
+    trainer.start_from(policy)
+    # The first step compiles, so it is off the clock.
+    trainer.step(0.0, 1.0)
+    began, step = process_time(), 0
+    while (done := (process_time() - began) / 60 / minutes) < 1:
+        step += 1
+        _step(trainer, step, done, _EXPLOITERS_RATE * (1 - done), _EXPLOITERS_TEMPERATURE)
+    save_policy(trainer.policy(), out)
+    tester = facing_victim(2 * seed + 1, 0)
+    tester.start_from(load_policy(out))
+    won, played = tester.matches_won(tests), tests * batch
+    low, high = wilson_interval(won, played)
+    click.echo(
+        f"After {step * batch:,} hands it wins {won / played:.1%} "
+        f"({low * 100:.1f}–{high * 100:.1f}) of {played:,} matches."
+    )
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from inspect import getmembers, isfunction
 from typing import Any, TypeVar, cast
 
-from arena_bots.truco import features, table
+from arena_bots.truco import features, habits, table
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -28,6 +28,6 @@ def inner(function: _Function) -> _Function:
     return function
 
 
-for _module in (table, features):
+for _module in (table, habits, features):
     for _, _function in getmembers(_module, isfunction):
         inner(_function)

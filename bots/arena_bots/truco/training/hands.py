@@ -4,87 +4,33 @@ from math import exp, log, sqrt
 
 import numpy as np
 
-from arena.games.truco.senas import TANTO_COUNT
 from arena_bots.truco import features as f
 from arena_bots.truco import table as t
-from arena_bots.truco.policy import KINDS
+from arena_bots.truco.policy import KINDS, RAREST
 from arena_bots.truco.table import MOVES, NONE, Floats, Table
 from arena_bots.truco.training import sparring as s
 from arena_bots.truco.training.compiling import compiled, inner
+from arena_bots.truco.training.matches import deal_cards, match_chance, play
 from arena_bots.truco.training.sparring import draw
 
 # What is kept of each decision.
-HAND, SIDE, ALLOWED, TAKEN = range(4)
+HAND, SIDE, ALLOWED, TAKEN, IS_RIVAL = range(5)
+POLICY, CURIOUS, TRIED = range(3)
 
-_FLOR_SHARE = 0.2
-_SENAS_SHARE = {"4p-senas": 1.0, "6p": 0.5}
+SENAS_SHARE = {"4p-senas": 100, "6p": 50}
+_CURIOSITY, _SLIPS = 0.15, 0.015
+_IMITATIONS_NOISE = 0.03
 _TRACE = 0.9
-
-
-@inner
-def deal_cards(row: Table) -> None:
-    taken = flors = sides = points = 0
-    for seat in range(row[t.PLAYERS]):
-        low = high = total = 0
-        for slot in range(3):
-            card = s.draw_card(row, taken)
-            taken, total = taken | 1 << card, total + card
-            low, high = min(low, card) if slot else card, max(high, card)
-        middle, held = total - low - high, t.HELD + 3 * seat
-        row[held], row[held + 1], row[held + 2] = low, middle, high
-        row[t.COUNT + seat] = t.count_of(low, middle, high)
-        if row[t.WITH_SENAS]:
-            row[t.TANTO + seat] = row[t.COUNT + seat] >= TANTO_COUNT
-            for card in (low, middle, high):
-                row[t.SIGNALLED + seat] += t.sena_bits(t.LEVEL[card])
-        if row[t.WITH_FLOR] and t.SUIT[low] == t.SUIT[middle] == t.SUIT[high]:
-            row[t.COUNT + seat] = 20 + t.PIPS[low] + t.PIPS[middle] + t.PIPS[high]
-            row[t.HAS_FLOR + seat] = row[t.ENVIDO_OVER] = 1
-            flors, sides, points = flors | 1 << seat, sides | 1 << seat % 2, points + 3
-    if flors:
-        t.award(row, t.declare(row, flors) if sides == 3 else sides - 1, points)
-
-
-def deal(rows: Table, kind: str) -> None:
-    """Give each row a score like those of real matches, and cards."""
-    _deal(rows, KINDS[kind], _SENAS_SHARE.get(kind, 0.0), int(kind == "duel"))
-
-
-@compiled
-def _deal(rows: Table, players: int, senas_share: float, is_duel: int) -> None:
-    for row in rows:
-        t.clear(row, players, int(draw(row) < _FLOR_SHARE))
-        row[t.WITH_SENAS], row[t.IS_DUEL] = senas_share > 0 and draw(row) < senas_share, is_duel
-        target = 15 if draw(row) < (0.15 if is_duel or players == 6 else 0.5) else 30
-        need = other = target
-        if draw(row) > 0.05:
-            need = other = 1 + int(draw(row) * target)
-            other += round((draw(row) - draw(row)) * 0.6 * target)
-            if not 1 <= other <= target:
-                other = 1 + int(draw(row) * target)
-        side = int(draw(row) < 0.5)
-        row[t.NEED + side] = row[s.FIRST_NEED + side] = need
-        row[t.NEED + 1 - side] = row[s.FIRST_NEED + 1 - side] = other
-        row[s.OWN_SIDE] = int(draw(row) < 0.5)
-        row[s.BOLDNESS], row[s.TRUST] = int(100 * draw(row)), int(100 * draw(row))
-        row[s.BLUFFING] = max(0, int(35 * draw(row)) - 10)
-        deal_cards(row)
-
-
-@inner
-def match_chance(row: Table, chances: Floats, side: int, mano: int) -> float:
-    """A side's chance in the match at this score. Against a weak rival it pays to be patient."""
-    chance = float(chances[row[t.WITH_FLOR], row[t.NEED + mano], row[t.NEED + 1 - mano]])
-    chance = chance if side == mano else 1 - chance
-    edge = s.EDGES[row[s.STYLE]] * sqrt(row[t.NEED] + row[t.NEED + 1])
-    odds = exp(edge if side == row[s.OWN_SIDE] else -edge)
-    return chance * odds / (chance * odds + 1 - chance)
+_COACHS_SHARE = 0.025
+_LEAST_BELIEF = 0.1
+_USUAL_WORTH = 0.06
 
 
 @inner
 def mark_hidden(row: Table, marks: Floats, at: int) -> int:
     """What only the critic is told: the rival's style and everybody's cards."""
     seat, players, is_open = row[t.TO_ACT], row[t.PLAYERS], t.envido_is_open(row)
+    at = f.amount(marks, at, 1.0 if seat % 2 == row[s.OWN_SIDE] else -1.0)
     at = f.one_of(marks, at, row[s.STYLE], s.STYLES)
     for trait in (s.BOLDNESS, s.TRUST, s.BLUFFING):
         at = f.amount(marks, at, 0.0 if row[s.STYLE] == s.NEMESIS else row[trait] / 50 - 1)
@@ -111,12 +57,12 @@ def mark_hidden(row: Table, marks: Floats, at: int) -> int:
 
 
 def input_counts(kind: str) -> tuple[int, int]:
-    """Those of the policy, whose last says that it plays the nemesis, and those of the critic."""
+    """Those of the policy, and those of the critic."""
     row, marks = np.zeros(s.ROW_WIDTH, np.int64), np.zeros((f.MAX_MARKS, 2), np.float32)
     t.clear(row, KINDS[kind], 0)
-    row[t.NEED], row[t.NEED + 1], row[t.WITH_SENAS], row[s.LUCK] = 1, 1, kind in _SENAS_SHARE, 1
+    row[t.NEED], row[t.NEED + 1], row[t.WITH_SENAS], row[s.LUCK] = 1, 1, kind in SENAS_SHARE, 1
     deal_cards(row)
-    inputs = f.mark_view(row, marks) + 1
+    inputs = f.mark_view(row, marks)
     return inputs, mark_hidden(row, marks, inputs)
 
 
@@ -125,66 +71,105 @@ def advance(
     rows: Table,
     marks: Floats,
     notes: Table,
+    rival_marks: Floats,
+    rival_notes: Table,
     stakes: Floats,
+    beliefs: Floats,
     chances: Floats,
     worths: Floats,
     at: int,
-) -> int:
-    """Play each hand up to the network's next choice, and note those from `at` on."""
+) -> tuple[int, int]:
+    """Play each hand up to a network's next choice.
+
+    The learner's are noted from `at` on, and the fixed rival's from 0. Returns where each ends.
+    """
+    asked = 0
     for hand in range(len(rows)):
         row = rows[hand]
         while row[t.TO_ACT] != NONE:
             side, moves = row[t.TO_ACT] % 2, t.sensible_moves(row)
             is_rival = side != row[s.OWN_SIDE]
-            if is_rival and row[s.STYLE] != s.NEMESIS:
-                t.make_move(row, s.sparring_move(row))
+            if is_rival and row[s.STYLE] >= s.THRESHOLDS:
+                play(row, s.sparring_move(row, row[s.STYLE]))
+            elif not is_rival and row[s.BAIT_HANDS] > 0:
+                play(row, s.sparring_move(row, row[s.BAIT]))
             elif moves & moves - 1 == 0:
-                t.make_move(row, round(log(moves) / log(2)))
+                play(row, round(log(moves) / log(2)))
+            elif is_rival and row[s.STYLE] != s.NEMESIS:
+                f.mark_view(row, rival_marks[asked])
+                rival_notes[asked, HAND] = hand
+                rival_notes[asked, ALLOWED] = moves & ~t.wrong_cards(row)
+                asked += 1
+                break
             else:
-                end = f.amount(marks[at], f.mark_view(row, marks[at]), 2.0 if is_rival else 0.0)
-                mark_hidden(row, marks[at], end)
+                mark_hidden(row, marks[at], f.mark_view(row, marks[at]))
+                notes[at, IS_RIVAL] = is_rival
                 notes[at, HAND], notes[at, SIDE], notes[at, ALLOWED] = hand, side, moves
                 stakes[at, 0] = match_chance(row, chances, side, 0)
                 stakes[at, 1] = worths[row[t.NEED], row[t.NEED + 1]]
+                stakes[at, 2] = max(beliefs[hand, 1 - side], _LEAST_BELIEF)
+                stakes[at, 3] = 1 if row[t.CALL] == NONE else max(t.accepted_worth(row) / 2, 1)
                 at += 1
                 break
-    return at
+    return at, asked
+
+
+@inner
+def weigh(logits: Floats, moves: int, rarest: float, odds: Floats) -> None:
+    highest, total = -1e9, 0.0
+    for move in range(MOVES):
+        if moves >> move & 1:
+            highest = max(highest, logits[move])
+    for move in range(MOVES):
+        weight = exp(max(logits[move] - highest, -30)) if moves >> move & 1 else 0.0
+        odds[move] = weight if weight >= rarest else 0.0
+        total += odds[move]
+    for move in range(MOVES):
+        odds[move] /= total
+
+
+@inner
+def drawn_move(row: Table, odds: Floats) -> int:
+    luck, taken = draw(row), NONE
+    for move in range(MOVES):
+        if odds[move] > 0 and luck >= 0:
+            luck, taken = luck - odds[move], move
+    return taken
 
 
 @compiled
-def choose(rows: Table, notes: Table, outputs: Floats, policy: Floats, slips: float) -> None:
-    """Draw each noted move from the policy or, with chance `slips`, from all that are allowed."""
+def choose(rows: Table, notes: Table, outputs: Floats, odds: Floats, beliefs: Floats) -> None:
+    """Draw each noted move, and keep the odds that it was drawn by.
+
+    A curious player tries rare moves with the cards that suit them best, which is how a rival would
+    probe them, and now and then it slips into any move. The other side is told how far to believe
+    such a move, or it would learn that every rare call is a bluff.
+    """
     for at in range(len(notes)):
-        row, moves = rows[notes[at, HAND]], notes[at, ALLOWED]
-        highest, total = -1e9, 0.0
+        row, moves, choices = rows[notes[at, HAND]], notes[at, ALLOWED], 0
+        policy, curious, tried = odds[at, POLICY], odds[at, CURIOUS], odds[at, TRIED]
+        weigh(outputs[at], moves, 0.0, policy)
+        total = 0.0
         for move in range(MOVES):
-            if moves >> move & 1:
-                highest = max(highest, outputs[at, move])
+            curious[move] = sqrt(sqrt(policy[move]))
+            total, choices = total + curious[move], choices + (moves >> move & 1)
         for move in range(MOVES):
-            policy[at, move] = (
-                exp(max(outputs[at, move] - highest, -30)) if moves >> move & 1 else 0
-            )
-            total += policy[at, move]
-        luck, taken = draw(row), NONE
-        for move in range(MOVES):
-            policy[at, move] /= total
-            if moves >> move & 1 and luck >= 0:
-                luck, taken = luck - policy[at, move], move
-        if draw(row) < slips:
-            taken = s.any_move(row, moves)
-        notes[at, TAKEN] = taken
-        t.make_move(row, taken)
+            curious[move] = (1 - _CURIOSITY) * policy[move] + _CURIOSITY * curious[move] / total
+            tried[move] = (1 - _SLIPS) * curious[move] + _SLIPS * (moves >> move & 1) / choices
+        taken = notes[at, TAKEN] = drawn_move(row, tried)
+        beliefs[notes[at, HAND], notes[at, SIDE]] *= policy[taken] / tried[taken]
+        play(row, taken)
 
 
 @compiled
-def close(rows: Table, chances: Floats, outcomes: Floats, results: Floats) -> None:
-    """Give each finished hand its worth to side 0, and count it for the table of chances."""
-    for hand in range(len(rows)):
-        row = rows[hand]
-        results[hand] = match_chance(row, chances, 0, 1)
-        if row[s.STYLE] == s.NEMESIS:
-            before = outcomes[row[t.WITH_FLOR], row[s.FIRST_NEED], row[s.FIRST_NEED + 1]]
-            before[row[t.NEED], row[t.NEED + 1]] += 1
+def choose_in_earnest(rows: Table, notes: Table, outputs: Floats) -> None:
+    """Draw each noted move as `hard` does. The outputs are spent."""
+    for at in range(len(notes)):
+        row = rows[notes[at, HAND]]
+        is_imitation = row[s.STYLE] == s.FIXED and row[t.TO_ACT] % 2 != row[s.OWN_SIDE]
+        rarest = _IMITATIONS_NOISE if is_imitation else RAREST
+        weigh(outputs[at], notes[at, ALLOWED], rarest, outputs[at])
+        play(row, drawn_move(row, outputs[at]))
 
 
 @compiled
@@ -192,45 +177,42 @@ def regrets(
     rows: Table,
     notes: Table,
     stakes: Floats,
-    policy: Floats,
+    odds: Floats,
     results: Floats,
     outputs: Floats,
     slopes: Floats,
     values: Floats,
     value_slopes: Floats,
     temperature: float,
-    slips: float,
 ) -> None:
     """Walk each hand backwards, and say which way both networks' outputs should move.
 
     The critic, which sees every card, values every move; the move that was taken corrects it with
-    what followed. A move's regret is its value less that of the policy, in points.
+    what followed. A move's regret is its value less that of the others, in points.
     """
     for at in range(len(notes) - 1, -1, -1):
         hand, side, moves, taken = notes[at, 0], notes[at, 1], notes[at, 2], notes[at, 3]
+        policy, curious, tried = odds[at, POLICY], odds[at, CURIOUS], odds[at, TRIED]
         base, point = stakes[at, 0], stakes[at, 1]
+        matters = stakes[at, 2] * sqrt(point / _USUAL_WORTH)
+        # The more is at stake, the more mixing it takes to steady the play.
+        mixing = temperature * stakes[at, 3]
         result = 1 - results[hand] if side else results[hand]
         surprise = (result - base) / point - values[at, taken]
-        choices = 0
+        expected = usual = 0.0
         for move in range(MOVES):
-            choices += moves >> move & 1
-        weight = policy[at, taken] / ((1 - slips) * policy[at, taken] + slips / choices)
-        expected = entropy = 0.0
-        for move in range(MOVES):
-            slopes[at, move] = slopes[at, MOVES + move] = value_slopes[at, move] = 0
+            slopes[at, move] = slopes[at, MOVES + move] = 0
             if moves >> move & 1:
-                slopes[at, move] = values[at, move] - temperature * log(policy[at, move])
-                expected += policy[at, move] * values[at, move]
-                entropy += policy[at, move] * (slopes[at, move] - values[at, move])
+                slopes[at, move] = values[at, move] - mixing * log(policy[move])
+                slopes[at, move] += surprise / tried[taken] if move == taken else 0
+                expected += policy[move] * values[at, move]
+                usual += curious[move] * slopes[at, move]
         for move in range(MOVES):
-            if moves >> move & 1:
-                regret = slopes[at, move] - expected - entropy - weight * surprise
-                slopes[at, move] = policy[at, move] * regret
-                if rows[hand, s.STYLE] == s.NEMESIS:
-                    # The coach's figures: the critic's values, as far as the seat can tell them.
-                    error = values[at, move] - outputs[at, MOVES + move]
-                    slopes[at, MOVES + move] = np.float32(0.01) * error
-        slopes[at, taken] += weight * surprise
+            slopes[at, move] = matters * curious[move] * (slopes[at, move] - usual)
+            if moves >> move & 1 and rows[hand, s.STYLE] == s.NEMESIS:
+                # The coach's figures: the critic's values, as far as the seat can tell them.
+                error = values[at, move] - outputs[at, MOVES + move]
+                slopes[at, MOVES + move] = _COACHS_SHARE * stakes[at, 2] * error
         value_slopes[at, taken] = surprise
-        result = base + point * (expected + _TRACE * weight * surprise)
+        result = base + point * (expected + _TRACE * policy[taken] / tried[taken] * surprise)
         results[hand] = 1 - result if side else result

@@ -1,13 +1,19 @@
 """A network with sparse inputs and two hidden layers, and its gradient steps."""
 
 from collections.abc import Mapping
-from math import prod
+from math import prod, sqrt
 
 import numpy as np
 
 from arena_bots.truco.policy import LAYERS
-from arena_bots.truco.table import Floats
+from arena_bots.truco.table import HABITS, Floats, Table
 from arena_bots.truco.training.compiling import compiled, inner
+
+_LEAST_KEPT = 0.1
+_LEAD = 0.6
+_RECENT_STEPS, _AVERAGED_SHARE = 60, 0.2
+_MOST_AXES = 256
+_STEPS_PER_LOOK, _STEPS_PER_TURN = 5, 40
 
 
 @inner
@@ -20,9 +26,9 @@ def _usable(marks: Floats, inputs: int) -> int:
 
 
 @compiled
-def _gather(marks: Floats, weights: Floats, hidden: Floats) -> None:
+def _gather(marks: Floats, picks: Table, weights: Floats, hidden: Floats) -> None:
     for row in range(len(hidden)):
-        total, own = hidden[row], marks[row]
+        total, own = hidden[row], marks[picks[row]]
         count = _usable(own, len(weights))
         for unit in range(len(total)):
             total[unit] = 0
@@ -42,13 +48,46 @@ def _gather(marks: Floats, weights: Floats, hidden: Floats) -> None:
 
 
 @compiled
-def _scatter(marks: Floats, slopes: Floats, gradient: Floats) -> None:
+def _scatter(marks: Floats, picks: Table, slopes: Floats, gradient: Floats) -> None:
     for row in range(len(slopes)):
-        slope, own = slopes[row], marks[row]
+        slope, own = slopes[row], marks[picks[row]]
         for at in range(1, _usable(own, len(gradient)) + 1):
             target, weight = gradient[int(own[at, 0])], own[at, 1]
             for unit in range(len(slope)):
                 target[unit] += weight * slope[unit]
+
+
+@inner
+def _length(slope: Floats) -> float:
+    total = 0.0
+    for at in range(len(slope)):
+        total += slope[at] * slope[at]
+    return sqrt(total)
+
+
+@compiled
+def _thin(
+    slopes: Floats, picks: Table, first: Floats, second: Floats, kept: Floats, luck: float
+) -> int:
+    """Move a sample of the rows to the front, and return its size.
+
+    Most choices are plain and have little slope, so a few of those stand for the rest.
+    """
+    usual, rows = 1e-9, 0
+    for pick in picks:
+        usual += _length(slopes[pick]) / len(picks)
+    for row in range(len(picks)):
+        chance = min(max(_length(slopes[picks[row]]) / usual, _LEAST_KEPT), 1.0)
+        luck += chance
+        if luck >= 1:
+            for at in range(kept.shape[1]):
+                kept[rows, at] = slopes[picks[row], at] / chance
+            for at in range(first.shape[1] if rows < row else 0):
+                first[rows, at] = first[row, at]
+            for at in range(second.shape[1] if rows < row else 0):
+                second[rows, at] = second[row, at]
+            picks[rows], rows, luck = picks[row], rows + 1, luck - 1
+    return rows
 
 
 @compiled
@@ -65,12 +104,22 @@ def _gate(slopes: Floats, hidden: Floats) -> None:
 
 
 @compiled
-def _adam(weights: Floats, gradient: Floats, mean: Floats, square: Floats, rate: float) -> None:
+def _adam(gradient: Floats, mean: Floats, square: Floats, rate: float, lead: float) -> None:
+    """Turns the gradient into the step. A `lead` of -1 is momentum, and one above 0 optimism."""
     # The tiny addends keep the averages of unused inputs out of the slow subnormal numbers.
-    for at in range(len(weights)):
+    for at in range(len(gradient)):
         mean[at] += np.float32(0.2) * (gradient[at] - mean[at]) + np.float32(1e-15)
         square[at] += np.float32(0.002) * (gradient[at] ** 2 - square[at]) + np.float32(1e-7)
-        weights[at] += np.float32(rate) * mean[at] / np.sqrt(square[at])
+        ahead = gradient[at] + np.float32(lead) * (gradient[at] - mean[at])
+        gradient[at] = np.float32(rate) * ahead / np.sqrt(square[at])
+
+
+@compiled
+def _anchor(weights: Floats, average: Floats, pace: float) -> None:
+    for at in range(len(weights)):
+        gap = weights[at] - average[at]
+        average[at] += np.float32(pace) * gap
+        weights[at] -= np.float32(1.3 * pace) * gap
 
 
 def _zeros(*shape: int) -> Floats:
@@ -81,10 +130,65 @@ def _zeros(*shape: int) -> Floats:
     return room[start : start + size].reshape(shape)
 
 
-class Network:
-    """Keeps the activations of a batch's rows from `forward` until `climb`."""
+class _Axes:
+    """The principal axes of a layer's gradients on one of its sides, followed as they drift."""
 
-    def __init__(self, sizes: tuple[int, int, int, int], rows: int, rng: np.random.Generator):
+    def __init__(self, size: int) -> None:
+        self.basis = np.eye(size, dtype=np.float32)
+        self._spread = np.zeros((size, size), np.float32)
+
+    def follow(self, gradient: Floats, turns: bool) -> None:
+        self._spread += 0.05 * (gradient.T @ gradient - self._spread)
+        if turns:
+            # One step of power iteration. The signs are kept, so Adam's averages still apply.
+            ridge = 1e-6 * self._spread.trace() + 1e-12
+            basis, upper = np.linalg.qr(self._spread @ self.basis + ridge * self.basis)
+            self.basis = (basis * np.sign(upper.diagonal())).astype(np.float32)
+
+
+class _Climber:
+    """Adam along the principal axes of a layer's gradients, as in the SOAP optimiser."""
+
+    def __init__(self, weights: Floats) -> None:
+        self._weights = np.atleast_2d(weights)
+        rows, columns = self._weights.shape
+        self._mean, self._square = np.zeros((2, weights.size), np.float32)
+        self._rows, self._columns = _Axes(rows) if rows <= _MOST_AXES else None, _Axes(columns)
+
+    def climb(self, gradient: Floats, rate: float, lead: float, steps: int) -> None:
+        gradient = np.atleast_2d(gradient)
+        if steps % _STEPS_PER_LOOK == 1:
+            turns = steps % _STEPS_PER_TURN == 1 or steps < _STEPS_PER_TURN
+            self._columns.follow(gradient, turns)
+            if self._rows is not None:
+                self._rows.follow(gradient.T, turns)
+        step = gradient @ self._columns.basis
+        if self._rows is not None:
+            step = self._rows.basis.T @ step
+        _adam(step.ravel(), self._mean, self._square, rate, lead)
+        if self._rows is not None:
+            step = self._rows.basis @ step
+        self._weights += step @ self._columns.basis.T
+
+
+class Network:
+    """Keeps the activations of the rows that it has been shown, until `climb` or `forget`.
+
+    Two players who climb against each other go round in circles: one bluffs more, the other calls
+    more, the first bluffs less. Momentum widens those circles. So one that `is_player` steps ahead
+    of its gradient instead. It is also drawn towards its recent weights, and towards their
+    `average` over a longer span, which damps the slow circles of rare calls and is the one to play.
+    """
+
+    def __init__(
+        self,
+        sizes: tuple[int, int, int, int],
+        rows: int,
+        rng: np.random.Generator,
+        *,
+        is_player: bool = False,
+    ) -> None:
+        self._is_player = is_player
         inputs, first, second, outputs = sizes
         shapes = ((inputs, first), (first, second), (second,), (second, outputs), (outputs,))
         spreads = (0.1, (2 / first) ** 0.5, 0.0, 0.01, 0.0)
@@ -92,41 +196,50 @@ class Network:
         for name, shape, spread in zip(LAYERS, shapes, spreads, strict=True):
             self.weights[name] = _zeros(*shape)
             self.weights[name][:] = spread * rng.standard_normal(shape)
+        # Habits stay silent until there is something to learn from them.
+        self.weights["inputs"][1 : 1 + HABITS] = 0
+        self.average = {name: weights.copy() for name, weights in self.weights.items()}
+        self._recent = {name: weights.copy() for name, weights in self.weights.items()}
         self._input_gradient = _zeros(inputs, first)
-        self._moments = {n: np.zeros((2, w.size), np.float32) for n, w in self.weights.items()}
+        self._climbers = [_Climber(self.weights[name]) for name in LAYERS]
         self._first, self._first_slopes = _zeros(2, rows, first)
         self._second, self._second_slopes = _zeros(2, rows, second)
-        self.outputs: Floats = np.zeros((rows, outputs), np.float32)
-        self.slopes: Floats = np.zeros((rows, outputs), np.float32)
-        self._steps = 0
+        self._slopes, self._picks = _zeros(rows, outputs), np.zeros(rows, np.int64)
+        self._rng, self._shown, self._steps = rng, 0, 0
 
     def take_weights(self, weights: Mapping[str, Floats]) -> None:
-        """Inputs that `weights` lacks start at nothing. They come before the last, which stays."""
-        for name in LAYERS[1:]:
-            self.weights[name][:] = weights[name]
-        own, given = self.weights["inputs"], weights["inputs"]
-        own[:] = 0
-        own[: len(given) - 1], own[-1] = given[:-1], given[-1]
+        """Inputs that `weights` lacks start at nothing."""
+        for name in LAYERS:
+            self.weights[name][:] = 0
+            self.weights[name][: len(weights[name])] = weights[name]
+            self.average[name][:] = self._recent[name][:] = self.weights[name]
 
-    def forward(self, marks: Floats, rows: slice) -> None:
+    def forward(self, marks: Floats, picks: Table) -> Floats:
+        """The outputs for these rows of `marks`."""
+        rows = slice(self._shown, self._shown + len(picks))
         weights, first, second = self.weights, self._first[rows], self._second[rows]
-        _gather(marks[rows], weights["inputs"], first)
+        self._picks[rows], self._shown = picks, rows.stop
+        _gather(marks, picks, weights["inputs"], first)
         np.matmul(first, weights["middle"], out=second)
         _rectify(second, weights["middle_bias"])
-        np.matmul(second, weights["outputs"], out=self.outputs[rows])
-        self.outputs[rows] += weights["outputs_bias"]
+        outputs: Floats = second @ weights["outputs"] + weights["outputs_bias"]
+        return outputs
 
-    def climb(self, marks: Floats, rows: int, rate: float) -> None:
-        """Move the outputs of the first `rows` the way that `slopes` points."""
-        weights, slopes = self.weights, self.slopes[:rows]
-        first, second = self._first[:rows], self._second[:rows]
+    def forget(self) -> None:
+        self._shown = 0
+
+    def climb(self, marks: Floats, all_slopes: Floats, rate: float) -> None:
+        """Move the outputs that it gave the way that their rows of `all_slopes` point."""
+        weights, picks, luck = self.weights, self._picks[: self._shown], self._rng.random()
+        rows = _thin(all_slopes, picks, self._first, self._second, self._slopes, luck)
+        slopes, first, second = self._slopes[:rows], self._first[:rows], self._second[:rows]
         at_second = np.matmul(slopes, weights["outputs"].T, out=self._second_slopes[:rows])
         _gate(at_second.ravel(), second.ravel())
         at_first = np.matmul(at_second, weights["middle"].T, out=self._first_slopes[:rows])
         _gate(at_first.ravel(), first.ravel())
         at_inputs, ones = self._input_gradient, np.ones(rows, np.float32)
         at_inputs[:] = 0
-        _scatter(marks, at_first, at_inputs)
+        _scatter(marks, picks, at_first, at_inputs)
         gradients = (
             at_inputs,
             first.T @ at_second,
@@ -136,6 +249,10 @@ class Network:
         )
         self._steps += 1
         rate *= (1 - 0.998**self._steps) ** 0.5
-        for name, gradient in zip(LAYERS, gradients, strict=True):
-            mean, square = self._moments[name]
-            _adam(weights[name].ravel(), gradient.ravel(), mean, square, rate)
+        for climber, gradient in zip(self._climbers, gradients, strict=True):
+            climber.climb(gradient, rate, _LEAD if self._is_player else -1.0, self._steps)
+        for name in LAYERS if self._is_player else ():
+            own, span = weights[name].ravel(), _RECENT_STEPS + _AVERAGED_SHARE * self._steps
+            _anchor(own, self._recent[name].ravel(), 1 / _RECENT_STEPS)
+            _anchor(own, self.average[name].ravel(), 1 / span)
+        self.forget()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from arena_bots.truco.table import MAX_NEED, Floats
+from arena_bots.truco.table import HABITS, MAX_NEED, Floats
 
 _SIZE = MAX_NEED + 1
 _PRIOR_HANDS = 200
@@ -40,3 +40,23 @@ def solved_chances(outcomes: Floats) -> Floats:
                 won = np.vdot(counts[cell], after) + _PRIOR_HANDS * guess[cell]
                 table[cell] = won / (counts[cell].sum() + _PRIOR_HANDS)
     return chances
+
+
+class Baits:
+    """What each habit in its reputation adds to a learning rival's chance in the match.
+
+    It is a least-squares temporal-difference fit, and is what lets that rival learn to bait.
+    """
+
+    def __init__(self) -> None:
+        self.prices: Floats = np.zeros(HABITS + 1, np.float32)
+        self._moves, self._gains = np.zeros((HABITS + 1, HABITS + 1)), np.zeros(HABITS + 1)
+
+    def count(self, before: Floats, after: Floats, gains: Floats) -> None:
+        self._moves += before.T @ (before - after)
+        self._gains += before.T @ gains
+
+    def solve(self, kept: float) -> None:
+        self.prices[:] = np.linalg.solve(self._moves + np.eye(HABITS + 1), self._gains)
+        self._moves *= kept
+        self._gains *= kept

@@ -1,7 +1,7 @@
-"""The imperfect rivals that the policy trains against, drawn afresh for every hand.
+"""The imperfect rivals that the policy trains against, drawn afresh for every match.
 
-None of them is a house bot: they stand for kinds of player. A row of the trainer is a table
-followed by the columns named here.
+Those written here stand for kinds of player. A row of the trainer is a table followed by the
+columns named here.
 """
 
 from arena_bots.truco import table as t
@@ -9,14 +9,17 @@ from arena_bots.truco.features import level_of
 from arena_bots.truco.table import NONE, Table
 from arena_bots.truco.training.compiling import inner
 
-LUCK, STYLE, OWN_SIDE, BOLDNESS, TRUST, BLUFFING, FIRST_NEED = range(t.WIDTH, t.WIDTH + 7)
-ROW_WIDTH = t.WIDTH + 8
+LUCK, STYLE, MATCH_STYLE, OWN_SIDE, BOLDNESS, TRUST, BLUFFING = range(t.WIDTH, t.WIDTH + 7)
+FIRST_NEED = t.WIDTH + 7  # by side, before the deal
+BAIT, BAIT_HANDS = t.WIDTH + 9, t.WIDTH + 10  # a style that the learner feigns, and for how long
+NOTED = t.WIDTH + 11  # the tally of habits, with this hand's
+ROW_WIDTH = NOTED + 2 * t.HABITS
 
-# The nemesis is the network itself, learning to beat the policy and meeting nobody else.
-NEMESIS, THRESHOLDS, ERRATIC, RAISING, ACCEPTING, REFUSING = range(6)
-STYLES = 6
-SHARES = (0.48, 0.36, 0.06, 0.04, 0.03, 0.03)
-EDGES = (0.0, 0.1, 0.55, 0.22, 0.18, 0.3)
+# The nemesis is a network that learns to beat the policy, and meets nobody else. The fixed rival is
+# one that does not learn, and a victim is a fixed rival that watches our habits.
+NEMESIS, FIXED, VICTIM, THRESHOLDS, ERRATIC, RAISING, ACCEPTING, REFUSING = range(8)
+STYLES = 8
+EDGES = (0.0, 0.15, 0.0, 0.13, 0.55, 0.3, 0.22, 0.35)
 """The log-odds that the policy gains on each style, per square root of the points to play."""
 
 LUCK_MODULUS = 2**31 - 1
@@ -183,8 +186,8 @@ def move_by_thresholds(row: Table, moves: int) -> int:
 
 
 @inner
-def sparring_move(row: Table) -> int:
-    style, call, moves = row[STYLE], row[t.CALL], t.sensible_moves(row)
+def sparring_move(row: Table, style: int) -> int:
+    call, moves = row[t.CALL], t.sensible_moves(row)
     if style == ERRATIC:
         return any_move(row, moves | 1 << (t.MAZO if call == NONE else t.NO_QUIERO))
     raises = moves & (1 << t.MAZO) - (1 << t.ENVIDO)
