@@ -75,7 +75,7 @@ async def test_a_members_only_league_does_not_exist_for_outsiders(arena, client,
     for outsider in (Api(client), rival):
         for method, path in paths:
             reply = await client.request(
-                method, f"{path}?hand=0&action=0", headers=outsider.headers
+                method, f"{path}?hand=0&action=0&seat=0", headers=outsider.headers
             )
             allowed = (401, 404) if method == "GET" else (400, 401, 404)
             to_sign_in = reply.headers.get("location", "").startswith("/sign-in")
@@ -130,7 +130,7 @@ async def test_withheld_cards_and_seeds_come_out_only_at_the_end(arena, client, 
     for visitor, unseen in ((Api(client), slice(None)), (ana, slice(1, None))):
         cards = [card for hand in record.hands[0].cards[unseen] for card in hand]
         for path in paths:
-            reply = await client.get(f"{path}?hand=0&action=0", headers=visitor.headers)
+            reply = await client.get(f"{path}?hand=0&action=0&seat=0", headers=visitor.headers)
             assert reply.status_code < 500 and record.seed not in reply.text, path
             assert [card for card in cards if f'"{card}"' in reply.text] == [], path
     assert "withholds its replays" in await ana.page(f"/matches/{match}")
