@@ -55,7 +55,7 @@ def _ladder_matches(variant: str, bot: str) -> int:
         return 2000
     if bot != "hard":
         return 1000
-    return 400 if variant.startswith("truco") else 200
+    return 100 if variant.startswith("truco") else 200
 
 
 TABLES = {

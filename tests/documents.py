@@ -15,7 +15,7 @@ NOT_RUN = {
     ("developing.md", "uv run pytest tests/simulation"): "it is long; the tests run both smaller",
     ("developing.md", "uv sync --group training"): "it trains, and replaces the shipped policies",
     ("developing.md", "for players in"): "it trains, and replaces the shipped policies",
-    ("measurements.md", "python benchmarks/truco_cfr.py"): "it trains for a long time",
+    ("measurements.md", "python -m arena_bots.truco.training exploit"): "it trains for a long time",
     ("operating.md", "ARENA_TURN_SECRET"): "it is for a TURN server",
     ("operating.md", 'echo "POSTGRES_PASSWORD'): "it needs a Docker engine; see test_compose.py",
     ("operating.md", "docker build"): "it needs a Docker engine",

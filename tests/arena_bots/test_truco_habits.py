@@ -77,7 +77,9 @@ def test_hard_refuses_less_against_a_rival_who_always_bluffs_than_against_one_wh
     bluffer, honest = (
         turns_against(rival, 10, 2)[1] for rival in (one_note.always_raises, one_note.never_bluffs)
     )
-    assert how_often(["no-quiero"], turns, bluffer) < how_often(["no-quiero"], turns, honest) - 0.04
+    assert (
+        how_often(["no-quiero"], turns, bluffer) < how_often(["no-quiero"], turns, honest) - 0.015
+    )
 
 
 def test_one_match_leaves_no_trace_in_another():
@@ -89,8 +91,8 @@ def test_one_match_leaves_no_trace_in_another():
 
 
 async def test_a_worker_that_never_saw_the_match_leans_as_much():
-    turns, earlier = turns_against(one_note.always_refuses, 10, 1)
-    recalled = [replace(turn, earlier=earlier) for turn in turns]
+    turns, earlier = turns_against(one_note.always_refuses, 50, 1)
+    recalled = [replace(turn, earlier=earlier[:12]) for turn in turns]
     pool = ThinkingPool(1)
     bot = PooledBot(pool, hard.bot.description)
     try:

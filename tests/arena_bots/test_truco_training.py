@@ -149,6 +149,13 @@ def test_an_exploiter_is_written_and_tested(tmp_path):
     assert ran.stdout.endswith("of 4 matches.\n") and load_policy(out)
 
 
+def test_only_policies_for_the_same_hands_are_blended(tmp_path):
+    two, duel, out = policy_path("2p"), policy_path("duel"), tmp_path / "out.npz"
+    assert run("blend", out, two, duel, 1).returncode == 0
+    assert np.array_equal(load_policy(out)["middle"], load_policy(duel)["middle"])
+    assert "different kinds of hand" in run("blend", out, two, policy_path("6p"), 0.5).stderr
+
+
 def test_a_file_that_is_no_policy_is_refused_in_a_line(tmp_path):
     (tmp_path / "notes.npz").write_text("hello")
     ran = run("exploit", tmp_path / "notes.npz", tmp_path / "out.npz", "--minutes", 1)

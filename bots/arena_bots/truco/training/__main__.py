@@ -121,6 +121,19 @@ def train(
 
 
 @main.command()
+@_out
+@click.argument("first", type=_POLICY_FILE)
+@click.argument("second", type=_POLICY_FILE)
+@click.argument("share", type=click.FloatRange(0, 1))
+def blend(out: Path, first: Path, second: Path, share: float) -> None:
+    """Go SHARE of the way from one policy to another, of which one was trained from the other."""
+    one, other = load_policy(first), load_policy(second)
+    if any(one[name].shape != other[name].shape for name in one):
+        raise ArenaError(f"{first} and {second} are for different kinds of hand")
+    save_policy({name: (1 - share) * one[name] + share * other[name] for name in one}, out)
+
+
+@main.command()
 @click.argument("victim", type=_POLICY_FILE)
 @_out
 @click.option("--hands", "kind", type=click.Choice(["2p", "4p"]), default="2p")
