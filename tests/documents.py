@@ -14,7 +14,7 @@ NOT_RUN = {
     ("contests.md", "arena league publish"): "it needs a site; test_publishing.py runs it",
     ("developing.md", "uv run pytest tests/simulation"): "it is long; the tests run both smaller",
     ("developing.md", "uv sync --group training"): "it trains, and replaces the shipped policies",
-    ("developing.md", "for players in"): "it trains, and replaces the shipped policies",
+    ("developing.md", "export OPENBLAS"): "it trains, and replaces the shipped policies",
     ("measurements.md", "python -m arena_bots.truco.training exploit"): "it trains for a long time",
     ("operating.md", "ARENA_TURN_SECRET"): "it is for a TURN server",
     ("operating.md", 'echo "POSTGRES_PASSWORD'): "it needs a Docker engine; see test_compose.py",
