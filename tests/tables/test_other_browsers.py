@@ -40,7 +40,7 @@ async def test_a_whole_match_in_firefox(arena, site, firefox, monkeypatch):  # n
     record = await get_record(arena, (await get_table(arena, None, table_id)).match_id)
     assert (record.ended, record.faults) == ("played", [])
     assert score == ",".join(map(str, record.score))
-    await firefox.click('#result a[href^="/matches/"]')
+    await firefox.click('.result-links a[href^="/matches/"]')
     await firefox.until("document.querySelector('#slider') !== null")
     assert firefox.errors == []
 

@@ -44,8 +44,7 @@ async def test_controls_that_follow_a_pause_ignore_taps_at_first(arena, site, vi
     rig_deal(monkeypatch, "truco-2p-15")
     ana, beto, table = await two_friends(arena, "truco-2p-15")
     page = await page_at(site, visit, table, beto, reduced_motion="reduce", **TOUCH)
-    posts = []
-    page.on("request", lambda request: request.method == "POST" and posts.append(request.url))
+    await page.evaluate("sent = []; addEventListener('submit', (e) => sent.push(e.target.id))")
     await stop_time(page)
     await make_move(arena, ana.person, table.match_id, 0, "mazo")
     await expect(page.locator("#skip")).to_be_visible()
@@ -61,11 +60,11 @@ async def test_controls_that_follow_a_pause_ignore_taps_at_first(arena, site, vi
     await tap_where_it_is(page, "#rematch")
     await tap_where_it_is(page, "#result summary")
     await expect(page.locator("#rematch")).to_be_visible()
-    assert posts == []
+    assert await page.evaluate("sent") == []
 
     await animate_at(page, 1)
-    async with page.expect_request("**/rematch"):
-        await page.tap("#rematch")
+    await page.tap("#rematch")
+    assert await page.evaluate("sent") == ["rematching"]
 
 
 @pytest.mark.parametrize("scripts", [True, False])
