@@ -13,6 +13,7 @@ from arena.leagues.fixtures.mine import read_calendar
 from arena.matches.browsing import get_record
 from arena.matches.feeds import open_feed
 from arena.profiles.views import get_profile
+from arena.series.views import get_table as get_series_table
 from arena.store.tables import ChatLineRow, MatchRow
 from arena.tables.views import get_table
 from tests.formats.stocking import TRUCO, TUTE
@@ -56,6 +57,10 @@ async def portrait(arena, keys):
         "chat": await arena.database.read(lambda s: s.exec(select(ChatLineRow.text)).all()),
         "unfinished": [{"cards": view.cards, "legal": view.legal_actions} for view in hands],
     }
+    # The first format had none.
+    if "series" in keys:
+        shown["series"] = await get_series_table(arena, keys["series"], None)
+        shown["event"] = (await get_league(arena, "open")).standings
     return msgspec.json.decode(msgspec.json.encode(shown))
 
 

@@ -22,6 +22,7 @@ from arena.matches.moves import make_move, resign
 from arena.matches.running import play_stored
 from arena.operations.account_deletion import delete_person
 from arena.referee.match import Entry, new_id
+from arena.series.setup import NewSeries, create_series
 from arena.store.entries import Append, append_entries
 from arena.store.matches import find_match, load_match
 from arena.store.tables import BotRow, RankedMatchRow
@@ -54,11 +55,13 @@ async def stock(store):
         bot_id = await _ladders(arena, ana, beto, caro)
         await _friendlies(arena, ana, guest)
         await delete_person(arena, caro, PASSWORD)
+        series = await _series(season, ana)
         room = await _room(arena, ana, beto)
         await note_pulse(arena, after_a_stop=False)
         return {
             "now_ms": arena.clock.now_ms(),
             "players": [ana.id, beto.id, guest.id, bot_id, "house-easy"],
+            "series": series,
             "room": room.id,
             "unfinished": room.match_id,
             "password": PASSWORD,
@@ -146,6 +149,20 @@ async def _friendlies(arena, ana, guest):
         await result(arena, guest)
     await finish(arena, "truco-4p-15-flor", [ana, "easy", guest, "easy"], at_random(5), seed=5)
     await finish(arena, "tute-3p-3", [ana, guest, "easy"], at_random(6), seed=6, listed=True)
+
+
+async def _series(season, person):
+    """Its one event is a Swiss stage with byes, and then a final."""
+    arena, stages = (
+        season.arena,
+        [{"format": "swiss", "rounds": 2, "advance": 2}, {"format": "knockout"}],
+    )
+    entrants = [f"{level}#{n}" for n, level in enumerate(["easy", "random"] * 2 + ["easy"])]
+    soon = {"first_round": "2027-03-20T23:00", "every": "1 hour"}
+    await season.create(entrants, soon, name="Open", variant="brisca-2p-1", stages=stages)
+    await season.until("2027-03-21 06:00")
+    await finish(arena, "truco-6p-30-senas", [person, *["easy"] * 5], at_random(7), seed=7)
+    return await create_series(arena, season.organiser, NewSeries("Circuit", first_event="open"))
 
 
 async def _room(arena, host, guest):

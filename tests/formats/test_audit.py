@@ -145,7 +145,7 @@ def test_the_command_says_what_it_audited_and_exits_1_on_a_difference(arena, sto
     assert arena("restore", stocked.backup, *flag(store)).status == 0
     ran = arena("audit", *flag(store))
     assert ran.status == 0
-    assert re.search(r"\(1 unfinished, 4 rated\), 2 leagues .*: no differences.\n$", ran.out)
+    assert re.search(r"\(1 unfinished, 4 rated\), 3 leagues .*: no differences.\n$", ran.out)
 
     statement = "UPDATE entrant SET place = 9 WHERE name = 'late'"
     written(store, lambda session: session.connection().exec_driver_sql(statement))

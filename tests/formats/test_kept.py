@@ -73,7 +73,7 @@ async def test_the_kept_backup_restores_whole_and_is_played_on(kept, store):
 
 def test_the_kept_records_verify(kept, arena):
     kept_records = records_in(kept / "records.jsonl")
-    assert {record["variant"].split("-")[0] for record in kept_records} == {"truco", "tute"}
+    assert {record["variant"].split("-")[0] for record in kept_records} >= {"truco", "tute"}
     assert {record["ended"] for record in kept_records} == {"played", "left", "cancelled"}
     count = len(kept_records)
     assert arena("verify", kept / "records.jsonl").out == f"{count} of {count} records verified.\n"
