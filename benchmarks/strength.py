@@ -51,8 +51,6 @@ class Row(Struct, frozen=True):
 def _ladder_matches(variant: str, bot: str) -> int:
     if VARIANTS[variant].must_be_named:
         return 100
-    if bot == "normal" and variant.startswith("tute-4p"):
-        return 2000
     if bot != "hard":
         return 1000
     return 100 if variant.startswith("truco") else 200
@@ -64,15 +62,27 @@ TABLES = {
         Row("truco-4p-15", "hard", "normal", 1000, 0.68),
         Row("truco-2p-30", "hard", "random", 200, 0.94),
         Row("truco-2p-15", "hard", "easy", 1000),
+    ],
+    "tute": [
         Row("tute-2p-3", "hard", "yardstick", 350, 0.78),
-        Row("tute-4p-3", "hard", "yardstick", 500, 0.70),
+        Row("tute-2p-3", "normal", "easy", 500),
+        Row("tute-2p-3", "easy", "random", 500),
+        Row("tute-3p-3", "hard", "normal", 45),
+        Row("tute-3p-3", "normal", "easy", 600),
+        Row("tute-3p-3", "easy", "random", 600),
+        Row("tute-4p-3", "hard", "yardstick", 550, 0.70),
+        Row("tute-4p-3", "hard", "normal", 140, 0.60),
+        Row("tute-4p-3", "normal", "easy", 1000, 0.60),
+        Row("tute-4p-3", "easy", "random", 1000, 0.60),
+        Row("tute-4p-3-relaxed", "normal", "easy", 500),
+        Row("tute-4p-3-relaxed", "easy", "random", 500),
     ],
     "ladder": [
         Row(variant, bot, rival, _ladder_matches(variant, bot))
         for bot, rival in (("easy", "random"), ("normal", "easy"), ("hard", "normal"))
         for variant in VARIANTS
-        # No Tute bot looks at the score, so a longer match is only more of the same hands.
-        if variant.startswith("truco") or VARIANTS[variant].target == 3
+        # Tute has a table of its own, and Brisca to 1 is only fewer of the same hands.
+        if variant.startswith("truco") or (variant.startswith("brisca") and variant.endswith("-3"))
     ],
 }
 
