@@ -7,7 +7,7 @@ of a busy server's time. It looks only once the heap has grown by more than its 
 import gc
 
 _OBJECTS = 100_000
-_OBJECTS_FOR_EACH = 1000
+_OBJECTS_FOR_EACH = 800
 
 
 def allow_growth(attended: int = 0) -> None:

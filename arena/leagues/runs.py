@@ -47,7 +47,7 @@ from arena.store.players import as_player
 from arena.store.tables import FixtureRow, LeagueRow, MatchRow
 
 # A full batch for each of two bots. With more, matches fall out of the processor's caches.
-DEFAULT_AT_ONCE = 512
+DEFAULT_AT_ONCE = 768
 
 _STORE_RETRY_SECONDS = 1.0
 _LOOK_AGAIN_SECONDS = 10.0

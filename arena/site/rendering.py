@@ -25,6 +25,7 @@ from arena.site.assets import static_url
 from arena.site.notices import notices
 from arena.site.preferences import preferences, way_back
 from arena.site.qr import qr_svg
+from arena.site.templating.releasing import ReleasingTemplate
 from arena.site.templating.shortcuts import ShortCode, ShortContext, ShortMacro, output
 from arena.site.viewer import current_viewer
 
@@ -44,6 +45,7 @@ def link(path: str, /, **query: object) -> str:
 class _Environment(Environment):
     code_generator_class = ShortCode
     context_class = ShortContext
+    template_class = ReleasingTemplate
 
     def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
         # Jinja's own is a chain of mappings, which is slow to copy at every render and include.

@@ -8,6 +8,7 @@ import pytest
 
 from arena.core.capacity import Capacity
 from arena.core.tasks import in_background
+from arena.site.rendering import environment
 from arena.tables.pages.live.following import TableFollower
 from tests.tables.at_table import hosting_arena, listening, two_friends  # noqa: F401
 
@@ -37,6 +38,19 @@ async def test_a_closed_connection_is_freed_without_a_collection(arena, site, mo
         await listener.message()
         assert len(followers) == 1
     await until(lambda: not followers)
+
+
+@pytest.mark.parametrize("included", [False, True])
+def test_what_a_page_was_given_is_freed_without_a_collection(included):
+    class Value:
+        text = "Ana"
+
+    page = environment().from_string("{% macro name() %}{{ value.text }}{% endmacro %}{{ name() }}")
+    outer = environment().from_string("{% include page %}") if included else page
+    given = weakref.ref(value := Value())
+    assert outer.render(value=value, page=page) == "Ana"
+    del value
+    assert given() is None
 
 
 async def test_the_heap_may_grow_with_the_people_present_and_no_longer(arena):
