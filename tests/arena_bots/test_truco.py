@@ -87,7 +87,7 @@ def test_listing_the_levels_does_not_load_numpy():
 @pytest.mark.slow
 def test_the_higher_level_wins_most_matches(bot, rival, variant):
     rng, won = Random(1), 0
-    for number in range(40):
+    for number in range(100):
         state = new_match(variant)
         while state.winner is None:
             if state.to_act is None:
@@ -96,7 +96,7 @@ def test_the_higher_level_wins_most_matches(bot, rival, variant):
                 player = bot if (state.to_act + number) % 2 == 0 else rival
                 state.apply(player.decide(turn_at(state, rng.getrandbits(32))))
         won += state.winner == number % 2
-    assert won >= 23
+    assert won >= 58
 
 
 @pytest.mark.parametrize("decide", LEVELS)
