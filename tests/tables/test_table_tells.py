@@ -11,16 +11,37 @@ from arena.referee.records import record_of
 from arena.tables.pages.live.history import score_sheet
 from tests.browser import PHONE
 from tests.people import claimed, follow, skip, table_in
+from tests.signing_in import new_guest
 from tests.site.playing import finished
 from tests.tables.at_table import (  # noqa: F401
     MOVES,
+    SCREENS,
     SKIP_PAUSES,
+    against_computer,
     expect_in_sight,
     hosting_arena,
     page_at,
     rig_deal,
     two_friends,
 )
+
+# Gives each seat in turn the mano, alone and then with a cante. Returns what meets a corner.
+_ON_A_CORNER = """(sung) => {
+  const mano = document.querySelector(".mark-mano"), cante = document.createElement("span");
+  Object.assign(cante, { className: "mark mark-declared", textContent: sung });
+  const meet = (a, b) => a.left < b.right && b.left < a.right
+    && a.top < b.bottom && b.top < a.bottom;
+  const corners = [...document.querySelectorAll(".corner > *")];
+  return [...document.querySelectorAll(".seat")].flatMap((seat) =>
+    [[mano], [mano, cante]].flatMap((marks) => {
+      seat.querySelector(".marks").prepend(...marks);
+      const found = [...seat.querySelectorAll(".mark, .plate")].flatMap((part) => corners
+        .filter((words) => meet(part.getBoundingClientRect(), words.getBoundingClientRect()))
+        .map((words) => `${part.textContent} on ${words.textContent}`));
+      cante.remove();
+      return found;
+    }));
+}"""
 
 
 async def play_until(arena, players, table, wanted, choose):
@@ -83,6 +104,27 @@ async def test_a_tute_hands_sum_stays_until_the_reader_plays(arena, site, visit,
     await expect_in_sight(in_spanish, "#hand-sum tr", beside=".table")
     await page.locator(MOVES).last.click()
     await expect(page.locator("#hand-sum")).to_have_count(0)
+
+
+@pytest.mark.parametrize("variant", ["tute-2p-3", "tute-3p-3", "tute-4p-3"])
+async def test_no_seats_marks_cover_the_trumps(arena, site, visit, monkeypatch, variant):
+    rig_deal(monkeypatch, variant, lambda deal: suit_of(deal.shown) == "e")
+    ana = await new_guest(arena, "Ana")
+    table = await against_computer(arena, ana, variant)
+    cantes = {"es": "40 en espadas", "en": "40 in espadas"}
+    pages = {locale: await page_at(site, visit, table, ana, locale=locale) for locale in cantes}
+
+    async def expect_clear(once_shown):
+        for locale, page in pages.items():
+            await page.wait_for_selector(once_shown)
+            for width, height in SCREENS:
+                await page.set_viewport_size({"width": width, "height": height})
+                assert not await page.evaluate(_ON_A_CORNER, cantes[locale]), (width, height)
+
+    await expect_clear(MOVES)
+    # The result leaves a phone's table only half of its height.
+    await resign(arena, ana.person, table.match_id)
+    await expect_clear("#result")
 
 
 async def test_the_result_says_how_covers_no_card_and_closes(arena, site, visit, monkeypatch):
