@@ -130,7 +130,7 @@ async def test_a_match_that_the_clock_played_has_nothing_to_judge(arena, client)
     await store_match(arena, match)
     answer = await reviewed(client, match)
     assert (answer["mistakes"], answer["judged"]) == ([], 0) and answer["left_out"] > 15
-    assert "nothing to judge" in (await client.get(f"/matches/{match.id}/coach/review")).text
+    assert "You made no choice" in (await client.get(f"/matches/{match.id}/coach/review")).text
 
 
 @pytest.mark.parametrize("scripts", [True, False])
@@ -142,6 +142,9 @@ async def test_the_review_leads_to_its_marks_in_the_replay(arena, site, visit, s
     reason = await page.locator(".costly > p:not(.soft)").first.inner_text()
     await page.get_by_role("link", name="See it in the replay").first.click()
     await expect(page.locator("#coach")).to_contain_text(reason)
+    await expect(page.locator("#coach .costly")).to_be_in_viewport(ratio=0.9)
+    await expect(page.locator("#coach .costly")).to_contain_text("Against a good rival")
+    await expect(page.locator(".seat.at-bottom")).to_be_in_viewport(ratio=1)
     await page.locator("#forward").click()
     await expect(page.locator("#moves [aria-current]")).to_contain_text("Costly")
     await page.locator("#views").get_by_role("link", name="Spectator").click()

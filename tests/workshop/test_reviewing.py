@@ -136,6 +136,22 @@ def test_truco_has_words_for_faults_and_none_for_style(actions, played, better, 
 
 
 @pytest.mark.parametrize(
+    ("mine", "played", "better", "is_faulted"),
+    [
+        ("7e 7o 12c", "7e", "7o", False),
+        ("1e 1b 12c", "1e", "1b", False),
+        ("1b 7o 12c", "1b", "7o", True),
+        ("7o 3b 12c", "7o", "3b", True),
+    ],
+)
+def test_a_card_is_not_wasted_if_the_one_kept_does_all_that_it_would(
+    mine, played, better, is_faulted
+):
+    state = dealt(TRUCO, mine, "3e 3c 10c", actions="12c 3c 10c")
+    assert ("You spent" in said(state, played, better)) == is_faulted
+
+
+@pytest.mark.parametrize(
     ("hands", "actions", "played", "better", "reason"),
     [
         ("4b 4o 5o | 1c 2e 6e", "4b", "1c", "2e", "ace of copas, worth 11 points, to a trick that"),
@@ -151,15 +167,29 @@ def test_a_card_is_faulted_by_what_lay_on_the_table(hands, actions, played, bett
     assert reason in said(brisca(hands, "1b", actions), played, better)
 
 
-def test_a_cante_that_is_missed_or_broken_is_named():
-    mine = "1o 11c 12c 2e 4e 5e 6e 7e"
-    theirs, shown = "2o 4o 5o 6o 7o 2b 4b 5b", "1c"
+def tute(mine, actions="", shown="1c"):
+    theirs = "2o 4o 5o 6o 7o 2b 4b 5b"
     named = {shown, *mine.split(), *theirs.split()}
     stock = [card for card in VARIANTS["tute-2p-3"].deck if card not in named]
-    state = dealt("tute-2p-3", mine, theirs, shown=shown, stock=stock)
-    assert "broke up the 40 in copas" in said(state, "12c", "2e")
-    state = dealt("tute-2p-3", mine, theirs, actions="1o 2o", shown=shown, stock=stock)
-    assert "without singing 40 in copas" in said(state, "2e", "cante-c")
+    return dealt("tute-2p-3", mine, theirs, actions=actions, shown=shown, stock=stock)
+
+
+def test_a_cante_that_is_missed_or_broken_is_named():
+    mine = "1o 11c 12c 2e 4e 5e 6e 7e"
+    assert "broke up the 40 in copas" in said(tute(mine), "12c", "2e")
+    assert "without singing 40 in copas" in said(tute(mine, "1o 2o"), "2e", "cante-c")
+
+
+def test_a_three_that_is_led_under_its_ace_is_faulted_for_that_even_beside_an_ace():
+    state = tute("3c 1o 6b 2e 4e 5e 6e 7e", shown="4c")
+    assert "with the ace of copas, which was still out" in said(state, "3c", "1o")
+
+
+@pytest.mark.parametrize(("rank", "four"), [(12, "four reyes"), (11, "four caballos")])
+def test_a_tute_that_is_broken_is_named(rank, four):
+    state = tute(f"{rank}o {rank}c {rank}e {rank}b 4e 5e 6e 7e")
+    assert f"broke up your {four}" in said(state, f"{rank}o", "4e")
+    assert "broke up" not in said(state, f"{rank}o", f"{rank}b") + said(state, "4e", "5e")
 
 
 @pytest.mark.parametrize("variant", VARIANTS)

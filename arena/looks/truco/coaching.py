@@ -249,6 +249,8 @@ def _card_fault(hand: Prospects, played: str, better: str) -> str:
     named = {"played": played, "better": better, "ours": hand.ours, "theirs": hand.theirs}
     cards = {name: the_card(card) for name, card in named.items() if card}
     bad, good, ours, theirs = (STRENGTH.get(card or "", -1) for card in named.values())
+    if hand.are_equals(played, better):
+        return ""
     if bad > good:
         if bad < theirs:
             return _(

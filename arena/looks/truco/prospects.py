@@ -79,6 +79,13 @@ class Prospects:
             return best < _REY
         return best <= _REY or (self._needs_two_tricks and best < _THREE and second < _REY)
 
+    def are_equals(self, one: str, other: str) -> bool:
+        """No card on the table or still to come can tell these two of the seat's apart."""
+        view = self.view
+        low, high = sorted((STRENGTH[one], STRENGTH[other]))
+        out_of_the_way = {*view.cards, *view.actions}.difference(view.trick)
+        return not any(low <= STRENGTH[card] <= high for card in DECK if card not in out_of_the_way)
+
     @property
     def _needs_two_tricks(self) -> bool:
         return len(self.takers) < 2 and not {None, self.view.side}.intersection(self.takers)

@@ -235,7 +235,8 @@ class CardPlay:
         played, better, cards = self._played, self._better, self._cards
         led = _("You led %(played)s.", **cards)
         exposed = ""
-        if POINTS[played] > POINTS[better] and (danger := self._danger(played)):
+        is_under_ace = POINTS[played] == _BIG and self._above(played) and not self._above(better)
+        if (POINTS[played] > POINTS[better] or is_under_ace) and (danger := self._danger(played)):
             worth = _points(POINTS[played])
             exposed = (
                 _("You led %(played)s, worth %(points)s.", points=worth, **cards) + f" {danger}"

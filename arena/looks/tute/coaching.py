@@ -42,6 +42,13 @@ def _sentences(mistake: Mistake) -> Iterator[str]:
         yield play.missed_swap(SWAP_CARD)
     elif played not in DECK:
         yield _("It was better to wait with that, and lead %(better)s.", better=the_card(better))
+    elif _breaks_tute(view, played) and not _breaks_tute(view, better):
+        yield _(
+            "You played %(played)s, and broke up your %(four)s. "
+            "After taking a trick, you could have sung tute with them and won the hand.",
+            played=the_card(played),
+            four=_("four reyes") if rank_of(played) == 12 else _("four caballos"),
+        )
     elif suit_of(played) in pairs and _is_half(played) and better != _other_half(played):
         yield _(
             "You played %(played)s, and broke up the %(cante)s that you had yet to sing.",
@@ -55,6 +62,10 @@ def _sentences(mistake: Mistake) -> Iterator[str]:
             if suit_of(better) != best or not _is_half(better):
                 yield _("With the trick, you could have sung %(cante)s.", cante=cante(best))
     yield from play.counting(mistake.is_decisive)
+
+
+def _breaks_tute(view: TuteView, card: str) -> bool:
+    return _is_half(card) and all(f"{rank_of(card)}{suit}" in view.cards for suit in SUITS)
 
 
 def _is_half(card: str) -> bool:
