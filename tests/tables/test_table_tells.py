@@ -140,6 +140,8 @@ async def test_the_result_says_how_covers_no_card_and_closes(arena, site, visit,
     page = await page_at(site, visit, table, players[0], viewport=PHONE)
     await expect(page.locator("#ending")).to_contain_text("You accept the falta envido. You have ")
     await expect_in_sight(page, ".table [data-card], .score", beside="#result")
+    # The tricks would cover half of it.
+    await expect(page.get_by_text("Your envido:")).to_have_css("display", "none")
 
     result, profile = page.locator("#result"), f"/players/{players[0].person.id}"
     replay = result.get_by_role("link", name="Watch the replay")
