@@ -58,13 +58,13 @@ def _ladder_matches(variant: str, bot: str) -> int:
 
 TABLES = {
     "targets": [
-        Row("truco-2p-15", "hard", "normal", 2000, 0.72),
+        Row("truco-2p-15", "hard", "normal", 6000, 0.72),
         Row("truco-4p-15", "hard", "normal", 1000, 0.68),
-        Row("truco-2p-30", "hard", "random", 200, 0.94),
+        Row("truco-2p-30", "hard", "random", 600, 0.94),
         Row("truco-2p-15", "hard", "easy", 1000),
     ],
     "tute": [
-        Row("tute-2p-3", "hard", "yardstick", 350, 0.78),
+        Row("tute-2p-3", "hard", "yardstick", 2000, 0.78),
         Row("tute-2p-3", "normal", "easy", 500),
         Row("tute-2p-3", "easy", "random", 500),
         Row("tute-3p-3", "hard", "normal", 45),

@@ -22,6 +22,11 @@ from arena_bots import hard
 VARIANT = "truco-2p-15"
 BAITS = ("always-raises", "always-accepts", "always-refuses", "never-bluffs")
 BAIT_HANDS = 3
+HABIT_MATCHES = dict.fromkeys((*ONE_NOTE, "normal"), 800) | {
+    "always-bluffs": 3000,
+    "never-bluffs": 6000,
+}
+"""Bluffs are seldom shown, so the gain is small and takes more matches to see."""
 
 
 def forgetful(turn: Turn) -> str:
@@ -57,11 +62,12 @@ def main() -> None:
 
 
 @main.command()
-@click.option("--matches", type=click.IntRange(4), default=800, show_default=True)
-def habits(matches: int) -> None:
-    """Against rivals with one fixed habit, and against `normal`."""
-    for name in (*ONE_NOTE, "normal"):
-        compare(name, player_named(name), matches)
+@click.argument("rivals", nargs=-1, type=click.Choice(list(HABIT_MATCHES)))
+@click.option("--matches", type=click.IntRange(4), help="In place of each rival's own number.")
+def habits(rivals: tuple[str, ...], matches: int | None) -> None:
+    """Against rivals with one fixed habit, and against `normal`; by default all of them."""
+    for name in rivals or HABIT_MATCHES:
+        compare(name, player_named(name), matches or HABIT_MATCHES[name])
 
 
 @main.command()

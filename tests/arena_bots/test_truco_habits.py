@@ -18,7 +18,7 @@ def turns_against(rival, hands, seed):
     """The turns of seat 0 in so many hands, and its last view of each."""
     rng, turns, earlier = Random(seed), [], []
     while len(earlier) < hands:
-        state = new_match("truco-2p-30")
+        state = new_match("truco-2p-15")
         while state.winner is None and len(earlier) < hands:
             state.deal(state.shuffled_deal(rng))
             while (seat := state.to_act) is not None:
@@ -35,25 +35,40 @@ def how_often(actions, turns, earlier):
     return sum(chances) / len(turns)
 
 
+def leaning_of_mano(hands, actions, habit, times=1):
+    state = truco(hands, actions)
+    assert state.to_act is None
+    return habits.leaning(habits_of(0, [state.view(1)] * times), habit)
+
+
 @pytest.mark.parametrize(
-    ("hands", "actions", "habit", "sign"),
+    ("poor", "good", "actions", "is_shown"),
     [
-        ("4o 5c 6b | 7e 6e 1e", "envido quiero mazo", habits.BLUFFS_ENVIDO, 1),
-        ("7e 6e 1e | 4o 5c 6b", "envido quiero mazo", habits.BLUFFS_ENVIDO, -1),
-        # Cards that were not shown tell nothing.
-        ("4o 5c 6b | 7e 6e 1e", "envido no-quiero mazo", habits.BLUFFS_ENVIDO, 0),
-        ("4o 5c 6b | 7e 6e 1e", "4o envido quiero mazo", habits.BLUFFS_ENVIDO, 0),
-        ("4o 5c 6b | 7e 6e 1e", "truco no-quiero", habits.BLUFFS_TRUCO, 0),
-        ("4o 5c 6b | 7e 6e 1e", "truco quiero 4o 7e 1e 5c", habits.BLUFFS_TRUCO, 1),
-        ("1b 3c 6b | 7e 6e 1e", "truco quiero 1b 1e 7e 3c", habits.BLUFFS_TRUCO, -1),
-        ("4o 5c 6b | 7e 6e 1e", "4o truco no-quiero", habits.REFUSES_TRUCO, 1),
-        ("4o 5c 6b | 7e 6e 1e", "4o truco quiero mazo", habits.REFUSES_TRUCO, -1),
+        ("4o 5c 6b | 7e 6e 1e", "7e 6e 1e | 4o 5c 6b", "envido quiero mazo", True),
+        ("4o 5c 6b | 7e 6e 1e", "7e 6e 1e | 4o 5c 6b", "envido no-quiero mazo", False),
+        ("4o 5c 6b | 7e 6e 1e", "7e 6e 1e | 4o 5c 6b", "truco no-quiero", False),
+        # "Son buenas" to a high count hides a good one as well as a poor one.
+        ("4o 5c 6b | 7e 6e 1e", "4o 7o 6o | 7e 6e 1e", "4o envido quiero mazo", False),
     ],
 )
-def test_a_finished_hand_shows_a_habit_of_its_mano(hands, actions, habit, sign):
-    state = truco(hands, actions)
-    leaning = habits.leaning(habits_of(0, [state.view(1)]), habit)
-    assert state.to_act is None and (leaning > 0) - (leaning < 0) == sign
+def test_a_bluff_counts_only_if_it_was_shown(poor, good, actions, is_shown):
+    bluffer, honest = (leaning_of_mano(hands, actions, habits.BLUFFS) for hands in (poor, good))
+    assert bluffer > honest if is_shown else bluffer == honest
+
+
+def test_a_truco_that_is_played_out_shows_whether_it_was_a_bluff():
+    bluffer = leaning_of_mano("4o 5c 6b | 7e 6e 1e", "truco quiero 4o 7e 1e 5c", habits.BLUFFS)
+    honest = leaning_of_mano("1b 3c 6b | 7e 6e 1e", "truco quiero 1b 1e 7e 3c", habits.BLUFFS)
+    assert bluffer > honest
+
+
+@pytest.mark.parametrize(("answer", "sign"), [("no-quiero", 1), ("quiero mazo", -1)])
+def test_a_habit_grows_with_the_evidence_and_only_so_far(answer, sign):
+    once, thrice, always = (
+        sign * leaning_of_mano("4o 5c 6b | 7e 6e 1e", f"4o truco {answer}", habits.FOLDS, times)
+        for times in (1, 3, 100)
+    )
+    assert 0 < once < thrice < always <= 1
 
 
 @pytest.mark.parametrize("variant", ["truco-2p-15-flor", "truco-4p-15-senas", "truco-6p-30-flor"])
@@ -63,23 +78,40 @@ def test_habits_are_read_from_what_the_whole_table_saw(variant):
     assert habits_of(1, own).any() and habits_of(1, own).tolist() == habits_of(1, public).tolist()
 
 
-def test_hard_calls_more_against_a_rival_who_folds_than_against_one_who_accepts():
-    turns = [turn for turn in turns_against(normal.decide, 60, 1)[0] if turn.view.call is None]
-    folder, caller = (
-        turns_against(rival, 10, 2)[1]
-        for rival in (one_note.always_refuses, one_note.always_accepts)
-    )
-    assert how_often(CALLS, turns, folder) > how_often(CALLS, turns, caller) + 0.05
+def reputation(actions):
+    """Of seat 1, after eight hands like this one."""
+    state = truco("1e 1b 4c | 4o 5c 6b", actions)
+    assert state.to_act is None
+    return (state.view(0),) * 8
 
 
-def test_hard_refuses_less_against_a_rival_who_always_bluffs_than_against_one_who_never_does():
-    turns = [turn for turn in turns_against(normal.decide, 100, 1)[0] if turn.view.call]
-    bluffer, honest = (
-        turns_against(rival, 10, 2)[1] for rival in (one_note.always_raises, one_note.never_bluffs)
-    )
-    assert (
-        how_often(["no-quiero"], turns, bluffer) < how_often(["no-quiero"], turns, honest) - 0.015
-    )
+BLUFFER, HONEST = "1e envido no-quiero truco no-quiero", "1e 4o 1b 5c"
+FOLDER, CALLER = "envido no-quiero truco no-quiero", "envido quiero truco quiero mazo"
+
+
+@pytest.fixture(scope="module")
+def turns():
+    return turns_against(one_note.always_bluffs, 400, 1)[0]
+
+
+def test_hard_calls_more_against_a_rival_who_folds_than_against_one_who_accepts(turns):
+    own = [turn for turn in turns if turn.view.call is None]
+    folder, caller = (how_often(CALLS, own, reputation(hand)) for hand in (FOLDER, CALLER))
+    assert folder > caller + 0.01
+
+
+def test_hard_refuses_a_late_truco_less_from_a_bluffer_than_from_an_honest_rival(turns):
+    late = [turn for turn in turns if turn.view.call == "truco" and turn.view.trick_winners]
+    # Five hands in eight give about the tally of `always_bluffs`, which is quiet with fair cards.
+    bluffer, honest = reputation(HONEST)[:3] + reputation(BLUFFER)[:5], reputation(HONEST)
+    assert how_often(["no-quiero"], late, bluffer) < how_often(["no-quiero"], late, honest) - 0.04
+
+
+def test_no_reputation_makes_hard_refuse_so_often_that_any_cards_can_bluff_it(turns):
+    early = [turn for turn in turns if turn.view.call and not turn.view.trick_winners]
+    stranger = how_often(["no-quiero"], early, ())
+    for hand in (BLUFFER, HONEST, FOLDER, CALLER):
+        assert how_often(["no-quiero"], early, reputation(hand)) < stranger + 0.03
 
 
 def test_one_match_leaves_no_trace_in_another():

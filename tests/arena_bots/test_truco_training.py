@@ -14,6 +14,7 @@ from arena_bots.truco.features import MAX_MARKS, mark_view
 from arena_bots.truco.policy import KINDS, load_policy, policy_path
 from arena_bots.truco.reading import habits_of, moves_of, table_of
 from arena_bots.truco.training import matches, scores, sparring
+from arena_bots.truco.training.trainer import training_terms
 from tests.games.tables import random_action
 
 TRUCO = [name for name in VARIANTS if name.startswith("truco")]
@@ -92,10 +93,23 @@ def test_sparring_partners_make_legal_moves(style):
             t.make_move(row, move)
 
 
+def test_the_nemesis_is_given_every_reputation_that_a_rival_could_earn():
+    rows = np.zeros((1500, sparring.ROW_WIDTH), np.int64)
+    rows[:, t.NEED : t.NEED + 2] = 9
+    rows[:, sparring.LUCK] = np.random.default_rng(1).integers(1, sparring.LUCK_MODULUS, len(rows))
+    for row in rows:
+        for habit in (habits.BLUFFS, habits.FOLDS) * 10:
+            habits.note(row[sparring.NOTED :], habit, False, 0)
+    deal = getattr(matches.deal, "py_func", matches.deal)
+    deal(rows, training_terms("2p", remembers=True), rows[:, sparring.STYLE])
+    met = {tuple(habits.leaning(row[t.SEEN :], habit) for habit in (0, 1)) for row in rows}
+    assert {(-1, -1), (-1, 1), (1, -1), (1, 1), (0, 0)} <= met
+
+
 def test_the_price_of_a_reputation_is_all_that_it_goes_on_to_earn():
     # A habit that earns 0.01 a hand, and halves with each, is worth 0.02.
     baits, before = scores.Baits(), np.zeros((10_000, t.HABITS + 1), np.float32)
-    before[:, 3] = 1
+    before[:, 1] = 1
     baits.count(before, before / 2, np.full(len(before), 0.01, np.float32))
     baits.solve(1.0)
     assert baits.prices == pytest.approx(0.02 * before[0], abs=1e-4)
@@ -132,13 +146,28 @@ def run(*arguments):
 def test_a_seed_repeats_a_training_run(tmp_path):
     start = rival = tmp_path / "normal"
     assert run("imitate", rival, "--moves", 5).returncode == 0
-    terms = ("--steps", 2, "--batch", 2, "--rate", 1, "--start", start, "--against", rival, 0.4)
+    terms = ("--steps", 2, "--batch", 2, "--threads", 2, "--rate", 1000)
+    terms += ("--start", start, "--against", rival, 0.4)
     for name, seed in (("a", 1), ("b", 1), ("c", 2)):
         assert run("train", tmp_path / name, "--seed", seed, *terms).returncode == 0
     first, again, other = (load_policy(tmp_path / name)["middle"] for name in "abc")
     assert np.array_equal(first, again)
     assert not np.array_equal(first, other)
     assert not np.array_equal(first, load_policy(start)["middle"])
+
+
+@pytest.mark.slow
+def test_a_later_run_goes_on_with_the_nemesis_of_an_earlier_one(tmp_path):
+    brief = ("--steps", 1, "--batch", 2, "--simple", 0.1, "--rate", 1e-9)
+    assert run("train", tmp_path / "a.npz", *brief).returncode == 0
+    earlier = ("--start", tmp_path / "a.npz", "--nemesis", tmp_path / "a-nemesis.npz")
+    assert run("train", tmp_path / "b.npz", "--seed", 2, *brief, *earlier).returncode == 0
+    policy, nemesis, later_policy, later_nemesis = (
+        load_policy(tmp_path / f"{name}.npz")["middle"].tolist()
+        for name in ("a", "a-nemesis", "b", "b-nemesis")
+    )
+    assert policy == later_policy != later_nemesis == nemesis
+    assert "needs --start" in run("train", tmp_path / "c.npz", *brief, *earlier[2:]).stderr
 
 
 @pytest.mark.slow
@@ -149,18 +178,11 @@ def test_an_exploiter_is_written_and_tested(tmp_path):
     assert ran.stdout.endswith("of 4 matches.\n") and load_policy(out)
 
 
-def test_only_policies_for_the_same_hands_are_blended(tmp_path):
-    two, duel, out = policy_path("2p"), policy_path("duel"), tmp_path / "out.npz"
-    assert run("blend", out, two, duel, 1).returncode == 0
-    assert np.array_equal(load_policy(out)["middle"], load_policy(duel)["middle"])
-    assert "different kinds of hand" in run("blend", out, two, policy_path("6p"), 0.5).stderr
-
-
 def test_a_file_that_is_no_policy_is_refused_in_a_line(tmp_path):
     (tmp_path / "notes.npz").write_text("hello")
     ran = run("exploit", tmp_path / "notes.npz", tmp_path / "out.npz", "--minutes", 1)
     assert ran.returncode == 1 and ran.stderr.endswith("notes.npz is not a policy file\n")
 
 
-def test_the_policies_are_under_three_megabytes():
-    assert sum(policy_path(kind).stat().st_size for kind in KINDS) < 3_000_000
+def test_the_policies_are_under_five_megabytes():
+    assert sum(policy_path(kind).stat().st_size for kind in KINDS) < 5_000_000

@@ -15,6 +15,8 @@ from arena_bots.truco.habits import leaning
 from arena_bots.truco.table import LEVEL, LEVELS, NONE, Floats, Table
 
 MAX_MARKS = 240
+NEVER_BLUFFS, ALWAYS_BLUFFS = 1 + t.HABITS, 2 + t.HABITS
+"""No view sets these two inputs. They tell an imitation in training which player it is to be."""
 _BAND = np.array([0, 0, 0, 0, 1, 1, 1, 2, 3, 4, 5, 5, 6, 6])[LEVEL]
 _BANDS = 7
 _SENA_INPUTS = 9 * 9 + 36 + 6 + 1 + 65
@@ -61,7 +63,7 @@ def seat_in(table: Table, place: int) -> int:
 
 def mark_habits(table: Table, marks: Floats, at: int) -> int:
     for habit in range(t.HABITS):
-        at = amount(marks, at, 3 * leaning(table[t.SEEN : t.WIDTH], habit))
+        at = amount(marks, at, 2 * leaning(table[t.SEEN : t.WIDTH], habit))
     return at
 
 
@@ -217,6 +219,20 @@ def mark_talk(table: Table, marks: Floats, at: int) -> int:
     return at
 
 
+def mark_spot(table: Table, marks: Floats, at: int) -> int:
+    """Each place in the betting has inputs of its own, so that the rare are not drowned."""
+    seat, call, chain = table[t.TO_ACT], table[t.CALL], table[t.CHAIN]
+    is_envido, is_open = t.ENVIDO <= call <= t.FALTA_ENVIDO, t.envido_is_open(table)
+    is_late = int(table[t.IN_TRICK] > 0)
+    opening = 2 * is_late + int(call == t.RAISE or table[t.WAITING_CALLER] != NONE)
+    at = one_of(marks, at, 4 * chain + opening if is_open else NONE, 4 * t.CHAINS)
+    grade = max(table[t.COUNT + seat] - 22, 0)
+    at = one_of(marks, at, 12 * chain + grade if is_envido else NONE, 12 * t.CHAINS)
+    bet = 2 * (table[t.STAKE] - 1) + int(call == t.RAISE)
+    spot = 7 * (2 * story_of(table) + is_late) + bet
+    return one_of(marks, at, NONE if is_open else spot, 7 * 2 * 13)
+
+
 def mark_six(table: Table, marks: Floats, at: int) -> int:
     seat = table[t.TO_ACT]
     at = one_of(marks, at, 6 * story_of(table) + table[t.IN_TRICK], 78)
@@ -270,7 +286,8 @@ def mark_senas(table: Table, marks: Floats, at: int) -> int:
 
 def mark_view(table: Table, marks: Floats) -> int:
     marks[0, 0] = 0
-    at = mark_price(table, marks, mark_habits(table, marks, amount(marks, 0, 1.0)))
+    mark_habits(table, marks, amount(marks, 0, 1.0))
+    at = mark_spot(table, marks, mark_price(table, marks, ALWAYS_BLUFFS + 1))
     at = mark_talk(table, marks, mark_cards(table, marks, mark_score(table, marks, at)))
     if table[t.WITH_SENAS] or table[t.PLAYERS] == 6:
         at = mark_senas(table, marks, at)

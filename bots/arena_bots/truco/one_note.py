@@ -33,7 +33,7 @@ def always_refuses(turn: Turn) -> str:
     return "quiero" if loses else "no-quiero"
 
 
-class _Eager(Random):
+class Eager(Random):
     """`normal` bluffs when its draw is low enough."""
 
     def random(self) -> float:
@@ -43,7 +43,7 @@ class _Eager(Random):
 def always_bluffs(turn: Turn) -> str:
     """Bluffs wherever `normal` sometimes does."""
     assert isinstance(turn.view, TrucoView)
-    return normal.choose(turn.view, _Eager())
+    return normal.choose(turn.view, Eager())
 
 
 def never_bluffs(turn: Turn) -> str:

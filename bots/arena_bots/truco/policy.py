@@ -17,7 +17,7 @@ Policy = Mapping[str, Floats]
 KINDS = {"2p": 2, "4p": 4, "4p-senas": 4, "6p": 6, "duel": 2}
 """Each has a policy, for so many players. That of `6p` plays round hands with señas or without."""
 LAYERS = ("inputs", "middle", "middle_bias", "outputs", "outputs_bias")
-RAREST = 0.004
+RAREST = 0.001
 """Training keeps every move a little alive. One this rare beside the favourite is not played.
 
 It is low because bluffs are spread thinly over many hands, and a rival who meets too few can fold.

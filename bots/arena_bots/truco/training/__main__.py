@@ -17,10 +17,9 @@ from arena_bots.truco.training.trainer import Trainer, only, plain_terms, shares
 _POLICY_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _POSITIVE = click.FloatRange(0, min_open=True)
 _SHARE = click.FloatRange(0, 0.45)
-_WARM_UP_STEPS = 60
 _STEPS_PER_REPORT = 500
 _BAITING = 15
-_EXPLOITERS_RATE, _EXPLOITERS_TEMPERATURE = 0.003, (0.03, 0.003)
+_EXPLOITERS_TEMPERATURE = (0.04, 0.003)
 
 
 class _Commands(click.Group):
@@ -55,7 +54,7 @@ def _step(
     trainer: Trainer, step: int, done: float, rate: float, temperature: tuple[float, float]
 ) -> None:
     first, last = temperature
-    trainer.step(rate * min(1, step / _WARM_UP_STEPS), first * (last / first) ** done)
+    trainer.step(rate, first * (last / first) ** done)
     if step % _STEPS_PER_REPORT == 0:
         click.echo(f"{step:,} steps, {process_time():.0f} s of CPU")
 
@@ -75,6 +74,7 @@ def imitate(out: Path, kind: str, moves: int, seed: int) -> None:
 @click.option("--hands", "kind", type=click.Choice(KINDS), default="2p")
 @click.option("--steps", type=click.IntRange(1), required=True)
 @_batch
+@click.option("--threads", type=click.IntRange(1), default=1, help="Each plays a batch of its own.")
 @_seed
 @click.option("--rate", type=_POSITIVE, default=0.007, help="At first.")
 @click.option("--fall", type=click.FloatRange(0, 1), default=0.5, help="The share of it that goes.")
@@ -85,6 +85,7 @@ def imitate(out: Path, kind: str, moves: int, seed: int) -> None:
     help="First and last, in points: moves that differ by less than this are mixed.",
 )
 @click.option("--start", type=_POLICY_FILE, help="Begin from this policy.")
+@click.option("--nemesis", type=_POLICY_FILE, help="With --start: the nemesis of that run.")
 @click.option(
     "--against", type=(_POLICY_FILE, _SHARE), help="A fixed rival, and its share of the matches."
 )
@@ -94,43 +95,36 @@ def train(
     kind: str,
     steps: int,
     batch: int,
+    threads: int,
     seed: int,
     rate: float,
     fall: float,
     temperature: tuple[float, float],
     start: Path | None,
+    nemesis: Path | None,
     against: tuple[Path, float] | None,
     simple: float,
 ) -> None:
     """Train a policy. The matches left to no other rival are against its nemesis.
 
-    With no other rival at all, it plays itself and remembers nothing.
+    The nemesis is written beside OUT, as NAME-nemesis.npz, for a later run to go on with. With no
+    other rival at all, the policy plays itself and remembers nothing.
     """
+    if nemesis and not start:
+        raise click.UsageError("--nemesis needs --start")
     shares = shares_of(against[1] if against else 0.0, simple)
     is_alone = shares[sparring.NEMESIS] == 1
-    trainer = Trainer(kind, seed, batch, training_terms(kind, remembers=not is_alone), shares)
+    terms = training_terms(kind, remembers=not is_alone)
+    trainer = Trainer(kind, seed, batch, terms, shares, threads)
     if start is not None:
-        trainer.start_from(load_policy(start))
+        trainer.start_from(load_policy(start), load_policy(nemesis) if nemesis else None)
     if against is not None:
         trainer.fix_rival(load_policy(against[0]))
-    if not is_alone:
-        trainer.part_from_nemesis()
     for step in range(steps):
         _step(trainer, step + 1, step / steps, rate * (1 - step / steps * fall), temperature)
-    save_policy(trainer.policy(), out)
-
-
-@main.command()
-@_out
-@click.argument("first", type=_POLICY_FILE)
-@click.argument("second", type=_POLICY_FILE)
-@click.argument("share", type=click.FloatRange(0, 1))
-def blend(out: Path, first: Path, second: Path, share: float) -> None:
-    """Go SHARE of the way from one policy to another, of which one was trained from the other."""
-    one, other = load_policy(first), load_policy(second)
-    if any(one[name].shape != other[name].shape for name in one):
-        raise ArenaError(f"{first} and {second} are for different kinds of hand")
-    save_policy({name: (1 - share) * one[name] + share * other[name] for name in one}, out)
+    paths = out, out.with_stem(f"{out.stem}-nemesis")
+    for policy, path in zip(trainer.policies(), paths, strict=False):
+        save_policy(policy, path)
 
 
 @main.command()
@@ -138,11 +132,21 @@ def blend(out: Path, first: Path, second: Path, share: float) -> None:
 @_out
 @click.option("--hands", "kind", type=click.Choice(["2p", "4p"]), default="2p")
 @click.option("--minutes", type=_POSITIVE, required=True, help="Of processor time, to learn in.")
+@click.option("--rate", type=_POSITIVE, default=0.007, help="At first. It falls to nothing.")
+@click.option("--start", type=_POLICY_FILE, help="Begin from this policy, and not from VICTIM.")
 @click.option("--tests", type=click.IntRange(1), default=100, help="Batches of matches afterwards.")
 @_batch
 @_seed
 def exploit(
-    victim: Path, out: Path, kind: str, minutes: float, tests: int, batch: int, seed: int
+    victim: Path,
+    out: Path,
+    kind: str,
+    minutes: float,
+    rate: float,
+    start: Path | None,
+    tests: int,
+    batch: int,
+    seed: int,
 ) -> None:
     """Learn to beat VICTIM in matches to 15, and then count the wins on new deals."""
     policy = load_policy(victim)
@@ -153,14 +157,14 @@ def exploit(
         return trainer
 
     trainer = facing_victim(2 * seed, _BAITING)
-    trainer.start_from(policy)
+    trainer.start_from(load_policy(start or victim))
     # The first step compiles, so it is off the clock.
     trainer.step(0.0, 1.0)
     began, step = process_time(), 0
     while (done := (process_time() - began) / 60 / minutes) < 1:
         step += 1
-        _step(trainer, step, done, _EXPLOITERS_RATE * (1 - done), _EXPLOITERS_TEMPERATURE)
-    save_policy(trainer.policy(), out)
+        _step(trainer, step, done, rate * (1 - done), _EXPLOITERS_TEMPERATURE)
+    save_policy(trainer.policies()[0], out)
     tester = facing_victim(2 * seed + 1, 0)
     tester.start_from(load_policy(out))
     won, played = tester.matches_won(tests), tests * batch

@@ -18,7 +18,7 @@ _OPTIONS = {"_nrt": False, "fastmath": True, "error_model": "numpy"}
 def compiled(function: _Function) -> _Function:
     if not HAS_NUMBA:
         return function
-    return cast(_Function, import_module("numba").njit(**_OPTIONS)(function))
+    return cast(_Function, import_module("numba").njit(**_OPTIONS, nogil=True)(function))
 
 
 def inner(function: _Function) -> _Function:

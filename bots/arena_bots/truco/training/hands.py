@@ -15,15 +15,23 @@ from arena_bots.truco.training.sparring import draw
 
 # What is kept of each decision.
 HAND, SIDE, ALLOWED, TAKEN, IS_RIVAL = range(5)
-POLICY, CURIOUS, TRIED = range(3)
+POLICY, CURIOUS, TRIED, BELIEVED = range(4)
 
 SENAS_SHARE = {"4p-senas": 100, "6p": 50}
-_CURIOSITY, _SLIPS = 0.15, 0.015
+_CURIOSITY, _SLIPS, _CREDENCE = 0.2, 0.01, 0.1
+_DOUBT = 0.35
+"""In points: how far behind the best a move can seem, and still be worth a trial."""
+_DORMANT, _WAKING = 10.0, 0.1
 _IMITATIONS_NOISE = 0.03
 _TRACE = 0.9
 _COACHS_SHARE = 0.025
-_LEAST_BELIEF = 0.1
 _USUAL_WORTH = 0.06
+
+
+@inner
+def mark_temper(temper: int, marks: Floats) -> None:
+    if temper:
+        f.amount(marks, f.ALWAYS_BLUFFS if temper > 0 else f.NEVER_BLUFFS, 1.0)
 
 
 @inner
@@ -32,8 +40,9 @@ def mark_hidden(row: Table, marks: Floats, at: int) -> int:
     seat, players, is_open = row[t.TO_ACT], row[t.PLAYERS], t.envido_is_open(row)
     at = f.amount(marks, at, 1.0 if seat % 2 == row[s.OWN_SIDE] else -1.0)
     at = f.one_of(marks, at, row[s.STYLE], s.STYLES)
+    at = f.amount(marks, at, row[s.TEMPER] if row[s.STYLE] == s.FIXED else 0.0)
     for trait in (s.BOLDNESS, s.TRUST, s.BLUFFING):
-        at = f.amount(marks, at, 0.0 if row[s.STYLE] == s.NEMESIS else row[trait] / 50 - 1)
+        at = f.amount(marks, at, row[trait] / 50 - 1 if row[s.STYLE] >= s.THRESHOLDS else 0.0)
     evens = odds = best = 0
     for other in range(players):
         hand = s.packed_hand(row, other) << 12 * (other >> 1)
@@ -97,6 +106,8 @@ def advance(
                 play(row, round(log(moves) / log(2)))
             elif is_rival and row[s.STYLE] != s.NEMESIS:
                 f.mark_view(row, rival_marks[asked])
+                if row[s.STYLE] == s.FIXED:
+                    mark_temper(row[s.TEMPER], rival_marks[asked])
                 rival_notes[asked, HAND] = hand
                 rival_notes[asked, ALLOWED] = moves & ~t.wrong_cards(row)
                 asked += 1
@@ -107,7 +118,7 @@ def advance(
                 notes[at, HAND], notes[at, SIDE], notes[at, ALLOWED] = hand, side, moves
                 stakes[at, 0] = match_chance(row, chances, side, 0)
                 stakes[at, 1] = worths[row[t.NEED], row[t.NEED + 1]]
-                stakes[at, 2] = max(beliefs[hand, 1 - side], _LEAST_BELIEF)
+                stakes[at, 2] = beliefs[hand, 1 - side]
                 stakes[at, 3] = 1 if row[t.CALL] == NONE else max(t.accepted_worth(row) / 2, 1)
                 at += 1
                 break
@@ -138,26 +149,35 @@ def drawn_move(row: Table, odds: Floats) -> int:
 
 
 @compiled
-def choose(rows: Table, notes: Table, outputs: Floats, odds: Floats, beliefs: Floats) -> None:
+def choose(
+    rows: Table,
+    notes: Table,
+    stakes: Floats,
+    outputs: Floats,
+    odds: Floats,
+    beliefs: Floats,
+) -> None:
     """Draw each noted move, and keep the odds that it was drawn by.
 
-    A curious player tries rare moves with the cards that suit them best, which is how a rival would
-    probe them, and now and then it slips into any move. The other side is told how far to believe
-    such a move, or it would learn that every rare call is a bluff.
+    A curious player tries any move that seems nearly as good as the best, however rare it is in the
+    policy, and now and then it slips into any at all. The other side believes only a share of the
+    trials and none of the slips, or it would learn that every rare call is a bluff.
     """
     for at in range(len(notes)):
         row, moves, choices = rows[notes[at, HAND]], notes[at, ALLOWED], 0
         policy, curious, tried = odds[at, POLICY], odds[at, CURIOUS], odds[at, TRIED]
+        believed = odds[at, BELIEVED]
         weigh(outputs[at], moves, 0.0, policy)
-        total = 0.0
         for move in range(MOVES):
-            curious[move] = sqrt(sqrt(policy[move]))
-            total, choices = total + curious[move], choices + (moves >> move & 1)
+            curious[move] = outputs[at, MOVES + move] / (_DOUBT * stakes[at, 3])
+            choices += moves >> move & 1
+        weigh(curious, moves, 0.0, curious)
         for move in range(MOVES):
-            curious[move] = (1 - _CURIOSITY) * policy[move] + _CURIOSITY * curious[move] / total
+            curious[move] = (1 - _CURIOSITY) * policy[move] + _CURIOSITY * curious[move]
             tried[move] = (1 - _SLIPS) * curious[move] + _SLIPS * (moves >> move & 1) / choices
+            believed[move] = (1 - _CREDENCE) * policy[move] + _CREDENCE * curious[move]
         taken = notes[at, TAKEN] = drawn_move(row, tried)
-        beliefs[notes[at, HAND], notes[at, SIDE]] *= policy[taken] / tried[taken]
+        beliefs[notes[at, HAND], notes[at, SIDE]] *= believed[taken] / tried[taken]
         play(row, taken)
 
 
@@ -188,31 +208,37 @@ def regrets(
     """Walk each hand backwards, and say which way both networks' outputs should move.
 
     The critic, which sees every card, values every move; the move that was taken corrects it with
-    what followed. A move's regret is its value less that of the others, in points.
+    what followed. A move's regret is its value less that of the others, in points. `results` has a
+    hand's worth to each side, which counts on its own policy and on what it believes of the other.
     """
     for at in range(len(notes) - 1, -1, -1):
         hand, side, moves, taken = notes[at, 0], notes[at, 1], notes[at, 2], notes[at, 3]
         policy, curious, tried = odds[at, POLICY], odds[at, CURIOUS], odds[at, TRIED]
-        base, point = stakes[at, 0], stakes[at, 1]
+        believed, base, point = odds[at, BELIEVED], stakes[at, 0], stakes[at, 1]
         matters = stakes[at, 2] * sqrt(point / _USUAL_WORTH)
-        # The more is at stake, the more mixing it takes to steady the play.
-        mixing = temperature * stakes[at, 3]
-        result = 1 - results[hand] if side else results[hand]
-        surprise = (result - base) / point - values[at, taken]
-        expected = usual = 0.0
+        surprise = (results[hand, side] - base) / point - values[at, taken]
+        rivals_surprise = (1 - results[hand, 1 - side] - base) / point - values[at, taken]
+        expected = _TRACE * policy[taken] / tried[taken] * surprise
+        feared = _TRACE * believed[taken] / tried[taken] * rivals_surprise
+        usual = 0.0
         for move in range(MOVES):
             slopes[at, move] = slopes[at, MOVES + move] = 0
             if moves >> move & 1:
-                slopes[at, move] = values[at, move] - mixing * log(policy[move])
+                # A poor move is kept from sinking so low that it could not come back.
+                rarity = -log(policy[move])
+                lift = temperature * rarity + _WAKING * max(rarity - _DORMANT, 0)
+                # The more is at stake, the more mixing it takes to steady the play.
+                slopes[at, move] = values[at, move] + stakes[at, 3] * lift
                 slopes[at, move] += surprise / tried[taken] if move == taken else 0
                 expected += policy[move] * values[at, move]
+                feared += believed[move] * values[at, move]
                 usual += curious[move] * slopes[at, move]
         for move in range(MOVES):
             slopes[at, move] = matters * curious[move] * (slopes[at, move] - usual)
-            if moves >> move & 1 and rows[hand, s.STYLE] == s.NEMESIS:
-                # The coach's figures: the critic's values, as far as the seat can tell them.
+            if moves >> move & 1 and rows[hand, s.STYLE] in (s.NEMESIS, s.VICTIM):
+                # The figures for curiosity and the coach: the critic's, as the seat can tell them.
                 error = values[at, move] - outputs[at, MOVES + move]
                 slopes[at, MOVES + move] = _COACHS_SHARE * stakes[at, 2] * error
         value_slopes[at, taken] = surprise
-        result = base + point * (expected + _TRACE * policy[taken] / tried[taken] * surprise)
-        results[hand] = 1 - result if side else result
+        results[hand, side] = base + point * expected
+        results[hand, 1 - side] = 1 - base - point * feared

@@ -11,9 +11,11 @@ from arena_bots.truco.training.compiling import compiled, inner
 from arena_bots.truco.training.sparring import draw
 
 # A match's terms: its players, whether it is of duels, and the rest in percent of matches or hands.
-PLAYERS, DUELS, SENAS, FLOR, TO_THIRTY, UNDER_WAY, FORGETTING, STANDING_IN, BAITING = range(9)
+PLAYERS, DUELS, SENAS, FLOR, TO_THIRTY, UNDER_WAY, FORGETTING, FEIGNING, BAITING = range(9)
 
 _LONGEST_BAIT = 4
+_WILDEST_FEINT = 0.65
+_ONE_NOTE_IMITATIONS = 40
 
 
 @inner
@@ -52,11 +54,12 @@ def begin_match(row: Table, terms: Table, style: int) -> None:
     if happens(row, terms[UNDER_WAY]):
         need, other = 1 + int(draw(row) * target), 1 + int(draw(row) * target)
     row[t.NEED], row[t.NEED + 1] = need, other
-    row[s.MATCH_STYLE], row[s.OWN_SIDE] = style, happens(row, 50)
+    row[s.STYLE], row[s.OWN_SIDE] = style, happens(row, 50)
     row[s.BOLDNESS], row[s.TRUST] = int(100 * draw(row)), int(100 * draw(row))
     row[s.BLUFFING] = max(0, int(35 * draw(row)) - 14)
     if happens(row, 20):
         row[s.BLUFFING] = 40 + int(60 * draw(row))
+    row[s.TEMPER] = (1 if happens(row, 50) else -1) if happens(row, _ONE_NOTE_IMITATIONS) else 0
     row[s.BAIT_HANDS] = 0
     if terms[BAITING] and happens(row, terms[BAITING]):
         row[s.BAIT] = s.THRESHOLDS + int(draw(row) * (s.STYLES - s.THRESHOLDS))
@@ -74,10 +77,13 @@ def deal(rows: Table, terms: Table, styles: Table) -> None:
     for hand in range(len(rows)):
         row = rows[hand]
         forgets = is_over(row) or happens(row, terms[FORGETTING])
+        # The nemesis gets any reputation for nothing, so no habit is ever wholly trusted.
+        feigns = row[s.STYLE] == s.NEMESIS and happens(row, terms[FEIGNING])
         for at in range(2 * t.HABITS):
-            if forgets or row[s.STYLE] == row[s.MATCH_STYLE]:
-                row[t.SEEN + at] = 0 if forgets else row[s.NOTED + at]
-            row[s.NOTED + at] = row[t.SEEN + at]
+            noted = row[s.NOTED + at]
+            if feigns and at % 2:
+                noted = int(row[s.NOTED + at - 1] * _WILDEST_FEINT * (2 * draw(row) - 1))
+            row[t.SEEN + at] = row[s.NOTED + at] = 0 if forgets else noted
         habits.fade(row[s.NOTED :])
         row[s.BAIT_HANDS] -= 1
         if is_over(row):
@@ -88,8 +94,6 @@ def deal(rows: Table, terms: Table, styles: Table) -> None:
         row[t.NEED] = row[s.FIRST_NEED] = need
         row[t.NEED + 1] = row[s.FIRST_NEED + 1] = other
         row[s.OWN_SIDE] = 1 - row[s.OWN_SIDE]
-        # The nemesis inherits a weak rival's reputation for nothing, so no habit is ever trusted.
-        row[s.STYLE] = s.NEMESIS if happens(row, terms[STANDING_IN]) else row[s.MATCH_STYLE]
         deal_cards(row)
 
 
@@ -130,12 +134,13 @@ def close(
     chances: Floats,
     worths: Floats,
     baits: Floats,
+    beliefs: Floats,
     outcomes: Floats,
     reputes: Floats,
     gains: Floats,
     results: Floats,
 ) -> None:
-    """Give each finished hand its worth to side 0, and count it for the table of chances.
+    """Give each finished hand its worth to each side, and count it for the table of chances.
 
     To a rival that learns, a hand is also worth the reputation that it leaves, at the prices in
     `baits`. Those are fitted to its `reputes` before and after, and to the chance that it `gains`.
@@ -144,12 +149,14 @@ def close(
         row = rows[hand]
         side, need, other = watched_side(row), row[s.FIRST_NEED], row[s.FIRST_NEED + 1]
         habits.note_hand(row[s.NOTED :], row, side)
-        results[hand] = match_chance(row, chances, 0, 1)
+        result = match_chance(row, chances, 0, 1)
         if row[s.STYLE] == s.NEMESIS:
-            outcomes[row[t.WITH_FLOR], need, other, row[t.NEED], row[t.NEED + 1]] += 1
+            real = beliefs[hand, 0] * beliefs[hand, 1]
+            outcomes[row[t.WITH_FLOR], need, other, row[t.NEED], row[t.NEED + 1]] += real
         if row[s.STYLE] == s.NEMESIS or (row[s.STYLE] == s.VICTIM and row[s.BAIT_HANDS] <= 0):
-            gains[hand] = (1 - 2 * side) * (results[hand] - chances[row[t.WITH_FLOR], need, other])
+            gains[hand] = (1 - 2 * side) * (result - chances[row[t.WITH_FLOR], need, other])
             mark_repute(row[t.SEEN : t.WIDTH], need, other, worths, reputes[0, hand])
             mark_repute(row[s.NOTED :], row[t.NEED], row[t.NEED + 1], worths, reputes[1, hand])
             for at in range(len(baits)):
-                results[hand] += (1 - 2 * side) * baits[at] * reputes[1, hand, at]
+                result += (1 - 2 * side) * baits[at] * reputes[1, hand, at]
+        results[hand, 0], results[hand, 1] = result, 1 - result

@@ -1,6 +1,7 @@
 """A network with sparse inputs and two hidden layers, and its gradient steps."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import reduce
 from math import prod, sqrt
 
 import numpy as np
@@ -9,8 +10,11 @@ from arena_bots.truco.policy import LAYERS
 from arena_bots.truco.table import HABITS, Floats, Table
 from arena_bots.truco.training.compiling import compiled, inner
 
+Gradient = tuple[Floats, ...]
+"""One array for each of the `LAYERS`."""
+
 _LEAST_KEPT = 0.1
-_LEAD = 0.6
+_LONGEST = 2.0
 _RECENT_STEPS, _AVERAGED_SHARE = 60, 0.2
 _MOST_AXES = 256
 _STEPS_PER_LOOK, _STEPS_PER_TURN = 5, 40
@@ -104,14 +108,13 @@ def _gate(slopes: Floats, hidden: Floats) -> None:
 
 
 @compiled
-def _adam(gradient: Floats, mean: Floats, square: Floats, rate: float, lead: float) -> None:
-    """Turns the gradient into the step. A `lead` of -1 is momentum, and one above 0 optimism."""
+def _adam(gradient: Floats, mean: Floats, square: Floats, rate: float) -> None:
+    """Turns the gradient into the step."""
     # The tiny addends keep the averages of unused inputs out of the slow subnormal numbers.
     for at in range(len(gradient)):
-        mean[at] += np.float32(0.2) * (gradient[at] - mean[at]) + np.float32(1e-15)
+        mean[at] += np.float32(0.3) * (gradient[at] - mean[at]) + np.float32(1e-15)
         square[at] += np.float32(0.002) * (gradient[at] ** 2 - square[at]) + np.float32(1e-7)
-        ahead = gradient[at] + np.float32(lead) * (gradient[at] - mean[at])
-        gradient[at] = np.float32(rate) * ahead / np.sqrt(square[at])
+        gradient[at] = np.float32(rate) * mean[at] / np.sqrt(square[at])
 
 
 @compiled
@@ -154,9 +157,20 @@ class _Climber:
         rows, columns = self._weights.shape
         self._mean, self._square = np.zeros((2, weights.size), np.float32)
         self._rows, self._columns = _Axes(rows) if rows <= _MOST_AXES else None, _Axes(columns)
+        self._usual_length = 0.0
 
-    def climb(self, gradient: Floats, rate: float, lead: float, steps: int) -> None:
-        gradient = np.atleast_2d(gradient)
+    def _tamed(self, gradient: Floats) -> Floats:
+        """One huge gradient would wreck the weights, and then freeze them in Adam's sums."""
+        length = float(np.linalg.norm(gradient))
+        self._usual_length = self._usual_length or length
+        most = _LONGEST * self._usual_length
+        if length > most:
+            gradient *= most / length
+        self._usual_length += 0.02 * (min(length, most) - self._usual_length)
+        return gradient
+
+    def climb(self, gradient: Floats, rate: float, steps: int) -> None:
+        gradient = self._tamed(np.atleast_2d(gradient))
         if steps % _STEPS_PER_LOOK == 1:
             turns = steps % _STEPS_PER_TURN == 1 or steps < _STEPS_PER_TURN
             self._columns.follow(gradient, turns)
@@ -165,30 +179,30 @@ class _Climber:
         step = gradient @ self._columns.basis
         if self._rows is not None:
             step = self._rows.basis.T @ step
-        _adam(step.ravel(), self._mean, self._square, rate, lead)
+        _adam(step.ravel(), self._mean, self._square, rate)
         if self._rows is not None:
             step = self._rows.basis @ step
         self._weights += step @ self._columns.basis.T
 
 
 class Network:
-    """Keeps the activations of the rows that it has been shown, until `climb` or `forget`.
+    """Weights, and their steps.
 
     Two players who climb against each other go round in circles: one bluffs more, the other calls
-    more, the first bluffs less. Momentum widens those circles. So one that `is_player` steps ahead
-    of its gradient instead. It is also drawn towards its recent weights, and towards their
-    `average` over a longer span, which damps the slow circles of rare calls and is the one to play.
+    more, the first bluffs less. To damp them, one that `is_player` is drawn towards its recent
+    weights. One that `is_steady` is also drawn towards their average over a longer span, which
+    damps the slow circles of rare calls.
     """
 
     def __init__(
         self,
         sizes: tuple[int, int, int, int],
-        rows: int,
         rng: np.random.Generator,
         *,
         is_player: bool = False,
+        is_steady: bool = False,
     ) -> None:
-        self._is_player = is_player
+        self._steps = 0
         inputs, first, second, outputs = sizes
         shapes = ((inputs, first), (first, second), (second,), (second, outputs), (outputs,))
         spreads = (0.1, (2 / first) ** 0.5, 0.0, 0.01, 0.0)
@@ -198,26 +212,50 @@ class Network:
             self.weights[name][:] = spread * rng.standard_normal(shape)
         # Habits stay silent until there is something to learn from them.
         self.weights["inputs"][1 : 1 + HABITS] = 0
-        self.average = {name: weights.copy() for name, weights in self.weights.items()}
-        self._recent = {name: weights.copy() for name, weights in self.weights.items()}
-        self._input_gradient = _zeros(inputs, first)
+        self._anchors = [
+            (share, {name: weights.copy() for name, weights in self.weights.items()})
+            for share in [0.0] * is_player + [_AVERAGED_SHARE] * is_steady
+        ]
+        self.settled = self._anchors[-1][1] if self._anchors else self.weights
+        """The weights to play with: their longest average."""
         self._climbers = [_Climber(self.weights[name]) for name in LAYERS]
-        self._first, self._first_slopes = _zeros(2, rows, first)
-        self._second, self._second_slopes = _zeros(2, rows, second)
-        self._slopes, self._picks = _zeros(rows, outputs), np.zeros(rows, np.int64)
-        self._rng, self._shown, self._steps = rng, 0, 0
 
     def take_weights(self, weights: Mapping[str, Floats]) -> None:
         """Inputs that `weights` lacks start at nothing."""
         for name in LAYERS:
             self.weights[name][:] = 0
             self.weights[name][: len(weights[name])] = weights[name]
-            self.average[name][:] = self._recent[name][:] = self.weights[name]
+            for _, average in self._anchors:
+                average[name][:] = self.weights[name]
+
+    def climb(self, gradients: Sequence[Gradient], rate: float) -> None:
+        """Along the sum of these."""
+        self._steps += 1
+        rate *= (1 - 0.998**self._steps) ** 0.5
+        for climber, *parts in zip(self._climbers, *gradients, strict=True):
+            climber.climb(reduce(np.add, parts), rate, self._steps)
+        for share, average in self._anchors:
+            pace = 1 / (_RECENT_STEPS + share * self._steps)
+            for name in LAYERS:
+                _anchor(self.weights[name].ravel(), average[name].ravel(), pace)
+
+
+class Sitting:
+    """A network at work on one thread. It keeps what it worked out until `gradient` or `forget`."""
+
+    def __init__(self, network: Network, rows: int, rng: np.random.Generator) -> None:
+        weights = self._weights = network.weights
+        first, second = weights["middle"].shape
+        self._input_gradient = _zeros(*weights["inputs"].shape)
+        self._first, self._first_slopes = _zeros(2, rows, first)
+        self._second, self._second_slopes = _zeros(2, rows, second)
+        self._slopes = _zeros(rows, len(weights["outputs_bias"]))
+        self._picks, self._rng, self._shown = np.zeros(rows, np.int64), rng, 0
 
     def forward(self, marks: Floats, picks: Table) -> Floats:
         """The outputs for these rows of `marks`."""
         rows = slice(self._shown, self._shown + len(picks))
-        weights, first, second = self.weights, self._first[rows], self._second[rows]
+        weights, first, second = self._weights, self._first[rows], self._second[rows]
         self._picks[rows], self._shown = picks, rows.stop
         _gather(marks, picks, weights["inputs"], first)
         np.matmul(first, weights["middle"], out=second)
@@ -228,9 +266,9 @@ class Network:
     def forget(self) -> None:
         self._shown = 0
 
-    def climb(self, marks: Floats, all_slopes: Floats, rate: float) -> None:
-        """Move the outputs that it gave the way that their rows of `all_slopes` point."""
-        weights, picks, luck = self.weights, self._picks[: self._shown], self._rng.random()
+    def gradient(self, marks: Floats, all_slopes: Floats) -> Gradient:
+        """What would move its outputs the way that their rows of `all_slopes` point."""
+        weights, picks, luck = self._weights, self._picks[: self._shown], self._rng.random()
         rows = _thin(all_slopes, picks, self._first, self._second, self._slopes, luck)
         slopes, first, second = self._slopes[:rows], self._first[:rows], self._second[:rows]
         at_second = np.matmul(slopes, weights["outputs"].T, out=self._second_slopes[:rows])
@@ -240,19 +278,5 @@ class Network:
         at_inputs, ones = self._input_gradient, np.ones(rows, np.float32)
         at_inputs[:] = 0
         _scatter(marks, picks, at_first, at_inputs)
-        gradients = (
-            at_inputs,
-            first.T @ at_second,
-            ones @ at_second,
-            second.T @ slopes,
-            ones @ slopes,
-        )
-        self._steps += 1
-        rate *= (1 - 0.998**self._steps) ** 0.5
-        for climber, gradient in zip(self._climbers, gradients, strict=True):
-            climber.climb(gradient, rate, _LEAD if self._is_player else -1.0, self._steps)
-        for name in LAYERS if self._is_player else ():
-            own, span = weights[name].ravel(), _RECENT_STEPS + _AVERAGED_SHARE * self._steps
-            _anchor(own, self._recent[name].ravel(), 1 / _RECENT_STEPS)
-            _anchor(own, self.average[name].ravel(), 1 / span)
         self.forget()
+        return at_inputs, first.T @ at_second, ones @ at_second, second.T @ slopes, ones @ slopes

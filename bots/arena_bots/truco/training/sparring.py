@@ -9,9 +9,10 @@ from arena_bots.truco.features import level_of
 from arena_bots.truco.table import NONE, Table
 from arena_bots.truco.training.compiling import inner
 
-LUCK, STYLE, MATCH_STYLE, OWN_SIDE, BOLDNESS, TRUST, BLUFFING = range(t.WIDTH, t.WIDTH + 7)
-FIRST_NEED = t.WIDTH + 7  # by side, before the deal
-BAIT, BAIT_HANDS = t.WIDTH + 9, t.WIDTH + 10  # a style that the learner feigns, and for how long
+LUCK, STYLE, OWN_SIDE, BOLDNESS, TRUST, BLUFFING = range(t.WIDTH, t.WIDTH + 6)
+FIRST_NEED = t.WIDTH + 6  # by side, before the deal
+BAIT, BAIT_HANDS = t.WIDTH + 8, t.WIDTH + 9  # a style that the learner feigns, and for how long
+TEMPER = t.WIDTH + 10  # an imitation bluffs never (-1), as usual (0) or always (1)
 NOTED = t.WIDTH + 11  # the tally of habits, with this hand's
 ROW_WIDTH = NOTED + 2 * t.HABITS
 
