@@ -19,7 +19,7 @@ _POSITIVE = click.FloatRange(0, min_open=True)
 _SHARE = click.FloatRange(0, 0.45)
 _STEPS_PER_REPORT = 500
 _BAITING = 15
-_EXPLOITERS_TEMPERATURE = (0.04, 0.003)
+_EXPLOITERS_RATE, _EXPLOITERS_TEMPERATURE = 0.007, (0.04, 0.003)
 
 
 class _Commands(click.Group):
@@ -132,21 +132,11 @@ def train(
 @_out
 @click.option("--hands", "kind", type=click.Choice(["2p", "4p"]), default="2p")
 @click.option("--minutes", type=_POSITIVE, required=True, help="Of processor time, to learn in.")
-@click.option("--rate", type=_POSITIVE, default=0.007, help="At first. It falls to nothing.")
-@click.option("--start", type=_POLICY_FILE, help="Begin from this policy, and not from VICTIM.")
 @click.option("--tests", type=click.IntRange(1), default=100, help="Batches of matches afterwards.")
 @_batch
 @_seed
 def exploit(
-    victim: Path,
-    out: Path,
-    kind: str,
-    minutes: float,
-    rate: float,
-    start: Path | None,
-    tests: int,
-    batch: int,
-    seed: int,
+    victim: Path, out: Path, kind: str, minutes: float, tests: int, batch: int, seed: int
 ) -> None:
     """Learn to beat VICTIM in matches to 15, and then count the wins on new deals."""
     policy = load_policy(victim)
@@ -157,13 +147,13 @@ def exploit(
         return trainer
 
     trainer = facing_victim(2 * seed, _BAITING)
-    trainer.start_from(load_policy(start or victim))
+    trainer.start_from(policy)
     # The first step compiles, so it is off the clock.
     trainer.step(0.0, 1.0)
     began, step = process_time(), 0
     while (done := (process_time() - began) / 60 / minutes) < 1:
         step += 1
-        _step(trainer, step, done, rate * (1 - done), _EXPLOITERS_TEMPERATURE)
+        _step(trainer, step, done, _EXPLOITERS_RATE * (1 - done), _EXPLOITERS_TEMPERATURE)
     save_policy(trainer.policies()[0], out)
     tester = facing_victim(2 * seed + 1, 0)
     tester.start_from(load_policy(out))
