@@ -60,7 +60,7 @@ TABLES = {
     "targets": [
         Row("truco-2p-15", "hard", "normal", 6000, 0.72),
         Row("truco-4p-15", "hard", "normal", 1000, 0.68),
-        Row("truco-2p-30", "hard", "random", 600, 0.94),
+        Row("truco-2p-30", "hard", "random", 2000, 0.94),
         Row("truco-2p-15", "hard", "easy", 1000),
     ],
     "tute": [

@@ -11,13 +11,17 @@ from arena.games.truco.six import PICA_PICA_SCORES, SixState
 from arena_bots.truco import habits
 from arena_bots.truco import table as t
 from arena_bots.truco.features import MAX_MARKS, mark_view
-from arena_bots.truco.policy import KINDS, load_policy, policy_path
+from arena_bots.truco.policy import KINDS, kind_of, load_policy, policy_path
 from arena_bots.truco.reading import habits_of, moves_of, table_of
-from arena_bots.truco.training import matches, scores, sparring
+from arena_bots.truco.training import hands, learning, matches, scores, sparring
 from arena_bots.truco.training.trainer import training_terms
 from tests.games.tables import random_action
 
 TRUCO = [name for name in VARIANTS if name.startswith("truco")]
+
+
+def plain(function):
+    return getattr(function, "py_func", function)
 
 
 def dealt(variant, rng):
@@ -100,8 +104,7 @@ def test_the_nemesis_is_given_every_reputation_that_a_rival_could_earn():
     for row in rows:
         for habit in (habits.BLUFFS, habits.FOLDS) * 10:
             habits.note(row[sparring.NOTED :], habit, False, 0)
-    deal = getattr(matches.deal, "py_func", matches.deal)
-    deal(rows, training_terms("2p", remembers=True), rows[:, sparring.STYLE])
+    plain(matches.deal)(rows, training_terms("2p", remembers=True), rows[:, sparring.STYLE])
     met = {tuple(habits.leaning(row[t.SEEN :], habit) for habit in (0, 1)) for row in rows}
     assert {(-1, -1), (-1, 1), (1, -1), (1, 1), (0, 0)} <= met
 
@@ -121,6 +124,58 @@ def test_match_chances_are_worked_backwards_with_the_mano_changing_sides():
     outcomes[0, 2, 1, 1, 1] = 1e7
     chances = scores.solved_chances(outcomes)[0]
     assert (chances[1, 1], chances[2, 1]) == pytest.approx((0.7, 0.3), abs=0.001)
+
+
+@pytest.mark.parametrize("variant", TRUCO)
+def test_each_policy_is_trained_on_the_hands_that_it_is_given_to_play(variant):
+    rng, rules = Random(variant), VARIANTS[variant]
+    for row, _ in (dealt(variant, rng) for _ in range(10)):
+        terms = training_terms(kind_of(variant, row), remembers=True)
+        assert (terms[matches.PLAYERS], terms[matches.DUELS]) == (row[t.PLAYERS], row[t.IS_DUEL])
+        for term, applies in (
+            (matches.FLOR, rules.flor),
+            (matches.SENAS, row[t.WITH_SENAS]),
+            (matches.TO_THIRTY, rules.target == 30),
+        ):
+            assert terms[term] > 0 if applies else terms[term] < 100
+
+
+def answers(*accepting):
+    """The notes, stakes and odds of a call that is accepted with each of these chances."""
+    notes = np.zeros((len(accepting), 5), np.int64)
+    notes[:, hands.ALLOWED], notes[:, hands.TAKEN] = 1 << t.QUIERO | 1 << t.NO_QUIERO, t.QUIERO
+    odds = np.zeros((len(accepting), 4, t.MOVES), np.float32)
+    for own, chance in zip(odds, accepting, strict=True):
+        own[:, t.QUIERO], own[:, t.NO_QUIERO] = chance, 1 - chance
+    return notes, np.ones((len(accepting), 5), np.float32), odds
+
+
+@pytest.mark.parametrize(("reach", "mixture"), [((1, 1), 0.745), ((1, 4), 0.598)])
+def test_a_pupil_settles_on_its_teachers_chances_weighed_by_how_often_each_gets_there(
+    reach, mixture
+):
+    notes, stakes, odds = answers(0.99, 0.5)
+    stakes[:, hands.OWN_BELIEF] = reach
+
+    def push(accepting):
+        taught, outputs, slopes = np.zeros((3, 2, 2 * t.MOVES), np.float32)
+        outputs[:, t.QUIERO] = np.log(accepting / (1 - accepting))
+        plain(learning.lessons)(notes, stakes, odds, taught, outputs, slopes)
+        return slopes[:, t.QUIERO].sum()
+
+    assert push(mixture - 0.01) > 0 > push(mixture + 0.01)
+
+
+@pytest.mark.parametrize("drift", [-1, 0, 1])
+def test_of_equal_moves_the_policy_goes_back_to_what_it_lately_played(drift):
+    notes, stakes, odds = answers(0.5)
+    outputs, drifts, slopes, values, value_slopes = np.zeros((5, 1, 2 * t.MOVES), np.float32)
+    stakes[:, hands.CHANCE], drifts[:, t.QUIERO] = 0.5, drift
+    rows, results = np.zeros((1, sparring.ROW_WIDTH), np.int64), np.full((1, 2), 0.5)
+    plain(learning.regrets)(
+        rows, notes, stakes, odds, results, outputs, drifts, slopes, values, value_slopes, 0.01
+    )
+    assert np.sign(slopes[0, t.QUIERO].round(6)) == -drift
 
 
 # Compiling takes too long for a test, and so does a network of the real size without it.
@@ -146,8 +201,8 @@ def run(*arguments):
 def test_a_seed_repeats_a_training_run(tmp_path):
     start = rival = tmp_path / "normal"
     assert run("imitate", rival, "--moves", 5).returncode == 0
-    terms = ("--steps", 2, "--batch", 2, "--threads", 2, "--rate", 1000)
-    terms += ("--start", start, "--against", rival, 0.4)
+    terms = ("--steps", 2, "--batch", 2, "--threads", 2, "--rate", 1000, 1000)
+    terms += ("--start", start, "--against", rival, 0.4, "--blend", 3)
     for name, seed in (("a", 1), ("b", 1), ("c", 2)):
         assert run("train", tmp_path / name, "--seed", seed, *terms).returncode == 0
     first, again, other = (load_policy(tmp_path / name)["middle"] for name in "abc")
@@ -158,7 +213,7 @@ def test_a_seed_repeats_a_training_run(tmp_path):
 
 @pytest.mark.slow
 def test_a_later_run_goes_on_with_the_nemesis_of_an_earlier_one(tmp_path):
-    brief = ("--steps", 1, "--batch", 2, "--simple", 0.1, "--rate", 1e-9)
+    brief = ("--steps", 1, "--batch", 2, "--simple", 0.1, "--rate", 1e-9, 1e-9)
     assert run("train", tmp_path / "a.npz", *brief).returncode == 0
     earlier = ("--start", tmp_path / "a.npz", "--nemesis", tmp_path / "a-nemesis.npz")
     assert run("train", tmp_path / "b.npz", "--seed", 2, *brief, *earlier).returncode == 0
@@ -168,6 +223,17 @@ def test_a_later_run_goes_on_with_the_nemesis_of_an_earlier_one(tmp_path):
     )
     assert policy == later_policy != later_nemesis == nemesis
     assert "needs --start" in run("train", tmp_path / "c.npz", *brief, *earlier[2:]).stderr
+
+
+@pytest.mark.slow
+def test_leaning_less_weakens_the_habits_and_changes_nothing_else(tmp_path):
+    brief = ("--steps", 4, "--batch", 4, "--rate", 1000, 1000, "--simple", 0.1)
+    for lean in ("1", "0.5"):
+        assert run("train", tmp_path / lean, *brief, "--lean", lean).returncode == 0
+    whole, half = (load_policy(tmp_path / lean)["inputs"].copy() for lean in ("1", "0.5"))
+    assert not np.allclose(whole, half, atol=1e-6)
+    whole[1 : 1 + t.HABITS] /= 2
+    assert np.allclose(whole, half, atol=1e-6)
 
 
 @pytest.mark.slow

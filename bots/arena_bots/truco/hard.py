@@ -28,7 +28,7 @@ def advise_with(policy: Policy | None, turn: Turn, *, is_exploiter: bool = False
     table, moves = table_of(view), moves_of(view)
     watched = turn.seat % 2 if is_exploiter else 1 - turn.seat % 2
     table[t.SEEN :] = habits_of(watched, turn.earlier)
-    policy = policy or load_policy(policy_path(kind_of(table)))
+    policy = policy or load_policy(policy_path(kind_of(view.variant, table)))
     logits, values = (figures.tolist() for figures in judge(policy, table))
     sensible = t.sensible_moves(table)
     # A network can be careless where training seldom went, so what is certain is not left to it.

@@ -14,8 +14,9 @@ from arena_bots.truco.table import MOVES, Floats, Table
 
 Policy = Mapping[str, Floats]
 
-KINDS = {"2p": 2, "4p": 4, "4p-senas": 4, "6p": 6, "duel": 2}
+KINDS = {"ranked": 2, "2p": 2, "4p": 4, "4p-senas": 4, "6p": 6, "duel": 2}
 """Each has a policy, for so many players. That of `6p` plays round hands with señas or without."""
+_RANKED = "truco-2p-15"
 LAYERS = ("inputs", "middle", "middle_bias", "outputs", "outputs_bias")
 RAREST = 0.001
 """Training keeps every move a little alive. One this rare beside the favourite is not played.
@@ -28,8 +29,10 @@ def policy_path(kind: str, folder: Path = Path(__file__).parent) -> Path:
     return folder / f"policy-{kind}.npz"
 
 
-def kind_of(table: Table) -> str:
+def kind_of(variant: str, table: Table) -> str:
     """Which of the `KINDS` of hand this is."""
+    if variant == _RANKED:
+        return "ranked"
     if table[t.IS_DUEL]:
         return "duel"
     players = table[t.PLAYERS]

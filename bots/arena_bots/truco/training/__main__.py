@@ -5,6 +5,7 @@ from time import process_time
 from typing import Any
 
 import click
+import numpy as np
 
 from arena.competition.intervals import wilson_interval
 from arena.errors import ArenaError
@@ -19,7 +20,9 @@ _POSITIVE = click.FloatRange(0, min_open=True)
 _SHARE = click.FloatRange(0, 0.45)
 _STEPS_PER_REPORT = 500
 _BAITING = 15
-_EXPLOITERS_RATE, _EXPLOITERS_TEMPERATURE = 0.007, (0.04, 0.003)
+_EXPLOITERS_TEMPERATURE = (0.04, 0.003)
+# How many of its earlier selves a policy blends, and the share of the run that is left out.
+_REMEMBERED, _UNSETTLED = 300, 0.15
 
 
 class _Commands(click.Group):
@@ -50,11 +53,12 @@ def main() -> None:
         click.echo("Without Numba this is very slow: uv sync --group training", err=True)
 
 
-def _step(
-    trainer: Trainer, step: int, done: float, rate: float, temperature: tuple[float, float]
-) -> None:
-    first, last = temperature
-    trainer.step(rate, first * (last / first) ** done)
+def _between(ends: tuple[float, float], done: float) -> float:
+    first, last = ends
+    return float(first * (last / first) ** done)
+
+
+def _report(step: int) -> None:
     if step % _STEPS_PER_REPORT == 0:
         click.echo(f"{step:,} steps, {process_time():.0f} s of CPU")
 
@@ -76,8 +80,8 @@ def imitate(out: Path, kind: str, moves: int, seed: int) -> None:
 @_batch
 @click.option("--threads", type=click.IntRange(1), default=1, help="Each plays a batch of its own.")
 @_seed
-@click.option("--rate", type=_POSITIVE, default=0.007, help="At first.")
-@click.option("--fall", type=click.FloatRange(0, 1), default=0.5, help="The share of it that goes.")
+@click.option("--rate", type=(_POSITIVE, _POSITIVE), default=(0.006, 0.001), help="First and last.")
+@click.option("--haste", type=_POSITIVE, default=1.5, help="How much faster the nemesis learns.")
 @click.option(
     "--temperature",
     type=(_POSITIVE, _POSITIVE),
@@ -90,6 +94,19 @@ def imitate(out: Path, kind: str, moves: int, seed: int) -> None:
     "--against", type=(_POLICY_FILE, _SHARE), help="A fixed rival, and its share of the matches."
 )
 @click.option("--simple", type=_SHARE, default=0.0, help="The share of the simple styles.")
+@click.option(
+    "--blend",
+    type=click.IntRange(0),
+    default=0,
+    help="Further steps, in which it learns to play like the mixture of its earlier selves.",
+)
+@click.option("--keep", type=_SHARE, default=0.0, help="The share of --start in that mixture.")
+@click.option(
+    "--lean",
+    type=click.FloatRange(0, 1),
+    default=1.0,
+    help="The share that it keeps of what it learnt to do about a habit.",
+)
 def train(
     out: Path,
     kind: str,
@@ -97,13 +114,16 @@ def train(
     batch: int,
     threads: int,
     seed: int,
-    rate: float,
-    fall: float,
+    rate: tuple[float, float],
+    haste: float,
     temperature: tuple[float, float],
     start: Path | None,
     nemesis: Path | None,
     against: tuple[Path, float] | None,
     simple: float,
+    blend: int,
+    keep: float,
+    lean: float,
 ) -> None:
     """Train a policy. The matches left to no other rival are against its nemesis.
 
@@ -112,6 +132,8 @@ def train(
     """
     if nemesis and not start:
         raise click.UsageError("--nemesis needs --start")
+    if keep and not (start and blend):
+        raise click.UsageError("--keep needs --start and --blend")
     shares = shares_of(against[1] if against else 0.0, simple)
     is_alone = shares[sparring.NEMESIS] == 1
     terms = training_terms(kind, remembers=not is_alone)
@@ -120,8 +142,16 @@ def train(
         trainer.start_from(load_policy(start), load_policy(nemesis) if nemesis else None)
     if against is not None:
         trainer.fix_rival(load_policy(against[0]))
+    trainer.remember(round(_REMEMBERED * keep / (1 - keep)))
+    remembered = np.linspace(steps - 1, _UNSETTLED * steps, _REMEMBERED if blend else 0, dtype=int)
     for step in range(steps):
-        _step(trainer, step + 1, step / steps, rate * (1 - step / steps * fall), temperature)
+        trainer.step(_between(rate, step / steps), _between(temperature, step / steps), haste)
+        if step in remembered:
+            trainer.remember()
+        _report(step + 1)
+    if blend:
+        trainer.blend(blend)
+    trainer.lean_less(lean)
     paths = out, out.with_stem(f"{out.stem}-nemesis")
     for policy, path in zip(trainer.policies(), paths, strict=False):
         save_policy(policy, path)
@@ -133,10 +163,18 @@ def train(
 @click.option("--hands", "kind", type=click.Choice(["2p", "4p"]), default="2p")
 @click.option("--minutes", type=_POSITIVE, required=True, help="Of processor time, to learn in.")
 @click.option("--tests", type=click.IntRange(1), default=100, help="Batches of matches afterwards.")
+@click.option("--rate", type=_POSITIVE, default=0.004, help="At first. It falls to nothing.")
 @_batch
 @_seed
 def exploit(
-    victim: Path, out: Path, kind: str, minutes: float, tests: int, batch: int, seed: int
+    victim: Path,
+    out: Path,
+    kind: str,
+    minutes: float,
+    tests: int,
+    rate: float,
+    batch: int,
+    seed: int,
 ) -> None:
     """Learn to beat VICTIM in matches to 15, and then count the wins on new deals."""
     policy = load_policy(victim)
@@ -153,7 +191,8 @@ def exploit(
     began, step = process_time(), 0
     while (done := (process_time() - began) / 60 / minutes) < 1:
         step += 1
-        _step(trainer, step, done, _EXPLOITERS_RATE * (1 - done), _EXPLOITERS_TEMPERATURE)
+        trainer.step(rate * (1 - done), _between(_EXPLOITERS_TEMPERATURE, done))
+        _report(step)
     save_policy(trainer.policies()[0], out)
     tester = facing_victim(2 * seed + 1, 0)
     tester.start_from(load_policy(out))

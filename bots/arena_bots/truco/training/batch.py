@@ -7,7 +7,7 @@ import numpy as np
 from arena_bots.truco import table as t
 from arena_bots.truco.features import MAX_MARKS
 from arena_bots.truco.table import HABITS, MOVES, Floats, Table
-from arena_bots.truco.training import hands, matches, scores
+from arena_bots.truco.training import hands, learning, matches, scores
 from arena_bots.truco.training import sparring as s
 from arena_bots.truco.training.network import Gradient, Network, Sitting
 
@@ -15,12 +15,15 @@ _MOST_CHOICES_IN_A_HAND = 44
 
 
 class Batch:
-    """`players` are the policy and its nemesis, or the policy alone if it plays itself."""
+    """`players` are the policy and its nemesis, or the policy alone if it plays itself.
+
+    The `onlooker` is shown every choice: it is the critic, or the pupil of a blend.
+    """
 
     def __init__(
         self,
         players: Sequence[Network],
-        critic: Network,
+        onlooker: Network,
         rival: Network,
         size: int,
         terms: Table,
@@ -29,13 +32,15 @@ class Batch:
     ) -> None:
         self._terms, self._shares, self._rng = terms, shares, rng
         choices = size * _MOST_CHOICES_IN_A_HAND
-        self._players = [Sitting(player, choices, rng) for player in players]
-        self._critic, self._rival = Sitting(critic, choices, rng), Sitting(rival, size, rng)
+        self._players = [Sitting(player.weights, choices, rng) for player in players]
+        self._recent = Sitting(players[0].recent, choices, rng)
+        self._onlooker = Sitting(onlooker.weights, choices, rng)
+        self._rival = Sitting(rival.weights, size, rng)
         self._rows = np.zeros((size, s.ROW_WIDTH), np.int64)
         self._marks = np.zeros((choices, MAX_MARKS, 2), np.float32)
         self._notes = np.zeros((choices, 5), np.int64)
         self._rival_marks, self._rival_notes = self._marks[:size].copy(), self._notes[:size].copy()
-        self._stakes = np.zeros((choices, 4), np.float32)
+        self._stakes = np.zeros((choices, 5), np.float32)
         self._odds = np.zeros((choices, 4, MOVES), np.float32)
         self._outputs, self._slopes = np.zeros((2, choices, 2 * MOVES), np.float32)
         self._beliefs, self._results = np.zeros((2, size, 2), np.float32)
@@ -47,24 +52,44 @@ class Batch:
     def gradients(self, chances: Floats, prices: Floats, temperature: float) -> list[Gradient]:
         """Play a hand of each match. Returns the critic's gradient, and then each player's."""
         done = self._play(chances, prices, in_earnest=False)
-        values = self._critic.forward(self._marks, np.arange(done))
+        values = self._onlooker.forward(self._marks, np.arange(done))
         value_slopes = np.zeros_like(values)
-        hands.regrets(
+        learning.regrets(
             self._rows,
             self._notes[:done],
             self._stakes,
             self._odds,
             self._results,
             self._outputs,
+            self._drifts(done),
             self._slopes,
             values,
             value_slopes,
             temperature,
         )
         return [
-            self._critic.gradient(self._marks, value_slopes),
+            self._onlooker.gradient(self._marks, value_slopes),
             *(player.gradient(self._marks, self._slopes) for player in self._players),
         ]
+
+    def _drifts(self, done: int) -> Floats:
+        """How far the policy's logits are from its recent ones, if its rival learns as well."""
+        drifts = np.zeros_like(self._outputs[:done])
+        if self._shares[s.NEMESIS]:
+            picks = np.flatnonzero(self._notes[:done, hands.IS_RIVAL] % len(self._players) == 0)
+            drifts[picks] = self._outputs[picks] - self._recent.forward(self._marks, picks)
+            self._recent.forget()
+        return drifts
+
+    def lesson(self, chances: Floats, prices: Floats) -> Gradient:
+        """Play a hand of each match. Returns the gradient for a pupil to play the same."""
+        done = self._play(chances, prices, in_earnest=False)
+        for player in self._players:
+            player.forget()
+        outputs = self._onlooker.forward(self._marks, np.arange(done))
+        notes = self._notes[:done]
+        learning.lessons(notes, self._stakes, self._odds, self._outputs, outputs, self._slopes)
+        return self._onlooker.gradient(self._marks, self._slopes)
 
     def matches_won(self, chances: Floats, prices: Floats, each: int) -> int:
         """Without learning, of the first `each` matches in every row."""

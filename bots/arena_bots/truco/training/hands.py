@@ -1,6 +1,6 @@
-"""Playing a batch of hands in step, and the regret of every move that could have been made."""
+"""Playing a batch of hands in step, and noting every choice that a network makes."""
 
-from math import exp, log, sqrt
+from math import exp, log
 
 import numpy as np
 
@@ -16,16 +16,15 @@ from arena_bots.truco.training.sparring import draw
 # What is kept of each decision.
 HAND, SIDE, ALLOWED, TAKEN, IS_RIVAL = range(5)
 POLICY, CURIOUS, TRIED, BELIEVED = range(4)
+# Its stakes: the side's chance in the match, what a point adds to that, how far the rival's moves
+# so far are believed, the size of the bet, and how far the side's own moves are.
+CHANCE, POINT, RIVALS_BELIEF, BET, OWN_BELIEF = range(5)
 
 SENAS_SHARE = {"4p-senas": 100, "6p": 50}
-_CURIOSITY, _SLIPS, _CREDENCE = 0.2, 0.01, 0.1
-_DOUBT = 0.35
+_CURIOSITY, _SLIPS, _CREDENCE = 0.2, 0.01, 0.05
+_DOUBT = 0.2
 """In points: how far behind the best a move can seem, and still be worth a trial."""
-_DORMANT, _WAKING = 10.0, 0.1
 _IMITATIONS_NOISE = 0.03
-_TRACE = 0.9
-_COACHS_SHARE = 0.025
-_USUAL_WORTH = 0.06
 
 
 @inner
@@ -116,10 +115,11 @@ def advance(
                 mark_hidden(row, marks[at], f.mark_view(row, marks[at]))
                 notes[at, IS_RIVAL] = is_rival
                 notes[at, HAND], notes[at, SIDE], notes[at, ALLOWED] = hand, side, moves
-                stakes[at, 0] = match_chance(row, chances, side, 0)
-                stakes[at, 1] = worths[row[t.NEED], row[t.NEED + 1]]
-                stakes[at, 2] = beliefs[hand, 1 - side]
-                stakes[at, 3] = 1 if row[t.CALL] == NONE else max(t.accepted_worth(row) / 2, 1)
+                stakes[at, CHANCE] = match_chance(row, chances, side, 0)
+                stakes[at, POINT] = worths[row[t.NEED], row[t.NEED + 1]]
+                stakes[at, RIVALS_BELIEF] = beliefs[hand, 1 - side]
+                stakes[at, BET] = 1 if row[t.CALL] == NONE else max(t.accepted_worth(row) / 2, 1)
+                stakes[at, OWN_BELIEF] = beliefs[hand, side]
                 at += 1
                 break
     return at, asked
@@ -169,7 +169,7 @@ def choose(
         believed = odds[at, BELIEVED]
         weigh(outputs[at], moves, 0.0, policy)
         for move in range(MOVES):
-            curious[move] = outputs[at, MOVES + move] / (_DOUBT * stakes[at, 3])
+            curious[move] = outputs[at, MOVES + move] / (_DOUBT * stakes[at, BET])
             choices += moves >> move & 1
         weigh(curious, moves, 0.0, curious)
         for move in range(MOVES):
@@ -190,55 +190,3 @@ def choose_in_earnest(rows: Table, notes: Table, outputs: Floats) -> None:
         rarest = _IMITATIONS_NOISE if is_imitation else RAREST
         weigh(outputs[at], notes[at, ALLOWED], rarest, outputs[at])
         play(row, drawn_move(row, outputs[at]))
-
-
-@compiled
-def regrets(
-    rows: Table,
-    notes: Table,
-    stakes: Floats,
-    odds: Floats,
-    results: Floats,
-    outputs: Floats,
-    slopes: Floats,
-    values: Floats,
-    value_slopes: Floats,
-    temperature: float,
-) -> None:
-    """Walk each hand backwards, and say which way both networks' outputs should move.
-
-    The critic, which sees every card, values every move; the move that was taken corrects it with
-    what followed. A move's regret is its value less that of the others, in points. `results` has a
-    hand's worth to each side, which counts on its own policy and on what it believes of the other.
-    """
-    for at in range(len(notes) - 1, -1, -1):
-        hand, side, moves, taken = notes[at, 0], notes[at, 1], notes[at, 2], notes[at, 3]
-        policy, curious, tried = odds[at, POLICY], odds[at, CURIOUS], odds[at, TRIED]
-        believed, base, point = odds[at, BELIEVED], stakes[at, 0], stakes[at, 1]
-        matters = stakes[at, 2] * sqrt(point / _USUAL_WORTH)
-        surprise = (results[hand, side] - base) / point - values[at, taken]
-        rivals_surprise = (1 - results[hand, 1 - side] - base) / point - values[at, taken]
-        expected = _TRACE * policy[taken] / tried[taken] * surprise
-        feared = _TRACE * believed[taken] / tried[taken] * rivals_surprise
-        usual = 0.0
-        for move in range(MOVES):
-            slopes[at, move] = slopes[at, MOVES + move] = 0
-            if moves >> move & 1:
-                # A poor move is kept from sinking so low that it could not come back.
-                rarity = -log(policy[move])
-                lift = temperature * rarity + _WAKING * max(rarity - _DORMANT, 0)
-                # The more is at stake, the more mixing it takes to steady the play.
-                slopes[at, move] = values[at, move] + stakes[at, 3] * lift
-                slopes[at, move] += surprise / tried[taken] if move == taken else 0
-                expected += policy[move] * values[at, move]
-                feared += believed[move] * values[at, move]
-                usual += curious[move] * slopes[at, move]
-        for move in range(MOVES):
-            slopes[at, move] = matters * curious[move] * (slopes[at, move] - usual)
-            if moves >> move & 1 and rows[hand, s.STYLE] in (s.NEMESIS, s.VICTIM):
-                # The figures for curiosity and the coach: the critic's, as the seat can tell them.
-                error = values[at, move] - outputs[at, MOVES + move]
-                slopes[at, MOVES + move] = _COACHS_SHARE * stakes[at, 2] * error
-        value_slopes[at, taken] = surprise
-        results[hand, side] = base + point * expected
-        results[hand, 1 - side] = 1 - base - point * feared

@@ -67,7 +67,7 @@ def imitation(kind: str, moves: int, seed: int) -> Policy:
     examples = np.array([*islice(_examples(kind, Random(f"imitating {seed}")), moves)])
     rng = np.random.default_rng(seed)
     network = Network((hands.input_counts(kind)[0], *ACTOR_SIZES), rng)
-    sitting = Sitting(network, _BATCH, rng)
+    sitting = Sitting(network.weights, _BATCH, rng)
     marks = np.zeros((_BATCH, MAX_MARKS, 2), np.float32)
     slopes = np.zeros((_BATCH, ACTOR_SIZES[-1]), np.float32)
     order = np.concatenate([rng.permutation(moves) for _ in range(_ROUNDS)])

@@ -1,23 +1,21 @@
-"""A network with sparse inputs and two hidden layers, and its gradient steps."""
+"""A network with sparse inputs and two hidden layers, and its gradients."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import reduce
 from math import prod, sqrt
 
 import numpy as np
 
-from arena_bots.truco.policy import LAYERS
+from arena_bots.truco.policy import LAYERS, Policy
 from arena_bots.truco.table import HABITS, Floats, Table
+from arena_bots.truco.training.climbing import Climber
 from arena_bots.truco.training.compiling import compiled, inner
 
 Gradient = tuple[Floats, ...]
 """One array for each of the `LAYERS`."""
 
 _LEAST_KEPT = 0.1
-_LONGEST = 2.0
-_RECENT_STEPS, _AVERAGED_SHARE = 60, 0.2
-_MOST_AXES = 256
-_STEPS_PER_LOOK, _STEPS_PER_TURN = 5, 40
+_RECENT_STEPS = 25
 
 
 @inner
@@ -108,21 +106,9 @@ def _gate(slopes: Floats, hidden: Floats) -> None:
 
 
 @compiled
-def _adam(gradient: Floats, mean: Floats, square: Floats, rate: float) -> None:
-    """Turns the gradient into the step."""
-    # The tiny addends keep the averages of unused inputs out of the slow subnormal numbers.
-    for at in range(len(gradient)):
-        mean[at] += np.float32(0.3) * (gradient[at] - mean[at]) + np.float32(1e-15)
-        square[at] += np.float32(0.002) * (gradient[at] ** 2 - square[at]) + np.float32(1e-7)
-        gradient[at] = np.float32(rate) * mean[at] / np.sqrt(square[at])
-
-
-@compiled
-def _anchor(weights: Floats, average: Floats, pace: float) -> None:
+def _follow(weights: Floats, average: Floats) -> None:
     for at in range(len(weights)):
-        gap = weights[at] - average[at]
-        average[at] += np.float32(pace) * gap
-        weights[at] -= np.float32(1.3 * pace) * gap
+        average[at] += (weights[at] - average[at]) / np.float32(_RECENT_STEPS)
 
 
 def _zeros(*shape: int) -> Floats:
@@ -133,75 +119,10 @@ def _zeros(*shape: int) -> Floats:
     return room[start : start + size].reshape(shape)
 
 
-class _Axes:
-    """The principal axes of a layer's gradients on one of its sides, followed as they drift."""
-
-    def __init__(self, size: int) -> None:
-        self.basis = np.eye(size, dtype=np.float32)
-        self._spread = np.zeros((size, size), np.float32)
-
-    def follow(self, gradient: Floats, turns: bool) -> None:
-        self._spread += 0.05 * (gradient.T @ gradient - self._spread)
-        if turns:
-            # One step of power iteration. The signs are kept, so Adam's averages still apply.
-            ridge = 1e-6 * self._spread.trace() + 1e-12
-            basis, upper = np.linalg.qr(self._spread @ self.basis + ridge * self.basis)
-            self.basis = (basis * np.sign(upper.diagonal())).astype(np.float32)
-
-
-class _Climber:
-    """Adam along the principal axes of a layer's gradients, as in the SOAP optimiser."""
-
-    def __init__(self, weights: Floats) -> None:
-        self._weights = np.atleast_2d(weights)
-        rows, columns = self._weights.shape
-        self._mean, self._square = np.zeros((2, weights.size), np.float32)
-        self._rows, self._columns = _Axes(rows) if rows <= _MOST_AXES else None, _Axes(columns)
-        self._usual_length = 0.0
-
-    def _tamed(self, gradient: Floats) -> Floats:
-        """One huge gradient would wreck the weights, and then freeze them in Adam's sums."""
-        length = float(np.linalg.norm(gradient))
-        self._usual_length = self._usual_length or length
-        most = _LONGEST * self._usual_length
-        if length > most:
-            gradient *= most / length
-        self._usual_length += 0.02 * (min(length, most) - self._usual_length)
-        return gradient
-
-    def climb(self, gradient: Floats, rate: float, steps: int) -> None:
-        gradient = self._tamed(np.atleast_2d(gradient))
-        if steps % _STEPS_PER_LOOK == 1:
-            turns = steps % _STEPS_PER_TURN == 1 or steps < _STEPS_PER_TURN
-            self._columns.follow(gradient, turns)
-            if self._rows is not None:
-                self._rows.follow(gradient.T, turns)
-        step = gradient @ self._columns.basis
-        if self._rows is not None:
-            step = self._rows.basis.T @ step
-        _adam(step.ravel(), self._mean, self._square, rate)
-        if self._rows is not None:
-            step = self._rows.basis @ step
-        self._weights += step @ self._columns.basis.T
-
-
 class Network:
-    """Weights, and their steps.
+    """Weights, their steps, and their `recent` average, which is what plays in earnest."""
 
-    Two players who climb against each other go round in circles: one bluffs more, the other calls
-    more, the first bluffs less. To damp them, one that `is_player` is drawn towards its recent
-    weights. One that `is_steady` is also drawn towards their average over a longer span, which
-    damps the slow circles of rare calls.
-    """
-
-    def __init__(
-        self,
-        sizes: tuple[int, int, int, int],
-        rng: np.random.Generator,
-        *,
-        is_player: bool = False,
-        is_steady: bool = False,
-    ) -> None:
+    def __init__(self, sizes: tuple[int, int, int, int], rng: np.random.Generator) -> None:
         self._steps = 0
         inputs, first, second, outputs = sizes
         shapes = ((inputs, first), (first, second), (second,), (second, outputs), (outputs,))
@@ -212,21 +133,17 @@ class Network:
             self.weights[name][:] = spread * rng.standard_normal(shape)
         # Habits stay silent until there is something to learn from them.
         self.weights["inputs"][1 : 1 + HABITS] = 0
-        self._anchors = [
-            (share, {name: weights.copy() for name, weights in self.weights.items()})
-            for share in [0.0] * is_player + [_AVERAGED_SHARE] * is_steady
-        ]
-        self.settled = self._anchors[-1][1] if self._anchors else self.weights
-        """The weights to play with: their longest average."""
-        self._climbers = [_Climber(self.weights[name]) for name in LAYERS]
+        self.recent = {name: _zeros(*weights.shape) for name, weights in self.weights.items()}
+        for name in LAYERS:
+            self.recent[name][:] = self.weights[name]
+        self._climbers = [Climber(self.weights[name]) for name in LAYERS]
 
-    def take_weights(self, weights: Mapping[str, Floats]) -> None:
+    def take_weights(self, weights: Policy) -> None:
         """Inputs that `weights` lacks start at nothing."""
         for name in LAYERS:
             self.weights[name][:] = 0
             self.weights[name][: len(weights[name])] = weights[name]
-            for _, average in self._anchors:
-                average[name][:] = self.weights[name]
+            self.recent[name][:] = self.weights[name]
 
     def climb(self, gradients: Sequence[Gradient], rate: float) -> None:
         """Along the sum of these."""
@@ -234,17 +151,15 @@ class Network:
         rate *= (1 - 0.998**self._steps) ** 0.5
         for climber, *parts in zip(self._climbers, *gradients, strict=True):
             climber.climb(reduce(np.add, parts), rate, self._steps)
-        for share, average in self._anchors:
-            pace = 1 / (_RECENT_STEPS + share * self._steps)
-            for name in LAYERS:
-                _anchor(self.weights[name].ravel(), average[name].ravel(), pace)
+        for name in LAYERS:
+            _follow(self.weights[name].ravel(), self.recent[name].ravel())
 
 
 class Sitting:
     """A network at work on one thread. It keeps what it worked out until `gradient` or `forget`."""
 
-    def __init__(self, network: Network, rows: int, rng: np.random.Generator) -> None:
-        weights = self._weights = network.weights
+    def __init__(self, weights: Policy, rows: int, rng: np.random.Generator) -> None:
+        self._weights = weights
         first, second = weights["middle"].shape
         self._input_gradient = _zeros(*weights["inputs"].shape)
         self._first, self._first_slopes = _zeros(2, rows, first)
