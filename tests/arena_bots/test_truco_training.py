@@ -202,7 +202,7 @@ def test_a_seed_repeats_a_training_run(tmp_path):
     start = rival = tmp_path / "normal"
     assert run("imitate", rival, "--moves", 5).returncode == 0
     terms = ("--steps", 2, "--batch", 2, "--threads", 2, "--rate", 1000, 1000)
-    terms += ("--start", start, "--against", rival, 0.4, "--blend", 3)
+    terms += ("--start", start, "--against", rival, 0.4, "--blend", 3, "--keep", 0.3)
     for name, seed in (("a", 1), ("b", 1), ("c", 2)):
         assert run("train", tmp_path / name, "--seed", seed, *terms).returncode == 0
     first, again, other = (load_policy(tmp_path / name)["middle"] for name in "abc")
@@ -222,7 +222,8 @@ def test_a_later_run_goes_on_with_the_nemesis_of_an_earlier_one(tmp_path):
         for name in ("a", "a-nemesis", "b", "b-nemesis")
     )
     assert policy == later_policy != later_nemesis == nemesis
-    assert "needs --start" in run("train", tmp_path / "c.npz", *brief, *earlier[2:]).stderr
+    for lacking in (earlier[2:], ("--keep", 0.3, "--blend", 1)):
+        assert "needs --start" in run("train", tmp_path / "c.npz", *brief, *lacking).stderr
 
 
 @pytest.mark.slow

@@ -146,8 +146,8 @@ def train(
     remembered = np.linspace(steps - 1, _UNSETTLED * steps, _REMEMBERED if blend else 0, dtype=int)
     for step in range(steps):
         trainer.step(_between(rate, step / steps), _between(temperature, step / steps), haste)
-        if step in remembered:
-            trainer.remember()
+        if times := int((remembered == step).sum()):
+            trainer.remember(times)
         _report(step + 1)
     if blend:
         trainer.blend(blend)

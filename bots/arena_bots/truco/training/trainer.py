@@ -129,7 +129,7 @@ class Trainer:
             for batch in self._batches:
                 batch.outcomes *= kept
 
-    def remember(self, times: int = 1) -> None:
+    def remember(self, times: int) -> None:
         """Keep the policy as it now is, for `blend`."""
         self._remembered += [deepcopy(self._players[0].recent)] * times
 
