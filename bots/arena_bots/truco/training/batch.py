@@ -84,8 +84,6 @@ class Batch:
     def lesson(self, chances: Floats, prices: Floats) -> Gradient:
         """Play a hand of each match. Returns the gradient for a pupil to play the same."""
         done = self._play(chances, prices, in_earnest=False)
-        for player in self._players:
-            player.forget()
         outputs = self._onlooker.forward(self._marks, np.arange(done))
         notes = self._notes[:done]
         learning.lessons(notes, self._stakes, self._odds, self._outputs, outputs, self._slopes)
@@ -96,8 +94,6 @@ class Batch:
         rows, played, won = self._rows, np.zeros(len(self._rows), np.int64), 0
         while (counted := played < each).any():
             self._play(chances, prices, in_earnest=True)
-            for player in self._players:
-                player.forget()
             needs = rows[:, t.NEED : t.NEED + 2]
             ended = counted & (needs.min(axis=1) == 0)
             won += int((ended & (needs.argmin(axis=1) == rows[:, s.OWN_SIDE])).sum())
@@ -110,6 +106,8 @@ class Batch:
         rows[:, s.LUCK] = self._rng.integers(1, s.LUCK_MODULUS, len(rows))
         matches.deal(rows, self._terms, self._rng.choice(s.STYLES, len(rows), p=self._shares))
         beliefs[:], self.reputes[:], self.gains[:] = 1, 0, 0
+        for player in self._players:
+            player.forget()
         while True:
             end, asked = hands.advance(
                 rows,

@@ -40,7 +40,8 @@ def regrets(
     recent figure, which damps the circles and leaves their centre where it is.
     """
     for at in range(len(notes) - 1, -1, -1):
-        hand, side, moves, taken = notes[at, 0], notes[at, 1], notes[at, 2], notes[at, 3]
+        hand, side = notes[at, h.HAND], notes[at, h.SIDE]
+        moves, taken = notes[at, h.ALLOWED], notes[at, h.TAKEN]
         policy, curious, tried = odds[at, h.POLICY], odds[at, h.CURIOUS], odds[at, h.TRIED]
         believed, base, point = odds[at, h.BELIEVED], stakes[at, h.CHANCE], stakes[at, h.POINT]
         matters = stakes[at, h.RIVALS_BELIEF] * sqrt(point / _USUAL_WORTH)
