@@ -141,4 +141,4 @@ def _diagnose(error: Exception) -> tuple[int, str]:
 def _heading(status: int) -> str:
     if status == HTTPStatus.NOT_FOUND:
         return _("That card is not in the deck")
-    return _("A misdeal, and it was ours") if status >= 500 else _("That cannot be played")
+    return _("A misdeal, and it was ours") if status >= 500 else _("That cannot be done")
