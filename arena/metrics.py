@@ -34,6 +34,9 @@ WEBSOCKETS = Gauge("arena_websockets", "Connections to tables and their talk.", 
 LATENESS = Gauge("arena_lateness_seconds", "How long work waits its turn.", registry=REGISTRY)
 FULL = Gauge("arena_full", "1 while newcomers are told to wait.", registry=REGISTRY)
 TURNED_AWAY = Counter("arena_turned_away", "Requests told to wait.", ["work"], registry=REGISTRY)
+RUSHED_TURNS = Counter(
+    "arena_rushed_turns", "House bots' turns with no time left to think.", registry=REGISTRY
+)
 
 
 def count_actions(faults: Sequence[str | None]) -> None:

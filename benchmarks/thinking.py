@@ -15,14 +15,17 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Coroutine, Iterator
+from io import TextIOWrapper
 from pathlib import Path
 from time import monotonic
+from urllib.request import urlopen
 
 import click
 import psutil
 from cheap_bots import ARENA, announcing, league_command
 from measuring import hardware, percentile, report
 from msgspec import json
+from prometheus_client.parser import text_fd_to_metric_families
 from tables import MOVE_SECONDS, Crowd, cpu_seconds
 from visitors import Visitor
 
@@ -39,14 +42,16 @@ def stored_matches(folder: Path) -> list[str]:
         return [id for (id,) in store.execute('SELECT public_id FROM "match"')]
 
 
-async def play_computer(guest: Visitor, level: str, delay: float, moves: list[float]) -> None:
+async def play_computer(guest: Visitor, level: str, delay: float, waits: list[float]) -> None:
     await asyncio.sleep(delay)
     async with guest.on_page(await guest.post("/play", variant=VARIANT, level=level)):
         while True:
-            if guest.offered:
+            if is_own := bool(guest.offered):
                 guest.move(guest.entries, guest.offered[0])
+            began = monotonic()
             await guest.next_frame()
-            moves.append(monotonic())
+            if not is_own:
+                waits.append((monotonic() - began) * 1000)
 
 
 async def read_reviews(reader: Visitor, addresses: Iterator[str], done: list[float]) -> None:
@@ -56,6 +61,12 @@ async def read_reviews(reader: Visitor, addresses: Iterator[str], done: list[flo
             if json.decode(body if body.startswith(b"{") else gzip.decompress(body))["ready"]:
                 break
         done.append(monotonic())
+
+
+def rushed_turns(port: int) -> int:
+    with urlopen(f"http://127.0.0.1:{port}/metrics") as answer:
+        families = {each.name: each for each in text_fd_to_metric_families(TextIOWrapper(answer))}
+    return round(families["arena_rushed_turns"].samples[0].value)
 
 
 async def spell(load: list[Coroutine[None, None, None]], seconds: int) -> tuple[float, float]:
@@ -71,15 +82,15 @@ async def measure(
     server: psutil.Process, port: int, matches: list[str], sizes: dict[str, int], seconds: int
 ) -> bool:
     crowd, spells = Crowd(port, sizes["tables"]), {}
-    moves: list[float] = []
+    waits: dict[str, list[float]] = {"easy": [], "hard": []}
     reviews: list[float] = []
     addresses = (f"/api/v1/matches/{id}/coach/review?seat={n}" for id in matches for n in range(4))
     async with crowd.playing():
         await asyncio.sleep(MOVE_SECONDS)
-        for block, level in enumerate(("easy", "hard"), 2):
+        for block, (level, waited) in enumerate(waits.items(), 2):
             count = sizes["computers"]
             guests = [Visitor(port, f"10.{block}.{n // 256}.{n % 256}") for n in range(count)]
-            load = [play_computer(g, level, 2 * n / count, moves) for n, g in enumerate(guests)]
+            load = [play_computer(g, level, 2 * n / count, waited) for n, g in enumerate(guests)]
             if level == "hard":
                 readers = [Visitor(port, f"10.4.0.{n}") for n in range(sizes["readers"])]
                 load += [read_reviews(reader, addresses, reviews) for reader in readers]
@@ -87,11 +98,13 @@ async def measure(
         thought = sum(map(cpu_seconds, server.children(recursive=True)))
     for level, (began, ended) in spells.items():
         times = [took for due, took in crowd.moves if began <= due < ended]
-        shown = sum(began <= at < ended for at in moves)
-        print(f"Beside {level}: {len(times):,} moves in rooms, and {shown:,} at its tables")
+        print(f"Beside {level}: {len(times):,} moves in rooms, and {len(waits[level]):,} by it")
         report("  A move, p50", percentile(times, 50), "ms")
         met = report("  A move, p99", percentile(times, 99), "ms", at_most=100)
+        report("  The wait for it, p50", percentile(waits[level], 50), "ms")
+        report("  The wait for it, p99", percentile(waits[level], 99), "ms")
     report("The workers' use of a core", thought / seconds * 100, "%")
+    print(f"Turns with no time left to search: {rushed_turns(port):,}")
     print(f"Reviews finished: {len(reviews)}")
     return met
 

@@ -8,10 +8,12 @@ import sys
 from asyncio.subprocess import PIPE, Process
 from collections import deque
 from enum import Enum
+from time import monotonic
 
 import psutil
 from msgspec.structs import replace
 
+from arena import metrics
 from arena.protocol.messages import Description, Move, Notice, Turn
 from arena.referee.ports import Answer, answer_of
 from arena.sdk import Advice, Bot
@@ -20,7 +22,10 @@ from arena.seats.thinker import SIZE_BYTES, Job, framed
 
 # It is our machine that makes a house bot slow, so only one that is stuck is called late.
 _STUCK_SECONDS = 30.0
-_SHORTEST_THOUGHT_MS = 100
+# A table shows a thinker's move after 0.9 s, which hides a wait and a thought of this long.
+_HIDDEN_MS = 700
+# Too short for `hard` to search. Even its smallest search costs half as much as its largest.
+_RUSHED_MS = 50
 _NICENESS = 5
 _ENVIRONMENT = {
     **dict.fromkeys(
@@ -59,6 +64,14 @@ def _put_behind(pid: int) -> None:
         os.sched_setscheduler(pid, os.SCHED_BATCH, os.sched_param(0))
 
 
+def _hurried(turn: Turn, waited_seconds: float) -> Turn:
+    """The longer the line of tables, the less is thought, until the line stops growing."""
+    left_ms = max(_HIDDEN_MS - round(waited_seconds * 1000), _RUSHED_MS)
+    if left_ms == _RUSHED_MS:
+        metrics.RUSHED_TURNS.inc()
+    return replace(turn, time_left_ms=min(left_ms, turn.time_left_ms))
+
+
 class ThinkingPool:
     """Workers start when they are first needed. Of two or more, one is kept for people's tables.
 
@@ -79,12 +92,11 @@ class ThinkingPool:
         return len(self._waiting[priority])
 
     async def think(self, priority: Priority, job: Job, name: str, turn: Turn) -> Answer | Advice:
-        """Waiting for a worker is off the bot's clock. A failure is an `Answer` with a fault."""
+        """Waiting for a worker makes no bot late. A failure is an `Answer` with a fault."""
+        asked = monotonic()
         await self._take_place(priority)
-        if priority == Priority.TABLE and (queue := self.waiting(priority)):
-            # With people waiting, the bot is told to hurry.
-            hurried = max(turn.time_left_ms // (1 + queue), _SHORTEST_THOUGHT_MS)
-            turn = replace(turn, time_left_ms=min(hurried, turn.time_left_ms))
+        if priority == Priority.TABLE and self.waiting(priority):
+            turn = _hurried(turn, monotonic() - asked)
         self._thoughts.add(thought := asyncio.create_task(self._run(job, name, turn)))
         thought.add_done_callback(self._thoughts.discard)
         thought.add_done_callback(lambda _: self._leave_place())

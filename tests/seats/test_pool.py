@@ -2,11 +2,15 @@
 import asyncio
 import os
 import sys
+from itertools import count
+from random import Random
 
 import psutil
 import pytest
 from msgspec.structs import replace
 
+from arena import metrics
+from arena.games import new_match
 from arena.seats.pool import Priority, ThinkingPool
 from tests.bots import a_turn, plugin  # noqa: F401
 from tests.submitted import until
@@ -61,7 +65,7 @@ async def test_a_table_never_waits_behind_bots_and_workers_end_with_the_pool(poo
     assert not any(map(psutil.pid_exists, workers))
 
 
-async def test_people_go_first_and_a_queue_of_them_hurries_the_bot(pools, tmp_path):
+async def test_people_go_first(pools, tmp_path):
     pool, gate, order = pools(1), tmp_path / "gate", []
     running = ask(pool, Priority.BOTS, f"wait {gate}")
     await until(gate.with_suffix(".begun").exists)
@@ -72,9 +76,44 @@ async def test_people_go_first_and_a_queue_of_them_hurries_the_bot(pools, tmp_pa
     ask(pool, Priority.TABLE).cancel()
     await asyncio.sleep(0)
     gate.touch()
-    _, *answers = await asyncio.gather(running, *waiting)
+    await asyncio.gather(running, *waiting)
     assert order == [2, 3, 1, 0]
-    assert [answer.note.split()[1] for answer in answers] == ["60000", "60000", "30000", "60000"]
+
+
+@pytest.mark.parametrize(
+    ("waited", "seconds", "told", "rushed"),
+    [(0, 60, 700, 0), (0.4, 60, 300, 0), (0.4, 0.2, 200, 0), (0.65, 60, 50, 1), (9, 60, 50, 1)],
+)
+async def test_a_table_with_others_behind_it_thinks_for_what_is_left_of_its_pause(
+    pools, tmp_path, monkeypatch, waited, seconds, told, rushed
+):
+    pool, gate = pools(1), tmp_path / "gate"
+    before = metrics.REGISTRY.get_sample_value("arena_rushed_turns_total")
+    monkeypatch.setattr("arena.seats.pool.monotonic", lambda: 0)
+    running = ask(pool, Priority.TABLE, f"wait {gate}")
+    await until(gate.with_suffix(".begun").exists)
+    first = ask(pool, Priority.TABLE, seconds=seconds)
+    others = [ask(pool, each) for each in (Priority.TABLE, Priority.COACH, Priority.BOTS)]
+    await until(lambda: pool.waiting(Priority.BOTS))
+    monkeypatch.setattr("arena.seats.pool.monotonic", lambda: waited)
+    gate.touch()
+    answers = await asyncio.gather(first, running, *others)
+    assert [int(answer.note.split()[1]) for answer in answers] == [told] + [60_000] * 4
+    assert metrics.REGISTRY.get_sample_value("arena_rushed_turns_total") == before + rushed
+
+
+@pytest.mark.parametrize("variant", ["tute-2p-3", "tute-4p-3", "brisca-2p-1"])
+async def test_a_rushed_hard_does_not_search(pools, monkeypatch, variant):
+    pool, state = pools(1), new_match(variant)
+    state.deal(state.shuffled_deal(Random(1)))
+    turn = replace(a_turn(60), view=state.view(state.to_act))
+    # Every look at this clock finds a second gone.
+    monkeypatch.setattr("arena.seats.pool.monotonic", count().__next__)
+    asked = [pool.think(Priority.TABLE, "advise", "hard", turn) for _ in range(3)]
+    _, rushed, last = await asyncio.gather(*asked)
+    assert rushed.action in turn.legal_actions
+    assert all(option.value is None for option in rushed.options)
+    assert all(option.value is not None for option in last.options)
 
 
 async def test_a_worker_that_dies_or_is_stuck_costs_one_turn(pools):
