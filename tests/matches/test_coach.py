@@ -35,6 +35,7 @@ async def test_there_is_no_coach_for_a_match_in_play(arena, client):
         assert (
             await client.get(f"{root}/matches/{match.id}/coach/review?seat=0")
         ).status_code == 409
+    assert "<h1>That cannot be done</h1>" in reply.text and "still being played" in reply.text
     assert "/coach" not in (await client.get(f"/matches/{match.id}")).text
 
 
