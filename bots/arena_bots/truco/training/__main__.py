@@ -150,7 +150,7 @@ def train(
             trainer.remember(times)
         _report(step + 1)
     if blend:
-        trainer.blend(blend)
+        trainer.blend(blend, lambda done: _report(steps + done))
     trainer.lean_less(lean)
     paths = out, out.with_stem(f"{out.stem}-nemesis")
     for policy, path in zip(trainer.policies(), paths, strict=False):

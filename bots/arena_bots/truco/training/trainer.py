@@ -1,6 +1,6 @@
 """The training loop."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 
@@ -133,7 +133,7 @@ class Trainer:
         """Keep the policy as it now is, for `blend`."""
         self._remembered += [deepcopy(self._players[0].recent)] * times
 
-    def blend(self, steps: int) -> None:
+    def blend(self, steps: int, report: Callable[[int], None]) -> None:
         """Teach the policy to play like all that were remembered, taken in turns.
 
         Each has flaws of its own from the luck of the deals, which cancel in such a mixture. An
@@ -147,6 +147,7 @@ class Trainer:
             teacher.take_weights(self._remembered[turn])
             gradients = list(self._threads.map(lambda batch: batch.lesson(*terms), batches))
             pupil.climb(gradients, _BLENDING_RATE * (1 - step / steps))
+            report(step + 1)
         self._players[0].take_weights(pupil.recent)
 
     def lean_less(self, kept: float) -> None:
